@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.18)
+project(foliot VERSION 0.1.0 LANGUAGES C)
+
+option(FOLIOT_WERROR "Treat compiler warnings as errors" OFF)
+option(FOLIOT_TESTS "Build the tests" ON)
+set(FOLIOT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_FLAGS_RELEASE "-O2 -g -DNDEBUG")
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_definitions(_GNU_SOURCE FOLIOT_VERSION="${PROJECT_VERSION}")
+add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2)
+include_directories(${PROJECT_SOURCE_DIR})
+if(FOLIOT_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(FOLIOT_SANITIZE)
+  add_compile_options(-fsanitize=${FOLIOT_SANITIZE} -fno-sanitize-recover=all -UNDEBUG
+                      -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${FOLIOT_SANITIZE})
+endif()
+
+find_package(PkgConfig REQUIRED)
+
+add_subdirectory(dbm)
+add_subdirectory(parallel)
+add_subdirectory(cluster)
+add_subdirectory(core)
+add_subdirectory(cli)
+if(FOLIOT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,10 @@
+/* constant.h: evaluation while a model is being read. */
+#pragma once
+
+#include "core/model/network.h"
+
+/* Runs `expr`, which may call functions, on the initial values of all cells. A run-time error goes
+ * to `diag`, at `where` if the failing node has no position, and gives false. If `cell_count` is
+ * not 0, `expr` is an address, and `values` gets the contents of that many cells from there. */
+bool evaluate_constant(struct network *network, const struct expr *expr, size_t cell_count,
+                       int32_t *values, struct span where, struct diag *diag);

@@ -1,0 +1,15 @@
+/* file.h: the user's files as bytes and as text. */
+#pragma once
+
+#include "core/model/diag.h"
+#include "core/model/pool.h"
+
+enum { FILE_MAX_BYTES = 256 << 20 };
+
+/* The contents, in `pool` and followed by a NUL; or NULL after reporting to `diag`. */
+const char *file_read(struct pool *pool, const char *path, size_t *length, struct diag *diag);
+
+/* Plain-text bytes as a source in UTF-8, without a byte-order mark and with "\n" for line ends; or
+ * NULL after reporting to `diag`. */
+const struct source *file_decode(struct pool *pool, const char *path, const char *bytes,
+                                 size_t length, struct diag *diag);

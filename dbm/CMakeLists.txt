@@ -1,0 +1,1 @@
+add_library(foliot_dbm STATIC simd.c)

@@ -1,0 +1,73 @@
+/* search.h: the one search. One thread, many threads and many ranks are configurations of it.
+ * With a transport, every call here is collective and gives the same result on every rank. */
+#pragma once
+
+#include "parallel/space.h"
+
+#include <stdatomic.h>
+
+struct transport;
+
+enum search_order { ORDER_LEVELS, ORDER_BFS, ORDER_DFS, ORDER_RANDOM };
+
+/* Summed over threads and ranks. */
+struct search_statistics {
+    uint64_t keys, stored, waiting;
+    uint64_t explored, transitions;
+    uint64_t bytes; /* of the passed and waiting lists */
+    double seconds;
+};
+
+struct search_settings {
+    struct transport *transport; /* NULL for a single process */
+    unsigned threads;            /* on this rank */
+    enum search_order order;
+    uint64_t seed;
+    double time_limit;           /* seconds, or 0 for none */
+    uint64_t memory_limit;       /* bytes for this whole process */
+    const atomic_int *interrupt; /* the search stops once this is not 0; may be NULL */
+    /* Called on rank 0 about every `progress_interval` seconds, by one thread; may be NULL. */
+    void (*progress)(void *context, const struct search_statistics *statistics);
+    void *progress_context;
+    double progress_interval;
+};
+
+enum search_end {
+    SEARCH_EXHAUSTED,
+    SEARCH_GOALS_REACHED, /* there were goals, and all were reached */
+    SEARCH_FAULT,
+    SEARCH_TIME_LIMIT,
+    SEARCH_MEMORY_LIMIT,
+    SEARCH_INTERRUPTED,
+};
+
+/* Names a stored state on some rank. It stays valid even if that state is covered later. */
+typedef uint64_t state_id;
+#define NO_STATE ((state_id)0)
+
+struct search_goal {
+    state_id state;                      /* NO_STATE if it was not reached */
+    struct search_statistics statistics; /* when it was reached, or else at the end */
+};
+
+struct search_result {
+    enum search_end end;
+    struct search_statistics statistics;
+    const struct search_goal *goals;
+    state_id fault; /* whose expansion failed; NO_STATE if `initial` did */
+};
+
+/* A copy of the states from an initial one to some state, each a successor of the one before. */
+struct search_path {
+    size_t length;
+    struct successor **states;
+};
+
+struct search;
+
+/* Never NULL: a search that cannot get its memory ends with SEARCH_MEMORY_LIMIT. */
+struct search *search_run(const struct space *space, const struct search_settings *settings);
+const struct search_result *search_result(const struct search *search);
+struct search_path search_path_to(struct search *search, state_id state);
+void search_path_free(struct search_path *path);
+void search_free(struct search *search);

@@ -1,0 +1,70 @@
+/* space.h: a state space as the search sees it.
+ *
+ * A state is a key, compared for equality, and a signature, ordered by covering. Both are plain
+ * bytes that mean the same on every rank. */
+#pragma once
+
+#include "dbm/order.h"
+
+#include <stdbool.h>
+
+/* Waiting states of a lower level are expanded first in the default order. */
+enum { SPACE_LEVELS = 1024 };
+
+/* One generated state: `key_words` words of key, then the signature, padded to a whole word. */
+struct successor {
+    uint64_t hash;   /* set by the search */
+    uint64_t parent; /* set by the search */
+    uint32_t signature_bytes;
+    uint32_t level;
+    uint64_t words[];
+};
+
+/* Where a space writes states, back to back. */
+struct batch {
+    char *next;
+    /* A successor of the largest size, and SIGNATURE_SLACK more, may start anywhere up to here. */
+    char *limit;
+    /* Takes what was written and makes room. False if the search wants no more states. */
+    bool (*drain)(struct batch *batch);
+};
+
+static inline struct successor *batch_slot(struct batch *batch)
+{
+    return (struct successor *)batch->next;
+}
+
+static inline size_t successor_bytes(const struct successor *successor, size_t key_words)
+{
+    return sizeof *successor + 8 * key_words + ((successor->signature_bytes + 7) & ~(size_t)7);
+}
+
+/* Keeps the state written at batch_slot. On false the space should stop generating. */
+static inline bool batch_commit(struct batch *batch, size_t key_words)
+{
+    batch->next += successor_bytes(batch_slot(batch), key_words);
+    return batch->next <= batch->limit || batch->drain(batch);
+}
+
+struct space {
+    size_t key_words;
+    size_t max_signature_bytes;
+    const struct signature_order *order;
+
+    /* Each thread gets its own worker, made on that thread. */
+    void *shared;
+    void *(*open)(void *shared);
+    void (*close)(void *worker);
+
+    /* These return false on a fault in the model, which ends the search. They are deterministic,
+     * so the client learns the cause by expanding the reported state again. */
+    bool (*initial)(void *worker, struct batch *out);
+    bool (*expand)(void *worker, const uint64_t *key, const void *signature, struct batch *out);
+
+    /* Called for each state that is stored, perhaps from within `drain`; may be NULL. `open` has a
+     * bit for each goal not yet reached. Writes the numbers of those that this state reaches to
+     * `reached`, and returns how many. */
+    size_t goal_count;
+    size_t (*test)(void *worker, const uint64_t *key, const void *signature, bool is_new_key,
+                   const uint64_t *open, uint32_t *reached);
+};

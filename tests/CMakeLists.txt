@@ -1,0 +1,31 @@
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+# foliot_tests(FOLDER LIBRARY...): each FOLDER/test_NAME.c is the test FOLDER.NAME, linked with
+# the folder's other sources and the libraries.
+function(foliot_tests folder)
+  file(GLOB programs CONFIGURE_DEPENDS ${folder}/test_*.c)
+  file(GLOB support CONFIGURE_DEPENDS ${folder}/*.c)
+  list(FILTER support EXCLUDE REGEX "/test_[^/]*$")
+  set(libraries ${ARGN} PkgConfig::CMOCKA)
+  if(support)
+    add_library(${folder}_support STATIC ${support})
+    target_link_libraries(${folder}_support PUBLIC ${libraries})
+    set(libraries ${folder}_support)
+  endif()
+  foreach(program ${programs})
+    get_filename_component(name ${program} NAME_WE)
+    string(REGEX REPLACE "^test_" "${folder}." name ${name})
+    add_executable(${name} ${program})
+    target_link_libraries(${name} PRIVATE ${libraries})
+    add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 600)
+  endforeach()
+endfunction()
+
+foliot_tests(dbm foliot_dbm)
+
+foliot_tests(parallel foliot_parallel)
+
+foliot_tests(lang foliot_core)
+
+foliot_tests(check foliot_core)
