@@ -4,4 +4,4 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(foliot_core STATIC ${sources})
-target_link_libraries(foliot_core PUBLIC PkgConfig::GLIB PkgConfig::EXPAT PkgConfig::JANSSON m)
+target_link_libraries(foliot_core PUBLIC foliot_cluster PkgConfig::GLIB PkgConfig::EXPAT PkgConfig::JANSSON m)
