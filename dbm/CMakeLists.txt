@@ -1,1 +1,30 @@
-add_library(foliot_dbm STATIC simd.c)
+option(FOLIOT_EMULATE_AVX512 "Run the AVX-512 kernels through SIMDe, to test them anywhere" OFF)
+
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB kernel_sources CONFIGURE_DEPENDS kernel/*.c)
+add_library(foliot_dbm STATIC ${sources})
+
+# Compiles the one kernel text for an instruction set and vector size, at each lane width.
+function(add_kernel_build name vector_bytes)
+  foreach(lane_bytes 1 2 4)
+    set(target kernel_${name}_${lane_bytes})
+    add_library(${target} OBJECT ${kernel_sources})
+    target_compile_definitions(${target} PRIVATE BUILD_NAME=${name}_${lane_bytes}
+                               VECTOR_BYTES=${vector_bytes} LANE_BYTES=${lane_bytes})
+    target_compile_options(${target} PRIVATE ${ARGN})
+    target_sources(foliot_dbm PRIVATE $<TARGET_OBJECTS:${target}>)
+  endforeach()
+endfunction()
+
+add_kernel_build(portable 16 -DVECTOR_PORTABLE)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(avx2 -mavx2 -mbmi -mbmi2 -mpopcnt)
+  add_kernel_build(avx2_half 16 ${avx2})
+  add_kernel_build(avx2 32 ${avx2})
+  if(FOLIOT_EMULATE_AVX512)
+    target_compile_definitions(foliot_dbm PRIVATE EMULATE_AVX512)
+    add_kernel_build(avx512 64 ${avx2} -DEMULATE_AVX512 -Wno-psabi)
+  else()
+    add_kernel_build(avx512 64 ${avx2} -mavx512f -mavx512bw -mavx512vl)
+  endif()
+endif()

@@ -15,8 +15,12 @@ bool simd_available(enum simd simd)
         return has_avx2;
     }
     if (simd == SIMD_AVX512) {
+#ifdef EMULATE_AVX512
+        return has_avx2;
+#else
         return has_avx2 && __builtin_cpu_supports("avx512f") &&
                __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl");
+#endif
     }
 #endif
     return simd == SIMD_PORTABLE;

@@ -1,0 +1,540 @@
+/* A column is kept as a line of vectors with a lane for every clock, so that limits, resets and
+ * bounds all line up. Lanes of clocks without an L hold anything, and are never written out. */
+#include "dbm/step.h"
+
+#include "dbm/kernel/pack.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { DEAD = LANE_MIN + 1 };
+
+/* Lines that describe the limits. Absent limits are negative. */
+struct limit_lines {
+    vec *twice_lower, *twice_upper, *ceiling;
+};
+
+/* Lines that a step works on. When a line is one vector they live in registers. */
+struct step_lines {
+    struct limit_lines limits;
+    vec *before;     /* upper bounds before the delay */
+    vec *after;      /* and after it */
+    vec *wiped;      /* LANE_MAX where a clock is reset, else LANE_MIN */
+    vec *through[2]; /* by the weakness of a lower bound: what is added to it to go via clock 0 */
+};
+
+enum { STEP_LINES = 8 };
+
+struct workspace {
+    struct stepper public;
+    size_t clock_count, chunks;
+    struct limit_lines limits;
+    vec *columns; /* a line for each clock, valid if it has a U */
+    vec *copied;  /* the same after a step's copies */
+    vec *unbounded;
+    vec *source_floors; /* row 0: the clocks' lower bounds */
+    vec *floors;        /* the same during a step */
+    vec *spilled;       /* limits and resets of the step, to be read lane by lane */
+    vec *running;       /* like `wiped`, for clocks that advance */
+    vec *scratch;
+    struct pack_plan *plans;
+    uint32_t *planned; /* the chunks that hold some row */
+    uint32_t *column_clocks;
+    size_t column_count;
+    int32_t *opposites;
+    struct clock_assignment *origins;
+};
+
+/* One function body serves lines of one vector and of many: `chunks` is a constant in the first. */
+#define EACH_CHUNK(c) for (size_t c = 0; c < chunks; c++) /* NOLINT */
+/* Visits the lanes of chunk `c` whose bytes are in `mask`. */
+#define EACH_CLOCK(x, c, mask) /* NOLINTNEXTLINE */                                                \
+    for (uint64_t rest = LANE_STARTS & (mask), x = 0;                                              \
+         rest && (x = LANES * (c) + (unsigned)__builtin_ctzll(rest) / LANE_BYTES, true);           \
+         rest &= rest - 1)
+
+INLINE lane *lanes(vec *line)
+{
+    return (lane *)line;
+}
+
+INLINE uint64_t present(vec limit)
+{
+    return vec_byte_mask((vec)(limit > vec_splat(-1)));
+}
+
+INLINE void set_lane(vec *line, size_t chunks, uint32_t clock, lane value)
+{
+    vec *chunk = &line[chunks == 1 ? 0 : clock / LANES];
+    vec mask = (vec)(vec_iota() == vec_splat((lane)(clock % LANES)));
+    *chunk = vec_select(mask, vec_splat(value), *chunk);
+}
+
+INLINE lane ceiling_lane(int32_t ceiling)
+{
+    /* NO_CEILING is all ones below its sign, at every width. */
+    return (lane)(ceiling & LANE_MAX);
+}
+
+/* Lowers the upper bounds `uppers` by the paths through a column and then `bound`. Each such path
+ * is at least zero and may fill the sign bit, hence the unsigned minimum. */
+INLINE vec tightened(vec uppers, vec column, int64_t bound)
+{
+    vec strictness = vec_splat((lane)(bound | ~1));
+    return vec_min_unsigned(uppers, vec_add(column, vec_splat((lane)(bound & ~1))) & strictness);
+}
+
+INLINE size_t plan_rows(struct workspace *space, size_t chunks, const vec *twice_lower,
+                        bool unpacks, struct pack_plan *plans)
+{
+    if (chunks == 1) {
+        plans[0] = pack_plan(present(twice_lower[0]), unpacks);
+        return 1;
+    }
+    size_t count = 0;
+    EACH_CHUNK (c) {
+        uint64_t rows = present(twice_lower[c]);
+        if (rows) {
+            space->planned[count] = (uint32_t)c;
+            plans[count++] = pack_plan(rows, unpacks);
+        }
+    }
+    return count;
+}
+
+INLINE void load(struct workspace *space, size_t chunks, const struct clock_limits *const *limits,
+                 const char *signature)
+{
+    struct limit_lines lines = space->limits;
+    size_t clock_count = space->clock_count;
+    for (size_t x = 1; x < clock_count; x++) {
+        struct clock_limits limit = *limits[x];
+        lanes(lines.twice_lower)[x] = (lane)(2 * limit.lower);
+        lanes(lines.twice_upper)[x] = (lane)(2 * limit.upper);
+        lanes(lines.ceiling)[x] = ceiling_lane(limit.ceiling);
+    }
+    struct pack_plan single;
+    struct pack_plan *plans = chunks == 1 ? &single : space->plans;
+    size_t plan_count = plan_rows(space, chunks, lines.twice_lower, true, plans);
+    vec *columns = space->columns;
+    lane *floors = lanes(space->source_floors);
+    int32_t *opposites = space->opposites;
+    uint32_t *column_clock = space->column_clocks;
+    EACH_CHUNK (c) {
+        EACH_CLOCK (x, c, present(lines.twice_upper[c])) {
+            vec *column = &columns[x * chunks];
+            for (size_t i = 0; i < plan_count; i++) {
+                vec *chunk = &column[chunks == 1 ? 0 : space->planned[i]];
+                if (signature) {
+                    *chunk = unpack(&plans[i], signature);
+                    signature += plans[i].bytes;
+                } else {
+                    *chunk = vec_splat(DBM_ZERO);
+                }
+            }
+            floors[x] = lanes(column)[0];
+            opposites[2 * x + 1] = floors[x];
+            *column_clock++ = (uint32_t)x;
+        }
+    }
+    space->column_count = (size_t)(column_clock - space->column_clocks);
+    for (size_t y = 1; y < clock_count; y++) {
+        opposites[2 * y] = lanes(columns)[y];
+    }
+}
+
+/* Sets `floors` under the guards. False if they leave nothing. */
+INLINE bool raise_floors(struct workspace *space, size_t chunks, const struct clock_atom *guards,
+                         size_t count)
+{
+    EACH_CHUNK (c) {
+        space->floors[c] = space->source_floors[c];
+    }
+    lane *floors = lanes(space->floors);
+    for (size_t i = 0; i < count; i++) {
+        if (atom_is_upper(guards[i])) {
+            continue;
+        }
+        if (!stepper_admits(&space->public, guards[i])) {
+            return false;
+        }
+        const lane *row = lanes(space->columns) + atom_clock(guards[i]);
+        for (size_t k = 1; k < space->column_count; k++) {
+            size_t x = space->column_clocks[k];
+            dbm_bound raised = dbm_add(guards[i].bound, row[x * chunks * LANES]);
+            raised = raised < floors[x] ? raised : floors[x];
+            floors[x] = (lane)(raised > DEAD ? raised : DEAD);
+        }
+    }
+    return true;
+}
+
+INLINE bool fits_under(const struct workspace *space, size_t clock, int64_t bound)
+{
+    return lanes(space->floors)[clock] > dbm_negate(bound);
+}
+
+INLINE bool apply_guards(struct workspace *space, size_t chunks, const struct clock_atom *guards,
+                         size_t count, vec *uppers)
+{
+    if (!raise_floors(space, chunks, guards, count)) {
+        return false;
+    }
+    EACH_CHUNK (c) {
+        uppers[c] = space->columns[c];
+    }
+    for (size_t i = 0; i < count; i++) {
+        size_t x = atom_clock(guards[i]);
+        if (!atom_is_upper(guards[i])) {
+            continue;
+        }
+        if (!fits_under(space, x, guards[i].bound)) {
+            return false;
+        }
+        EACH_CHUNK (c) {
+            uppers[c] = tightened(uppers[c], space->columns[x * chunks + c], guards[i].bound);
+        }
+    }
+    return true;
+}
+
+static lane clamped(dbm_bound bound)
+{
+    return (lane)(bound < DEAD ? DEAD : bound < LANE_MAX ? bound : LANE_MAX - 1);
+}
+
+/* Copies move lanes, so the guarded matrix is written out whole, with all assignments made. */
+static void apply_copies(struct workspace *space, const struct clock_step *step, const lane *uppers)
+{
+    size_t line_lanes = space->chunks * LANES;
+    struct clock_assignment *origins = space->origins;
+    for (uint32_t x = 0; x < space->clock_count; x++) {
+        origins[x] = (struct clock_assignment){x, x, 0};
+    }
+    for (size_t i = 0; i < step->assignment_count; i++) {
+        origins[step->assignments[i].clock] = step->assignments[i];
+    }
+    for (size_t x = 0; x < space->clock_count; x++) {
+        size_t source = origins[x].source;
+        const lane *from = lanes(space->columns) + source * line_lanes;
+        lane *to = lanes(space->copied) + x * line_lanes;
+        lane floor = lanes(space->floors)[source];
+        for (size_t y = 0; y < space->clock_count; y++) {
+            dbm_bound bound = dbm_add(uppers[origins[y].source], floor);
+            bound = bound < from[origins[y].source] ? bound : from[origins[y].source];
+            bound += 2 * ((dbm_bound)origins[y].value - origins[x].value);
+            to[y] = floor == DEAD ? DEAD : clamped(bound);
+        }
+    }
+    for (size_t x = 0; x < space->clock_count; x++) {
+        lanes(space->floors)[x] = lanes(space->copied)[x * line_lanes];
+    }
+}
+
+/* Returns the columns to go on with. A reset clock's row and column are marked in `wiped`, and then
+ * come out of the paths via clock 0 alone. */
+INLINE const vec *apply_assignments(struct workspace *space, size_t chunks,
+                                    const struct clock_step *step, const struct step_lines *lines)
+{
+    EACH_CHUNK (c) {
+        lines->wiped[c] = vec_splat(LANE_MIN);
+    }
+    if (__builtin_expect(step->copies, false)) {
+        EACH_CHUNK (c) {
+            space->spilled[c] = lines->before[c];
+        }
+        apply_copies(space, step, lanes(space->spilled));
+        EACH_CHUNK (c) {
+            lines->before[c] = space->copied[c];
+        }
+        return space->copied;
+    }
+    for (size_t i = 0; i < step->assignment_count; i++) {
+        struct clock_assignment reset = step->assignments[i];
+        set_lane(lines->wiped, chunks, reset.clock, LANE_MAX);
+        set_lane(lines->before, chunks, reset.clock, (lane)dbm_weak(reset.value));
+        lanes(space->floors)[reset.clock] = (lane)dbm_weak(-reset.value);
+    }
+    return space->columns;
+}
+
+INLINE void apply_changes(struct workspace *space, size_t chunks, const struct clock_step *step,
+                          const struct step_lines *lines)
+{
+    struct limit_lines limits = lines->limits;
+    EACH_CHUNK (c) {
+        limits.twice_lower[c] = space->limits.twice_lower[c];
+        limits.twice_upper[c] = space->limits.twice_upper[c];
+        limits.ceiling[c] = space->limits.ceiling[c];
+    }
+    for (size_t i = 0; i < step->change_count; i++) {
+        struct clock_limits change = step->changes[i];
+        set_lane(limits.twice_lower, chunks, change.clock, (lane)(2 * change.lower));
+        set_lane(limits.twice_upper, chunks, change.clock, (lane)(2 * change.upper));
+        set_lane(limits.ceiling, chunks, change.clock, ceiling_lane(change.ceiling));
+    }
+    for (size_t i = 0; i < step->ceiling_count; i++) {
+        uint32_t clock = atom_clock(step->ceilings[i]);
+        vec *chunk = &limits.ceiling[chunks == 1 ? 0 : clock / LANES];
+        vec lowered = vec_splat(LANE_MAX);
+        set_lane(&lowered, 1, clock, (lane)step->ceilings[i].bound);
+        *chunk = vec_min(*chunk, lowered);
+    }
+    EACH_CHUNK (c) {
+        space->spilled[c] = lines->wiped[c];
+        space->spilled[chunks + c] = limits.twice_upper[c];
+        space->spilled[2 * chunks + c] = limits.ceiling[c];
+    }
+}
+
+/* Column x after the assignments, but for the paths via clock 0. */
+INLINE const vec *direct_column(const struct workspace *space, size_t chunks, const vec *columns,
+                                size_t x)
+{
+    return lanes(space->spilled)[x] > 0 ? space->unbounded : &columns[x * chunks];
+}
+
+INLINE bool is_stopped(const struct workspace *space, size_t clock)
+{
+    return lanes(space->running)[clock] < 0;
+}
+
+/* Lowers `after` by the target's ceilings. False if the zone lies above one. With `stops`, the
+ * differences between running and stopped clocks have lost their bounds. */
+INLINE bool apply_ceilings(struct workspace *space, size_t chunks, const vec *columns,
+                           const struct step_lines *lines, bool stops)
+{
+    EACH_CHUNK (chunk) {
+        EACH_CLOCK (x, chunk,
+                    vec_byte_mask((vec)(lines->limits.ceiling[chunk] < vec_splat(LANE_MAX)))) {
+            int64_t ceiling = lanes(space->spilled + 2 * chunks)[x];
+            if (!fits_under(space, x, ceiling)) {
+                return false;
+            }
+            const vec *column = direct_column(space, chunks, columns, x);
+            lane floor = lanes(space->floors)[x];
+            EACH_CHUNK (c) {
+                vec via_zero = vec_add(lines->before[c], vec_splat((lane)(floor & ~1))) &
+                               vec_splat((lane)(floor | ~1));
+                vec entries = vec_min(vec_max(column[c], lines->wiped[c]), via_zero);
+                vec lowered = tightened(lines->after[c], entries, ceiling);
+                if (stops && is_stopped(space, x)) {
+                    lowered = vec_select((vec)(space->running[c] > 0), lines->after[c], lowered);
+                }
+                lines->after[c] = lowered;
+            }
+        }
+    }
+    return true;
+}
+
+INLINE void mark_running(struct workspace *space, size_t chunks, const struct clock_step *step)
+{
+    EACH_CHUNK (c) {
+        space->running[c] = vec_splat(LANE_MAX);
+    }
+    lanes(space->running)[0] = LANE_MIN;
+    for (size_t i = 0; i < step->stopped_count; i++) {
+        lanes(space->running)[step->stopped[i]] = LANE_MIN;
+    }
+}
+
+/* Sets `after` to the upper bounds of the successor, capped. */
+INLINE bool let_time_pass(struct workspace *space, size_t chunks, const vec *columns,
+                          const struct clock_step *step, const struct step_lines *lines, bool stops)
+{
+    vec frees = vec_splat(step->delays && !stops ? LANE_MAX : LANE_MIN);
+    EACH_CHUNK (c) {
+        vec cap = vec_add(lines->limits.twice_lower[c], vec_splat(2));
+        lines->after[c] = vec_min(cap, vec_max(lines->before[c], frees));
+    }
+    set_lane(lines->after, chunks, 0, DBM_ZERO);
+    if (!apply_ceilings(space, chunks, columns, lines, false)) {
+        return false;
+    }
+    if (stops) {
+        mark_running(space, chunks, step);
+        EACH_CHUNK (c) {
+            vec cap = vec_add(lines->limits.twice_lower[c], vec_splat(2));
+            lines->before[c] = lines->after[c];
+            lines->after[c] = vec_min(cap, vec_max(lines->after[c], space->running[c]));
+        }
+        apply_ceilings(space, chunks, columns, lines, true);
+    }
+    return true;
+}
+
+/* Folds the caps into upper bounds, so that one sum gives both a path via clock 0 and the cap. */
+INLINE vec through_zero(vec uppers, vec twice_lower, bool is_weak)
+{
+    return is_weak ? uppers : vec_min(uppers & vec_splat(~1), twice_lower);
+}
+
+INLINE size_t write_signature(struct workspace *space, size_t chunks, const vec *columns,
+                              const struct step_lines *lines, bool stops, char *start)
+{
+    struct pack_plan single;
+    struct pack_plan *plans = chunks == 1 ? &single : space->plans;
+    size_t plan_count = plan_rows(space, chunks, lines->limits.twice_lower, false, plans);
+    const uint32_t *planned = space->planned;
+    const lane *floors = lanes(space->floors);
+    const lane *twice_upper = lanes(space->spilled + chunks);
+    char *out = start;
+    for (size_t i = 0; i < plan_count; i++) {
+        size_t c = chunks == 1 ? 0 : planned[i];
+        vec uppers = vec_min(lines->before[c], lines->after[c]);
+        lines->through[0][c] = through_zero(uppers, lines->limits.twice_lower[c], false);
+        lines->through[1][c] = through_zero(uppers, lines->limits.twice_lower[c], true);
+        out = pack(&plans[i], lines->after[c], out);
+    }
+    EACH_CHUNK (chunk) {
+        uint64_t unwritten = chunk == 0 ? ~(uint64_t)1 : UINT64_MAX;
+        EACH_CLOCK (x, chunk, present(lines->limits.twice_upper[chunk]) & unwritten) {
+            const vec *column = direct_column(space, chunks, columns, x);
+            vec floor = vec_splat(floors[x]);
+            vec is_weak = (vec)((floor & 1) != 0);
+            vec least = vec_select((vec)(vec_add(floor, vec_splat(twice_upper[x])) > 0),
+                                   vec_splat(LANE_MAX), vec_splat(DEAD));
+            for (size_t i = 0; i < plan_count; i++) {
+                size_t c = chunks == 1 ? 0 : planned[i];
+                vec direct = vec_max(column[c], lines->wiped[c]);
+                vec through = vec_select(is_weak, lines->through[1][c], lines->through[0][c]);
+                if (stops && is_stopped(space, x)) {
+                    direct = vec_max(direct, space->running[c]);
+                    through = through_zero(lines->after[c], lines->limits.twice_lower[c],
+                                           dbm_is_weak(floors[x]));
+                }
+                vec entries = vec_min(direct, vec_add(through, floor & ~1));
+                out = pack(&plans[i], vec_min(entries, least), out);
+            }
+        }
+    }
+    return (size_t)(out - start);
+}
+
+INLINE size_t take_step(struct workspace *space, size_t chunks, const struct clock_step *step,
+                        bool stops, void *out)
+{
+    vec registers[STEP_LINES];
+    vec *line = chunks == 1 ? registers : space->scratch;
+    const struct step_lines lines = {
+        .limits = {line, line + chunks, line + 2 * chunks},
+        .before = line + 3 * chunks,
+        .after = line + 4 * chunks,
+        .wiped = line + 5 * chunks,
+        .through = {line + 6 * chunks, line + 7 * chunks},
+    };
+    if (!apply_guards(space, chunks, step->guards, step->guard_count, lines.before)) {
+        return 0;
+    }
+    const vec *columns = apply_assignments(space, chunks, step, &lines);
+    apply_changes(space, chunks, step, &lines);
+    if (!let_time_pass(space, chunks, columns, step, &lines, stops)) {
+        return 0;
+    }
+    return write_signature(space, chunks, columns, &lines, stops, out);
+}
+
+static struct workspace *workspace_of(struct stepper *stepper)
+{
+    return (struct workspace *)stepper;
+}
+
+static void load_short(struct stepper *stepper, const struct clock_limits *const *limits,
+                       const void *signature)
+{
+    load(workspace_of(stepper), 1, limits, signature);
+}
+
+static void load_long(struct stepper *stepper, const struct clock_limits *const *limits,
+                      const void *signature)
+{
+    load(workspace_of(stepper), workspace_of(stepper)->chunks, limits, signature);
+}
+
+static size_t step_long(struct stepper *stepper, const struct clock_step *step, void *out)
+{
+    struct workspace *space = workspace_of(stepper);
+    return take_step(space, space->chunks, step, step->delays && step->stopped_count, out);
+}
+
+static size_t step_short(struct stepper *stepper, const struct clock_step *step, void *out)
+{
+    if (step->stopped_count) {
+        return step_long(stepper, step, out);
+    }
+    return take_step(workspace_of(stepper), 1, step, false, out);
+}
+
+static bool admits(struct stepper *stepper, const struct clock_atom *atoms, size_t count)
+{
+    struct workspace *space = workspace_of(stepper);
+    return apply_guards(space, space->chunks, atoms, count, space->scratch);
+}
+
+/* Hands out parts of one allocation. With no base, it only measures. */
+struct carver {
+    char *base;
+    size_t used;
+};
+
+static void *carve(struct carver *carver, size_t bytes)
+{
+    char *part = carver->base ? carver->base + carver->used : NULL;
+    carver->used += (bytes + 63) & ~(size_t)63;
+    return part;
+}
+
+static struct workspace lay_out(struct carver *carver, size_t clock_count)
+{
+    size_t chunks = (clock_count + LANES - 1) / LANES;
+    size_t line = chunks * sizeof(vec);
+    struct workspace space = {.clock_count = clock_count, .chunks = chunks};
+    carve(carver, sizeof space);
+    space.limits.twice_lower = carve(carver, line);
+    space.limits.twice_upper = carve(carver, line);
+    space.limits.ceiling = carve(carver, line);
+    space.unbounded = carve(carver, line);
+    space.source_floors = carve(carver, line);
+    space.floors = carve(carver, line);
+    space.spilled = carve(carver, 3 * line);
+    space.running = carve(carver, line);
+    space.scratch = carve(carver, STEP_LINES * line);
+    space.plans = carve(carver, chunks * sizeof *space.plans);
+    space.planned = carve(carver, chunks * sizeof *space.planned);
+    space.column_clocks = carve(carver, clock_count * sizeof *space.column_clocks);
+    space.opposites = carve(carver, 2 * clock_count * sizeof *space.opposites);
+    space.origins = carve(carver, clock_count * sizeof *space.origins);
+    space.columns = carve(carver, clock_count * line);
+    space.copied = carve(carver, clock_count * line);
+    return space;
+}
+
+static struct stepper *make(size_t clock_count)
+{
+    struct carver carver = {0};
+    lay_out(&carver, clock_count);
+    carver = (struct carver){.base = aligned_alloc(64, carver.used)};
+    if (!carver.base) {
+        return NULL;
+    }
+    struct workspace laid_out = lay_out(&carver, clock_count);
+    memset(carver.base, 0, (size_t)((char *)laid_out.copied - carver.base));
+    struct workspace *space = memcpy(carver.base, &laid_out, sizeof laid_out);
+    size_t chunks = space->chunks;
+    EACH_CHUNK (c) {
+        space->limits.twice_lower[c] = space->limits.twice_upper[c] = vec_splat(NO_LIMIT);
+        space->limits.ceiling[c] = space->unbounded[c] = vec_splat(LANE_MAX);
+    }
+    lanes(space->limits.twice_lower)[0] = lanes(space->limits.twice_upper)[0] = 0;
+    space->planned[0] = 0;
+    space->public = (struct stepper){
+        .load = chunks == 1 ? load_short : load_long,
+        .admits = admits,
+        .step = chunks == 1 ? step_short : step_long,
+        .opposites = space->opposites,
+    };
+    return &space->public;
+}
+
+struct stepper *(*const KERNEL(make_stepper))(size_t clock_count) = make;
