@@ -112,7 +112,7 @@ struct sync_party {
 };
 
 struct sync_vector {
-    struct sync_party *parties; /* in rising order of process, which is the order of updates */
+    struct sync_party *parties; /* in the order of their updates, which need not be by process */
     size_t party_count;
 };
 
