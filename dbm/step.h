@@ -61,7 +61,7 @@ struct clock_assignment {
 };
 
 /* Guard, assign, require the target's ceilings, and perhaps let time pass under them. A limit may
- * rise only on an assigned clock, and then no further than its source's limit plus the value. */
+ * rise only on an assigned clock. A copy's limits are at most its source's plus the value. */
 struct clock_step {
     const struct clock_atom *guards;
     const struct clock_assignment *assignments; /* the last one of a clock counts */

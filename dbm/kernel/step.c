@@ -203,7 +203,8 @@ static lane clamped(dbm_bound bound)
     return (lane)(bound < DEAD ? DEAD : bound < LANE_MAX ? bound : LANE_MAX - 1);
 }
 
-/* Copies move lanes, so the guarded matrix is written out whole, with all assignments made. */
+/* Copies move lanes, so the guarded matrix is written out whole, with all assignments made. A copy
+ * of a clock that lacks a limit lies beyond its own: its column is dead, or its row at the caps. */
 static void apply_copies(struct workspace *space, const struct clock_step *step, const lane *uppers)
 {
     size_t line_lanes = space->chunks * LANES;
@@ -219,11 +220,13 @@ static void apply_copies(struct workspace *space, const struct clock_step *step,
         const lane *from = lanes(space->columns) + source * line_lanes;
         lane *to = lanes(space->copied) + x * line_lanes;
         lane floor = lanes(space->floors)[source];
+        bool is_dead = floor == DEAD || lanes(space->limits.twice_upper)[source] < 0;
         for (size_t y = 0; y < space->clock_count; y++) {
             dbm_bound bound = dbm_add(uppers[origins[y].source], floor);
             bound = bound < from[origins[y].source] ? bound : from[origins[y].source];
             bound += 2 * ((dbm_bound)origins[y].value - origins[x].value);
-            to[y] = floor == DEAD ? DEAD : clamped(bound);
+            bool has_row = lanes(space->limits.twice_lower)[origins[y].source] >= 0;
+            to[y] = clamped(is_dead ? DEAD : has_row ? bound : LANE_MAX);
         }
     }
     for (size_t x = 0; x < space->clock_count; x++) {
