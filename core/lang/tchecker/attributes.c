@@ -86,7 +86,10 @@ static void read_value(struct reader *reader, struct span key, struct location *
                        struct edge *edge, struct code *code)
 {
     if ((location && key_is(reader, "invariant")) || (edge && key_is(reader, "provided"))) {
+        /* A guard runs before the locals of a `do` that is written ahead of it exist. */
+        GHashTable *locals = g_steal_pointer(&reader->locals);
         read_code(reader, read_constraint, "'&&' or the end of the attribute", code->constraints);
+        reader->locals = locals;
     } else if (edge && key_is(reader, "do")) {
         read_code(reader, read_statements, "';' or the end of the attribute", code->statements);
     } else if (location && key_is(reader, "labels")) {

@@ -21,7 +21,7 @@ struct reader {
     GString *word;    /* the last name read */
 
     GHashTable *variables;    /* name to struct variable, for the globals */
-    GHashTable *locals;       /* likewise, for the locals in scope */
+    GHashTable *locals;       /* likewise, for the locals in scope; NULL within a guard */
     GPtrArray *local_names;   /* in the order of their declarations */
     GHashTable *ignored_keys; /* the unknown attributes that were warned about */
     unsigned nesting;

@@ -43,7 +43,8 @@ struct variable variable_allocate(struct reader *reader, struct span name, int32
 
 const struct variable *variable_find(const struct reader *reader, const char *name)
 {
-    const struct variable *local = g_hash_table_lookup(reader->locals, name);
+    const struct variable *local =
+        reader->locals ? g_hash_table_lookup(reader->locals, name) : NULL;
     return local ? local : g_hash_table_lookup(reader->variables, name);
 }
 
