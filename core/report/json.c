@@ -1,0 +1,125 @@
+#include "core/report/report.h"
+
+#include <jansson.h>
+#include <math.h>
+#include <stdlib.h>
+
+/* Leaves the member out if `text` is NULL. A path or an argument may hold any bytes. */
+static void set_text(json_t *object, const char *key, const char *text)
+{
+    if (text) {
+        g_autofree char *valid = g_utf8_make_valid(text, -1);
+        json_object_set_new(object, key, json_string(valid));
+    }
+}
+
+static void set_count(json_t *object, const char *key, uint64_t count)
+{
+    json_object_set_new(object, key, json_integer((json_int_t)count));
+}
+
+static void set_verdict(json_t *object, enum verdict verdict, const char *reason)
+{
+    set_text(object, "verdict", verdict_name(verdict));
+    set_text(object, "reason", reason);
+}
+
+static void set_statistics(json_t *object, const struct search_statistics *statistics)
+{
+    set_count(object, "explored", statistics->explored);
+    set_count(object, "stored", statistics->stored);
+    json_object_set_new(object, "seconds", json_real(round(statistics->seconds * 1e6) / 1e6));
+}
+
+static void set_run(json_t *object, const struct run_facts *run)
+{
+    set_count(object, "threads", run->threads);
+    set_count(object, "ranks", run->ranks);
+    set_text(object, "simd", simd_name(run->simd));
+    set_count(object, "peak_bytes", run->peak_bytes);
+}
+
+static json_t *document_new(const char *model)
+{
+    json_t *document = json_object();
+    set_text(document, "model", model);
+    return document;
+}
+
+static char *document_finish(json_t *document)
+{
+    char *dump = json_dumps(document, JSON_INDENT(2) | JSON_REAL_PRECISION(12));
+    char *text = g_strconcat(dump, "\n", NULL);
+    free(dump);
+    json_decref(document);
+    return text;
+}
+
+/* Adds "results", with an entry that names each query, and gives that array. */
+static json_t *add_results(json_t *document, const struct query_list *list)
+{
+    json_t *results = json_array();
+    for (size_t i = 0; i < list->count; i++) {
+        json_t *result = json_object();
+        set_count(result, "index", list->numbers[i]);
+        set_text(result, "query", list->queries[i].text);
+        json_array_append_new(results, result);
+    }
+    json_object_set_new(document, "results", results);
+    return results;
+}
+
+char *report_check_json(const struct run_facts *run, const struct query_list *list,
+                        const struct answer *answers)
+{
+    json_t *document = document_new(run->model);
+    json_t *results = add_results(document, list);
+    for (size_t i = 0; i < list->count; i++) {
+        json_t *result = json_array_get(results, i);
+        set_verdict(result, answers[i].verdict, answers[i].reason);
+        set_statistics(result, &answers[i].statistics);
+    }
+    set_run(document, run);
+    return document_finish(document);
+}
+
+char *report_exploration_json(const struct run_facts *run, const struct answer *answer)
+{
+    json_t *document = document_new(run->model);
+    if (answer->verdict == VERDICT_SATISFIED) {
+        set_count(document, "discrete_states", answer->statistics.keys);
+    } else {
+        set_verdict(document, answer->verdict, answer->reason);
+    }
+    set_statistics(document, &answer->statistics);
+    set_run(document, run);
+    return document_finish(document);
+}
+
+char *report_lint_json(const char *model, const struct network *network,
+                       const struct query_list *list)
+{
+    struct network_size size = network_size(network);
+    json_t *document = document_new(model);
+    set_count(document, "processes", size.processes);
+    set_count(document, "locations", size.locations);
+    set_count(document, "edges", size.edges);
+    set_count(document, "clocks", size.clocks);
+    set_count(document, "variables", size.variables);
+    json_t *results = add_results(document, list);
+    for (size_t i = 0; i < list->count; i++) {
+        const struct query *query = &list->queries[i];
+        if (lint_verdict(query) != VERDICT_SATISFIED) {
+            set_verdict(json_array_get(results, i), lint_verdict(query), query->reason);
+        }
+    }
+    return document_finish(document);
+}
+
+char *report_failure_json(const char *model, const char *reason)
+{
+    json_t *document = document_new(model);
+    set_verdict(document, VERDICT_ERROR, reason);
+    add_results(document, &(struct query_list){0});
+    return document_finish(document);
+}

@@ -1,0 +1,38 @@
+#include "core/report/report.h"
+
+const char *verdict_name(enum verdict verdict)
+{
+    static const char *const names[] = {
+        [VERDICT_SATISFIED] = "satisfied", [VERDICT_VIOLATED] = "violated",
+        [VERDICT_UNKNOWN] = "unknown",     [VERDICT_UNSUPPORTED] = "unsupported",
+        [VERDICT_ERROR] = "error",
+    };
+    return names[verdict];
+}
+
+enum verdict lint_verdict(const struct query *query)
+{
+    switch (query->kind) {
+    case QUERY_ERROR:
+        return VERDICT_ERROR;
+    case QUERY_UNSUPPORTED:
+        return VERDICT_UNSUPPORTED;
+    default:
+        return VERDICT_SATISFIED;
+    }
+}
+
+struct network_size network_size(const struct network *network)
+{
+    struct network_size size = {.processes = network->process_count,
+                                .clocks = network->clock_count - 1};
+    for (size_t i = 0; i < network->process_count; i++) {
+        size.locations += network->processes[i].location_count;
+        size.edges += network->processes[i].edge_count;
+    }
+    for (size_t i = 0; i < network->cell_count; i++) {
+        size.variables +=
+            network->cells[i].kind == CELL_STATE || network->cells[i].kind == CELL_META;
+    }
+    return size;
+}

@@ -1,0 +1,43 @@
+/* report.h: results as text for people and as JSON for scripts. Nothing here prints: each function
+ * gives a string to release with g_free. */
+#pragma once
+
+#include "core/check/check.h"
+
+/* The queries of one run. `numbers` count from 1 among all those on offer. */
+struct query_list {
+    struct query *queries;
+    size_t *numbers;
+    size_t count;
+};
+
+struct run_facts {
+    const char *model;
+    unsigned threads, ranks; /* threads on each rank */
+    enum simd simd;
+    uint64_t peak_bytes; /* summed over the ranks */
+};
+
+struct network_size {
+    size_t processes, locations, edges, clocks, variables;
+};
+
+const char *verdict_name(enum verdict verdict);
+/* VERDICT_SATISFIED if the query can be asked. */
+enum verdict lint_verdict(const struct query *query);
+struct network_size network_size(const struct network *network);
+
+char *report_answer_text(size_t number, const struct query *query, const struct answer *answer);
+char *report_exploration_text(const struct run_facts *run, const struct answer *answer);
+char *report_lint_text(const char *model, const struct network *network,
+                       const struct query_list *list);
+/* Without a line end. */
+char *report_progress_text(const struct search_statistics *statistics);
+
+char *report_check_json(const struct run_facts *run, const struct query_list *list,
+                        const struct answer *answers);
+char *report_exploration_json(const struct run_facts *run, const struct answer *answer);
+char *report_lint_json(const char *model, const struct network *network,
+                       const struct query_list *list);
+/* For a run that could not start. `model` may be NULL. */
+char *report_failure_json(const char *model, const char *reason);
