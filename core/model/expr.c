@@ -46,7 +46,7 @@ static const struct expr *allocate(struct network *network, const struct expr *m
     return expr;
 }
 
-static bool gives_truth_value(const struct expr *expr)
+bool expr_is_truth_value(const struct expr *expr)
 {
     switch (expr->kind) {
     case EXPR_BINARY:
@@ -101,7 +101,7 @@ static const struct expr *fold_junction(struct network *network, const struct ex
     if (kept->len == 0) {
         return expr_constant(network, !decisive);
     }
-    if (kept->len == 1 && gives_truth_value(rest[0])) {
+    if (kept->len == 1 && expr_is_truth_value(rest[0])) {
         return rest[0];
     }
     return allocate(network, model, rest, kept->len);
@@ -128,7 +128,7 @@ static const struct expr *fold_not(struct network *network, const struct expr *o
     if (operand->kind == EXPR_CONSTANT) {
         return expr_constant(network, !operand->value);
     }
-    if (operand->kind == EXPR_NOT && gives_truth_value(operand->operands[0])) {
+    if (operand->kind == EXPR_NOT && expr_is_truth_value(operand->operands[0])) {
         return operand->operands[0];
     }
     struct expr negated = *operand;
@@ -222,6 +222,13 @@ const struct expr *expr_make(struct network *network, const struct expr *model,
 {
     const struct expr *folded = fold(network, model, operands, count);
     return folded ? folded : allocate(network, model, operands, count);
+}
+
+const struct expr *expr_with_operands(struct network *network, const struct expr *expr,
+                                      const struct expr *const *operands)
+{
+    bool same = !expr->count || !memcmp(operands, expr->operands, expr->count * sizeof(void *));
+    return same ? expr : expr_make(network, expr, operands, expr->count);
 }
 
 const struct expr *expr_constant(struct network *network, int32_t value)

@@ -38,6 +38,7 @@ enum expr_kind {
     EXPR_WHILE,    /* (condition, body) */
     EXPR_DO_WHILE, /* (condition, body) */
     EXPR_FOR_EACH, /* (body), value: that CELL_LOCAL runs through its range, upwards */
+    EXPR_INLINED,  /* (body), function: a call in place, which the body's EXPR_RETURN ends */
     EXPR_RETURN,   /* () or (value) */
     EXPR_ASSERT,   /* (condition), reason: a run-time error if it is false */
     /* Clocks. Clock 0 is always zero. */
@@ -106,6 +107,10 @@ enum { EXPR_MAX_DEPTH = 2000 };
 const struct expr *expr_make(struct network *network, const struct expr *model,
                              const struct expr *const *operands, size_t count);
 
+/* `expr` itself if these are its operands already. */
+const struct expr *expr_with_operands(struct network *network, const struct expr *expr,
+                                      const struct expr *const *operands);
+
 /* EXPR_NEW(network, (.kind = EXPR_COPY, .cells = 3, .where = where), target, source) */
 #define EXPR_NEW(network, members, ...)                                                            \
     expr_make((network), &(struct expr){EXPR_MEMBERS members},                                     \
@@ -129,6 +134,9 @@ const struct expr *expr_or(struct network *network, const struct expr *left,
 const struct expr *expr_list(struct network *network, enum expr_kind kind,
                              const struct expr *const *operands, size_t count);
 const struct expr *expr_at(struct network *network, uint32_t process, uint32_t location);
+
+/* Whether it can only give 0 or 1. */
+bool expr_is_truth_value(const struct expr *expr);
 
 static inline bool expr_is(const struct expr *expr, int32_t value)
 {

@@ -32,6 +32,11 @@ struct cell {
     bool is_boolean; /* shown as true or false */
 };
 
+static inline bool cell_holds(const struct cell *cell, int64_t value)
+{
+    return value >= cell->min && value <= cell->max;
+}
+
 enum variable_kind { VARIABLE_DATA, VARIABLE_CLOCK, VARIABLE_CHANNEL };
 
 /* A declared name outside functions and the run of cells that it covers. */
