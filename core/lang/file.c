@@ -55,8 +55,8 @@ const struct source *file_decode(struct pool *pool, const char *path, const char
 {
     g_autofree char *converted = NULL;
     if (length >= 2 && (memcmp(bytes, "\xFF\xFE", 2) == 0 || memcmp(bytes, "\xFE\xFF", 2) == 0)) {
-        bytes = converted =
-            g_convert(bytes, (gssize)length, "UTF-8", "UTF-16", NULL, &length, NULL);
+        converted = g_convert(bytes, (gssize)length, "UTF-8", "UTF-16", NULL, &length, NULL);
+        bytes = converted;
     }
     if (!bytes || memchr(bytes, '\0', length)) {
         diag_file_error(diag, path,
