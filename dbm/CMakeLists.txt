@@ -1,18 +1,26 @@
 option(FOLIOT_EMULATE_AVX512 "Run the AVX-512 kernels through SIMDe, to test them anywhere" OFF)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-file(GLOB kernel_sources CONFIGURE_DEPENDS kernel/*.c)
 add_library(foliot_dbm STATIC ${sources})
 
-# Compiles the one kernel text for an instruction set and vector size, at each lane width.
+function(add_kernels target sources build vector_bytes lane_bytes)
+  add_library(${target} OBJECT ${sources})
+  target_compile_definitions(${target} PRIVATE BUILD_NAME=${build}
+                             VECTOR_BYTES=${vector_bytes} LANE_BYTES=${lane_bytes})
+  target_compile_options(${target} PRIVATE ${ARGN})
+  target_sources(foliot_dbm PRIVATE $<TARGET_OBJECTS:${target}>)
+endfunction()
+
+# Compiles the one kernel text for an instruction set and vector size, at each lane width. Zones
+# hold sums of constants, so their lanes are twice as wide as those of the same build's signatures.
 function(add_kernel_build name vector_bytes)
   foreach(lane_bytes 1 2 4)
-    set(target kernel_${name}_${lane_bytes})
-    add_library(${target} OBJECT ${kernel_sources})
-    target_compile_definitions(${target} PRIVATE BUILD_NAME=${name}_${lane_bytes}
-                               VECTOR_BYTES=${vector_bytes} LANE_BYTES=${lane_bytes})
-    target_compile_options(${target} PRIVATE ${ARGN})
-    target_sources(foliot_dbm PRIVATE $<TARGET_OBJECTS:${target}>)
+    set(build ${name}_${lane_bytes})
+    math(EXPR zone_lane_bytes "2 * ${lane_bytes}")
+    add_kernels(kernel_${build} "kernel/order.c;kernel/step.c"
+                ${build} ${vector_bytes} ${lane_bytes} ${ARGN})
+    add_kernels(zone_kernel_${build} kernel/zone.c
+                ${build} ${vector_bytes} ${zone_lane_bytes} ${ARGN})
   endforeach()
 endfunction()
 

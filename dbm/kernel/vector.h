@@ -15,8 +15,10 @@
 #define LANE_BITS 8
 #elif LANE_BYTES == 2
 #define LANE_BITS 16
-#else
+#elif LANE_BYTES == 4
 #define LANE_BITS 32
+#else
+#define LANE_BITS 64
 #endif
 
 typedef PASTE(PASTE(int, LANE_BITS), _t) lane __attribute__((may_alias));
@@ -82,7 +84,8 @@ INLINE vec vec_add(vec a, vec b)
     return (vec)((unsigned_vec)a + (unsigned_vec)b);
 }
 
-#ifdef VECTOR_PORTABLE
+/* AVX2 has no minimum of 64-bit lanes. */
+#if defined(VECTOR_PORTABLE) || (LANE_BYTES == 8 && VECTOR_BYTES < 64)
 
 INLINE vec vec_min(vec a, vec b)
 {
@@ -98,6 +101,27 @@ INLINE vec vec_min_unsigned(vec a, vec b)
 {
     return vec_select((vec)((unsigned_vec)a < (unsigned_vec)b), a, b);
 }
+
+#else
+
+INLINE vec vec_min(vec a, vec b)
+{
+    return LANEWISE(min_epi, a, b);
+}
+
+INLINE vec vec_max(vec a, vec b)
+{
+    return LANEWISE(max_epi, a, b);
+}
+
+INLINE vec vec_min_unsigned(vec a, vec b)
+{
+    return LANEWISE(min_epu, a, b);
+}
+
+#endif
+
+#ifdef VECTOR_PORTABLE
 
 INLINE uint64_t vec_byte_mask(vec mask)
 {
@@ -118,21 +142,6 @@ INLINE vec vec_shuffle_blocks(vec value, vec indices)
 }
 
 #else
-
-INLINE vec vec_min(vec a, vec b)
-{
-    return LANEWISE(min_epi, a, b);
-}
-
-INLINE vec vec_max(vec a, vec b)
-{
-    return LANEWISE(max_epi, a, b);
-}
-
-INLINE vec vec_min_unsigned(vec a, vec b)
-{
-    return LANEWISE(min_epu, a, b);
-}
 
 /* A bit for each byte of a comparison's result. */
 INLINE uint64_t vec_byte_mask(vec mask)

@@ -30,6 +30,15 @@ void reference_copy(struct reference *to, const struct reference *from)
     memcpy(to->bounds, from->bounds, from->dimension * from->dimension * sizeof(dbm_bound));
 }
 
+void reference_unbounded(struct reference *zone)
+{
+    for (size_t x = 0; x < zone->dimension; x++) {
+        for (size_t y = 0; y < zone->dimension; y++) {
+            AT(zone, x, y) = x == 0 || x == y ? AT_MOST_ZERO : DBM_INFINITY;
+        }
+    }
+}
+
 static bool shorten_through(struct reference *zone, size_t middle)
 {
     size_t dimension = zone->dimension;

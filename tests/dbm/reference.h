@@ -15,6 +15,7 @@ struct reference {
 /* All clocks are at zero. Release it with free. */
 struct reference *reference_new(size_t dimension);
 void reference_copy(struct reference *to, const struct reference *from);
+void reference_unbounded(struct reference *zone);
 
 /* Floyd-Warshall. This and the next return false, and leave anything, if the zone is empty. */
 bool reference_close(struct reference *zone);
