@@ -75,8 +75,9 @@ struct clock_step {
 
 /* Holds one source state, ready to take many steps from. For one thread. */
 struct stepper {
-    /* `limits` has an entry for each clock but 0. A NULL signature means all clocks at zero. */
-    void (*load)(struct stepper *stepper, const struct clock_limits *const *limits,
+    /* `limits` has an entry for each clock but 0. A NULL signature means all clocks at zero.
+     * Returns the signature's size. */
+    size_t (*load)(struct stepper *stepper, const struct clock_limits *const *limits,
                  const void *signature);
     /* Whether some point of the source satisfies all the atoms. */
     bool (*admits)(struct stepper *stepper, const struct clock_atom *atoms, size_t count);

@@ -102,7 +102,7 @@ INLINE size_t plan_rows(struct workspace *space, size_t chunks, const vec *twice
     return count;
 }
 
-INLINE void load(struct workspace *space, size_t chunks, const struct clock_limits *const *limits,
+INLINE size_t load(struct workspace *space, size_t chunks, const struct clock_limits *const *limits,
                  const char *signature)
 {
     struct limit_lines lines = space->limits;
@@ -141,6 +141,11 @@ INLINE void load(struct workspace *space, size_t chunks, const struct clock_limi
     for (size_t y = 1; y < clock_count; y++) {
         opposites[2 * y] = lanes(columns)[y];
     }
+    size_t column_bytes = 0;
+    for (size_t i = 0; i < plan_count; i++) {
+        column_bytes += plans[i].bytes;
+    }
+    return space->column_count * column_bytes;
 }
 
 /* Sets `floors` under the guards. False if they leave nothing. */
@@ -443,16 +448,16 @@ static struct workspace *workspace_of(struct stepper *stepper)
     return (struct workspace *)stepper;
 }
 
-static void load_short(struct stepper *stepper, const struct clock_limits *const *limits,
+static size_t load_short(struct stepper *stepper, const struct clock_limits *const *limits,
                        const void *signature)
 {
-    load(workspace_of(stepper), 1, limits, signature);
+    return load(workspace_of(stepper), 1, limits, signature);
 }
 
-static void load_long(struct stepper *stepper, const struct clock_limits *const *limits,
+static size_t load_long(struct stepper *stepper, const struct clock_limits *const *limits,
                       const void *signature)
 {
-    load(workspace_of(stepper), workspace_of(stepper)->chunks, limits, signature);
+    return load(workspace_of(stepper), workspace_of(stepper)->chunks, limits, signature);
 }
 
 static size_t step_long(struct stepper *stepper, const struct clock_step *step, void *out)

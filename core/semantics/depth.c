@@ -1,0 +1,51 @@
+/* Expanding states in a topological order of their locations lets the zones that meet in a location
+ * arrive before any of them is expanded (Herbreteau and Tran, 2015). */
+#include "core/semantics/build.h"
+
+/* The locations in the order in which a depth-first search from the initial ones leaves them. */
+static GArray *post_order(const struct process *process, struct grouping departures)
+{
+    GArray *order = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    g_autofree uint32_t *stack = g_new(uint32_t, process->location_count + 1);
+    g_autofree uint32_t *next = g_memdup2(departures.starts, process->location_count * sizeof *next);
+    g_autofree bool *seen = g_new0(bool, process->location_count + 1);
+    for (uint32_t root = 0; root < process->location_count; root++) {
+        size_t height = 0;
+        if (process->locations[root].is_initial && !seen[root]) {
+            seen[stack[height++] = root] = true;
+        }
+        while (height) {
+            uint32_t at = stack[height - 1];
+            if (next[at] == departures.starts[at + 1]) {
+                g_array_append_val(order, at);
+                height--;
+                continue;
+            }
+            uint32_t target = process->edges[departures.items[next[at]++]].target;
+            if (!seen[target]) {
+                seen[stack[height++] = target] = true;
+            }
+        }
+    }
+    return order;
+}
+
+int32_t find_depths(const struct process *process, struct pool *pool, struct site *sites)
+{
+    struct grouping departures = edges_by_source(pool, process);
+    g_autoptr(GArray) order = post_order(process, departures);
+    g_autofree bool *is_settled = g_new0(bool, process->location_count + 1);
+    int32_t greatest = 0;
+    for (size_t i = order->len; i-- > 0;) {
+        uint32_t at = g_array_index(order, uint32_t, i);
+        is_settled[at] = true;
+        greatest = MAX(greatest, sites[at].depth);
+        for (size_t k = departures.starts[at]; k < departures.starts[at + 1]; k++) {
+            uint32_t target = process->edges[departures.items[k]].target;
+            if (!is_settled[target]) {
+                sites[target].depth = MAX(sites[target].depth, sites[at].depth + 1);
+            }
+        }
+    }
+    return greatest;
+}

@@ -1,0 +1,123 @@
+/* What an action does to the discrete state, and what it asks of the clocks. */
+#include "core/semantics/atoms.h"
+#include "core/semantics/effect.h"
+
+bool expander_admits(struct expander *expander)
+{
+    return expander->atoms.count == 0 ||
+           expander->stepper->admits(expander->stepper, expander->atoms.items, expander->atoms.count);
+}
+
+bool expander_require(struct expander *expander, struct clock_test test)
+{
+    struct clock_atom atom;
+    enum truth truth = judge(expander, test, &atom);
+    if (truth == TRUTH_DEPENDS) {
+        atoms_push(&expander->atoms, atom);
+        return stepper_admits(expander->stepper, atom);
+    }
+    return truth == TRUTH_ALWAYS;
+}
+
+enum truth judge(const struct expander *expander, struct clock_test test, struct clock_atom *atom)
+{
+    if (test.first && test.second && test.first != test.second) {
+        bool is_negated = false;
+        size_t number = diagonals_lookup(&expander->system->diagonals, test, &is_negated);
+        struct field side = diagonal_side(expander->system, number);
+        return field_bits(&side, expander->source) != is_negated ? TRUTH_ALWAYS : TRUTH_NEVER;
+    }
+    bool holds_at_zero = test.bound >= DBM_ZERO;
+    bool is_upper = test.first != 0;
+    if (test.first == test.second || holds_at_zero != is_upper) {
+        return holds_at_zero ? TRUTH_ALWAYS : TRUTH_NEVER;
+    }
+    *atom = clock_atom(test.first | test.second, is_upper, test.bound);
+    return TRUTH_DEPENDS;
+}
+
+struct clock_test before_assignments(const struct expander *expander, struct clock_test test)
+{
+    struct clock_assignment first = machine_assignment_of(&expander->machine, test.first);
+    struct clock_assignment second = machine_assignment_of(&expander->machine, test.second);
+    return (struct clock_test){first.source, second.source,
+                               test.bound + 2 * ((dbm_bound)second.value - first.value)};
+}
+
+/* Code that no point of the zone reaches cannot be at fault. */
+__attribute__((cold)) enum outcome effect_failed(struct expander *expander, const struct move *move,
+                                                 uint32_t process)
+{
+    if (!expander_admits(expander)) {
+        return OUTCOME_IMPOSSIBLE;
+    }
+    expander->failure = (struct failure){expander->machine.fault, move, process};
+    return OUTCOME_FAULT;
+}
+
+static bool note_invariant(struct expander *self)
+{
+    const struct machine *machine = &self->machine;
+    for (size_t i = 0; i < machine->test_count; i++) {
+        struct clock_test test = machine->tests[i];
+        if (test.second == 0 && test.bound >= DBM_ZERO) {
+            atoms_push(&self->ceilings, clock_atom(test.first, true, test.bound));
+        } else if (!expander_require(self, before_assignments(self, test))) {
+            return false;
+        }
+    }
+    for (size_t i = 0; i < machine->stopped_count; i++) {
+        self->stopped[self->step.stopped_count++] = machine->stopped[i];
+    }
+    return true;
+}
+
+enum outcome check_invariants(struct expander *expander)
+{
+    const struct system *system = expander->system;
+    for (size_t i = 0; i < system->watcher_count; i++) {
+        uint32_t process = system->watchers[i];
+        entry_point code = runner_site(&system->runners[process], expander->target)->invariant;
+        if (code == NO_CODE) {
+            continue;
+        }
+        int64_t holds = machine_run(&expander->machine, code, expander->target);
+        if (holds == MACHINE_FAULT) {
+            return effect_failed(expander, NULL, process);
+        }
+        if (!holds || !note_invariant(expander)) {
+            return OUTCOME_IMPOSSIBLE;
+        }
+    }
+    return OUTCOME_TAKEN;
+}
+
+enum outcome expander_apply(struct expander *expander)
+{
+    return apply_action(expander);
+}
+
+static bool require_ceiling(struct expander *self, uint32_t clock, int32_t ceiling)
+{
+    return ceiling == NO_CEILING ||
+           expander_require(self, before_assignments(self, (struct clock_test){clock, 0, ceiling}));
+}
+
+bool expander_require_ceilings(struct expander *expander)
+{
+    const struct machine *machine = &expander->machine;
+    bool holds = true;
+    for (size_t i = 0; holds && i < expander->step.change_count; i++) {
+        holds = require_ceiling(expander, expander->changes[i].clock, expander->changes[i].ceiling);
+    }
+    for (size_t i = 0; holds && i < machine->assignment_count; i++) {
+        uint32_t clock = machine->assignments[i].clock;
+        const struct subject *subject = &expander->system->subjects[clock];
+        holds = require_ceiling(expander, clock, subject_limits(subject, expander->target).ceiling);
+    }
+    for (size_t i = 0; holds && i < expander->ceilings.count; i++) {
+        struct clock_atom ceiling = expander->ceilings.items[i];
+        holds = require_ceiling(expander, atom_clock(ceiling), ceiling.bound);
+    }
+    return holds;
+}

@@ -1,0 +1,88 @@
+/* effect.h: the inside of expander_apply, for the files that make successors. */
+#pragma once
+
+#include "core/semantics/expander.h"
+
+enum truth { TRUTH_NEVER, TRUTH_ALWAYS, TRUTH_DEPENDS };
+
+/* Decides a test of the source's clocks, or gives the atom that it depends on. */
+enum truth judge(const struct expander *expander, struct clock_test test, struct clock_atom *atom);
+
+/* The test of the source that says the same as `test` does of the target. */
+struct clock_test before_assignments(const struct expander *expander, struct clock_test test);
+
+enum outcome effect_failed(struct expander *expander, const struct move *move, uint32_t process);
+enum outcome check_invariants(struct expander *expander);
+
+static inline struct field diagonal_side(const struct system *system, size_t diagonal)
+{
+    size_t bit = system->program->layout.first_spare_bit + diagonal;
+    return (struct field){.index = (uint32_t)(bit / 64), .mask = 1, .shift = bit % 64};
+}
+
+/* Starts the target as a copy of the source. */
+static inline void begin_effect(struct expander *self)
+{
+    size_t word = 0;
+    do {
+        self->target[word] = self->source[word];
+    } while (++word < self->system->words);
+    self->target_depth = self->depth;
+    self->target_pauses = self->pauses;
+    self->machine.assignment_count = 0;
+    self->machine.copies = false;
+    self->step.change_count = self->step.stopped_count = self->ceilings.count = 0;
+}
+
+static inline bool run_update(struct expander *self, entry_point code)
+{
+    return code == NO_CODE || machine_run(&self->machine, code, self->target) != MACHINE_FAULT;
+}
+
+static inline bool apply_move(struct expander *self, const struct move *move)
+{
+    self->target[move->word] = (self->target[move->word] & move->kept_bits) | move->set_bits;
+    self->target_depth += move->depth_change;
+    self->target_pauses += move->pause_change;
+    for (size_t i = 0; i < move->reset_count; i++) {
+        self->machine.assignments[self->machine.assignment_count++] = move->resets[i];
+    }
+    for (size_t i = 0; i < move->change_count; i++) {
+        self->changes[self->step.change_count++] = move->changes[i];
+    }
+    return run_update(self, move->update);
+}
+
+static inline enum outcome run_action(struct expander *self)
+{
+    const struct system *system = self->system;
+    uint32_t any_shared = 0;
+    begin_effect(self);
+    if (!run_update(self, system->before_update)) {
+        return effect_failed(self, self->parties[0], NO_PROCESS);
+    }
+    for (size_t i = 0; i < self->party_count; i++) {
+        any_shared |= self->parties[i]->shared_change_count;
+        if (!apply_move(self, self->parties[i])) {
+            return effect_failed(self, self->parties[i], NO_PROCESS);
+        }
+    }
+    if (!run_update(self, system->after_update)) {
+        return effect_failed(self, self->parties[0], NO_PROCESS);
+    }
+    for (size_t i = 0; any_shared && i < self->party_count; i++) {
+        for (size_t k = 0; k < self->parties[i]->shared_change_count; k++) {
+            const struct subject *subject = &system->subjects[self->parties[i]->shared_changes[k]];
+            self->changes[self->step.change_count++] = subject_limits(subject, self->target);
+        }
+    }
+    return OUTCOME_TAKEN;
+}
+
+static inline enum outcome apply_action(struct expander *self)
+{
+    enum outcome outcome = run_action(self);
+    /* Invariants belong to the target state, where no transient meta value is left. */
+    self->machine.step++;
+    return outcome == OUTCOME_TAKEN && self->system->watcher_count ? check_invariants(self) : outcome;
+}

@@ -1,0 +1,291 @@
+#include "core/semantics/atoms.h"
+#include "core/semantics/effect.h"
+#include "core/semantics/priorities.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Triggers are listed this many at a time, whether or not the location has as many. */
+enum { TRIGGER_STRIDE = 4, LEVEL_FRACTION_BITS = 16 };
+
+struct expander *expander_new(const struct system *system, enum simd simd)
+{
+    const struct network *network = system->network;
+    struct expander *self = g_new(struct expander, 1);
+    int64_t levels = MIN(system->greatest_depth + 1, SPACE_LEVELS);
+    *self = (struct expander){
+        .system = system,
+        .stepper = stepper_new(simd, system->lane_bytes, network->clock_count),
+        .source = g_new(uint64_t, system->words),
+        .limits = g_new(const struct clock_limits *, network->clock_count),
+        .shared_limits = g_new(struct clock_limits, network->clock_count),
+        .candidates = g_new(uint32_t, system->trigger_count + TRIGGER_STRIDE),
+        .parties = g_new(const struct move *, network->process_count + 1),
+        .absences = boxes_new(),
+        .target = g_new(uint64_t, system->words),
+        .changes = g_new(struct clock_limits, system->most_changes + 1),
+        .stopped = g_new(uint32_t, system->watcher_count * system->program->max_clock_tests + 1),
+        .level_scale = (uint32_t)((levels << LEVEL_FRACTION_BITS) / (system->greatest_depth + 1)),
+        .ranking = ranking_new(),
+    };
+    g_assert(self->stepper);
+    machine_init(&self->machine, system->program, system->most_resets);
+    self->step = (struct clock_step){.assignments = self->machine.assignments,
+                                     .changes = self->changes,
+                                     .stopped = self->stopped};
+    return self;
+}
+
+void expander_free(struct expander *expander)
+{
+    free(expander->stepper);
+    machine_clear(&expander->machine);
+    ranking_free(expander->ranking);
+    boxes_free(&expander->absences);
+    g_free(expander->atoms.items);
+    g_free(expander->ceilings.items);
+    g_free(expander->source);
+    g_free(expander->limits);
+    g_free(expander->shared_limits);
+    g_free(expander->candidates);
+    g_free(expander->parties);
+    g_free(expander->target);
+    g_free(expander->changes);
+    g_free(expander->stopped);
+    g_free(expander);
+}
+
+static void read_locations(struct expander *self)
+{
+    typedef uint32_t numbers
+        __attribute__((vector_size(TRIGGER_STRIDE * sizeof(uint32_t)), aligned(4), may_alias));
+    const struct runner *runner = self->system->runners;
+    const struct runner *end = runner + self->system->network->process_count;
+    const uint64_t *source = self->source;
+    uint32_t *candidate = self->candidates;
+    uint64_t listens = 0;
+    int32_t depth = 0;
+    int32_t pauses = 0;
+    for (; runner < end; runner++) {
+        struct site site = *runner_site(runner, source);
+        uint32_t listed = 0;
+        do {
+            *(numbers *)(candidate + listed) = (numbers){0, 1, 2, 3} + (site.first_trigger + listed);
+            listed += TRIGGER_STRIDE;
+        } while (listed < site.trigger_count);
+        candidate += site.trigger_count;
+        listens |= site.listens;
+        depth += site.depth;
+        pauses += site.pauses;
+    }
+    self->candidate_count = (size_t)(candidate - self->candidates);
+    self->is_committed = listens != 0;
+    self->awake = listens ? listens : UINT64_MAX;
+    self->depth = depth;
+    self->pauses = pauses;
+}
+
+static void load_source(struct expander *self, const void *zone)
+{
+    const struct system *system = self->system;
+    const uint64_t *source = self->source;
+    read_locations(self);
+    for (size_t clock = 1, count = system->network->clock_count; clock < count; clock++) {
+        const struct subject *subject = &system->subjects[clock];
+        if (subject->other_count) {
+            self->shared_limits[clock] = subject_limits(subject, source);
+            self->limits[clock] = &self->shared_limits[clock];
+        } else {
+            self->limits[clock] = source_limits(&subject->first, source);
+        }
+    }
+    self->zone = zone;
+    self->zone_bytes = self->stepper->load(self->stepper, self->limits, zone);
+    self->atoms.count = 0;
+    self->failure.fault.kind = FAULT_NONE;
+}
+
+void expander_load(struct expander *expander, const uint64_t *key, const void *signature)
+{
+    const struct system *system = expander->system;
+    system_state_words(system, key, signature, expander->source);
+    load_source(expander, (const char *)signature + system_tag_bytes(system));
+}
+
+/* A step that does nothing to the clocks keeps the zone, if time has already passed in it. */
+static inline bool keeps_zone(const struct expander *self)
+{
+    const struct clock_step *step = &self->step;
+    return (step->guard_count | step->assignment_count | step->change_count | step->ceiling_count) == 0 &&
+           self->zone && (!step->delays || (self->pauses == 0 && self->system->has_fixed_delays));
+}
+
+static inline bool emit(struct expander *self)
+{
+    const struct system *system = self->system;
+    struct successor *successor = batch_slot(self->out);
+    char *zone = (char *)(successor->words + system->key_words) + system_tag_bytes(system);
+    size_t bytes = self->zone_bytes;
+    self->step.guards = self->atoms.items;
+    self->step.guard_count = self->atoms.count;
+    if (keeps_zone(self)) {
+        memcpy(zone, self->zone, bytes);
+    } else {
+        bytes = self->stepper->step(self->stepper, &self->step, zone);
+    }
+    if (bytes == 0) {
+        return true;
+    }
+    size_t word = 0;
+    do {
+        successor->words[word] = self->target[word];
+    } while (++word < system->words);
+    for (size_t tag = system->key_words; tag < system->words; tag++) {
+        successor->words[word++] = ~self->target[tag];
+    }
+    successor->signature_bytes = (uint32_t)(system_tag_bytes(system) + bytes);
+    successor->level =
+        (uint32_t)((uint64_t)self->target_depth * self->level_scale >> LEVEL_FRACTION_BITS);
+    return batch_commit(self->out, system->key_words);
+}
+
+/* Sets the target's diagonal bits from number `next` of `pair` on, splitting the zone on those that
+ * it does not decide. Bits that will not be read again are cleared. */
+static bool split_on_diagonals(struct expander *self, size_t pair, size_t next)
+{
+    const struct system *system = self->system;
+    const struct diagonals *diagonals = &system->diagonals;
+    for (; next < diagonals->count; next++) {
+        pair += next == diagonals->pairs[pair].end;
+        const struct subject *subject = &system->subjects[system->network->clock_count + pair];
+        struct field side = diagonal_side(system, next);
+        struct clock_atom atom;
+        enum truth truth = TRUTH_NEVER;
+        if (subject_limits(subject, self->target).lower != NO_LIMIT) {
+            truth = judge(self, before_assignments(self, diagonals->tests[next]), &atom);
+        }
+        if (truth != TRUTH_DEPENDS) {
+            field_set_bits(&side, self->target, truth == TRUTH_ALWAYS);
+            continue;
+        }
+        bool goes_on = true;
+        for (uint32_t holds = 0; goes_on && holds < 2; holds++) {
+            atoms_push(&self->atoms, holds ? atom : atom_negated(atom));
+            field_set_bits(&side, self->target, holds);
+            goes_on = !expander_admits(self) || split_on_diagonals(self, pair, next + 1);
+            self->atoms.count--;
+        }
+        return goes_on;
+    }
+    return emit(self);
+}
+
+/* An urgent channel's guard is at fault only in a state that exists. */
+__attribute__((cold)) static bool excuse_fault(struct expander *self)
+{
+    g_autofree char *scratch = g_malloc(system_max_signature_bytes(self->system) + SIGNATURE_SLACK);
+    self->step.guards = self->atoms.items;
+    self->step.guard_count = self->atoms.count;
+    if (self->stepper->step(self->stepper, &self->step, scratch) != 0) {
+        return false;
+    }
+    self->failure.fault.kind = FAULT_NONE;
+    return true;
+}
+
+static inline bool conclude(struct expander *self)
+{
+    const struct system *system = self->system;
+    struct clock_step *step = &self->step;
+    step->assignment_count = self->machine.assignment_count;
+    step->copies = self->machine.copies;
+    step->ceilings = self->ceilings.items;
+    step->ceiling_count = self->ceilings.count;
+    step->delays = self->target_pauses == 0;
+    if (step->delays && system->urgent_sender_count) {
+        enum outcome outcome = expander_may_delay(self, self->target, 0);
+        if (outcome == OUTCOME_FAULT) {
+            return excuse_fault(self);
+        }
+        step->delays = outcome == OUTCOME_TAKEN;
+    }
+    return system->diagonals.count ? split_on_diagonals(self, 0, 0) : emit(self);
+}
+
+static bool fire(struct expander *self)
+{
+    uint32_t height = self->atoms.count;
+    enum outcome outcome = apply_action(self);
+    bool goes_on = outcome == OUTCOME_TAKEN ? conclude(self) : outcome != OUTCOME_FAULT;
+    self->atoms.count = height;
+    return goes_on;
+}
+
+bool expander_expand(struct expander *expander, const uint64_t *key, const void *signature,
+                     struct batch *out)
+{
+    expander_load(expander, key, signature);
+    expander->out = out;
+    if (expander->system->has_priorities) {
+        each_unblocked_action(expander, fire);
+    } else {
+        expander_each_action(expander, fire);
+    }
+    return expander->failure.fault.kind == FAULT_NONE;
+}
+
+/* The first initial location from `from` on, or the number of locations. */
+static uint32_t next_initial(const struct process *process, uint32_t from)
+{
+    while (from < process->location_count && !process->locations[from].is_initial) {
+        from++;
+    }
+    return from;
+}
+
+/* Counts through the combinations of initial locations. False after the last. */
+static bool advance_initial(const struct system *system, uint64_t *state)
+{
+    for (size_t p = 0; p < system->network->process_count; p++) {
+        const struct process *process = &system->network->processes[p];
+        const struct field *field = &system->runners[p].location;
+        uint32_t next = next_initial(process, field_bits(field, state) + 1);
+        bool wraps = next == process->location_count;
+        field_set_bits(field, state, wraps ? next_initial(process, 0) : next);
+        if (!wraps) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The initial state is the target of a step that resets every clock. */
+static bool emit_initial(struct expander *self)
+{
+    load_source(self, NULL);
+    begin_effect(self);
+    for (uint32_t clock = 1; clock < self->system->network->clock_count; clock++) {
+        self->machine.assignments[self->machine.assignment_count++] =
+            (struct clock_assignment){clock, 0, 0};
+    }
+    enum outcome outcome = check_invariants(self);
+    return outcome == OUTCOME_TAKEN ? conclude(self) : outcome != OUTCOME_FAULT;
+}
+
+bool expander_initial(struct expander *expander, struct batch *out)
+{
+    const struct system *system = expander->system;
+    expander->out = out;
+    program_initial_state(system->program, expander->source);
+    for (size_t p = 0; p < system->network->process_count; p++) {
+        const struct process *process = &system->network->processes[p];
+        uint32_t first = next_initial(process, 0);
+        if (first == process->location_count) {
+            return true;
+        }
+        field_set_bits(&system->runners[p].location, expander->source, first);
+    }
+    while (emit_initial(expander) && advance_initial(system, expander->source)) {
+    }
+    return expander->failure.fault.kind == FAULT_NONE;
+}

@@ -1,0 +1,105 @@
+/* expander.h: the symbolic successors of a state, for one thread.
+ *
+ * An action is put together on two stacks, of moves and of clock atoms, and then handed to a
+ * handler. Functions that walk through actions return false to stop: on a fault, which is then in
+ * `failure`, or because the handler has seen enough. */
+#pragma once
+
+#include "core/semantics/system.h"
+#include "parallel/space.h"
+
+/* A run-time error, and where it arose. */
+struct failure {
+    struct fault fault;
+    const struct move *move; /* or NULL */
+    uint32_t process;        /* whose invariant failed, if there is no move; else NO_PROCESS */
+};
+
+#define NO_PROCESS UINT32_MAX
+
+struct atom_stack {
+    struct clock_atom *items;
+    uint32_t count, capacity;
+};
+
+/* Conjunctions of atoms: box i is atoms[ends[i - 1]..ends[i]). */
+struct boxes {
+    struct atom_stack atoms;
+    GArray *ends;
+};
+
+struct expander;
+typedef bool (*action_handler)(struct expander *expander);
+
+struct expander {
+    const struct system *system;
+    struct stepper *stepper;
+    struct machine machine;
+    struct failure failure;
+
+    /* The source state. */
+    uint64_t *source;
+    const void *zone; /* its signature without the tag; NULL before the initial state */
+    size_t zone_bytes;
+    const struct clock_limits **limits; /* by clock */
+    struct clock_limits *shared_limits;
+    int32_t depth, pauses;
+    bool is_committed;
+    uint64_t awake; /* see struct trigger */
+    uint32_t *candidates; /* triggers */
+    size_t candidate_count;
+
+    /* The action. */
+    action_handler handler;
+    void *context; /* for the handler */
+    const struct move **parties;
+    uint32_t party_count;
+    const struct channel *channel; /* or NULL */
+    struct atom_stack atoms;
+    struct boxes absences; /* the guards that broadcast receivers must fail to stay out */
+
+    /* Its effect, after expander_apply. */
+    uint64_t *target;
+    int32_t target_depth, target_pauses;
+    struct clock_step step;
+    struct clock_limits *changes;
+    struct atom_stack ceilings;
+    uint32_t *stopped;
+
+    struct batch *out;
+    uint32_t level_scale;
+    struct ranking *ranking; /* for priorities */
+};
+
+struct expander *expander_new(const struct system *system, enum simd simd);
+void expander_free(struct expander *expander);
+
+/* As in struct space. */
+bool expander_initial(struct expander *expander, struct batch *out);
+bool expander_expand(struct expander *expander, const uint64_t *key, const void *signature,
+                     struct batch *out);
+
+/* Makes a stored state the source. */
+void expander_load(struct expander *expander, const uint64_t *key, const void *signature);
+
+/* Hands over each action whose guards may hold somewhere in the source, whatever its priority. */
+bool expander_each_action(struct expander *expander, action_handler handler);
+
+enum outcome { OUTCOME_TAKEN, OUTCOME_IMPOSSIBLE, OUTCOME_FAULT };
+
+/* Runs the action's updates and checks the target's invariants as far as they need no zone. May
+ * push atoms, which the caller pops. */
+enum outcome expander_apply(struct expander *expander);
+
+/* After expander_apply: pushes the atoms of the target's ceilings, as tests of the source, so that
+ * the stack says exactly where in the source the action can be taken. False if nowhere. */
+bool expander_require_ceilings(struct expander *expander);
+
+/* Pushes the atom that says `test` of the source, if one is needed. False if it cannot hold. */
+bool expander_require(struct expander *expander, struct clock_test test);
+
+/* Whether some point of the source satisfies the whole stack of atoms. */
+bool expander_admits(struct expander *expander);
+
+/* Whether time may pass in a discrete state where `pauses` locations forbid it. */
+enum outcome expander_may_delay(struct expander *expander, uint64_t *state, int32_t pauses);

@@ -1,0 +1,371 @@
+#include "core/semantics/limits.h"
+
+#include "core/model/grouping.h"
+
+#include <stdlib.h>
+
+#define EVERYWHERE UINT32_MAX
+
+struct place {
+    uint32_t process, location;
+};
+
+/* A copy's source must tell apart whatever its target will have to. */
+struct copy {
+    struct place place;
+    struct clock_use use;
+};
+
+struct process_facts {
+    struct grouping arrivals;
+    GPtrArray *assigned;  /* by edge: the clocks that it always sets, or NULL */
+    GHashTable *tables;   /* subject -> struct clock_limits by location */
+    GArray *subjects;
+};
+
+struct analysis {
+    const struct survey *survey;
+    const struct diagonals *diagonals;
+    struct pool *pool;
+    struct limits *limits;
+    struct process_facts *processes;
+    struct clock_limits *highest; /* by subject, over all places */
+    GArray *copies;
+    GArray *pending; /* locations */
+    bool is_symmetric, changed;
+};
+
+static struct clock_limits no_limits(uint32_t subject)
+{
+    return (struct clock_limits){subject, NO_LIMIT, NO_LIMIT, NO_CEILING};
+}
+
+static bool raise_to(struct clock_limits *limits, struct clock_limits wanted)
+{
+    bool rises = wanted.lower > limits->lower || wanted.upper > limits->upper;
+    *limits = limits_joined(*limits, wanted);
+    return rises;
+}
+
+static struct clock_limits *table_of(struct analysis *self, uint32_t process, uint32_t subject)
+{
+    struct process_facts *facts = &self->processes[process];
+    struct clock_limits *table = g_hash_table_lookup(facts->tables, GUINT_TO_POINTER(subject));
+    if (!table) {
+        size_t count = self->survey->network->processes[process].location_count;
+        table = POOL_NEW(self->pool, struct clock_limits, count);
+        for (size_t i = 0; i < count; i++) {
+            table[i] = no_limits(subject);
+        }
+        g_hash_table_insert(facts->tables, GUINT_TO_POINTER(subject), table);
+        g_array_append_val(facts->subjects, subject);
+    }
+    return table;
+}
+
+static bool always_sets(const struct analysis *self, uint32_t process, uint32_t edge,
+                        uint32_t subject)
+{
+    size_t clock_count = self->survey->network->clock_count;
+    if (subject >= clock_count) {
+        struct clock_pair pair = self->diagonals->pairs[subject - clock_count];
+        return always_sets(self, process, edge, pair.first) ||
+               always_sets(self, process, edge, pair.second);
+    }
+    GHashTable *clocks = g_ptr_array_index(self->processes[process].assigned, edge);
+    return clocks && g_hash_table_contains(clocks, GUINT_TO_POINTER(subject));
+}
+
+/* Raises the limits at a place, and at all places that lead there without setting the subject. */
+static void demand(struct analysis *self, struct place place, struct clock_limits wanted)
+{
+    if (self->is_symmetric) {
+        wanted.lower = wanted.upper = MAX(wanted.lower, wanted.upper);
+    }
+    if (wanted.lower == NO_LIMIT && wanted.upper == NO_LIMIT) {
+        return;
+    }
+    self->changed |= raise_to(&self->highest[wanted.clock], wanted);
+    if (place.process == EVERYWHERE) {
+        raise_to(&self->limits->everywhere[wanted.clock], wanted);
+        return;
+    }
+    const struct edge *edges = self->survey->network->processes[place.process].edges;
+    const struct process_facts *facts = &self->processes[place.process];
+    struct clock_limits *table = table_of(self, place.process, wanted.clock);
+    GArray *pending = self->pending;
+    if (raise_to(&table[place.location], wanted)) {
+        g_array_append_val(pending, place.location);
+    }
+    while (pending->len) {
+        uint32_t location = g_array_index(pending, uint32_t, pending->len - 1);
+        g_array_set_size(pending, pending->len - 1);
+        for (size_t i = facts->arrivals.starts[location]; i < facts->arrivals.starts[location + 1]; i++) {
+            uint32_t edge = facts->arrivals.items[i];
+            if (!always_sets(self, place.process, edge, wanted.clock) &&
+                raise_to(&table[edges[edge].source], wanted)) {
+                g_array_append_val(pending, edges[edge].source);
+            }
+        }
+    }
+}
+
+static void demand_both_ways(struct analysis *self, struct place place, uint32_t subject,
+                             int64_t constant)
+{
+    int32_t limit = (int32_t)CLAMP(constant, NO_LIMIT, DBM_MAX_CONSTANT);
+    demand(self, place, (struct clock_limits){subject, limit, limit, NO_CEILING});
+}
+
+static void demand_tests(struct analysis *self, struct place place, const struct expr *tree,
+                         bool is_negated_too)
+{
+    if (!(tree->traits & TRAIT_CLOCK_TEST)) {
+        return;
+    }
+    g_autoptr(GArray) tests = clock_uses_new();
+    clock_uses_tested(self->survey->ranges, tree, tests);
+    for (size_t i = 0; i < tests->len; i++) {
+        const struct clock_use *test = clock_use_at(tests, i);
+        int32_t constant = (int32_t)MAX(test->values.high, NO_LIMIT);
+        struct clock_limits wanted = no_limits(test->first);
+        if (test->first == test->second) {
+            continue;
+        }
+        if (test->second) {
+            size_t pair = diagonals_pair_of(self->diagonals, test->first, test->second);
+            demand_both_ways(self, place, (uint32_t)(self->survey->network->clock_count + pair), 0);
+            continue;
+        }
+        bool is_trivial = constant == 0 && (test->op == OP_GREATER_EQUAL || test->op == OP_LESS);
+        if (!is_trivial && (is_negated_too || (test->op != OP_LESS && test->op != OP_LESS_EQUAL))) {
+            wanted.lower = constant;
+        }
+        if (!is_trivial &&
+            (is_negated_too || (test->op != OP_GREATER && test->op != OP_GREATER_EQUAL))) {
+            wanted.upper = constant;
+        }
+        demand(self, place, wanted);
+    }
+}
+
+/* In `P.l && x > 3` the clock matters only on the way to P.l, as if that were a guard there. */
+static void demand_goal(struct analysis *self, struct place place, const struct expr *goal)
+{
+    if (goal->kind != EXPR_AND && goal->kind != EXPR_OR) {
+        demand_tests(self, place, goal, goal->kind != EXPR_CLOCK_TEST);
+        return;
+    }
+    g_autoptr(GPtrArray) parts = g_ptr_array_new();
+    flatten(goal, goal->kind, parts);
+    for (size_t i = 0; goal->kind == EXPR_AND && i < parts->len; i++) {
+        const struct expr *part = parts->pdata[i];
+        if (part->kind == EXPR_AT) {
+            place = (struct place){part->at.process, part->at.location};
+        }
+    }
+    for (size_t i = 0; i < parts->len; i++) {
+        const struct expr *part = parts->pdata[i];
+        if (part->traits & TRAIT_CLOCK_TEST) {
+            demand_goal(self, place, part);
+        }
+    }
+}
+
+/* Resetting one clock of a pair splits the zone on the other. */
+static void demand_splits(struct analysis *self, struct place place, uint32_t edge,
+                          const struct clock_use *reset)
+{
+    const struct diagonals *diagonals = self->diagonals;
+    for (size_t i = 0; i < diagonals->pair_count; i++) {
+        struct clock_pair pair = diagonals->pairs[i];
+        if (reset->first == pair.first && !always_sets(self, place.process, edge, pair.second)) {
+            int64_t least = dbm_constant(diagonals->tests[pair.begin].bound);
+            demand_both_ways(self, place, pair.second, reset->values.high - least);
+        }
+        if (reset->first == pair.second && !always_sets(self, place.process, edge, pair.first)) {
+            int64_t greatest = dbm_constant(diagonals->tests[pair.end - 1].bound);
+            demand_both_ways(self, place, pair.first, reset->values.high + greatest);
+        }
+    }
+}
+
+/* Copies carry differences from pair to pair, so all of them count in all places. */
+static void demand_all_diagonals(struct analysis *self)
+{
+    const struct place everywhere = {EVERYWHERE, 0};
+    const struct diagonals *diagonals = self->diagonals;
+    for (uint32_t i = 0; i < diagonals->pair_count; i++) {
+        struct clock_pair pair = diagonals->pairs[i];
+        int64_t reach = MAX(llabs(dbm_constant(diagonals->tests[pair.begin].bound)),
+                            llabs(dbm_constant(diagonals->tests[pair.end - 1].bound)));
+        demand_both_ways(self, everywhere, pair.first, reach + self->survey->largest_assigned);
+        demand_both_ways(self, everywhere, pair.second, reach + self->survey->largest_assigned);
+        demand_both_ways(self, everywhere, (uint32_t)self->survey->network->clock_count + i, 0);
+    }
+}
+
+static bool may_receive_broadcast(const struct analysis *self, const struct edge *edge)
+{
+    if (edge->kind != EDGE_RECEIVE || !(edge->guard->traits & TRAIT_CLOCK_TEST)) {
+        return false;
+    }
+    g_autoptr(GArray) channels = ranges_handles(self->survey->ranges, edge->channel);
+    bool may = false;
+    for (size_t i = 0; i < channels->len; i++) {
+        may |= self->survey->network->channels[g_array_index(channels, uint32_t, i)].is_broadcast;
+    }
+    return may;
+}
+
+static void demand_edge(struct analysis *self, uint32_t process, uint32_t number)
+{
+    const struct edge *edge = &self->survey->network->processes[process].edges[number];
+    struct place place = {process, edge->source};
+    /* A receiver stays out of a broadcast where its guard fails. */
+    demand_tests(self, place, edge->guard, may_receive_broadcast(self, edge));
+    if (!self->survey->has_copies && self->diagonals->count == 0) {
+        return;
+    }
+    g_autoptr(GArray) assignments = clock_uses_new();
+    survey_assignments(self->survey, edge, assignments);
+    for (size_t i = 0; i < assignments->len; i++) {
+        struct copy copy = {place, *clock_use_at(assignments, i)};
+        if (copy.use.second) {
+            g_array_append_val(self->copies, copy);
+        } else {
+            demand_splits(self, place, number, &copy.use);
+        }
+    }
+}
+
+static void demand_copy(struct analysis *self, const struct copy *copy)
+{
+    struct clock_limits wanted = self->highest[copy->use.first];
+    int32_t offset = (int32_t)MAX(copy->use.values.low, 0);
+    wanted.clock = copy->use.second;
+    wanted.lower = wanted.lower == NO_LIMIT ? NO_LIMIT : MAX(wanted.lower - offset, 0);
+    wanted.upper = wanted.upper == NO_LIMIT ? NO_LIMIT : MAX(wanted.upper - offset, 0);
+    demand(self, copy->place, wanted);
+}
+
+/* NULL if there are none. */
+static GHashTable *always_assigned(const struct expr *update)
+{
+    g_autoptr(GPtrArray) statements = g_ptr_array_new();
+    flatten(update, EXPR_SEQUENCE, statements);
+    GHashTable *clocks = NULL;
+    for (size_t i = 0; i < statements->len; i++) {
+        const struct expr *statement = statements->pdata[i];
+        if (statement->kind == EXPR_CLOCK_SET && statement->operands[0]->kind == EXPR_CONSTANT) {
+            clocks = clocks ? clocks : g_hash_table_new(NULL, NULL);
+            g_hash_table_add(clocks, GINT_TO_POINTER(statement->operands[0]->value));
+        }
+    }
+    return clocks;
+}
+
+static void free_clock_set(void *set)
+{
+    if (set) {
+        g_hash_table_unref(set);
+    }
+}
+
+static struct process_facts facts_of(struct pool *pool, const struct process *process)
+{
+    struct process_facts facts = {
+        .arrivals = edges_by_target(pool, process),
+        .assigned = g_ptr_array_new_with_free_func(free_clock_set),
+        .tables = g_hash_table_new(NULL, NULL),
+        .subjects = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+    };
+    for (size_t i = 0; i < process->edge_count; i++) {
+        g_ptr_array_add(facts.assigned, always_assigned(process->edges[i].update));
+    }
+    return facts;
+}
+
+static void collect_tables(struct analysis *self, uint32_t process)
+{
+    struct limits *limits = self->limits;
+    struct process_facts *facts = &self->processes[process];
+    for (size_t i = 0; i < facts->subjects->len; i++) {
+        uint32_t subject = g_array_index(facts->subjects, uint32_t, i);
+        struct clock_limits *table = table_of(self, process, subject);
+        for (size_t k = 0; k < self->survey->network->processes[process].location_count; k++) {
+            raise_to(&table[k], limits->everywhere[subject]);
+        }
+        *POOL_APPEND(self->pool, limits->tables, limits->table_count) =
+            (struct limit_table){process, subject, table};
+    }
+    g_array_unref(facts->subjects);
+    g_hash_table_unref(facts->tables);
+    g_ptr_array_unref(facts->assigned);
+}
+
+static void demand_all(struct analysis *self)
+{
+    const struct network *network = self->survey->network;
+    for (uint32_t p = 0; p < network->process_count; p++) {
+        const struct process *process = &network->processes[p];
+        self->processes[p] = facts_of(self->pool, process);
+        for (uint32_t i = 0; i < process->location_count; i++) {
+            demand_tests(self, (struct place){p, i}, process->locations[i].invariant, false);
+        }
+        for (uint32_t i = 0; i < process->edge_count; i++) {
+            demand_edge(self, p, i);
+        }
+    }
+    const struct observations *observations = self->survey->observations;
+    for (size_t i = 0; i < observations->goal_count; i++) {
+        demand_goal(self, (struct place){EVERYWHERE, 0}, observations->goals[i]);
+    }
+    if (self->survey->has_copies) {
+        demand_all_diagonals(self);
+    }
+    do {
+        self->changed = false;
+        for (size_t i = 0; i < self->copies->len; i++) {
+            demand_copy(self, &g_array_index(self->copies, struct copy, i));
+        }
+    } while (self->changed);
+}
+
+void limits_find(const struct survey *survey, const struct diagonals *diagonals, struct pool *pool,
+                 struct limits *limits)
+{
+    const struct network *network = survey->network;
+    size_t subject_count = network->clock_count + diagonals->pair_count;
+    *limits = (struct limits){.everywhere = POOL_NEW(pool, struct clock_limits, subject_count),
+                              .subject_count = subject_count,
+                              .largest = survey->largest_assigned};
+    for (uint32_t i = 0; i < subject_count; i++) {
+        limits->everywhere[i] = no_limits(i);
+    }
+    g_autofree struct process_facts *processes =
+        g_new0(struct process_facts, network->process_count + 1);
+    g_autofree struct clock_limits *highest =
+        g_memdup2(limits->everywhere, subject_count * sizeof *highest);
+    g_autoptr(GArray) copies = g_array_new(FALSE, FALSE, sizeof(struct copy));
+    g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    struct analysis self = {
+        .survey = survey,
+        .diagonals = diagonals,
+        .pool = pool,
+        .limits = limits,
+        .processes = processes,
+        .highest = highest,
+        .copies = copies,
+        .pending = pending,
+        /* A step of higher priority blocks others exactly where its guards and invariants hold. */
+        .is_symmetric = survey->observations->needs_equivalence || survey->has_priorities,
+    };
+    demand_all(&self);
+    for (uint32_t p = 0; p < network->process_count; p++) {
+        collect_tables(&self, p);
+    }
+    for (size_t i = 0; i < subject_count; i++) {
+        limits->largest = MAX(limits->largest, MAX(highest[i].lower, highest[i].upper));
+    }
+}

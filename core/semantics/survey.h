@@ -1,0 +1,32 @@
+/* survey.h: the facts about a network's clocks that the analyses share. */
+#pragma once
+
+#include "core/semantics/clock_use.h"
+
+/* What a search must be able to decide about the states that it stores. */
+struct observations {
+    /* State formulas: whether some point of a state satisfies each. */
+    const struct expr *const *goals;
+    size_t goal_count;
+    /* Whether stored zones must be equivalent to the true ones, not only simulated by them. */
+    bool needs_equivalence;
+    const bool *kept_meta; /* by cell, see program_new; may be NULL */
+};
+
+struct survey {
+    const struct network *network;
+    const struct observations *observations;
+    struct ranges *ranges;
+    GArray *tests;       /* of all guards, invariants and goals */
+    GArray *assignments; /* of all updates */
+    GArray *stopped;
+    int64_t largest_assigned;
+    bool has_copies, has_priorities;
+};
+
+void survey_init(struct survey *survey, const struct network *network,
+                 const struct observations *observations);
+void survey_clear(struct survey *survey);
+
+/* What a step through this edge may assign, the network's own update hooks included. */
+void survey_assignments(const struct survey *survey, const struct edge *edge, GArray *uses);

@@ -1,0 +1,89 @@
+#include "core/semantics/build.h"
+
+static void gather_subjects(struct system *system, const struct limits *limits)
+{
+    system->subjects = POOL_NEW(system->pool, struct subject, limits->subject_count);
+    for (size_t i = 0; i < limits->table_count; i++) {
+        const struct limit_table *table = &limits->tables[i];
+        struct subject *subject = &system->subjects[table->subject];
+        struct limit_source source = {system->program->layout.locations[table->process],
+                                      table->by_location};
+        if (subject->first.by_location) {
+            *POOL_APPEND(system->pool, subject->others, subject->other_count) = source;
+        } else {
+            subject->first = source;
+        }
+    }
+    for (size_t i = 0; i < limits->subject_count; i++) {
+        if (!system->subjects[i].first.by_location) {
+            /* A field of no bits always picks entry 0. */
+            system->subjects[i].first.by_location = &limits->everywhere[i];
+        }
+    }
+}
+
+static entry_point compile_hook(struct system *system, const struct expr *hook)
+{
+    return hook ? program_add(system->program, hook) : NO_CODE;
+}
+
+static void build(struct system *system, const struct survey *survey)
+{
+    const struct network *network = system->network;
+    struct limits limits;
+    limits_find(survey, &system->diagonals, system->pool, &limits);
+    system->lane_bytes = signature_lane_bytes(limits.largest);
+    system->program = program_new(network, survey->ranges, survey->observations->kept_meta,
+                                  system->diagonals.count);
+    system->key_words = system->program->layout.key_words;
+    system->words = system->program->layout.words;
+    system->has_priorities = survey->has_priorities;
+    system->has_stopwatches = survey->stopped->len > 0;
+    system->has_fixed_delays = !system->has_stopwatches;
+    system->before_update = compile_hook(system, network->before_update);
+    system->after_update = compile_hook(system, network->after_update);
+    gather_subjects(system, &limits);
+    system->runners = POOL_NEW(system->pool, struct runner, network->process_count);
+    for (size_t p = 0, first = 0, end = 0; p < network->process_count; p++, first = end) {
+        while (end < limits.table_count && limits.tables[end].process == p) {
+            end++;
+        }
+        compile_process(system, survey, (uint32_t)p, first < end ? &limits.tables[first] : NULL,
+                        end - first);
+    }
+    wire_processes(system, survey);
+}
+
+struct system *system_new(const struct network *network, const struct observations *observations)
+{
+    struct pool *pool = pool_new();
+    struct system *system = POOL_NEW(pool, struct system, 1);
+    system->network = network;
+    system->pool = pool;
+    system->unsupported = network->unsupported;
+    if (system->unsupported) {
+        return system;
+    }
+    struct survey survey;
+    survey_init(&survey, network, observations);
+    system->unsupported = diagonals_find(&survey, pool, &system->diagonals);
+    if (!system->unsupported) {
+        build(system, &survey);
+    }
+    survey_clear(&survey);
+    return system;
+}
+
+void system_free(struct system *system)
+{
+    if (system->program) {
+        program_free(system->program);
+    }
+    pool_free(system->pool);
+}
+
+size_t system_max_signature_bytes(const struct system *system)
+{
+    size_t clock_count = system->network->clock_count;
+    return system_tag_bytes(system) + clock_count * clock_count * system->lane_bytes;
+}
