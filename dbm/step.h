@@ -78,7 +78,7 @@ struct stepper {
     /* `limits` has an entry for each clock but 0. A NULL signature means all clocks at zero.
      * Returns the signature's size. */
     size_t (*load)(struct stepper *stepper, const struct clock_limits *const *limits,
-                 const void *signature);
+                   const void *signature);
     /* Whether some point of the source satisfies all the atoms. */
     bool (*admits)(struct stepper *stepper, const struct clock_atom *atoms, size_t count);
     /* Writes the successor, and up to SIGNATURE_SLACK bytes more. Returns its size, or 0 if it is

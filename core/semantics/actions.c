@@ -8,8 +8,8 @@ static enum outcome fail_in(struct expander *self, const struct move *move)
 }
 
 /* Code behind a clock guard that fails is never reached, and cannot be at fault. */
-__attribute__((cold)) static enum outcome guard_failed(struct expander *self, const struct move *move,
-                                                       uint32_t atoms_before)
+__attribute__((cold)) static enum outcome
+guard_failed(struct expander *self, const struct move *move, uint32_t atoms_before)
 {
     for (size_t i = 0; i < atoms_before; i++) {
         atoms_push(&self->atoms, move->atoms[i]);
@@ -123,7 +123,8 @@ static enum attendance attend(struct expander *self, uint32_t channel, const str
     uint32_t party_count = self->party_count;
     size_t absent = self->absences.ends->len;
     bool is_certain = false;
-    for (struct move_range moves = moves_at(port, self->source); moves.next < moves.end; moves.next++) {
+    for (struct move_range moves = moves_at(port, self->source); moves.next < moves.end;
+         moves.next++) {
         enum outcome outcome = enter_receiver(self, *moves.next, channel);
         if (outcome == OUTCOME_TAKEN && joins) {
             *is_enabled = true;
@@ -165,7 +166,8 @@ static bool broadcast(struct expander *self, uint32_t channel, const struct port
         }
     }
     size_t absent = self->absences.ends->len;
-    return absent ? each_piece_outside(self, &self->absences, 0, absent, hand_over) : hand_over(self);
+    return absent ? each_piece_outside(self, &self->absences, 0, absent, hand_over)
+                  : hand_over(self);
 }
 
 static bool start_move(struct expander *self, const struct move *move)
@@ -266,14 +268,17 @@ static int64_t offered_channel(struct expander *self, const struct move *move, u
         return NO_CHANNEL;
     }
     int64_t holds = move->guard ? machine_run(&self->machine, move->guard, state) : true;
-    int64_t channel = holds == MACHINE_FAULT ? holds : holds ? channel_in(self, move, state) : NO_CHANNEL;
+    int64_t channel = holds == MACHINE_FAULT ? holds
+                      : holds                ? channel_in(self, move, state)
+                                             : NO_CHANNEL;
     if (channel == MACHINE_FAULT) {
         fail_in(self, move);
     }
     return channel;
 }
 
-static enum outcome may_delay_despite(struct expander *self, const struct move *sender, uint64_t *state)
+static enum outcome may_delay_despite(struct expander *self, const struct move *sender,
+                                      uint64_t *state)
 {
     int64_t channel = offered_channel(self, sender, state);
     if (channel < 0 || !self->system->network->channels[channel].is_urgent) {
@@ -285,7 +290,8 @@ static enum outcome may_delay_despite(struct expander *self, const struct move *
     const struct port_list *receivers = &self->system->receivers[channel];
     for (size_t i = 0; i < receivers->count; i++) {
         struct move_range moves = moves_at(&receivers->ports[i], state);
-        for (; moves.next < moves.end && receivers->ports[i].process != sender->process; moves.next++) {
+        for (; moves.next < moves.end && receivers->ports[i].process != sender->process;
+             moves.next++) {
             int64_t offered = offered_channel(self, *moves.next, state);
             if (offered == channel || offered == MACHINE_FAULT) {
                 return offered == channel ? OUTCOME_IMPOSSIBLE : OUTCOME_FAULT;

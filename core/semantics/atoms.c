@@ -70,8 +70,8 @@ bool each_piece_outside(struct expander *expander, const struct boxes *boxes, si
     for (uint32_t i = start_of(boxes, first); goes_on && i < start_of(boxes, first + 1); i++) {
         struct clock_atom atom = boxes->atoms.items[i];
         atoms_push(stack, atom_negated(atom));
-        goes_on = !expander_admits(expander) ||
-                  each_piece_outside(expander, boxes, first + 1, end, then);
+        goes_on =
+            !expander_admits(expander) || each_piece_outside(expander, boxes, first + 1, end, then);
         stack->items[stack->count - 1] = atom;
     }
     stack->count = height;

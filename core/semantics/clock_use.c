@@ -35,7 +35,8 @@ static void find_assignments(struct ranges *ranges, const struct expr *tree, GAr
     if (tree->kind == EXPR_CLOCK_SET) {
         add_uses(ranges, tree, uses);
     }
-    if (tree->kind == EXPR_CALL && !g_ptr_array_find(called, GUINT_TO_POINTER(tree->function), NULL)) {
+    if (tree->kind == EXPR_CALL &&
+        !g_ptr_array_find(called, GUINT_TO_POINTER(tree->function), NULL)) {
         g_ptr_array_add(called, GUINT_TO_POINTER(tree->function));
     }
     for (size_t i = 0; i < tree->count && (tree->traits & TRAIT_EFFECT); i++) {

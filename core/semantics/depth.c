@@ -7,7 +7,8 @@ static GArray *post_order(const struct process *process, struct grouping departu
 {
     GArray *order = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     g_autofree uint32_t *stack = g_new(uint32_t, process->location_count + 1);
-    g_autofree uint32_t *next = g_memdup2(departures.starts, process->location_count * sizeof *next);
+    g_autofree uint32_t *next =
+        g_memdup2(departures.starts, process->location_count * sizeof *next);
     g_autofree bool *seen = g_new0(bool, process->location_count + 1);
     for (uint32_t root = 0; root < process->location_count; root++) {
         size_t height = 0;

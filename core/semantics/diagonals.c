@@ -87,7 +87,8 @@ static bool add_all(struct finder *finder, const struct survey *survey)
     }
     for (size_t i = 0; survey->has_copies && i < finder->found->count; i++) {
         for (size_t k = 0; fits && k < survey->assignments->len; k++) {
-            fits = add_copied(finder, finder->found->tests[i], clock_use_at(survey->assignments, k));
+            fits =
+                add_copied(finder, finder->found->tests[i], clock_use_at(survey->assignments, k));
         }
     }
     return fits;

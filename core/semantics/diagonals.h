@@ -26,5 +26,6 @@ const char *diagonals_find(const struct survey *survey, struct pool *pool,
                            struct diagonals *diagonals);
 
 /* The number of the diagonal that is `test`, or its negation. It must be among them. */
-size_t diagonals_lookup(const struct diagonals *diagonals, struct clock_test test, bool *is_negated);
+size_t diagonals_lookup(const struct diagonals *diagonals, struct clock_test test,
+                        bool *is_negated);
 size_t diagonals_pair_of(const struct diagonals *diagonals, uint32_t one, uint32_t other);

@@ -1,11 +1,12 @@
 /* What an action does to the discrete state, and what it asks of the clocks. */
-#include "core/semantics/atoms.h"
 #include "core/semantics/effect.h"
+#include "core/semantics/atoms.h"
 
 bool expander_admits(struct expander *expander)
 {
     return expander->atoms.count == 0 ||
-           expander->stepper->admits(expander->stepper, expander->atoms.items, expander->atoms.count);
+           expander->stepper->admits(expander->stepper, expander->atoms.items,
+                                     expander->atoms.count);
 }
 
 bool expander_require(struct expander *expander, struct clock_test test)

@@ -84,5 +84,6 @@ static inline enum outcome apply_action(struct expander *self)
     enum outcome outcome = run_action(self);
     /* Invariants belong to the target state, where no transient meta value is left. */
     self->machine.step++;
-    return outcome == OUTCOME_TAKEN && self->system->watcher_count ? check_invariants(self) : outcome;
+    return outcome == OUTCOME_TAKEN && self->system->watcher_count ? check_invariants(self)
+                                                                   : outcome;
 }

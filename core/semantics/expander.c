@@ -70,7 +70,8 @@ static void read_locations(struct expander *self)
         struct site site = *runner_site(runner, source);
         uint32_t listed = 0;
         do {
-            *(numbers *)(candidate + listed) = (numbers){0, 1, 2, 3} + (site.first_trigger + listed);
+            *(numbers *)(candidate + listed) =
+                (numbers){0, 1, 2, 3} + (site.first_trigger + listed);
             listed += TRIGGER_STRIDE;
         } while (listed < site.trigger_count);
         candidate += site.trigger_count;
@@ -116,7 +117,8 @@ void expander_load(struct expander *expander, const uint64_t *key, const void *s
 static inline bool keeps_zone(const struct expander *self)
 {
     const struct clock_step *step = &self->step;
-    return (step->guard_count | step->assignment_count | step->change_count | step->ceiling_count) == 0 &&
+    return (step->guard_count | step->assignment_count | step->change_count |
+            step->ceiling_count) == 0 &&
            self->zone && (!step->delays || (self->pauses == 0 && self->system->has_fixed_delays));
 }
 

@@ -45,7 +45,7 @@ struct expander {
     struct clock_limits *shared_limits;
     int32_t depth, pauses;
     bool is_committed;
-    uint64_t awake; /* see struct trigger */
+    uint64_t awake;       /* see struct trigger */
     uint32_t *candidates; /* triggers */
     size_t candidate_count;
 

@@ -18,8 +18,8 @@ struct copy {
 
 struct process_facts {
     struct grouping arrivals;
-    GPtrArray *assigned;  /* by edge: the clocks that it always sets, or NULL */
-    GHashTable *tables;   /* subject -> struct clock_limits by location */
+    GPtrArray *assigned; /* by edge: the clocks that it always sets, or NULL */
+    GHashTable *tables;  /* subject -> struct clock_limits by location */
     GArray *subjects;
 };
 
@@ -100,7 +100,8 @@ static void demand(struct analysis *self, struct place place, struct clock_limit
     while (pending->len) {
         uint32_t location = g_array_index(pending, uint32_t, pending->len - 1);
         g_array_set_size(pending, pending->len - 1);
-        for (size_t i = facts->arrivals.starts[location]; i < facts->arrivals.starts[location + 1]; i++) {
+        for (size_t i = facts->arrivals.starts[location]; i < facts->arrivals.starts[location + 1];
+             i++) {
             uint32_t edge = facts->arrivals.items[i];
             if (!always_sets(self, place.process, edge, wanted.clock) &&
                 raise_to(&table[edges[edge].source], wanted)) {

@@ -129,7 +129,8 @@ static void compile_guard(struct builder *self, const struct expr *guard, struct
                 *POOL_APPEND(self->system->pool, atoms, move->atom_count) = found[k];
             }
             move->early_atoms = rest->len ? move->early_atoms : move->atom_count;
-        } else if (!expr_is(conjunct, 1) && (rest->len || !narrow_gate(self, &move->gate, conjunct))) {
+        } else if (!expr_is(conjunct, 1) &&
+                   (rest->len || !narrow_gate(self, &move->gate, conjunct))) {
             g_ptr_array_add(rest, (void *)conjunct);
         }
     }
@@ -152,7 +153,8 @@ static void set_field(struct move *move, const struct field *field, uint32_t bit
     move->set_bits = (move->set_bits & ~mask) | (uint64_t)bits << field->shift;
 }
 
-static bool absorb_store(const struct builder *self, const struct expr *statement, struct move *move)
+static bool absorb_store(const struct builder *self, const struct expr *statement,
+                         struct move *move)
 {
     if (statement->kind != EXPR_STORE || statement->operands[1]->kind != EXPR_CONSTANT) {
         return false;

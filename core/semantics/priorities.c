@@ -55,7 +55,8 @@ static int highest_first(const void *left, const void *right)
     if (a->channel_priority != b->channel_priority) {
         return a->channel_priority < b->channel_priority ? 1 : -1;
     }
-    return (a->process_priority < b->process_priority) - (a->process_priority > b->process_priority);
+    return (a->process_priority < b->process_priority) -
+           (a->process_priority > b->process_priority);
 }
 
 static void restore(struct expander *expander, const struct ranked_action *action)

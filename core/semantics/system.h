@@ -71,9 +71,9 @@ struct trigger {
 /* A location. */
 struct site {
     uint32_t first_trigger, trigger_count;
-    uint64_t listens; /* 0 unless committed: the triggers elsewhere that it may join */
-    int32_t depth;    /* in the process's graph without its back edges */
-    int32_t pauses;   /* 1 if time cannot pass here */
+    uint64_t listens;      /* 0 unless committed: the triggers elsewhere that it may join */
+    int32_t depth;         /* in the process's graph without its back edges */
+    int32_t pauses;        /* 1 if time cannot pass here */
     entry_point invariant; /* what the ceilings do not say */
     uint32_t urgent_send_count;
     const struct move **urgent_sends;
@@ -160,7 +160,8 @@ static inline const struct clock_limits *source_limits(const struct limit_source
     return &source->by_location[field_bits(&source->location, state)];
 }
 
-static inline struct clock_limits subject_limits(const struct subject *subject, const uint64_t *state)
+static inline struct clock_limits subject_limits(const struct subject *subject,
+                                                 const uint64_t *state)
 {
     struct clock_limits limits = *source_limits(&subject->first, state);
     for (size_t i = 0; i < subject->other_count; i++) {

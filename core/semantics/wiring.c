@@ -124,7 +124,8 @@ static void mark_listeners(struct system *system, const struct port_list *list, 
         for (size_t i = 0; i < port->starts[location_count(system, port)]; i++) {
             const struct move *move = port->moves[i];
             uint32_t source = system->network->processes[port->process].edges[move->edge].source;
-            system->runners[port->process].sites[source].listens |= move->leaves_committed ? bit : 0;
+            system->runners[port->process].sites[source].listens |=
+                move->leaves_committed ? bit : 0;
         }
     }
 }
@@ -209,7 +210,8 @@ static void add_vector(struct wiring *self, size_t number)
     }
     const struct port *leader = parties->ports;
     for (const struct port *port = leader; port < parties->ports + parties->count; port++) {
-        if (!port->is_weak && (leader->is_weak || openness(system, port) < openness(system, leader))) {
+        if (!port->is_weak &&
+            (leader->is_weak || openness(system, port) < openness(system, leader))) {
             leader = port;
         }
     }

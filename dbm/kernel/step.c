@@ -103,7 +103,7 @@ INLINE size_t plan_rows(struct workspace *space, size_t chunks, const vec *twice
 }
 
 INLINE size_t load(struct workspace *space, size_t chunks, const struct clock_limits *const *limits,
-                 const char *signature)
+                   const char *signature)
 {
     struct limit_lines lines = space->limits;
     size_t clock_count = space->clock_count;
@@ -449,13 +449,13 @@ static struct workspace *workspace_of(struct stepper *stepper)
 }
 
 static size_t load_short(struct stepper *stepper, const struct clock_limits *const *limits,
-                       const void *signature)
+                         const void *signature)
 {
     return load(workspace_of(stepper), 1, limits, signature);
 }
 
 static size_t load_long(struct stepper *stepper, const struct clock_limits *const *limits,
-                      const void *signature)
+                        const void *signature)
 {
     return load(workspace_of(stepper), workspace_of(stepper)->chunks, limits, signature);
 }

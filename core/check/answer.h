@@ -1,0 +1,14 @@
+/* answer.h: the answers that give no verdict. */
+#pragma once
+
+#include "core/check/check.h"
+#include "core/semantics/expander.h"
+
+struct answer answer_with_reason(enum verdict verdict, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* For a search that ended on a limit or a signal. */
+struct answer answer_of_limit(enum search_end end, const struct search_settings *settings);
+
+/* For a run-time error that arose in `state`; `query` is where to point if it is the formula's. */
+struct answer answer_of_failure(const struct system *system, const struct failure *failure,
+                                const uint64_t *state, struct span query);

@@ -1,0 +1,115 @@
+/* Sorts the queries into explorations. */
+#include "core/check/check.h"
+
+#include "core/check/answer.h"
+#include "core/check/reach.h"
+#include "core/eval/specialize.h"
+
+#include <string.h>
+
+struct task {
+    struct reach_question question;
+    bool is_open, is_negated;
+    /* What the goal makes the zones keep apart. Goals that agree on it share an exploration. */
+    GString *demands;
+};
+
+static void note_clocks(const struct expr *formula, GString *demands)
+{
+    if (formula->kind != EXPR_CLOCK_TEST) {
+        for (size_t i = 0; i < formula->count && (formula->traits & TRAIT_CLOCK_TEST); i++) {
+            note_clocks(formula->operands[i], demands);
+        }
+        return;
+    }
+    for (size_t i = 0; i < 2; i++) {
+        /* The zero clock stands for one that is chosen at run time. */
+        const struct expr *clock = formula->operands[i];
+        if (!expr_is(clock, 0)) {
+            demands->str[clock->kind == EXPR_CONSTANT ? clock->value : 0] = 'x';
+        }
+    }
+}
+
+static GString *demands_of(const struct network *network, const struct expr *goal)
+{
+    g_autofree char *blank = g_strnfill(network->clock_count, '.');
+    GString *demands = g_string_new(blank);
+    note_clocks(goal, demands);
+    return g_string_append_c(demands, goal->traits & TRAIT_DEADLOCK ? 'x' : '.');
+}
+
+static bool is_reachability(const struct query *query)
+{
+    const struct expr *formula = query->formula;
+    return query->kind == QUERY_FORMULA && formula->kind == EXPR_TEMPORAL &&
+           (formula->temporal == TEMPORAL_EF || formula->temporal == TEMPORAL_AG) &&
+           !(formula->operands[0]->traits & TRAIT_TEMPORAL);
+}
+
+static struct task task_of(struct network *network, const struct query *query)
+{
+    struct task task = {.question.where = query->where};
+    struct answer *answer = &task.question.answer;
+    if (query->kind == QUERY_ERROR || query->kind == QUERY_UNSUPPORTED) {
+        *answer = answer_with_reason(
+            query->kind == QUERY_ERROR ? VERDICT_ERROR : VERDICT_UNSUPPORTED, "%s", query->reason);
+    } else if (!is_reachability(query)) {
+        *answer = answer_with_reason(VERDICT_UNSUPPORTED, "only E<> and A[] queries can be checked");
+    } else {
+        const struct expr *goal = specialize_expr(network, query->formula->operands[0]);
+        task.is_open = true;
+        task.is_negated = query->formula->temporal == TEMPORAL_AG;
+        task.question.goal = task.is_negated ? expr_not(network, goal) : goal;
+        task.demands = demands_of(network, task.question.goal);
+    }
+    return task;
+}
+
+static void explore_for(const struct network *network, struct task *tasks, size_t count,
+                        const struct check_settings *settings)
+{
+    g_autoptr(GPtrArray) questions = g_ptr_array_new();
+    for (size_t i = 0; i < count; i++) {
+        if (tasks[i].is_open && g_string_equal(tasks[i].demands, tasks[0].demands)) {
+            tasks[i].is_open = false;
+            g_ptr_array_add(questions, &tasks[i].question);
+        }
+    }
+    struct answer end = reach(network, (struct reach_question *const *)questions->pdata,
+                              questions->len, settings);
+    answer_clear(&end);
+}
+
+void check_queries(struct network *network, const struct query *queries, size_t count,
+                   const struct check_settings *settings, const struct answer_listener *listener,
+                   struct answer *answers)
+{
+    specialize_network(network);
+    g_autofree struct task *tasks = g_new(struct task, count + 1);
+    for (size_t i = 0; i < count; i++) {
+        tasks[i] = task_of(network, &queries[i]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (tasks[i].is_open) {
+            explore_for(network, &tasks[i], count - i, settings);
+        }
+        answers[i] = tasks[i].question.answer;
+        if (tasks[i].is_negated && answers[i].verdict <= VERDICT_VIOLATED) {
+            answers[i].verdict =
+                answers[i].verdict == VERDICT_SATISFIED ? VERDICT_VIOLATED : VERDICT_SATISFIED;
+        }
+        if (tasks[i].demands) {
+            g_string_free(tasks[i].demands, TRUE);
+        }
+        if (listener) {
+            listener->answered(listener->context, i, &answers[i]);
+        }
+    }
+}
+
+struct answer check_explore(struct network *network, const struct check_settings *settings)
+{
+    specialize_network(network);
+    return reach(network, NULL, 0, settings);
+}

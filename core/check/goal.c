@@ -1,0 +1,245 @@
+/* A formula is a tree of conjunctions and disjunctions. The tester looks for one way through it
+ * whose clock atoms the state admits. */
+#include "core/check/goal.h"
+
+#include "core/semantics/deadlock.h"
+
+enum goal_kind { GOAL_LEAF, GOAL_ALL, GOAL_ANY, GOAL_DEADLOCKED, GOAL_LIVE };
+
+struct goal {
+    enum goal_kind kind;
+    /* A leaf's code. In a list, all its parts without clocks, which are settled first. */
+    entry_point code;
+    bool reads_signature;
+    struct goal **parts;
+    size_t part_count;
+};
+
+enum { CLOCK_TRAITS = TRAIT_CLOCK_TEST | TRAIT_DEADLOCK };
+
+struct goal_builder {
+    struct system *system;
+    struct network scratch;
+};
+
+static struct goal *compile(struct goal_builder *self, const struct expr *formula);
+
+static void compile_list(struct goal_builder *self, const struct expr *list, struct goal *goal)
+{
+    g_autoptr(GPtrArray) operands = g_ptr_array_new();
+    g_autoptr(GPtrArray) discrete = g_ptr_array_new();
+    flatten(list, list->kind, operands);
+    goal->kind = list->kind == EXPR_AND ? GOAL_ALL : GOAL_ANY;
+    for (size_t i = 0; i < operands->len; i++) {
+        const struct expr *operand = operands->pdata[i];
+        if (operand->traits & CLOCK_TRAITS) {
+            struct goal *part = compile(self, operand);
+            *POOL_APPEND(self->system->pool, goal->parts, goal->part_count) = part;
+        } else {
+            g_ptr_array_add(discrete, (void *)operand);
+        }
+    }
+    goal->code = program_add(self->system->program,
+                             expr_list(&self->scratch, list->kind,
+                                       (const struct expr *const *)discrete->pdata, discrete->len));
+}
+
+/* The same formula with a list on top, or NULL if it is a list or a leaf already. */
+static const struct expr *as_list(struct network *scratch, const struct expr *formula)
+{
+    if (formula->kind == EXPR_CLOCK_TEST && formula->op == OP_NOT_EQUAL) {
+        struct expr below = *formula;
+        struct expr above = *formula;
+        below.op = OP_LESS;
+        above.op = OP_GREATER;
+        return expr_or(scratch, expr_make(scratch, &below, formula->operands, formula->count),
+                       expr_make(scratch, &above, formula->operands, formula->count));
+    }
+    bool negates = formula->kind == EXPR_NOT;
+    const struct expr *choice = negates ? formula->operands[0] : formula;
+    if (choice->kind != EXPR_CONDITIONAL) {
+        return NULL;
+    }
+    const struct expr *const *parts = choice->operands;
+    const struct expr *then = negates ? expr_not(scratch, parts[1]) : parts[1];
+    const struct expr *otherwise = negates ? expr_not(scratch, parts[2]) : parts[2];
+    return expr_or(scratch, expr_and(scratch, parts[0], then),
+                   expr_and(scratch, expr_not(scratch, parts[0]), otherwise));
+}
+
+static struct goal *compile(struct goal_builder *self, const struct expr *formula)
+{
+    bool reads_clocks = formula->traits & CLOCK_TRAITS;
+    const struct expr *rewritten = reads_clocks ? as_list(&self->scratch, formula) : NULL;
+    if (rewritten) {
+        return compile(self, rewritten);
+    }
+    struct goal *goal = POOL_NEW(self->system->pool, struct goal, 1);
+    goal->reads_signature = reads_clocks || system_tag_bytes(self->system) > 0;
+    if (!reads_clocks || formula->kind == EXPR_CLOCK_TEST) {
+        goal->code = program_add(self->system->program, formula);
+    } else if (formula->kind == EXPR_AND || formula->kind == EXPR_OR) {
+        compile_list(self, formula, goal);
+    } else {
+        bool negates = formula->kind == EXPR_NOT;
+        g_assert((negates ? formula->operands[0] : formula)->kind == EXPR_DEADLOCK);
+        goal->kind = negates ? GOAL_LIVE : GOAL_DEADLOCKED;
+    }
+    return goal;
+}
+
+const struct goal *goal_new(struct system *system, const struct expr *formula)
+{
+    struct goal_builder self = {system, *system->network};
+    self.scratch.pool = system->pool;
+    return compile(&self, formula);
+}
+
+bool goal_reads_signature(const struct goal *goal)
+{
+    return goal->reads_signature;
+}
+
+struct tester {
+    struct expander *expander;
+    struct deadlock_finder *deadlocks; /* made on first use */
+    enum simd simd;
+    const uint64_t *key;
+    const void *signature;
+    bool is_loaded; /* the zone is loaded only once the discrete parts have not settled it */
+    bool needs_deadlocked, needs_live;
+};
+
+struct tester *tester_new(const struct system *system, enum simd simd)
+{
+    struct tester *tester = g_new0(struct tester, 1);
+    tester->expander = expander_new(system, simd);
+    tester->simd = simd;
+    return tester;
+}
+
+void tester_free(struct tester *tester)
+{
+    deadlock_finder_free(tester->deadlocks);
+    expander_free(tester->expander);
+    g_free(tester);
+}
+
+void tester_load(struct tester *tester, const uint64_t *key, const void *signature)
+{
+    tester->key = key;
+    tester->signature = signature;
+    tester->is_loaded = false;
+    system_state_words(tester->expander->system, key, signature, tester->expander->source);
+}
+
+static void load_zone(struct tester *self)
+{
+    if (!self->is_loaded) {
+        expander_load(self->expander, self->key, self->signature);
+        self->is_loaded = true;
+    }
+}
+
+static enum outcome run(struct tester *self, entry_point code)
+{
+    struct expander *expander = self->expander;
+    int64_t holds = machine_run(&expander->machine, code, expander->source);
+    if (holds == MACHINE_FAULT) {
+        expander->failure = (struct failure){expander->machine.fault, NULL, NO_PROCESS};
+        return OUTCOME_FAULT;
+    }
+    return holds ? OUTCOME_TAKEN : OUTCOME_IMPOSSIBLE;
+}
+
+static enum outcome require_tests(struct tester *self)
+{
+    struct expander *expander = self->expander;
+    if (expander->machine.test_count == 0) {
+        return OUTCOME_TAKEN;
+    }
+    load_zone(self);
+    for (size_t i = 0; i < expander->machine.test_count; i++) {
+        if (!expander_require(expander, expander->machine.tests[i])) {
+            return OUTCOME_IMPOSSIBLE;
+        }
+    }
+    return expander_admits(expander) ? OUTCOME_TAKEN : OUTCOME_IMPOSSIBLE;
+}
+
+static enum outcome settle_deadlock(struct tester *self)
+{
+    if (self->needs_deadlocked == self->needs_live) {
+        return self->needs_live ? OUTCOME_IMPOSSIBLE : OUTCOME_TAKEN;
+    }
+    load_zone(self);
+    if (!self->deadlocks) {
+        self->deadlocks = deadlock_finder_new(self->expander, self->simd);
+    }
+    return deadlock_finder_test(self->deadlocks, self->needs_deadlocked);
+}
+
+/* The goals that remain to be satisfied on the current way. */
+struct agenda {
+    struct goal *const *goals;
+    size_t count;
+    const struct agenda *rest;
+};
+
+static enum outcome satisfy(struct tester *self, struct agenda agenda);
+
+static enum outcome satisfy_any(struct tester *self, const struct goal *goal,
+                                const struct agenda *rest)
+{
+    uint32_t height = self->expander->atoms.count;
+    bool needed[] = {self->needs_deadlocked, self->needs_live};
+    enum outcome outcome = OUTCOME_IMPOSSIBLE;
+    for (size_t i = 0; outcome == OUTCOME_IMPOSSIBLE && i < goal->part_count; i++) {
+        outcome = satisfy(self, (struct agenda){&goal->parts[i], 1, rest});
+        self->expander->atoms.count = height;
+        self->needs_deadlocked = needed[0];
+        self->needs_live = needed[1];
+    }
+    return outcome;
+}
+
+static enum outcome satisfy(struct tester *self, struct agenda agenda)
+{
+    for (;;) {
+        while (agenda.count == 0) {
+            if (!agenda.rest) {
+                return settle_deadlock(self);
+            }
+            agenda = *agenda.rest;
+        }
+        const struct goal *goal = *agenda.goals++;
+        agenda.count--;
+        self->needs_deadlocked |= goal->kind == GOAL_DEADLOCKED;
+        self->needs_live |= goal->kind == GOAL_LIVE;
+        enum outcome outcome = run(self, goal->code);
+        if (outcome == OUTCOME_TAKEN && goal->kind == GOAL_LEAF) {
+            outcome = require_tests(self);
+        }
+        if (outcome == OUTCOME_IMPOSSIBLE && goal->kind == GOAL_ANY) {
+            return satisfy_any(self, goal, &agenda);
+        }
+        if (outcome != OUTCOME_TAKEN) {
+            return outcome;
+        }
+        if (goal->kind == GOAL_ALL) {
+            return satisfy(self, (struct agenda){goal->parts, goal->part_count, &agenda});
+        }
+    }
+}
+
+enum outcome tester_test(struct tester *tester, const struct goal *goal)
+{
+    tester->expander->atoms.count = 0;
+    tester->needs_deadlocked = tester->needs_live = false;
+    return satisfy(tester, (struct agenda){(struct goal *const *)&goal, 1, NULL});
+}
+
+const struct failure *tester_failure(const struct tester *tester)
+{
+    return &tester->expander->failure;
+}

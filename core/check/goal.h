@@ -1,0 +1,24 @@
+/* goal.h: state formulas, compiled to ask whether some point of a stored state satisfies them. */
+#pragma once
+
+#include "core/semantics/expander.h"
+
+struct goal;
+
+/* Adds code to the system's program; the goal lives as long as the system. */
+const struct goal *goal_new(struct system *system, const struct expr *formula);
+
+/* Whether the answer can differ between the states of one key. */
+bool goal_reads_signature(const struct goal *goal);
+
+/* Tests goals for one thread. */
+struct tester;
+
+struct tester *tester_new(const struct system *system, enum simd simd);
+void tester_free(struct tester *tester);
+
+void tester_load(struct tester *tester, const uint64_t *key, const void *signature);
+/* OUTCOME_TAKEN if the loaded state reaches the goal. */
+enum outcome tester_test(struct tester *tester, const struct goal *goal);
+/* After OUTCOME_FAULT. It has neither a move nor a process if the formula itself failed. */
+const struct failure *tester_failure(const struct tester *tester);

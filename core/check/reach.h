@@ -1,0 +1,16 @@
+/* reach.h: one exploration that looks for several goals. */
+#pragma once
+
+#include "core/check/check.h"
+
+struct reach_question {
+    const struct expr *goal; /* a specialised state formula */
+    struct span where;
+    /* Satisfied means reachable. */
+    struct answer answer;
+};
+
+/* With no questions, it visits every state. The answer says how the exploration itself ended:
+ * satisfied unless it was cut short. */
+struct answer reach(const struct network *network, struct reach_question *const *questions,
+                    size_t count, const struct check_settings *settings);

@@ -1,0 +1,103 @@
+#include "core/check/timed_space.h"
+
+struct worker {
+    const struct timed_space *timed;
+    struct expander *expander;
+    struct tester *tester; /* apart, since goals are tested in the middle of an expansion */
+};
+
+static void *open_worker(void *shared)
+{
+    const struct timed_space *timed = shared;
+    struct worker *worker = g_new(struct worker, 1);
+    *worker = (struct worker){timed, expander_new(timed->system, timed->simd),
+                              timed->space.goal_count ? tester_new(timed->system, timed->simd) : NULL};
+    return worker;
+}
+
+static void close_worker(void *context)
+{
+    struct worker *worker = context;
+    if (worker->tester) {
+        tester_free(worker->tester);
+    }
+    expander_free(worker->expander);
+    g_free(worker);
+}
+
+static bool initial(void *context, struct batch *out)
+{
+    return expander_initial(((struct worker *)context)->expander, out);
+}
+
+static bool expand(void *context, const uint64_t *key, const void *signature, struct batch *out)
+{
+    return expander_expand(((struct worker *)context)->expander, key, signature, out);
+}
+
+static size_t test(void *context, const uint64_t *key, const void *signature, bool is_new_key,
+                   const uint64_t *open, uint32_t *reached)
+{
+    struct worker *worker = context;
+    const struct timed_space *timed = worker->timed;
+    size_t count = 0;
+    tester_load(worker->tester, key, signature);
+    for (size_t word = 0; 64 * word < timed->space.goal_count; word++) {
+        for (uint64_t bits = open[word]; bits; bits &= bits - 1) {
+            uint32_t number = (uint32_t)(64 * word) + (uint32_t)__builtin_ctzll(bits);
+            const struct goal *goal = timed->goals[number];
+            if ((is_new_key || goal_reads_signature(goal)) &&
+                tester_test(worker->tester, goal) != OUTCOME_IMPOSSIBLE) {
+                reached[count++] = number;
+            }
+        }
+    }
+    return count;
+}
+
+void timed_space_init(struct timed_space *timed, const struct system *system,
+                      const struct goal *const *goals, size_t goal_count, enum simd simd)
+{
+    *timed = (struct timed_space){
+        .space = {.key_words = system->key_words,
+                  .max_signature_bytes = system_max_signature_bytes(system),
+                  .order = signature_order(simd, system->lane_bytes),
+                  .shared = timed,
+                  .open = open_worker,
+                  .close = close_worker,
+                  .initial = initial,
+                  .expand = expand,
+                  .goal_count = goal_count,
+                  .test = goal_count ? test : NULL},
+        .system = system,
+        .goals = goals,
+        .simd = simd,
+    };
+}
+
+static bool discard(struct batch *batch)
+{
+    batch->next = batch->limit;
+    return true;
+}
+
+struct failure timed_space_failure(const struct timed_space *timed, const struct search_path *path,
+                                   uint64_t *state)
+{
+    const struct space *space = &timed->space;
+    g_autofree char *room = g_malloc(sizeof(struct successor) + 8 * space->key_words +
+                                     space->max_signature_bytes + SIGNATURE_SLACK);
+    struct batch out = {room, room, discard};
+    struct expander *expander = expander_new(timed->system, timed->simd);
+    if (path->length == 0) {
+        expander_initial(expander, &out);
+    } else {
+        const uint64_t *key = path->states[path->length - 1]->words;
+        expander_expand(expander, key, key + space->key_words, &out);
+    }
+    struct failure failure = expander->failure;
+    g_assert(failure.fault.kind != FAULT_NONE);
+    memcpy(state, expander->source, timed->system->words * sizeof *state);
+    expander_free(expander);
+    return failure;
+}

@@ -1,0 +1,20 @@
+/* timed_space.h: a system and some goals as a space for the search. */
+#pragma once
+
+#include "core/check/goal.h"
+#include "parallel/search.h"
+
+struct timed_space {
+    struct space space;
+    const struct system *system;
+    const struct goal *const *goals; /* one whose formula fails to evaluate counts as reached */
+    enum simd simd;
+};
+
+void timed_space_init(struct timed_space *timed, const struct system *system,
+                      const struct goal *const *goals, size_t goal_count, enum simd simd);
+
+/* Why expanding the last state of the path fails; with an empty path, why the initial one does.
+ * Fills `state` with the words of the state in which it did. */
+struct failure timed_space_failure(const struct timed_space *timed, const struct search_path *path,
+                                   uint64_t *state);
