@@ -84,6 +84,8 @@ struct stepper {
     /* Writes the successor, and up to SIGNATURE_SLACK bytes more. Returns its size, or 0 if it is
      * empty. */
     size_t (*step)(struct stepper *stepper, const struct clock_step *step, void *out);
+    /* The source's T[y][x], for a `y` with an L and an `x` with a U. */
+    dbm_bound (*entry)(struct stepper *stepper, uint32_t y, uint32_t x);
     /* By an atom's side, the bound that it must not contradict. */
     const int32_t *opposites;
 };

@@ -33,7 +33,8 @@ struct answer answer_of_limit(enum search_end end, const struct search_settings 
 }
 
 /* The variables that a tree names, without looking into functions. */
-static void collect_variables(const struct network *network, const struct expr *tree, GPtrArray *cells)
+static void collect_variables(const struct network *network, const struct expr *tree,
+                              GPtrArray *cells)
 {
     if (tree->kind == EXPR_LOAD || tree->kind == EXPR_UPDATE) {
         const struct expr *address = tree->operands[0];

@@ -55,7 +55,8 @@ static struct task task_of(struct network *network, const struct query *query)
         *answer = answer_with_reason(
             query->kind == QUERY_ERROR ? VERDICT_ERROR : VERDICT_UNSUPPORTED, "%s", query->reason);
     } else if (!is_reachability(query)) {
-        *answer = answer_with_reason(VERDICT_UNSUPPORTED, "only E<> and A[] queries can be checked");
+        *answer =
+            answer_with_reason(VERDICT_UNSUPPORTED, "only E<> and A[] queries can be checked");
     } else {
         const struct expr *goal = specialize_expr(network, query->formula->operands[0]);
         task.is_open = true;
@@ -76,8 +77,8 @@ static void explore_for(const struct network *network, struct task *tasks, size_
             g_ptr_array_add(questions, &tasks[i].question);
         }
     }
-    struct answer end = reach(network, (struct reach_question *const *)questions->pdata,
-                              questions->len, settings);
+    struct answer end =
+        reach(network, (struct reach_question *const *)questions->pdata, questions->len, settings);
     answer_clear(&end);
 }
 

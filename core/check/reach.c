@@ -18,7 +18,8 @@ static void keep_meta(struct exploration *self, uint32_t cell)
 {
     for (size_t i = 0; i < self->network->variable_count; i++) {
         const struct variable *variable = &self->network->variables[i];
-        for (size_t k = 0; cell - variable->first_cell < variable->cell_count && k < variable->cell_count; k++) {
+        for (size_t k = 0;
+             cell - variable->first_cell < variable->cell_count && k < variable->cell_count; k++) {
             self->kept_meta[variable->first_cell + k] = true;
         }
     }
@@ -107,7 +108,8 @@ static struct answer search_system(struct exploration *self, struct system *syst
     for (size_t i = 0; i < self->count; i++) {
         state_id witness = result->goals[i].state;
         struct answer *answer = &self->questions[i]->answer;
-        *answer = witness != NO_STATE ? answer_of_witness(self, i, witness) : answer_without_witness(&end);
+        *answer = witness != NO_STATE ? answer_of_witness(self, i, witness)
+                                      : answer_without_witness(&end);
         answer->statistics = result->goals[i].statistics;
     }
     search_free(self->search);
@@ -135,7 +137,8 @@ static struct answer explore_once(struct exploration *self, const struct check_s
     }
     if (self->count == 0 && system->has_stopwatches && end.verdict == VERDICT_SATISFIED) {
         end.verdict = VERDICT_UNKNOWN;
-        end.reason = g_strdup("zones over-approximate stopwatches, so the count is only an upper bound");
+        end.reason =
+            g_strdup("zones over-approximate stopwatches, so the count is only an upper bound");
     }
     system_free(system);
     return end;

@@ -10,8 +10,9 @@ static void *open_worker(void *shared)
 {
     const struct timed_space *timed = shared;
     struct worker *worker = g_new(struct worker, 1);
-    *worker = (struct worker){timed, expander_new(timed->system, timed->simd),
-                              timed->space.goal_count ? tester_new(timed->system, timed->simd) : NULL};
+    *worker =
+        (struct worker){timed, expander_new(timed->system, timed->simd),
+                        timed->space.goal_count ? tester_new(timed->system, timed->simd) : NULL};
     return worker;
 }
 

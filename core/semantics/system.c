@@ -32,6 +32,7 @@ static void build(struct system *system, const struct survey *survey)
     const struct network *network = system->network;
     struct limits limits;
     limits_find(survey, &system->diagonals, system->pool, &limits);
+    system->largest_constant = limits.largest;
     system->lane_bytes = signature_lane_bytes(limits.largest);
     system->program = program_new(network, survey->ranges, survey->observations->kept_meta,
                                   system->diagonals.count);

@@ -115,6 +115,7 @@ struct system {
     uint32_t *urgent_senders; /* processes that may send on an urgent channel */
     size_t watcher_count, urgent_sender_count;
 
+    int64_t largest_constant;
     size_t lane_bytes;
     size_t most_resets, most_changes; /* in one step */
     int64_t greatest_depth;

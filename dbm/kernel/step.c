@@ -480,6 +480,12 @@ static bool admits(struct stepper *stepper, const struct clock_atom *atoms, size
     return apply_guards(space, space->chunks, atoms, count, space->scratch);
 }
 
+static dbm_bound entry(struct stepper *stepper, uint32_t y, uint32_t x)
+{
+    struct workspace *space = workspace_of(stepper);
+    return lanes(&space->columns[x * space->chunks])[y];
+}
+
 /* Hands out parts of one allocation. With no base, it only measures. */
 struct carver {
     char *base;
@@ -539,6 +545,7 @@ static struct stepper *make(size_t clock_count)
     space->public = (struct stepper){
         .load = chunks == 1 ? load_short : load_long,
         .admits = admits,
+        .entry = entry,
         .step = chunks == 1 ? step_short : step_long,
         .opposites = space->opposites,
     };

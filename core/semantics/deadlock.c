@@ -1,0 +1,172 @@
+/* A stored zone is closed under legal delays, so a point can wait for an action exactly when it
+ * lies in the past of the zone's part where that action is possible. Usually one action serves the
+ * whole zone, which the signature shows directly. Only otherwise are zones rebuilt and subtracted.
+ */
+#include "core/semantics/deadlock.h"
+
+#include "core/semantics/atoms.h"
+#include "core/semantics/zones.h"
+
+#include <stdlib.h>
+
+struct deadlock_finder {
+    struct expander *expander;
+    struct atom_stack wanted; /* the caller's atoms */
+    struct boxes possible;
+    bool delays, is_all_live;
+    struct zone_space *space;
+    struct zone *whole, *part;
+    struct federation remaining;
+};
+
+struct deadlock_finder *deadlock_finder_new(struct expander *expander, enum simd simd)
+{
+    struct deadlock_finder *finder = g_new0(struct deadlock_finder, 1);
+    finder->expander = expander;
+    finder->possible = boxes_new();
+    finder->space = system_zone_space(expander->system, simd);
+    finder->whole = zone_new(finder->space);
+    finder->part = zone_new(finder->space);
+    return finder;
+}
+
+void deadlock_finder_free(struct deadlock_finder *finder)
+{
+    if (finder) {
+        federation_release(&finder->remaining);
+        free(finder->whole);
+        free(finder->part);
+        zone_space_free(finder->space);
+        boxes_free(&finder->possible);
+        g_free(finder->wanted.items);
+        g_free(finder);
+    }
+}
+
+/* Whether every point can wait for a lower bound before it meets an upper bound of the zone. */
+static bool all_can_await(const struct expander *expander, struct clock_atom atom)
+{
+    struct stepper *stepper = expander->stepper;
+    for (uint32_t y = 1; y < expander->system->network->clock_count; y++) {
+        int32_t limit = expander->limits[y]->lower;
+        if (limit == NO_LIMIT) {
+            continue;
+        }
+        dbm_bound upper = stepper->entry(stepper, y, 0);
+        if (upper <= dbm_weak(limit) &&
+            stepper->entry(stepper, y, atom_clock(atom)) > dbm_add(upper, atom.bound)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool serves_whole_zone(const struct deadlock_finder *self)
+{
+    const struct expander *expander = self->expander;
+    for (size_t i = 0; i < expander->atoms.count; i++) {
+        struct clock_atom atom = expander->atoms.items[i];
+        if (stepper_admits(expander->stepper, atom_negated(atom)) &&
+            (atom_is_upper(atom) || !self->delays || !all_can_await(expander, atom))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool note_action(struct expander *expander)
+{
+    struct deadlock_finder *self = expander->context;
+    uint32_t height = expander->atoms.count;
+    enum outcome outcome = expander_apply(expander);
+    if (outcome == OUTCOME_TAKEN && expander_require_ceilings(expander)) {
+        self->is_all_live = serves_whole_zone(self);
+        if (!self->is_all_live) {
+            boxes_add(&self->possible, &expander->atoms, 0);
+        }
+    }
+    expander->atoms.count = height;
+    return outcome != OUTCOME_FAULT && !self->is_all_live;
+}
+
+/* Fills `part` with the points that can wait for one action. False if there are none. */
+static bool find_served(struct deadlock_finder *self, size_t action)
+{
+    struct atom_stack *atoms = &self->expander->atoms;
+    atoms->count = 0;
+    boxes_push(&self->possible, action, atoms);
+    zone_copy(self->space, self->part, self->whole);
+    if (!zone_constrain_by_atoms(self->space, self->part, atoms->items, atoms->count)) {
+        return false;
+    }
+    if (self->delays) {
+        zone_down(self->space, self->part);
+    }
+    return true;
+}
+
+static bool test_with_zones(struct deadlock_finder *self, bool wants_deadlocked)
+{
+    struct zone_space *space = self->space;
+    const struct expander *expander = self->expander;
+    signature_to_zone(space, self->whole, expander->limits, expander->system->lane_bytes,
+                      expander->zone);
+    federation_clear(&self->remaining);
+    zone_copy(space, self->part, self->whole);
+    if (zone_constrain_by_atoms(space, self->part, self->wanted.items, self->wanted.count)) {
+        federation_add(space, &self->remaining, self->part);
+    }
+    bool meets_live = false;
+    for (size_t i = 0; i < self->possible.ends->len && !federation_is_empty(&self->remaining);
+         i++) {
+        if (!find_served(self, i)) {
+            continue;
+        }
+        if (wants_deadlocked) {
+            federation_subtract_zone(space, &self->remaining, self->part);
+        } else {
+            meets_live |=
+                zone_intersect(space, self->part, federation_zone(space, &self->remaining, 0));
+        }
+    }
+    /* No bound here is more than one closure away from the model's constants. */
+    g_assert(space->fault == ZONE_FAULT_NONE);
+    return wants_deadlocked ? !federation_is_empty(&self->remaining) : meets_live;
+}
+
+static void swap_atoms(struct deadlock_finder *self)
+{
+    struct atom_stack other = self->wanted;
+    self->wanted = self->expander->atoms;
+    self->expander->atoms = other;
+}
+
+static enum outcome test(struct deadlock_finder *self, bool wants_deadlocked)
+{
+    struct expander *expander = self->expander;
+    enum outcome delay = expander_may_delay(expander, expander->source, expander->pauses);
+    /* Time does not move all clocks alike under stopwatches, so no point may count on waiting. */
+    self->delays = delay == OUTCOME_TAKEN && !expander->system->has_stopwatches;
+    self->is_all_live = false;
+    boxes_truncate(&self->possible, 0);
+    expander->context = self;
+    expander->atoms.count = 0;
+    if (delay == OUTCOME_FAULT ||
+        (!expander_each_action(expander, note_action) && !self->is_all_live)) {
+        return OUTCOME_FAULT;
+    }
+    bool is_found = !wants_deadlocked;
+    if (!self->is_all_live && (wants_deadlocked || !expander->system->has_stopwatches)) {
+        is_found =
+            self->possible.ends->len ? test_with_zones(self, wants_deadlocked) : wants_deadlocked;
+    }
+    return is_found ? OUTCOME_TAKEN : OUTCOME_IMPOSSIBLE;
+}
+
+enum outcome deadlock_finder_test(struct deadlock_finder *finder, bool wants_deadlocked)
+{
+    swap_atoms(finder);
+    enum outcome outcome = test(finder, wants_deadlocked);
+    swap_atoms(finder);
+    return outcome;
+}
