@@ -26,6 +26,8 @@ foliot_tests(dbm foliot_dbm)
 
 foliot_tests(parallel foliot_parallel)
 
+foliot_tests(eval foliot_core)
+
 foliot_tests(lang foliot_core)
 
 foliot_tests(check foliot_core)
