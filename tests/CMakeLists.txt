@@ -23,6 +23,7 @@ function(foliot_tests folder)
 endfunction()
 
 foliot_tests(dbm foliot_dbm)
+target_link_options(dbm.faults PRIVATE LINKER:--wrap=aligned_alloc)
 
 foliot_tests(parallel foliot_parallel)
 
