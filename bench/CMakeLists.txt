@@ -1,0 +1,2 @@
+add_executable(bench_kernels kernels.c)
+target_link_libraries(bench_kernels PRIVATE foliot_dbm m)
