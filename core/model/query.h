@@ -28,3 +28,9 @@ struct query {
     const char *reason;      /* one line, if unsupported or an error */
     const char *diagnostics; /* its errors and warnings in full, or NULL */
 };
+
+struct pool;
+
+/* Moves the messages into the query, which becomes a QUERY_ERROR if there is an error among them.
+ */
+void query_take_diagnostics(struct query *query, struct diag *diag, struct pool *pool);

@@ -1,0 +1,127 @@
+#include "core/lang/model.h"
+
+#include "core/lang/file.h"
+#include "core/lang/tchecker/tchecker.h"
+#include "core/lang/uppaal/uppaal.h"
+
+#include <string.h>
+
+enum language { LANGUAGE_XML, LANGUAGE_XTA, LANGUAGE_TCHECKER, LANGUAGE_PLC };
+
+static enum language language_of_text(const char *text)
+{
+    static const char space[] = " \t\n";
+    text += strspn(text, space);
+    if (*text == '<') {
+        return LANGUAGE_XML;
+    }
+    /* A TChecker file starts with a # comment or with "system:"; neither is XTA. */
+    bool names_system = g_str_has_prefix(text, "system") &&
+                        text[strlen("system") + strspn(text + strlen("system"), space)] == ':';
+    return *text == '#' || names_system ? LANGUAGE_TCHECKER : LANGUAGE_XTA;
+}
+
+static enum language language_of(const struct source *source)
+{
+    static const struct {
+        const char *extension;
+        enum language language;
+    } extensions[] = {
+        {".xml", LANGUAGE_XML},      {".xta", LANGUAGE_XTA},      {".ta", LANGUAGE_XTA},
+        {".tck", LANGUAGE_TCHECKER}, {".txt", LANGUAGE_TCHECKER}, {".st", LANGUAGE_PLC},
+        {".il", LANGUAGE_PLC},
+    };
+    enum language language = language_of_text(source->text);
+    const char *extension = strrchr(source->path, '.');
+    for (size_t i = 0; extension && i < G_N_ELEMENTS(extensions); i++) {
+        if (g_ascii_strcasecmp(extension, extensions[i].extension) == 0) {
+            language = extensions[i].language;
+        }
+    }
+    bool is_plcopen = language == LANGUAGE_XML && !strstr(source->text, "<nta") &&
+                      strstr(source->text, "plcopen.org/xml");
+    return is_plcopen ? LANGUAGE_PLC : language;
+}
+
+static const struct source *read_source(struct pool *pool, const char *path, struct diag *diag)
+{
+    struct pool *scratch = pool_new();
+    size_t length = 0;
+    const char *bytes = file_read(scratch, path, &length, diag);
+    const struct source *source = bytes ? file_decode(pool, path, bytes, length, diag) : NULL;
+    pool_free(scratch);
+    return source;
+}
+
+static bool read_network(struct model *model, const struct definition *definitions,
+                         size_t definition_count, struct diag *diag)
+{
+    const struct source *source = read_source(model->network->pool, model->path, diag);
+    if (!source) {
+        return false;
+    }
+    enum language language = language_of(source);
+    switch (language) {
+    case LANGUAGE_PLC:
+        return diag_file_error(diag, model->path, "PLC programs are not supported");
+    case LANGUAGE_TCHECKER:
+        if (definition_count > 0) {
+            return diag_file_error(diag, model->path, "-D %s: a TChecker model has no constants",
+                                   definitions[0].name);
+        }
+        return tchecker_read(source, model->network, diag);
+    default:
+        return uppaal_read(model, source, language == LANGUAGE_XML, definitions, definition_count,
+                           diag);
+    }
+}
+
+struct model *model_read(const char *path, const struct definition *definitions,
+                         size_t definition_count, struct diag *diag)
+{
+    struct network *network = network_new();
+    struct model *model = POOL_NEW(network->pool, struct model, 1);
+    model->network = network;
+    model->path = pool_strndup(network->pool, path, strlen(path));
+    if (!read_network(model, definitions, definition_count, diag)) {
+        model_free(model);
+        return NULL;
+    }
+    return model;
+}
+
+void model_free(struct model *model)
+{
+    if (model) {
+        uppaal_free_scope(model->scope);
+        network_free(model->network);
+    }
+}
+
+bool model_read_query_file(struct model *model, const char *path, struct span **texts,
+                           size_t *count, struct diag *diag)
+{
+    const struct source *source = read_source(model->network->pool, path, diag);
+    if (source) {
+        *texts = uppaal_split_queries(model->network->pool, source, count);
+    }
+    return source != NULL;
+}
+
+struct span model_query_text(struct model *model, const char *origin, const char *text)
+{
+    struct pool *pool = model->network->pool;
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    struct source *source = POOL_NEW(pool, struct source, 1);
+    source->path = pool_strndup(pool, origin, strlen(origin));
+    source->text = pool_strndup(pool, valid, strlen(valid));
+    return (struct span){source, 0, (uint32_t)strlen(valid)};
+}
+
+struct query model_parse_query(struct model *model, struct span text)
+{
+    if (!model->scope) {
+        model->scope = uppaal_foreign_scope(model->network);
+    }
+    return uppaal_parse_query(model, text);
+}

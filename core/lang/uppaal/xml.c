@@ -1,0 +1,255 @@
+/* Fills the document from an XML file. Each text is parsed on its own, so that one faulty label
+ * does not hide the next. */
+#include "core/lang/uppaal/xml_tree.h"
+
+struct xml_reader {
+    struct parser *parser;
+    struct declaration *template;
+    GString *context;  /* such as "template P, edge a -> b" */
+    GHashTable *names; /* of the template's locations */
+};
+
+static struct element *find_child(const struct element *parent, const char *tag)
+{
+    struct element *child = parent->first;
+    while (child && !element_is(child, tag)) {
+        child = child->next;
+    }
+    return child;
+}
+
+static struct span text_of(const struct element *element)
+{
+    return (struct span){element->text, 0, element->text_length};
+}
+
+static bool has_text(const struct element *element)
+{
+    return element && element->text && !text_is_blank(text_of(element));
+}
+
+static void set_context(struct xml_reader *reader, const struct element *element, const char *part)
+{
+    GString *context = reader->context;
+    size_t length = context->len;
+    g_string_append(g_string_append(context, length > 0 ? ", " : ""), part);
+    element->text->context = pool_strndup(reader->parser->names->pool, context->str, context->len);
+    g_string_truncate(context, length);
+}
+
+static void parse_element(struct xml_reader *reader, const struct element *element,
+                          const char *part, parser_rule *rule, void *target)
+{
+    if (has_text(element)) {
+        set_context(reader, element, part);
+        parse_text(reader->parser, text_of(element), rule, target);
+    }
+}
+
+static void enter_context(struct xml_reader *reader, const char *kind, const char *name)
+{
+    GString *context = g_string_assign(reader->context, "template ");
+    g_string_append(g_string_append(g_string_append(context, reader->template->name->text), kind),
+                    name);
+}
+
+static struct name *key_of(struct xml_reader *reader, const struct element *element)
+{
+    if (!element->key) {
+        syntax_error(reader->parser, element->where,
+                     "this <%s> does not say which location it means", element->tag);
+    }
+    return names_get(reader->parser->names, element->key);
+}
+
+/* The name in the <name> child, or NULL. */
+static struct name *name_of(struct xml_reader *reader, const struct element *parent)
+{
+    const struct element *element = find_child(parent, "name");
+    if (!has_text(element)) {
+        return NULL;
+    }
+    char *text = pool_strndup(reader->parser->pool, element->text->text, element->text_length);
+    return names_get(reader->parser->names, g_strstrip(text));
+}
+
+struct label_kind {
+    const char *name;
+    parser_rule *rule;
+};
+
+static void parse_labels(struct xml_reader *reader, const struct element *owner,
+                         const struct label_kind *kinds, size_t count, void *target)
+{
+    unsigned seen = 0;
+    for (const struct element *label = owner->first; label; label = label->next) {
+        if (!element_is(label, "label") || !has_text(label)) {
+            continue;
+        }
+        size_t i = 0;
+        while (i < count && g_strcmp0(label->key, kinds[i].name) != 0) {
+            i++;
+        }
+        if (i < count && (seen & 1U << i)) {
+            syntax_error(reader->parser, label->where, "this %s already has a label of kind '%s'",
+                         owner->tag, kinds[i].name);
+        } else if (i < count) {
+            seen |= 1U << i;
+            parse_element(reader, label, kinds[i].name, kinds[i].rule, target);
+        } else if (!label->key || !(g_str_has_prefix(label->key, "comment") ||
+                                    g_str_has_prefix(label->key, "testcode"))) {
+            syntax_error(reader->parser, label->where, "a %s cannot have a label of kind '%s'",
+                         owner->tag, label->key ? label->key : "");
+        }
+    }
+}
+
+static void read_vertex(struct xml_reader *reader, const struct element *element)
+{
+    static const struct label_kind kinds[] = {{"invariant", parse_invariant},
+                                              {"exponentialrate", parse_exponential_rate}};
+    struct parser *parser = reader->parser;
+    struct vertex *vertex = POOL_NEW(parser->pool, struct vertex, 1);
+    vertex->id = key_of(reader, element);
+    vertex->where = element->where;
+    vertex->is_branchpoint = element_is(element, "branchpoint");
+    vertex->kind = find_child(element, "committed") ? LOCATION_COMMITTED
+                   : find_child(element, "urgent")  ? LOCATION_URGENT
+                                                    : LOCATION_NORMAL;
+    add_vertex(parser, reader->template->automaton, vertex);
+    struct name *name = name_of(reader, element);
+    name = name ? name : names_get(parser->names, pool_printf(parser->pool, "_%s", element->key));
+    if (!g_hash_table_add(reader->names, name)) {
+        syntax_error(parser, element->where, "template %s already has a location named '%s'",
+                     reader->template->name->text, name->text);
+    }
+    vertex->name = name->text;
+    enter_context(reader, ", location ", vertex->name);
+    parse_labels(reader, element, kinds, G_N_ELEMENTS(kinds), vertex);
+}
+
+static struct vertex *referred_vertex(struct xml_reader *reader, const struct element *parent,
+                                      const char *tag)
+{
+    const struct element *element = find_child(parent, tag);
+    if (!element) {
+        syntax_error(reader->parser, parent->where, "this <%s> has no <%s>", parent->tag, tag);
+    }
+    return find_vertex(reader->parser, reader->template->automaton, key_of(reader, element),
+                       element->where);
+}
+
+static void read_transition(struct xml_reader *reader, const struct element *element)
+{
+    struct transition *transition = POOL_NEW(reader->parser->pool, struct transition, 1);
+    transition->where = element->where;
+    transition->source = referred_vertex(reader, element, "source");
+    transition->target = referred_vertex(reader, element, "target");
+    add_transition(reader->template->automaton, transition);
+    enter_context(reader, ", edge ", transition->source->name);
+    g_string_append(g_string_append(reader->context, " -> "), transition->target->name);
+    struct label_kind kinds[EDGE_LABEL_COUNT];
+    for (size_t i = 0; i < EDGE_LABEL_COUNT; i++) {
+        kinds[i] = (struct label_kind){edge_labels[i].xml_kind, edge_labels[i].rule};
+    }
+    parse_labels(reader, element, kinds, EDGE_LABEL_COUNT, transition);
+}
+
+static void parse_template_parameters(struct parser *parser, void *target)
+{
+    ((struct declaration *)target)->parameters = parse_parameters(parser);
+}
+
+static void parse_locals(struct parser *parser, void *target)
+{
+    while (!at(parser, TOKEN_END)) {
+        if (!skip(parser, ';')) {
+            parse_declaration(parser, target);
+        }
+    }
+}
+
+static void read_template(void *context, void *subject)
+{
+    struct xml_reader *reader = context;
+    const struct element *element = subject;
+    struct parser *parser = reader->parser;
+    bool is_chart = element_is(element, "lsc");
+    struct declaration *template = reader->template = add_declaration(
+        parser, &parser->document.declarations, is_chart ? DECLARE_CHART : DECLARE_TEMPLATE);
+    template->where = element->where;
+    template->name = name_of(reader, element);
+    if (!template->name) {
+        syntax_error(parser, element->where, "this template has no name");
+    }
+    if (is_chart) {
+        return;
+    }
+    begin_template(parser, template);
+    g_hash_table_remove_all(reader->names);
+    for (const struct element *child = element->first; child; child = child->next) {
+        enter_context(reader, "", "");
+        if (element_is(child, "parameter")) {
+            parse_element(reader, child, "parameters", parse_template_parameters, template);
+        } else if (element_is(child, "declaration")) {
+            parse_element(reader, child, "declarations", parse_locals,
+                          &template->automaton->locals);
+        } else if (element_is(child, "location") || element_is(child, "branchpoint")) {
+            read_vertex(reader, child);
+        }
+    }
+    if (find_child(element, "init")) {
+        template->automaton->initial = referred_vertex(reader, element, "init");
+    }
+    for (const struct element *child = element->first; child; child = child->next) {
+        if (element_is(child, "transition")) {
+            read_transition(reader, child);
+        }
+    }
+}
+
+static void read_queries(struct xml_reader *reader, const struct element *queries)
+{
+    for (const struct element *query = queries->first; query; query = query->next) {
+        const struct element *formula = find_child(query, "formula");
+        if (has_text(formula)) {
+            add_embedded_query(reader->parser, text_of(formula));
+        }
+    }
+}
+
+static void read_root(struct xml_reader *reader, const struct element *root)
+{
+    for (struct element *child = root->first; child; child = child->next) {
+        g_string_truncate(reader->context, 0);
+        if (element_is(child, "template") || element_is(child, "lsc")) {
+            attempt(&reader->parser->reporter, read_template, reader, child);
+        } else if (element_is(child, "declaration")) {
+            parse_element(reader, child, "the global declarations", parse_top_level, NULL);
+        } else if (element_is(child, "system") || element_is(child, "instantiation")) {
+            parse_element(reader, child, "the system declarations", parse_top_level, NULL);
+        } else if (element_is(child, "queries")) {
+            read_queries(reader, child);
+        }
+    }
+}
+
+bool parse_xml(struct parser *parser, struct span file)
+{
+    struct diag *diag = parser->reporter.diag;
+    size_t earlier_errors = diag->errors;
+    const struct element *root = xml_gather(parser, file);
+    if (!root) {
+        return false;
+    }
+    if (!element_is(root, "nta") && !(element_is(root, "project") && find_child(root, "system"))) {
+        return diag_error(diag, root->where,
+                          "this is not an UPPAAL model: its root element is <%s>, not <nta>",
+                          root->tag);
+    }
+    struct xml_reader reader = {parser, NULL, g_string_new(NULL), g_hash_table_new(NULL, NULL)};
+    read_root(&reader, root);
+    g_string_free(reader.context, TRUE);
+    g_hash_table_destroy(reader.names);
+    return diag->errors == earlier_errors;
+}
