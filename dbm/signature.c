@@ -38,27 +38,44 @@ size_t signature_from_zone(const struct zone_space *space, const struct zone *zo
     return at * lane_bytes;
 }
 
-void signature_to_zone(struct zone_space *space, struct zone *zone,
-                       const struct clock_limits *const *limits, size_t lane_bytes,
-                       const void *signature)
+/* `lane_bytes` is a constant in each copy of this, since it runs once for every stored state. */
+static inline __attribute__((always_inline)) void
+read_columns(struct zone_space *space, struct zone *zone, const struct clock_limits *const *limits,
+             size_t lane_bytes, const void *signature)
 {
-    zone_unbounded(space, zone);
+    /* Writing a lane could change anything but a local. */
+    struct zone_space local = *space;
     size_t at = 0;
-    for (size_t x = 0; x < space->dimension; x++) {
+    for (size_t x = 0; x < local.dimension; x++) {
         if (upper_limit(limits, x) == NO_LIMIT) {
             continue;
         }
         dbm_bound floor = lanes_get(signature, lane_bytes, at++);
         bool is_live = floor != -lanes_largest(lane_bytes);
-        zone_set(space, zone, 0, x, is_live ? floor : dbm_strict(-upper_limit(limits, x)));
-        for (size_t y = 1; y < space->dimension; y++) {
+        zone_set(&local, zone, 0, x, is_live ? floor : dbm_strict(-upper_limit(limits, x)));
+        for (size_t y = 1; y < local.dimension; y++) {
             if (limits[y]->lower != NO_LIMIT) {
                 dbm_bound entry = lanes_get(signature, lane_bytes, at++);
                 if (is_live && entry < cap(limits[y]->lower, floor)) {
-                    zone_set(space, zone, y, x, entry);
+                    zone_set(&local, zone, y, x, entry);
                 }
             }
         }
+    }
+    space->fault = local.fault;
+}
+
+void signature_to_zone(struct zone_space *space, struct zone *zone,
+                       const struct clock_limits *const *limits, size_t lane_bytes,
+                       const void *signature)
+{
+    zone_unbounded(space, zone);
+    if (lane_bytes == 1) {
+        read_columns(space, zone, limits, 1, signature);
+    } else if (lane_bytes == 2) {
+        read_columns(space, zone, limits, 2, signature);
+    } else {
+        read_columns(space, zone, limits, 4, signature);
     }
     zone_close(space, zone);
 }

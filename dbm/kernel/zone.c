@@ -9,7 +9,7 @@
 /* Terms lie from -TERM_LIMIT to below TERM_LIMIT, a power of two. */
 #define TERM_LIMIT ((lane)(INFINITE / 2 + 1))
 
-enum { PANEL_CHUNKS = 4, GROUP_VECTORS = ZONE_ALIGNMENT / VECTOR_BYTES };
+enum { ANY_WIDTH = 0, PANEL_CHUNKS = 4, GROUP_VECTORS = ZONE_ALIGNMENT / VECTOR_BYTES };
 
 #define UNROLLED _Pragma("GCC unroll 4")
 
@@ -40,7 +40,7 @@ INLINE bool is_term(dbm_bound bound)
     return bound >= -TERM_LIMIT && bound < TERM_LIMIT;
 }
 
-static bool overflow(struct zone_space *space)
+INLINE bool overflow(struct zone_space *space)
 {
     space->fault = ZONE_FAULT_OVERFLOW;
     return false;
@@ -71,9 +71,10 @@ INLINE bool shorten_panel(struct detour detour, size_t chunk, int width)
     if (any((vec)((excess & vec_splat(~INFINITE)) != 0))) {
         return false;
     }
+    UNROLLED
     for (lane *row = detour.first; row != detour.end; row += detour.stride) {
         lane bound = row[detour.via];
-        if (is_term(bound)) {
+        if (__builtin_expect(is_term(bound), true)) {
             UNROLLED
             for (int c = 0; c < width; c++) {
                 unaligned_vec *entries = &vectors(row)[chunk + c];
@@ -107,13 +108,15 @@ static bool shorten_long_rows(const struct detour *detour)
     }
 }
 
-/* Lowers `count` rows from x on by the paths through `via`. False on overflow. */
-INLINE bool shorten(struct zone_space *space, struct zone *zone, size_t x, size_t count, size_t via)
+/* Lowers `count` rows from x on by the paths through `via`. False on overflow. `width` is a
+ * constant: the chunks in a row that is a single panel, or ANY_WIDTH. */
+INLINE bool shorten(struct zone_space *space, struct zone *zone, size_t x, size_t count, size_t via,
+                    int width)
 {
     struct detour detour = {row_of(space, zone, x), row_of(space, zone, x + count),
                             row_of(space, zone, via), via, space->stride};
-    if (space->stride == LANES) {
-        return shorten_panel(detour, 0, 1) || overflow(space);
+    if (width != ANY_WIDTH || space->stride == LANES) {
+        return shorten_panel(detour, 0, width == ANY_WIDTH ? 1 : width) || overflow(space);
     }
     struct detour in_memory = detour;
     return shorten_long_rows(&in_memory) || overflow(space);
@@ -121,10 +124,10 @@ INLINE bool shorten(struct zone_space *space, struct zone *zone, size_t x, size_
 
 /* A round of Floyd-Warshall. A negative cycle shows on the diagonal before the round of its last
  * clock, so that no sum ever goes round one. */
-INLINE bool pivot(struct zone_space *space, struct zone *zone, size_t via)
+INLINE bool pivot(struct zone_space *space, struct zone *zone, size_t via, int width)
 {
     return row_of(space, zone, via)[via] >= DBM_ZERO &&
-           shorten(space, zone, 0, space->dimension, via);
+           shorten(space, zone, 0, space->dimension, via, width);
 }
 
 /* Whether a path that reaches x can only stay there. */
@@ -144,14 +147,34 @@ INLINE bool is_dead_end(const struct zone_space *space, const struct zone *zone,
 }
 
 /* Clock 0 comes last: its round fills the columns of free clocks, which cost little until then. */
-static bool close_zone(struct zone_space *space, struct zone *zone)
+INLINE bool close_rows(struct zone_space *space, struct zone *zone, int width)
 {
-    for (size_t via = space->dimension; via-- > 0;) {
-        if (!is_dead_end(space, zone, via) && !pivot(space, zone, via)) {
-            return false;
+    /* Writing a lane could change anything but a local. */
+    struct zone_space local = {.dimension = space->dimension,
+                               .stride =
+                                   width == ANY_WIDTH ? space->stride : (size_t)width * LANES};
+    for (size_t via = local.dimension; via-- > 0;) {
+        if (!is_dead_end(&local, zone, via) && !pivot(&local, zone, via, width)) {
+            return local.fault ? overflow(space) : false;
         }
     }
     return true;
+}
+
+static bool close_zone(struct zone_space *space, struct zone *zone)
+{
+    switch (space->stride / LANES) {
+    case 1:
+        return close_rows(space, zone, 1);
+    case 2:
+        return close_rows(space, zone, 2);
+    case 3:
+        return close_rows(space, zone, 3);
+    case PANEL_CHUNKS:
+        return close_rows(space, zone, PANEL_CHUNKS);
+    default:
+        return close_rows(space, zone, ANY_WIDTH);
+    }
 }
 
 /* Lowers row x by a new bound on x - y. The other rows wait for a pivot on x. */
@@ -166,7 +189,7 @@ INLINE bool tighten_row(struct zone_space *space, struct zone *zone, size_t x, s
         return overflow(space);
     }
     row_of(space, zone, x)[y] = (lane)bound;
-    return shorten(space, zone, x, 1, y);
+    return shorten(space, zone, x, 1, y, ANY_WIDTH);
 }
 
 static bool constrain(struct zone_space *space, struct zone *zone, size_t x, size_t y,
@@ -176,7 +199,7 @@ static bool constrain(struct zone_space *space, struct zone *zone, size_t x, siz
     if (bound >= (old == INFINITE ? DBM_INFINITY : old)) {
         return true;
     }
-    return tighten_row(space, zone, x, y, bound) && pivot(space, zone, x);
+    return tighten_row(space, zone, x, y, bound) && pivot(space, zone, x, ANY_WIDTH);
 }
 
 /* The first lane of a row, from `y` on, in which `tight` is below `loose`; or the stride. */
@@ -206,7 +229,7 @@ static bool intersect(struct zone_space *space, struct zone *zone, const struct 
                 return false;
             }
         }
-        if (changes && !pivot(space, zone, x)) {
+        if (changes && !pivot(space, zone, x, ANY_WIDTH)) {
             return false;
         }
     }
@@ -336,7 +359,7 @@ static void reset(struct zone_space *space, struct zone *zone, size_t clock, int
     }
 }
 
-/* A maximum as an entry: the nearest to `bound` that a lane holds. */
+/* No entry lies beyond the ends of a lane, so a maximum may stop there. */
 INLINE lane nearest_lane(dbm_bound bound)
 {
     return (lane)(bound > INFINITE ? INFINITE : bound < LANE_MIN ? LANE_MIN : bound);
