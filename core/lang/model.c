@@ -60,6 +60,7 @@ static bool read_network(struct model *model, const struct definition *definitio
     if (!source) {
         return false;
     }
+    model->text = source->text;
     enum language language = language_of(source);
     switch (language) {
     case LANGUAGE_PLC:

@@ -11,6 +11,7 @@ struct definition {
 
 struct model {
     const char *path;
+    const char *text; /* of the whole file */
     struct network *network;
     struct query_scope *scope; /* the names that queries may use */
     /* The texts of the queries inside the file, without the blank and comment-only ones. */
