@@ -1,7 +1,9 @@
 pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0)
 pkg_check_modules(EXPAT REQUIRED IMPORTED_TARGET expat)
+pkg_check_modules(GMP REQUIRED IMPORTED_TARGET gmp)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(foliot_core STATIC ${sources})
-target_link_libraries(foliot_core PUBLIC foliot_cluster PkgConfig::GLIB PkgConfig::EXPAT PkgConfig::JANSSON m)
+target_link_libraries(foliot_core PUBLIC foliot_cluster PkgConfig::GLIB PkgConfig::EXPAT PkgConfig::GMP
+                      PkgConfig::JANSSON m)

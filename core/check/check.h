@@ -3,11 +3,20 @@
 
 #include "core/model/network.h"
 #include "core/model/query.h"
+#include "core/trace/trace.h"
 #include "parallel/search.h"
+
+enum trace_wish {
+    TRACE_DEFAULT, /* only for a counter-example, a deadlock or a run-time error */
+    TRACE_SOME,    /* for a witness too */
+    TRACE_SHORTEST,
+    TRACE_FASTEST,
+};
 
 struct check_settings {
     struct search_settings search; /* the time limit holds for each query */
     enum simd simd;
+    enum trace_wish trace;
 };
 
 enum verdict {
@@ -23,6 +32,7 @@ struct answer {
     char *reason;      /* one line, unless satisfied or violated */
     char *diagnostics; /* an error in full, for standard error; or NULL */
     struct search_statistics statistics;
+    struct trace *trace; /* it has been replayed; or NULL */
 };
 
 /* Told each answer as soon as it is final, which may be out of order. */

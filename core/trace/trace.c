@@ -1,0 +1,114 @@
+#include "core/trace/trace.h"
+
+#include <string.h>
+
+struct trace *trace_new(const struct network *network)
+{
+    struct pool *pool = pool_new();
+    struct trace *trace = POOL_NEW(pool, struct trace, 1);
+    trace->network = network;
+    trace->pool = pool;
+    trace->start = POOL_NEW(pool, uint32_t, network->process_count);
+    for (size_t p = 0; p < network->process_count; p++) {
+        const struct process *process = &network->processes[p];
+        while (trace->start[p] + 1 < process->location_count &&
+               !process->locations[trace->start[p]].is_initial) {
+            trace->start[p]++;
+        }
+    }
+    mpq_init(trace->final_delay);
+    return trace;
+}
+
+void trace_free(struct trace *trace)
+{
+    if (trace) {
+        trace_truncate(trace, 0);
+        mpq_clear(trace->final_delay);
+        pool_free(trace->pool);
+    }
+}
+
+struct trace *trace_copy(const struct trace *trace)
+{
+    struct trace *copy = trace_new(trace->network);
+    memcpy(copy->start, trace->start, trace->network->process_count * sizeof *copy->start);
+    for (size_t i = 0; i < trace->step_count; i++) {
+        trace_append(copy, trace->steps[i].delay, trace->steps[i].action);
+    }
+    mpq_set(copy->final_delay, trace->final_delay);
+    copy->ending = trace->ending;
+    copy->loop_start = trace->loop_start;
+    copy->remark = trace->remark ? pool_printf(copy->pool, "%s", trace->remark) : NULL;
+    return copy;
+}
+
+void trace_append(struct trace *trace, const mpq_t delay, struct action action)
+{
+    struct trace_step *step = POOL_APPEND(trace->pool, trace->steps, trace->step_count);
+    mpq_init(step->delay);
+    mpq_set(step->delay, delay);
+    step->action = (struct action){
+        pool_copy(trace->pool, action.parties, action.party_count * sizeof *action.parties),
+        action.party_count};
+}
+
+void trace_truncate(struct trace *trace, size_t step_count)
+{
+    while (trace->step_count > step_count) {
+        mpq_clear(trace->steps[--trace->step_count].delay);
+    }
+}
+
+void trace_duration(const struct trace *trace, mpq_t duration)
+{
+    mpq_set(duration, trace->final_delay);
+    for (size_t i = 0; i < trace->step_count; i++) {
+        mpq_add(duration, duration, trace->steps[i].delay);
+    }
+}
+
+bool action_equal(struct action one, struct action other)
+{
+    return one.party_count == other.party_count &&
+           memcmp(one.parties, other.parties, one.party_count * sizeof *one.parties) == 0;
+}
+
+void action_describe(const struct network *network, struct action action, GString *out)
+{
+    for (size_t i = 0; i < action.party_count; i++) {
+        g_string_append(out, i ? ", " : "");
+        network_describe_edge(network, action.parties[i].process, action.parties[i].edge, out);
+    }
+}
+
+void rational_append(GString *out, const mpq_t number)
+{
+    enum { SIGN_SLASH_AND_END = 3 };
+    g_autofree char *text = g_malloc(mpz_sizeinbase(mpq_numref(number), 10) +
+                                     mpz_sizeinbase(mpq_denref(number), 10) + SIGN_SLASH_AND_END);
+    g_string_append(out, mpq_get_str(text, 10, number));
+}
+
+bool rational_parse(mpq_t number, const char *text)
+{
+    static const char digits[] = "0123456789";
+    size_t whole = strspn(text, digits);
+    const char *rest = text + whole + (text[whole] == '/' || text[whole] == '.');
+    size_t places = strspn(rest, digits);
+    if (whole == 0 || rest[places] != '\0' || (places == 0 && text[whole] != '\0')) {
+        return false;
+    }
+    g_autoptr(GString) fraction = g_string_new(text);
+    if (text[whole] == '.') {
+        g_autofree char *zeros = g_strnfill(places, '0');
+        g_string_append_printf(g_string_erase(fraction, (gssize)whole, 1), "/1%s", zeros);
+    }
+    mpq_set_str(number, fraction->str, 10);
+    if (mpz_sgn(mpq_denref(number)) == 0) {
+        mpq_set_ui(number, 0, 1);
+        return false;
+    }
+    mpq_canonicalize(number);
+    return true;
+}
