@@ -28,36 +28,27 @@ void federation_release(struct federation *federation)
     *federation = (struct federation){0};
 }
 
-static bool make_room(struct zone_space *space, struct federation *federation)
-{
-    size_t used = federation->count * space->zone_bytes;
-    if (used + space->zone_bytes <= federation->capacity_bytes) {
-        return true;
-    }
-    size_t capacity = used ? 2 * used : space->zone_bytes;
-    char *zones = aligned_alloc(ZONE_ALIGNMENT, capacity);
-    if (!zones) {
-        space->fault = ZONE_FAULT_MEMORY;
-        return false;
-    }
-    if (used) {
-        memcpy(zones, federation->zones, used);
-    }
-    free(federation->zones);
-    federation->zones = zones;
-    federation->capacity_bytes = capacity;
-    return true;
-}
-
 /* The zone may lie in a slot past the count. */
 static void append(struct zone_space *space, struct federation *federation, const struct zone *zone)
 {
-    if (make_room(space, federation)) {
-        struct zone *last = slot(space, federation, federation->count++);
-        if (last != zone) {
-            zone_copy(space, last, zone);
+    size_t used = federation->count * space->zone_bytes;
+    char *outgrown = NULL;
+    if (used + space->zone_bytes > federation->capacity_bytes) {
+        size_t capacity = used ? 2 * used : space->zone_bytes;
+        char *zones = aligned_alloc(ZONE_ALIGNMENT, capacity);
+        if (!zones) {
+            space->fault = ZONE_FAULT_MEMORY;
+            return;
         }
+        outgrown = federation->zones;
+        federation->zones = used ? memcpy(zones, outgrown, used) : zones;
+        federation->capacity_bytes = capacity;
     }
+    struct zone *last = slot(space, federation, federation->count++);
+    if (last != zone) {
+        zone_copy(space, last, zone);
+    }
+    free(outgrown);
 }
 
 /* The last zone takes its place. */

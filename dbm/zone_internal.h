@@ -9,7 +9,7 @@
 struct zone_cutter {
     const struct zone *other;
     const struct zone *common; /* the intersection of the two */
-    size_t pass, row, column;  /* where the search for faces goes on */
+    size_t row, column;        /* where the search for faces goes on */
 };
 
 /* As the functions of the same names in zone.h, unless they say more. */

@@ -419,33 +419,26 @@ static bool is_face(const struct zone_space *space, const struct zone *zone, siz
     return true;
 }
 
-/* The first pass takes the faces that `other` shares with `common`, which are nearly always enough.
- * The second is for a flat `common`, whose own faces would make more pieces than are needed. */
+/* The faces that `other` shares with `common` are enough: any other bound of `common` is a sum of
+ * these and of the zone's own. */
 static bool is_worth_a_cut(const struct zone_space *space, const struct zone_cutter *cutter,
                            size_t x, size_t y)
 {
     return row_of(space, cutter->other, x)[y] == row_of(space, cutter->common, x)[y] &&
-           is_face(space, cutter->other, x, y) &&
-           (cutter->pass > 0 || is_face(space, cutter->common, x, y));
+           is_face(space, cutter->other, x, y) && is_face(space, cutter->common, x, y);
 }
 
 static bool find_face(const struct zone_space *space, const struct zone *zone,
                       struct zone_cutter *cutter)
 {
     size_t stride = space->stride;
-    size_t y = cutter->column;
-    for (size_t x = cutter->row; cutter->pass < 2; cutter->pass++, x = 0) {
-        if (cutter->pass > 0 && includes(space, cutter->common, zone)) {
-            return false;
-        }
-        for (; x < space->dimension; x++, y = 0) {
-            const lane *bounds = row_of(space, cutter->other, x);
-            for (; (y = next_tighter(bounds, row_of(space, zone, x), y, stride)) < stride; y++) {
-                if (is_worth_a_cut(space, cutter, x, y)) {
-                    cutter->row = x;
-                    cutter->column = y;
-                    return true;
-                }
+    for (size_t x = cutter->row, y = cutter->column; x < space->dimension; x++, y = 0) {
+        const lane *bounds = row_of(space, cutter->other, x);
+        for (; (y = next_tighter(bounds, row_of(space, zone, x), y, stride)) < stride; y++) {
+            if (is_worth_a_cut(space, cutter, x, y)) {
+                cutter->row = x;
+                cutter->column = y;
+                return true;
             }
         }
     }

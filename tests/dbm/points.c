@@ -36,7 +36,7 @@ static struct stage random_stage(enum simd simd, size_t lane_bytes)
     }
     stage.space = zone_space_new(simd, lane_bytes, (size_t)clock_count);
     assert_non_null(stage.space);
-    for (size_t i = 0; i < COUNT(stage.zones); i++) {
+    for (size_t i = 0; i < COUNT(stage.shapes); i++) {
         stage.zones[i] = zone_new(stage.space);
         stage.shapes[i] = random_zone(&stage, stage.zones[i]);
     }

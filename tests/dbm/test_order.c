@@ -106,7 +106,10 @@ static void summaries_are_monotone_and_the_same_everywhere(void **state)
 static void check_sift(size_t count)
 {
     const uint32_t all = (1U << SUMMARY_BITS) - 1;
-    uint32_t summary = random_chance(10) ? all * random_chance(50) : random_bits() & all;
+    uint32_t summary = (uint32_t)random_bits() & all;
+    if (random_chance(10)) {
+        summary = random_chance(50) ? all : 0;
+    }
     uint64_t *items = allocate(count, sizeof *items);
     uint32_t *expected = allocate(count, sizeof *expected);
     uint32_t *positions = allocate(count, sizeof *positions);
