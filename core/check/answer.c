@@ -17,6 +17,7 @@ void answer_clear(struct answer *answer)
 {
     g_free(answer->reason);
     g_free(answer->diagnostics);
+    g_free(answer->value);
     trace_free(answer->trace);
     *answer = (struct answer){0};
 }

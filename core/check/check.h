@@ -17,6 +17,7 @@ struct check_settings {
     struct search_settings search; /* the time limit holds for each query */
     enum simd simd;
     enum trace_wish trace;
+    bool non_zeno; /* only runs whose time diverges are maximal or accepting */
 };
 
 enum verdict {
@@ -31,6 +32,10 @@ struct answer {
     enum verdict verdict;
     char *reason;      /* one line, unless satisfied or violated */
     char *diagnostics; /* an error in full, for standard error; or NULL */
+    /* Of a satisfied sup, inf or bounds, which is violated if no state has its predicate. Terms are
+     * joined by ", ". An integer is "5", and a clock "<= 5", "< 5", "unbounded", ">= 5" or "> 5".
+     * Bounds are maximal intervals: "[0,2] (3,inf)", or for an integer "[0,2] [5,5]". */
+    char *value;
     struct search_statistics statistics;
     struct trace *trace; /* it has been replayed; or NULL */
 };
