@@ -223,6 +223,21 @@ static void check_step(const struct run *run, const struct clock_step *step, siz
     }
 }
 
+static void check_entries(const struct run *run, struct stepper *stepper, size_t size)
+{
+    size_t at = 0;
+    for (uint32_t x = 0; x < run->clock_count; x++) {
+        for (uint32_t y = 0; y < run->clock_count && run->limits[x].upper != NO_LIMIT; y++) {
+            if (run->limits[y].lower != NO_LIMIT) {
+                assert_int_equal(stepper->entry(stepper, y, x),
+                                 lane_get(run->expected, run->lane_bytes, at++));
+            }
+        }
+    }
+    assert_int_equal(size, at * run->lane_bytes);
+}
+
+/* `expected` holds the signature, even if NULL stands for it. */
 static void load(struct run *run, const void *signature)
 {
     const struct clock_limits *limits[MOST_CLOCKS] = {NULL};
@@ -230,7 +245,8 @@ static void load(struct run *run, const void *signature)
         limits[x] = &run->limits[x];
     }
     EACH_SIMD (simd) {
-        run->steppers[simd]->load(run->steppers[simd], limits, signature);
+        struct stepper *stepper = run->steppers[simd];
+        check_entries(run, stepper, stepper->load(stepper, limits, signature));
     }
 }
 
@@ -275,6 +291,7 @@ static void take_run(struct run *run, int64_t largest)
     for (uint32_t x = 1; x < run->clock_count; x++) {
         run->limits[x] = random_limits(run, x, largest, largest);
     }
+    reference_signature(run->zone, run->limits, run->lane_bytes, run->expected);
     load(run, NULL);
     for (int i = 0; i < STEPS_IN_A_RUN; i++) {
         try_step(run);
