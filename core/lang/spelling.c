@@ -3,7 +3,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-enum { MAX_EDITS = 2 };
+enum { MAX_EDITS = 2, LETTERS_PER_EDIT = 3 };
 
 static bool same_letter(char a, char b)
 {
@@ -29,7 +29,8 @@ static bool within_edits(const char *a, const char *b, size_t edits)
 void spelling_offer(struct spelling *spelling, const char *candidate)
 {
     /* A short word is close to too many others. */
-    size_t allowed = MIN((strlen(spelling->word) + 1) / 3, MAX_EDITS);
+    size_t allowed =
+        (strnlen(spelling->word, (size_t)LETTERS_PER_EDIT * MAX_EDITS) + 1) / LETTERS_PER_EDIT;
     for (size_t edits = 0; edits <= allowed && !(spelling->best && edits >= spelling->distance);
          edits++) {
         if (within_edits(spelling->word, candidate, edits)) {

@@ -62,6 +62,7 @@ void *pool_make_room(struct pool *pool, void *items, size_t count, size_t item_b
 {
     /* The capacity is implied: it is the next power of two. */
     if (count & (count - 1)) {
+        memset((char *)items + count * item_bytes, 0, item_bytes); /* the count may have shrunk */
         return items;
     }
     void *larger = pool_alloc(pool, MAX(2 * count, 1) * item_bytes);

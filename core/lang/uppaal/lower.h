@@ -97,6 +97,8 @@ const struct expr *sequence(struct lowering *lowering, const struct expr *first,
                             const struct expr *second);
 /* What is left to do of a value that nobody reads. */
 const struct expr *effects_of(struct lowering *lowering, struct value value);
+const struct expr *assertion(struct lowering *lowering, const struct expr *condition,
+                             const char *reason, struct span where);
 const struct expr *unsupported(struct lowering *lowering, const struct expr *effects,
                                const char *reason, struct span where);
 extern const char depends_on_double[];
@@ -215,4 +217,4 @@ void lower_family(struct lowering *lowering, const struct rank *rank);
 void check_unused_template(struct lowering *lowering, struct symbol *symbol);
 
 /* lower_system.c */
-void lower_document(struct lowering *lowering, const struct document *document);
+bool lower_document(struct lowering *lowering, const struct document *document);

@@ -94,9 +94,12 @@ static struct value push_chain(struct lowering *lowering, struct node *node, str
     const struct expr *write = assign(lowering, target, source, node->where);
     push_operand(lowering, write);
     /* Passing the number on keeps `x = y = 0` from becoming a copy of a clock. */
-    if (target.type->kind != TYPE_BOOLEAN && type_is_integral(source.type) &&
-        source.expr->kind == EXPR_CONSTANT) {
+    if (target.type->kind == TYPE_CLOCK && type_is_integral(source.type) &&
+        !(source.expr->traits & TRAIT_EFFECT)) {
         return source;
+    }
+    if (target.type->kind == TYPE_DOUBLE) {
+        return double_value(lowering, as_double(lowering, source), nothing(lowering), node->where);
     }
     if (target.expr->traits & TRAIT_EFFECT) {
         return plain_value(&type_void, nothing(lowering), node->where);

@@ -107,13 +107,6 @@ static const struct expr *lower_return(struct lowering *lowering, struct node *n
     return sequence(lowering, before, expr_make(lowering->network, &model, NULL, 0));
 }
 
-static const struct expr *assertion(struct lowering *lowering, const struct expr *condition,
-                                    const char *reason, struct span where)
-{
-    return EXPR_NEW(lowering->network, (.kind = EXPR_ASSERT, .reason = reason, .where = where),
-                    condition);
-}
-
 static const struct expr *lower_statement(struct lowering *lowering, struct node *node)
 {
     switch (node->kind) {

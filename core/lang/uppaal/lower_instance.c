@@ -56,20 +56,6 @@ static void bind_parameter(struct lowering *lowering, const struct declaration *
     }
 }
 
-/* An instance only hands its parameters on, so those passed by value are constants. */
-static void bind_passing_parameter(struct lowering *lowering, const struct declaration *parameter,
-                                   struct argument argument)
-{
-    const struct type *type = lower_declared_type(lowering, parameter);
-    if (argument.variable || parameter->is_reference || type->holds_handles) {
-        bind_parameter(lowering, parameter, argument);
-        return;
-    }
-    struct type *constant = pool_copy(lowering->pool, type, sizeof *type);
-    constant->qualifiers.is_const = true;
-    define_variable(lowering, parameter, constant, &argument.value);
-}
-
 static struct symbol *find_template(struct lowering *lowering, const struct node *name)
 {
     struct symbol *symbol = look_up(lowering, name->name, name->where, "template");
@@ -79,6 +65,42 @@ static struct symbol *find_template(struct lowering *lowering, const struct node
     return symbol;
 }
 
+static bool is_passed_by_reference(struct lowering *lowering, const struct node *call,
+                                   const struct name *name)
+{
+    const struct declaration *receiver =
+        find_template(lowering, call->first)->declaration->parameters;
+    for (const struct node *given = call->first->next; given && receiver;
+         given = given->next, receiver = receiver->next) {
+        const struct node *root = given;
+        while (root->kind == NODE_INDEX || root->kind == NODE_MEMBER) {
+            root = root->first;
+        }
+        if (receiver->is_reference && root->kind == NODE_NAME && root->name == name) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* An instance only hands its parameters on, so one is a variable only if a reference needs it. */
+static void bind_instance_parameter(struct lowering *lowering, const struct declaration *instance,
+                                    const struct declaration *parameter, struct argument argument)
+{
+    struct type type = *lower_declared_type(lowering, parameter);
+    if (argument.variable || parameter->is_reference || type.holds_handles ||
+        (!type.qualifiers.is_const &&
+         is_passed_by_reference(lowering, instance->value, parameter->name))) {
+        bind_parameter(lowering, parameter, argument);
+        return;
+    }
+    type.qualifiers.is_const = true;
+    size_t variable_count = lowering->network->variable_count;
+    define_variable(lowering, parameter, pool_copy(lowering->pool, &type, sizeof type),
+                    &argument.value);
+    lowering->network->variable_count = variable_count; /* the process has no such name */
+}
+
 static struct argument *lower_arguments(struct lowering *lowering, const struct node *call,
                                         const struct declaration *callee)
 {
@@ -86,6 +108,7 @@ static struct argument *lower_arguments(struct lowering *lowering, const struct 
     check_argument_count(lowering, call, count);
     struct argument *arguments = POOL_NEW(lowering->pool, struct argument, count);
     struct argument *argument = arguments;
+    lowering->context.usage = (struct usage){0};
     lowering->context.needs_fixed_indices = true;
     for (struct node *node = call->first->next; node; node = node->next, argument++) {
         lowering->context.variable = NULL;
@@ -113,44 +136,62 @@ static struct argument invent_argument(struct lowering *lowering,
     return (struct argument){place, is_variable ? &anywhere : NULL};
 }
 
-/* Without `arguments`, some are invented. Gives the names that the process declares. */
+/* Without `arguments`, some are invented. */
+static void bind_parameters(struct lowering *lowering, const struct declaration *declaration,
+                            const struct argument *arguments)
+{
+    for (const struct declaration *next = declaration->parameters; next; next = next->next) {
+        struct argument argument = arguments ? *arguments++ : invent_argument(lowering, next);
+        if (declaration->kind == DECLARE_INSTANCE) {
+            bind_instance_parameter(lowering, declaration, next, argument);
+        } else {
+            bind_parameter(lowering, next, argument);
+        }
+    }
+}
+
+/* Follows instances to their template, and gives it with its arguments. */
+static struct symbol *resolve(struct lowering *lowering, struct symbol *symbol,
+                              const struct argument **arguments)
+{
+    for (size_t links = 0; symbol->declaration->kind == DECLARE_INSTANCE; links++) {
+        const struct declaration *instance = symbol->declaration;
+        if (links == MAX_NESTING) {
+            reject(lowering, instance->where, "'%s' is an instance of itself", symbol->name->text);
+        }
+        symbol->is_lowered = true;
+        symbol = find_template(lowering, instance->value->first);
+        if (symbol->declaration->kind == DECLARE_CHART) {
+            break;
+        }
+        struct scope_mark mark = scope_enter(lowering->scope);
+        bind_parameters(lowering, instance, *arguments);
+        *arguments = lower_arguments(lowering, instance->value, symbol->declaration);
+        scope_leave(lowering->scope, mark);
+    }
+    return symbol;
+}
+
+/* Gives the names that the new process declares. */
 static struct members instantiate(struct lowering *lowering, struct symbol *symbol,
                                   const struct argument *arguments)
 {
-    for (size_t links = 0;; links++) {
-        const struct declaration *declaration = symbol->declaration;
-        if (symbol->has_failed) {
-            abandon(&lowering->reporter);
-        }
-        if (links == MAX_NESTING) {
-            reject(lowering, declaration->where, "'%s' is an instance of itself",
-                   symbol->name->text);
-        }
-        symbol->is_lowered = true;
-        struct scope_mark mark = scope_enter(lowering->scope);
-        bool is_instance = declaration->kind == DECLARE_INSTANCE;
-        size_t variable_count = lowering->network->variable_count;
-        for (const struct declaration *next = declaration->parameters; next; next = next->next) {
-            (is_instance ? bind_passing_parameter : bind_parameter)(
-                lowering, next, arguments ? *arguments++ : invent_argument(lowering, next));
-        }
-        if (!is_instance) {
-            /* A fault in the template is reported for its first process only. */
-            symbol->has_failed = true;
-            lower_process(lowering, declaration);
-            symbol->has_failed = false;
-            struct members members = {lowering->scope->newest, mark.newest};
-            scope_leave(lowering->scope, mark);
-            return members;
-        }
-        lowering->network->variable_count = variable_count;
-        symbol = find_template(lowering, declaration->value->first);
-        if (symbol->declaration->kind == DECLARE_CHART) {
-            reject_value(lowering, declaration->where, "a sequence chart cannot be a process");
-        }
-        arguments = lower_arguments(lowering, declaration->value, symbol->declaration);
-        scope_leave(lowering->scope, mark);
+    struct symbol *template = resolve(lowering, symbol, &arguments);
+    if (template->declaration->kind == DECLARE_CHART) {
+        reject_value(lowering, symbol->where, "a sequence chart cannot be a process");
     }
+    /* A fault in a template is reported for its first process only. */
+    if (template->has_failed) {
+        abandon(&lowering->reporter);
+    }
+    struct scope_mark mark = scope_enter(lowering->scope);
+    bind_parameters(lowering, template->declaration, arguments);
+    template->is_lowered = template->has_failed = true;
+    lower_process(lowering, template->declaration);
+    template->has_failed = false;
+    struct members members = {lowering->scope->newest, mark.newest};
+    scope_leave(lowering->scope, mark);
+    return members;
 }
 
 /* Gives the number of processes. */
@@ -209,9 +250,6 @@ void lower_family(struct lowering *lowering, const struct rank *rank)
         reject(lowering, rank->item->where, "'%s' is already on the system line",
                symbol->name->text);
     }
-    if (symbol->declaration->kind == DECLARE_CHART) {
-        reject(lowering, rank->item->where, "a sequence chart cannot be a process");
-    }
     struct family *family = POOL_NEW(lowering->pool, struct family, 1);
     family->first_process = (uint32_t)network->process_count;
     uint32_t count = find_free_parameters(lowering, symbol, family, rank->item->where);
@@ -233,7 +271,7 @@ static void try_template(struct lowering *lowering, void *subject)
 
 void check_unused_template(struct lowering *lowering, struct symbol *symbol)
 {
-    if (!symbol->is_lowered && symbol->declaration->kind != DECLARE_CHART) {
+    if (!symbol->is_lowered) {
         check_on_trial(lowering, try_template, symbol);
     }
 }

@@ -158,11 +158,10 @@ static struct value access_process(struct lowering *lowering, struct access acce
                                      access.process->name->text);
     /* Under a quantifier, a condition may well keep this value from being reached. */
     bool is_missing = expr_is(position.exists, 0);
-    if (is_missing && lowering->context.copies == 1) {
+    if (is_missing && lowering->scope->level == GLOBAL_LEVEL) {
         reject_value(lowering, node->where, "%s", reason);
     }
-    const struct expr *check = EXPR_NEW(
-        network, (.kind = EXPR_ASSERT, .reason = reason, .where = node->where), position.exists);
+    const struct expr *check = assertion(lowering, position.exists, reason, node->where);
     struct value first = access_one(lowering, access, 0);
     struct value chosen =
         is_missing ? first : access_any(lowering, access, position.index, 0, position.count);

@@ -86,7 +86,7 @@ static void check_display(struct lowering *lowering, void *subject)
     lower_pure(lowering, subject, "a progress measure or a Gantt chart");
 }
 
-void lower_document(struct lowering *lowering, const struct document *document)
+bool lower_document(struct lowering *lowering, const struct document *document)
 {
     struct declaration *declarations = document->declarations.first;
     lowering->scope->has_dynamic_templates = document->has_dynamic_templates;
@@ -94,7 +94,7 @@ void lower_document(struct lowering *lowering, const struct document *document)
         !document->new_syntax.source && (document->old_syntax.source || document->binds_with_colon);
     for (struct declaration *next = declarations; next; next = next->next) {
         if (!lower_guarded(lowering, lower_global, next)) {
-            return; /* every use of its name would be one more error */
+            return false; /* every use of its name would be one more error */
         }
     }
     bool succeeded = lower_guarded(lowering, lower_priorities, declarations);
@@ -108,4 +108,5 @@ void lower_document(struct lowering *lowering, const struct document *document)
             check_unused_template(lowering, next->name->binding);
         }
     }
+    return succeeded;
 }

@@ -270,7 +270,8 @@ static bool at_old_constant(const struct parser *parser)
         return true;
     }
     int after = after_dimensions(next + 1)->kind;
-    return after != TOKEN_ASSIGN && after != '(' && after != TOKEN_NAME;
+    return after != TOKEN_ASSIGN && after != '(' && after != TOKEN_NAME &&
+           !parser->document.new_syntax.source;
 }
 
 static void parse_old_constants(struct parser *parser, struct declaration_list *list)

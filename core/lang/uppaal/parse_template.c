@@ -198,11 +198,7 @@ void parse_process(struct parser *parser)
     struct declaration *template =
         parse_declared_name(parser, &parser->document.declarations, DECLARE_TEMPLATE);
     begin_template(parser, template);
-    if (at(parser, '{')) {
-        note_old_syntax(parser, template->where);
-    } else {
-        template->parameters = parse_bracketed_parameters(parser);
-    }
+    template->parameters = at(parser, '{') ? NULL : parse_bracketed_parameters(parser);
     expect(parser, '{');
     if (!at(parser, '}')) {
         parse_automaton(parser, template->automaton);

@@ -93,6 +93,9 @@ struct symbol {
     };
 };
 
+/* The level of global names. Only the built-in ones are further out. */
+enum { GLOBAL_LEVEL = 1 };
+
 /* Symbols live in the pool of the names. */
 struct query_scope {
     struct names names;

@@ -179,7 +179,8 @@ static void set_cells(struct lowering *lowering, struct value target, const stru
     size_t count = target.type->cells;
     int32_t number = 0;
     int32_t *numbers = count > 1 ? POOL_NEW(lowering->pool, int32_t, count) : &number;
-    if (source->kind != EXPR_CONSTANT && lowering->context.usage.unsupported) {
+    if (source->kind != EXPR_CONSTANT && source->kind != EXPR_CELL &&
+        lowering->context.usage.unsupported) {
         network->unsupported = lowering->context.usage.unsupported;
         return;
     }
@@ -316,6 +317,20 @@ static const struct expr *clear_local(struct lowering *lowering, struct value pl
     return assign(lowering, place, zeros, place.where);
 }
 
+/* Does the code only store numbers that are already known? */
+static bool is_settled(const struct expr *code)
+{
+    if (code->kind == EXPR_SEQUENCE || code->kind == EXPR_STORE || code->kind == EXPR_COPY) {
+        for (size_t i = 0; i < code->count; i++) {
+            if (!is_settled(code->operands[i])) {
+                return false;
+            }
+        }
+        return true;
+    }
+    return code->kind == EXPR_CONSTANT || code->kind == EXPR_CELL;
+}
+
 const struct expr *define_local(struct lowering *lowering, const struct declaration *declaration)
 {
     const struct type *type = lower_declared_type(lowering, declaration);
@@ -333,7 +348,7 @@ const struct expr *define_local(struct lowering *lowering, const struct declarat
     }
     const struct expr *code = pop_operands(lowering, &(struct expr){.kind = EXPR_SEQUENCE}, base);
     /* A constant that depends on no variable is worked out once, and may give a size. */
-    if (place.is_const && declaration->value && !lowering->context.variable) {
+    if (place.is_const && declaration->value && !lowering->context.variable && is_settled(code)) {
         place = allocate_named(lowering, declaration, type, CELL_CONSTANT);
         visit_initialiser(lowering, place, declaration->value, initialise_now);
         declare_constant(lowering, declaration, place);

@@ -48,7 +48,7 @@ bool uppaal_read(struct model *model, const struct source *source, bool is_xml,
     if (is_read) {
         struct lowering lowering;
         lowering_init(&lowering, model->scope, model->network, diag);
-        lower_document(&lowering, &parser.document);
+        is_read = lower_document(&lowering, &parser.document);
         lowering_clear(&lowering);
         model->embedded_queries = parser.document.queries;
         model->embedded_query_count = parser.document.query_count;

@@ -64,11 +64,14 @@ const struct expr *as_condition(struct lowering *lowering, struct value value)
     if (formula->traits & (TRAIT_CLOCK_RATE | TRAIT_DEADLOCK | TRAIT_TEMPORAL)) {
         reject(lowering, value.where, "this cannot choose between two branches");
     }
-    if (formula->traits & TRAIT_CLOCK_TEST) {
-        return unsupported(lowering, nothing(lowering),
-                           "the model branches on the value of a clock", value.where);
+    if (!(formula->traits & TRAIT_CLOCK_TEST)) {
+        return formula;
     }
-    return formula;
+    const char *reason = "the model branches on the value of a clock";
+    const struct expr *refusal = unsupported(lowering, nothing(lowering), reason, value.where);
+    /* As an assertion it still counts as an effect, so it is kept wherever the effect would be. */
+    return formula->traits & TRAIT_EFFECT ? assertion(lowering, refusal, reason, value.where)
+                                          : refusal;
 }
 
 double as_double(struct lowering *lowering, struct value value)
@@ -137,29 +140,26 @@ const struct expr *sequence(struct lowering *lowering, const struct expr *first,
     return EXPR_NEW(lowering->network, (.kind = EXPR_SEQUENCE), first, second);
 }
 
-static void push_effects(struct lowering *lowering, const struct expr *expr)
+static const struct expr *if_effective(struct lowering *lowering, const struct expr *expr)
 {
-    if (!expr || !(expr->traits & TRAIT_EFFECT)) {
-        return;
-    }
-    if (expr->kind != EXPR_CLOCK_TEST) {
-        push_operand(lowering, expr);
-        return;
-    }
-    for (size_t i = 0; i < expr->count; i++) {
-        push_effects(lowering, expr->operands[i]);
-    }
+    return expr && (expr->traits & TRAIT_EFFECT) ? expr : nothing(lowering);
 }
 
 const struct expr *effects_of(struct lowering *lowering, struct value value)
 {
-    size_t base = lowering->operands->len;
-    if (value.type->kind == TYPE_CLOCK_TERM || value.type->kind == TYPE_RATE) {
-        push_effects(lowering, value.plus);
-        push_effects(lowering, value.minus);
+    const struct expr *effects = if_effective(lowering, value.expr);
+    if (value.type->kind == TYPE_CLOCK_TERM) {
+        effects = sequence(lowering, if_effective(lowering, value.minus), effects);
+        effects = sequence(lowering, if_effective(lowering, value.plus), effects);
     }
-    push_effects(lowering, value.expr);
-    return pop_operands(lowering, &(struct expr){.kind = EXPR_SEQUENCE}, base);
+    return effects;
+}
+
+const struct expr *assertion(struct lowering *lowering, const struct expr *condition,
+                             const char *reason, struct span where)
+{
+    return EXPR_NEW(lowering->network, (.kind = EXPR_ASSERT, .reason = reason, .where = where),
+                    condition);
 }
 
 const struct expr *unsupported(struct lowering *lowering, const struct expr *effects,

@@ -24,12 +24,8 @@ static struct span current_span(const struct gatherer *gatherer)
     return (struct span){gatherer->file.source, begin, begin + length};
 }
 
-static bool holds_text(const struct element *element)
-{
-    static const char *const tags[] = {"label",  "name",    "declaration",   "parameter",
-                                       "system", "formula", "instantiation", NULL};
-    return g_strv_contains(tags, element->tag);
-}
+static const char *const text_tags[] = {"label",  "name",    "declaration",   "parameter",
+                                        "system", "formula", "instantiation", NULL};
 
 static void stop(struct gatherer *gatherer, const char *cause)
 {
@@ -41,7 +37,7 @@ static void start_element(void *context, const char *tag, const char **attribute
 {
     struct gatherer *gatherer = context;
     struct element *parent = gatherer->open[gatherer->depth];
-    if (gatherer->ignored_depth == 0 && holds_text(parent)) {
+    if (gatherer->ignored_depth == 0 && parent->holds_text) {
         stop(gatherer, "an element cannot stand in this text; write '<' as '&lt;'");
     }
     if (gatherer->ignored_depth > 0 || gatherer->depth == KEPT_DEPTH || strcmp(tag, "nail") == 0) {
@@ -52,6 +48,7 @@ static void start_element(void *context, const char *tag, const char **attribute
     struct element *element = POOL_NEW(pool, struct element, 1);
     element->tag = names_get(gatherer->parser->names, tag)->text;
     element->where = current_span(gatherer);
+    element->holds_text = g_strv_contains(text_tags, tag);
     const char *key = element_is(element, "label") ? "kind"
                       : element_is(element, "location") || element_is(element, "branchpoint")
                           ? "id"
@@ -66,20 +63,24 @@ static void start_element(void *context, const char *tag, const char **attribute
     gatherer->open[++gatherer->depth] = element;
 }
 
-/* Expat breaks text at each entity, line end and CDATA mark, which is where anchors are needed. */
-static void add_text(void *context, const char *text, int length)
+static void add_anchor(struct gatherer *gatherer)
 {
-    struct gatherer *gatherer = context;
-    if (gatherer->ignored_depth > 0 || !holds_text(gatherer->open[gatherer->depth])) {
-        return;
-    }
     struct source rest = {
         .text = gatherer->file.source->text, .anchors = &gatherer->reached, .anchor_count = 1};
     gatherer->reached = span_position((struct span){&rest, current_span(gatherer).begin, 0});
     struct anchor anchor = gatherer->reached;
     anchor.offset = (uint32_t)gatherer->text->len;
     g_array_append_val(gatherer->anchors, anchor);
-    g_string_append_len(gatherer->text, text, length);
+}
+
+/* Expat breaks text at each entity, line end and CDATA mark, which is where anchors are needed. */
+static void add_text(void *context, const char *text, int length)
+{
+    struct gatherer *gatherer = context;
+    if (gatherer->ignored_depth == 0 && gatherer->open[gatherer->depth]->holds_text) {
+        add_anchor(gatherer);
+        g_string_append_len(gatherer->text, text, length);
+    }
 }
 
 static void end_element(void *context, const char *tag)
@@ -92,6 +93,7 @@ static void end_element(void *context, const char *tag)
     }
     struct element *element = gatherer->open[gatherer->depth--];
     if (gatherer->text->len > 0) {
+        add_anchor(gatherer);
         /* The network's expressions will point into this text. */
         struct pool *pool = gatherer->parser->names->pool;
         element->text = POOL_NEW(pool, struct source, 1);
@@ -133,7 +135,7 @@ static void report_malformed(const struct gatherer *gatherer)
         return;
     }
     bool is_unescaped =
-        error == XML_ERROR_INVALID_TOKEN && holds_text(gatherer->open[gatherer->depth]);
+        error == XML_ERROR_INVALID_TOKEN && gatherer->open[gatherer->depth]->holds_text;
     bool is_cut = error == XML_ERROR_NO_ELEMENTS && gatherer->depth > 0;
     diag_error(gatherer->parser->reporter.diag, current_span(gatherer),
                "the XML is malformed: %s%s",
