@@ -1,4 +1,5 @@
 #include "core/eval/constant.h"
+#include "core/eval/specialize.h"
 #include "core/lang/uppaal/lower.h"
 
 #include <math.h>
@@ -186,6 +187,10 @@ struct value lower_fixed(struct lowering *lowering, struct node *node, const cha
 void evaluate(struct lowering *lowering, const struct expr *expr, size_t cell_count,
               int32_t *values, struct span where)
 {
+    /* Running code takes time for every cell of the network, and folding it does not. */
+    if (expr->traits & TRAIT_EFFECT) {
+        expr = specialize_expr(lowering->network, expr);
+    }
     if (expr->kind == EXPR_CONSTANT) {
         *values = expr->value;
         return;
