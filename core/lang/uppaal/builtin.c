@@ -157,7 +157,8 @@ static const struct {
     DOUBLE(M_SQRT1_2),
 };
 
-static struct symbol *bind(struct query_scope *scope, const char *name, enum symbol_kind kind)
+static struct symbol *bind_builtin(struct query_scope *scope, const char *name,
+                                   enum symbol_kind kind)
 {
     return scope_bind(scope, names_get(&scope->names, name), kind);
 }
@@ -165,20 +166,20 @@ static struct symbol *bind(struct query_scope *scope, const char *name, enum sym
 void declare_builtins(struct query_scope *scope, struct network *network)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(builtins); i++) {
-        bind(scope, builtins[i].name, SYMBOL_BUILTIN)->builtin = &builtins[i];
+        bind_builtin(scope, builtins[i].name, SYMBOL_BUILTIN)->builtin = &builtins[i];
     }
     for (size_t i = 0; i < G_N_ELEMENTS(types); i++) {
-        bind(scope, types[i].name, SYMBOL_TYPE)->value.type = types[i].type;
+        bind_builtin(scope, types[i].name, SYMBOL_TYPE)->value.type = types[i].type;
     }
     for (size_t i = 0; i < G_N_ELEMENTS(constants); i++) {
         bool is_double = constants[i].type == &type_double;
-        bind(scope, constants[i].name, SYMBOL_CONSTANT)->value = (struct value){
+        bind_builtin(scope, constants[i].name, SYMBOL_CONSTANT)->value = (struct value){
             .type = constants[i].type,
             .expr = expr_constant(network, is_double ? 0 : (int32_t)constants[i].number),
             .doubles = is_double ? &constants[i].number : NULL,
         };
     }
-    bind(scope, "deadlock", SYMBOL_DEADLOCK);
+    bind_builtin(scope, "deadlock", SYMBOL_DEADLOCK);
     scope_enter(scope);
 }
 

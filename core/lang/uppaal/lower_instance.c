@@ -228,7 +228,7 @@ static const char *name_process(struct lowering *lowering, const struct symbol *
 {
     for (size_t i = family->parameter_count; i-- > 0;) {
         const struct type *type = family->parameters[i];
-        uint32_t length = (uint32_t)type_length(type);
+        uint32_t length = (uint32_t)(type->max - type->min) + 1;
         const struct expr *number =
             expr_constant(lowering->network, type->min + (int32_t)(index % length));
         arguments[i].value = plain_value(type, number, symbol->where);
