@@ -2,6 +2,29 @@
 
 #include "dbm/bound.h"
 
+static int64_t common_divisor(int64_t a, int64_t b)
+{
+    return b ? common_divisor(b, a % b) : a;
+}
+
+/* A divisor of every value of the tree, such as 1000 for `1000 * n`; 0 if all are 0. */
+static int64_t stride_of(const struct expr *tree)
+{
+    if (tree->kind == EXPR_CONSTANT) {
+        return ABS((int64_t)tree->value);
+    }
+    if (tree->kind == EXPR_BINARY && tree->op == OP_MULTIPLY) {
+        int64_t product = stride_of(tree->operands[0]) * stride_of(tree->operands[1]);
+        return product <= INT32_MAX ? product : 1;
+    }
+    bool adds = tree->kind == EXPR_BINARY && (tree->op == OP_ADD || tree->op == OP_SUBTRACT);
+    if (adds || tree->kind == EXPR_CONDITIONAL) {
+        return common_divisor(stride_of(tree->operands[tree->count - 2]),
+                              stride_of(tree->operands[tree->count - 1]));
+    }
+    return 1;
+}
+
 static void add_uses(struct ranges *ranges, const struct expr *node, GArray *uses)
 {
     g_autoptr(GArray) firsts = ranges_handles(ranges, node->operands[0]);
@@ -10,10 +33,13 @@ static void add_uses(struct ranges *ranges, const struct expr *node, GArray *use
     struct interval values = ranges_of(ranges, node->operands[2]);
     values.low = CLAMP(values.low, -DBM_MAX_CONSTANT, DBM_MAX_CONSTANT);
     values.high = CLAMP(values.high, -DBM_MAX_CONSTANT, DBM_MAX_CONSTANT);
+    int64_t stride = stride_of(node->operands[2]);
+    stride += stride == 0;
+    values.low -= values.low % stride;
     for (size_t i = 0; i < firsts->len; i++) {
         for (size_t k = 0; k < seconds->len; k++) {
             struct clock_use use = {g_array_index(firsts, uint32_t, i),
-                                    g_array_index(seconds, uint32_t, k), node->op, values};
+                                    g_array_index(seconds, uint32_t, k), node->op, values, stride};
             g_array_append_val(uses, use);
         }
     }

@@ -9,6 +9,7 @@ struct clock_use {
     uint32_t first, second;
     enum operation op; /* of a test */
     struct interval values;
+    int64_t stride; /* every value is a multiple of it, and so is `values.low` */
 };
 
 /* Each appends struct clock_use to `uses`; assignments include those of called functions. */

@@ -51,7 +51,7 @@ static bool add_tested(struct finder *finder, const struct clock_use *use)
     if (!use->second || use->first == use->second) {
         return true;
     }
-    for (int64_t value = use->values.low; value <= use->values.high; value++) {
+    for (int64_t value = use->values.low; value <= use->values.high; value += use->stride) {
         struct clock_test tests[2];
         for (size_t i = clock_tests_of(use->first, use->second, use->op, value, tests); i-- > 0;) {
             if (!add(finder, tests[i])) {
@@ -71,7 +71,8 @@ static bool add_copied(struct finder *finder, struct clock_test test, const stru
     if (!copy->second || copy->first != test.first || copy->second == test.second) {
         return true;
     }
-    for (int64_t value = MAX(copy->values.low, 0); value <= copy->values.high; value++) {
+    for (int64_t value = MAX(copy->values.low, 0); value <= copy->values.high;
+         value += copy->stride) {
         if (!add(finder, (struct clock_test){copy->second, test.second, test.bound - 2 * value})) {
             return false;
         }
