@@ -2,18 +2,29 @@
 
 void machine_init(struct machine *machine, const struct program *program, size_t extra_assignments)
 {
-    size_t registers = program->registers->len;
     *machine = (struct machine){
         .program = program,
-        .code = (const struct instruction *)program->code->data,
-        .registers = g_memdup2(program->registers->data, registers * sizeof(int32_t)),
-        .stamps = g_new0(uint64_t, registers),
         .step = 1,
-        .tests = g_new(struct clock_test, 2 * program->max_clock_tests + 1),
-        .stopped = g_new(uint32_t, program->max_clock_tests + 1),
         .assignments =
             g_new(struct clock_assignment, program->network->clock_count + extra_assignments),
     };
+    machine_catch_up(machine);
+}
+
+void machine_catch_up(struct machine *machine)
+{
+    const struct program *program = machine->program;
+    size_t count = program->registers->len;
+    machine->code = (const struct instruction *)program->code->data;
+    machine->registers = g_renew(int32_t, machine->registers, count);
+    machine->stamps = g_renew(uint64_t, machine->stamps, count);
+    for (size_t i = machine->register_count; i < count; i++) {
+        machine->registers[i] = g_array_index(program->registers, int32_t, i);
+        machine->stamps[i] = 0;
+    }
+    machine->register_count = count;
+    machine->tests = g_renew(struct clock_test, machine->tests, 2 * program->max_clock_tests + 1);
+    machine->stopped = g_renew(uint32_t, machine->stopped, program->max_clock_tests + 1);
 }
 
 void machine_clear(struct machine *machine)

@@ -12,6 +12,15 @@ struct clock_test {
     dbm_bound bound;
 };
 
+/* The same test in terms of the clocks that its own two were assigned from. */
+static inline struct clock_test clock_test_through(struct clock_test test,
+                                                   struct clock_assignment first,
+                                                   struct clock_assignment second)
+{
+    return (struct clock_test){first.source, second.source,
+                               test.bound + 2 * ((dbm_bound)second.value - first.value)};
+}
+
 /* Writes the one or two tests that say `first - second op constant`, and returns how many. */
 size_t clock_tests_of(uint32_t first, uint32_t second, enum operation op, int64_t constant,
                       struct clock_test *tests);
@@ -20,6 +29,7 @@ struct machine {
     const struct program *program;
     const struct instruction *code;
     int32_t *registers;
+    size_t register_count;
     uint64_t *stamps; /* by register: the step that last wrote a transient cell */
     uint64_t step;    /* raise it to end a step */
     struct fault fault;
@@ -36,8 +46,9 @@ struct machine {
     bool copies;
 };
 
-/* The program must not grow afterwards. */
 void machine_init(struct machine *machine, const struct program *program, size_t extra_assignments);
+/* Must be called after the program has grown, before the next run. */
+void machine_catch_up(struct machine *machine);
 void machine_clear(struct machine *machine);
 
 #define MACHINE_FAULT INT64_MIN
