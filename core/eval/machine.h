@@ -12,6 +12,11 @@ struct clock_test {
     dbm_bound bound;
 };
 
+static inline struct clock_test clock_test_negated(struct clock_test test)
+{
+    return (struct clock_test){test.second, test.first, dbm_negate(test.bound)};
+}
+
 /* The same test in terms of the clocks that its own two were assigned from. */
 static inline struct clock_test clock_test_through(struct clock_test test,
                                                    struct clock_assignment first,

@@ -37,6 +37,11 @@ static inline bool cell_holds(const struct cell *cell, int64_t value)
     return value >= cell->min && value <= cell->max;
 }
 
+static inline bool cell_is_variable(const struct cell *cell)
+{
+    return cell->kind == CELL_STATE || cell->kind == CELL_META;
+}
+
 enum variable_kind { VARIABLE_DATA, VARIABLE_CLOCK, VARIABLE_CHANNEL };
 
 /* A declared name outside functions and the run of cells that it covers. */

@@ -24,6 +24,6 @@ void trace_cursor_free(struct trace_cursor *cursor);
  * gives false; it must not be called again. */
 bool trace_cursor_advance(struct trace_cursor *cursor);
 
-/* Why nothing can happen where the cursor stands: a line for each process, and below it an
- * indented one for each edge. Release it with g_free. */
+/* Why nothing can happen where the cursor stands: a line on time, one for each process, and below
+ * it an indented one for each edge. Release it with g_free. */
 char *trace_cursor_explain(struct trace_cursor *cursor);

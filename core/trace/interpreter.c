@@ -157,19 +157,20 @@ static struct obstacle arrive(struct interpreter *self)
     return obstacle;
 }
 
-static void enter_target(struct interpreter *self)
+void interpreter_enter(struct interpreter *interpreter)
 {
-    const struct machine *machine = &self->machine;
+    const struct machine *machine = &interpreter->machine;
     mpq_t *values = rationals_new(machine->assignment_count);
     for (size_t i = 0; i < machine->assignment_count; i++) {
-        interpreter_read_clock(self, machine->assignments[i].clock, SIDE_TARGET, values[i]);
+        interpreter_read_clock(interpreter, machine->assignments[i].clock, SIDE_TARGET, values[i]);
     }
     for (size_t i = 0; i < machine->assignment_count; i++) {
-        mpq_swap(self->clocks[machine->assignments[i].clock], values[i]);
+        mpq_swap(interpreter->clocks[machine->assignments[i].clock], values[i]);
     }
     rationals_free(values, machine->assignment_count);
-    memcpy(self->words, self->target, self->program->layout.words * sizeof *self->words);
-    memcpy(self->is_running, self->will_run, self->network->clock_count);
+    memcpy(interpreter->words, interpreter->target,
+           interpreter->program->layout.words * sizeof *interpreter->words);
+    memcpy(interpreter->is_running, interpreter->will_run, interpreter->network->clock_count);
 }
 
 struct obstacle interpreter_start(struct interpreter *interpreter, const uint32_t *locations)
@@ -190,7 +191,7 @@ struct obstacle interpreter_start(struct interpreter *interpreter, const uint32_
     mpq_set_ui(interpreter->time, 0, 1);
     interpreter->machine.assignment_count = 0;
     obstacle = obstacle.kind ? obstacle : arrive(interpreter);
-    enter_target(interpreter);
+    interpreter_enter(interpreter);
     return obstacle;
 }
 
@@ -261,7 +262,7 @@ struct obstacle interpreter_take(struct interpreter *interpreter, struct action 
 {
     struct obstacle obstacle = rules_judge(interpreter, action);
     if (!obstacle.kind) {
-        enter_target(interpreter);
+        interpreter_enter(interpreter);
     }
     return obstacle;
 }

@@ -73,6 +73,8 @@ void interpreter_shift(struct interpreter *interpreter, const mpq_t delay);
 struct obstacle interpreter_check_invariants(struct interpreter *interpreter);
 /* Runs the action's updates into the target, and checks the invariants there. */
 struct obstacle interpreter_apply(struct interpreter *interpreter, struct action action);
+/* Makes the target the state. */
+void interpreter_enter(struct interpreter *interpreter);
 
 enum side { SIDE_SOURCE, SIDE_TARGET };
 enum evaluation { EVALUATION_FALSE, EVALUATION_TRUE, EVALUATION_FAULT };

@@ -92,27 +92,20 @@ static bool advance(struct sweep *self)
     return true;
 }
 
-struct sweeper {
-    void (*visit)(void *context);
-    void (*refuse)(void *context); /* at the first illegal instant; may be NULL */
-    void *context;
-};
-
-static void sweep(struct interpreter *interpreter, struct sweeper sweeper)
+void outlook_sweep(struct interpreter *interpreter, struct sweeper sweeper)
 {
     struct sweep self = {.interpreter = interpreter};
     mpq_t back;
     mpq_inits(self.gap, self.distance, back, NULL);
     mpq_set(back, interpreter->time);
-    bool is_urgent = rules_find_urgency(interpreter).kind;
+    struct obstacle urgency = rules_find_urgency(interpreter);
     interpreter->watch = note_change;
     interpreter->watch_context = &self;
     sweeper.visit(sweeper.context);
     while (advance(&self)) {
-        if (is_urgent || interpreter_check_invariants(interpreter).kind) {
-            if (sweeper.refuse) {
-                sweeper.refuse(sweeper.context);
-            }
+        struct obstacle limit = urgency.kind ? urgency : interpreter_check_invariants(interpreter);
+        if (limit.kind) {
+            sweeper.refuse(sweeper.context, limit);
             break;
         }
         sweeper.visit(sweeper.context);
@@ -122,11 +115,6 @@ static void sweep(struct interpreter *interpreter, struct sweeper sweeper)
     mpq_sub(back, back, interpreter->time);
     interpreter_shift(interpreter, back);
     mpq_clears(self.gap, self.distance, back, NULL);
-}
-
-void outlook_sweep(struct interpreter *interpreter, void (*visit)(void *context), void *context)
-{
-    sweep(interpreter, (struct sweeper){visit, NULL, context});
 }
 
 struct collector {
@@ -195,7 +183,7 @@ static void collect_instant(void *context)
     self->continued = emptied;
 }
 
-static void end_delays(void *context)
+static void end_delays(void *context, struct obstacle limit G_GNUC_UNUSED)
 {
     struct collector *self = context;
     close_options(self);
@@ -224,7 +212,7 @@ struct outlook *outlook_new(struct interpreter *interpreter)
     mpq_init(self.start);
     mpq_set(self.start, interpreter->time);
     open_window(&self, &outlook->delays);
-    sweep(interpreter, (struct sweeper){collect_instant, end_delays, &self});
+    outlook_sweep(interpreter, (struct sweeper){collect_instant, end_delays, &self});
     mpq_clear(self.start);
     g_hash_table_unref(self.open);
     g_hash_table_unref(self.continued);

@@ -31,6 +31,12 @@ struct outlook *outlook_new(struct interpreter *interpreter);
 void outlook_free(struct outlook *outlook);
 bool outlook_is_deadlock(const struct outlook *outlook);
 
-/* Calls `visit` at the present instant, and at enough later ones to meet all that it can tell apart
+struct sweeper {
+    void (*visit)(void *context);
+    void (*refuse)(void *context, struct obstacle limit); /* at the first illegal instant, if any */
+    void *context;
+};
+
+/* Visits the present instant, and enough later ones to meet all that the visitor can tell apart
  * within the legal delays. Leaves the state as it was. */
-void outlook_sweep(struct interpreter *interpreter, void (*visit)(void *context), void *context);
+void outlook_sweep(struct interpreter *interpreter, struct sweeper sweeper);

@@ -5,7 +5,7 @@
  *     plan_step(plan, NULL, states[0]);
  *     for each later state: plan_wait(plan); plan_step(plan, states[i - 1], states[i]);
  *     plan_wait(plan);
- *     trace = plan_solve(plan, network, ENDING_STATE, &why);
+ *     trace = plan_solve(plan, network, ENDING_STATE, NULL, &why);
  */
 #pragma once
 
@@ -22,9 +22,9 @@ void plan_free(struct plan *plan);
  * If there is no such action, plan_solve fails. */
 void plan_step(struct plan *plan, const struct successor *from, const struct successor *to);
 
-/* The same for a client that finds the action itself: takes the one whose successor `expander` has
- * just written, as seen from the `drain` of a batch that has room for only one. */
-void plan_take(struct plan *plan, const struct expander *expander);
+/* The same for a client that finds the action itself: takes the one whose successor `to` the
+ * expander has just written, as seen from the `drain` of a batch that has room for only one. */
+void plan_take(struct plan *plan, const struct expander *expander, const struct successor *to);
 
 /* Lets any legal delay pass. Several in a row make one delay of the trace, with instants inside. */
 void plan_wait(struct plan *plan);
@@ -42,7 +42,8 @@ void plan_require_action(struct plan *plan);
 void plan_begin_loop(struct plan *plan);
 
 /* Finds simple delays, such that the last instant is as `ending` says, and replays the trace on
- * `network`, which is the system's but may lack clocks that only observe. Else gives NULL and a
- * reason to release with g_free: without stopwatches, that is an internal error. */
+ * `network`, which is the system's but may lack clocks that only observe. `goal`, if not NULL, must
+ * hold at the end. Else gives NULL and a reason to release with g_free: without stopwatches, that
+ * is an internal error. */
 struct trace *plan_solve(struct plan *plan, const struct network *network, enum trace_ending ending,
-                         char **why);
+                         const struct expr *goal, char **why);

@@ -26,10 +26,10 @@ uint32_t rules_edge_for(const struct interpreter *interpreter, struct sync_party
     return NO_EDGE;
 }
 
-static bool is_enabled(struct interpreter *self, struct party party)
+bool rules_is_enabled(struct interpreter *interpreter, struct party party)
 {
-    const struct expr *guard = party_edge(self->network, party)->guard;
-    return interpreter_evaluate(self, guard, SIDE_SOURCE) == EVALUATION_TRUE;
+    const struct expr *guard = party_edge(interpreter->network, party)->guard;
+    return interpreter_evaluate(interpreter, guard, SIDE_SOURCE) == EVALUATION_TRUE;
 }
 
 /* An enabled edge by which the process can receive on the channel, or NO_EDGE. */
@@ -39,7 +39,7 @@ static uint32_t find_receiver(struct interpreter *self, uint32_t process, int64_
     for (size_t i = 0; i < departures.count; i++) {
         struct party party = {process, departures.edges[i]};
         if (party_edge(self->network, party)->kind == EDGE_RECEIVE &&
-            rules_channel(self, party) == channel && is_enabled(self, party)) {
+            rules_channel(self, party) == channel && rules_is_enabled(self, party)) {
             return party.edge;
         }
     }
@@ -231,7 +231,7 @@ static bool sends_urgently(struct interpreter *self, struct party sender)
     }
     int64_t channel = rules_channel(self, sender);
     if (channel == NO_CHANNEL || !self->network->channels[channel].is_urgent ||
-        !is_enabled(self, sender)) {
+        !rules_is_enabled(self, sender)) {
         return false;
     }
     bool is_heard = self->network->channels[channel].is_broadcast;

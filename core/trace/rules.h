@@ -6,6 +6,7 @@
 
 enum { NO_CHANNEL = -1 };
 
+bool rules_is_enabled(struct interpreter *interpreter, struct party party);
 /* The channel of an edge whose guard holds. NO_CHANNEL if it has none, or cannot name it. */
 int64_t rules_channel(struct interpreter *interpreter, struct party party);
 

@@ -29,7 +29,7 @@ enum trace_ending {
     ENDING_TIME_LOCK, /* neither an action nor a delay is possible */
     ENDING_IDLE,      /* time passes for ever */
     ENDING_LOOP,      /* the steps from `loop_start` on repeat for ever; the final delay is 0 */
-    ENDING_ERROR,     /* evaluating the model or the query here is a run-time error */
+    ENDING_ERROR,     /* a guard, an update or an invariant is at fault here */
 };
 
 struct trace {

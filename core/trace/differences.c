@@ -1,0 +1,181 @@
+/* Times are counted in ticks, of which a whole number make one unit, and `<` means a tick less.
+ * With more ticks to the unit than instants, that loses no solution: a cycle of constraints has at
+ * most one strict bound for each instant.
+ *
+ * Constraints are added one at a time to the earliest solution, and each pushes later only the
+ * instants that it must. They come in the order of the run, so a push rarely goes far. */
+#include "core/trace/schedule.h"
+
+typedef __int128 ticks;
+
+/* How much pushing may be spent on making delays whole, for short traces that people will read. */
+enum { ROUNDING_EFFORT = 2 * 1000 * 1000 };
+#define NO_LINK UINT32_MAX
+
+/* time[to] >= time[from] + gap, in the list of `from`. */
+struct link {
+    ticks gap;
+    uint32_t from, to, next;
+};
+
+struct change {
+    ticks old_time;
+    uint32_t instant;
+};
+
+struct solver {
+    const struct schedule *schedule;
+    ticks unit;
+    ticks *times;
+    uint32_t *heads;
+    size_t known; /* the instants that are linked so far */
+    GArray *links;
+    GArray *changes; /* to undo; the last ones are also the queue of instants to push from */
+    bool *is_queued;
+    size_t effort;
+};
+
+static void push_to(struct solver *self, uint32_t instant, ticks time)
+{
+    if (!self->is_queued[instant]) {
+        g_array_append_vals(self->changes, &(struct change){self->times[instant], instant}, 1);
+        self->is_queued[instant] = true;
+    }
+    self->times[instant] = time;
+}
+
+/* False if the link would push its own start, and so closes a cycle that no times satisfy. */
+static bool add_link(struct solver *self, uint32_t from, uint32_t to, ticks gap)
+{
+    g_array_append_vals(self->links, &(struct link){gap, from, to, self->heads[from]}, 1);
+    self->heads[from] = self->links->len - 1;
+    const struct link *links = (const struct link *)self->links->data;
+    size_t next = self->changes->len;
+    if (self->times[to] < self->times[from] + gap) {
+        push_to(self, to, self->times[from] + gap);
+    }
+    bool is_possible = true;
+    for (; next < self->changes->len; next++) {
+        uint32_t instant = g_array_index(self->changes, struct change, next).instant;
+        self->is_queued[instant] = false;
+        is_possible &= instant != from && instant != 0;
+        for (uint32_t i = self->heads[instant]; is_possible && i != NO_LINK; i = links[i].next) {
+            self->effort++;
+            if (self->times[links[i].to] < self->times[instant] + links[i].gap) {
+                push_to(self, links[i].to, self->times[instant] + links[i].gap);
+            }
+        }
+    }
+    return is_possible;
+}
+
+static void reach_instant(struct solver *self, size_t instant)
+{
+    for (; self->known <= instant; self->known++) {
+        self->times[self->known] = 0;
+        self->heads[self->known] = NO_LINK;
+        if (self->known) {
+            add_link(self, (uint32_t)self->known - 1, (uint32_t)self->known, 0);
+        }
+    }
+}
+
+static bool add_constraint(struct solver *self, struct time_constraint constraint)
+{
+    const struct time_term *terms = schedule_terms(self->schedule, constraint);
+    bool is_upper = terms[1].factor > 0;
+    reach_instant(self, terms[1].instant);
+    g_array_set_size(self->changes, 0);
+    return add_link(self, terms[is_upper].instant, terms[!is_upper].instant,
+                    !dbm_is_weak(constraint.bound) - self->unit * dbm_constant(constraint.bound));
+}
+
+static bool solve_in(struct solver *self, size_t unit)
+{
+    self->unit = unit;
+    self->known = 0;
+    g_array_set_size(self->links, 0);
+    for (size_t i = 0; i < self->schedule->constraints->len; i++) {
+        struct time_constraint constraint = schedule_constraint(self->schedule, i);
+        if (constraint.term_count && !add_constraint(self, constraint)) {
+            return false;
+        }
+    }
+    reach_instant(self, self->schedule->instant_count - 1);
+    return true;
+}
+
+static bool solve_coarsely(struct solver *self)
+{
+    enum { LAST_SMALL_UNIT = 4 };
+    size_t finest = self->schedule->instant_count + 1;
+    if (solve_in(self, 1)) {
+        return true;
+    }
+    if (!solve_in(self, finest)) {
+        return false;
+    }
+    for (size_t unit = 2; !solve_in(self, MIN(unit, finest));) {
+        unit += unit < LAST_SMALL_UNIT ? 1 : unit;
+    }
+    return true;
+}
+
+static void undo(struct solver *self, size_t link_count)
+{
+    for (size_t i = self->changes->len; i-- > 0;) {
+        struct change change = g_array_index(self->changes, struct change, i);
+        self->times[change.instant] = change.old_time;
+    }
+    for (size_t i = self->links->len; i-- > link_count;) {
+        struct link link = g_array_index(self->links, struct link, i);
+        self->heads[link.from] = link.next;
+    }
+    g_array_set_size(self->links, (guint)link_count);
+}
+
+static bool fix_delay(struct solver *self, uint32_t instant, ticks delay)
+{
+    size_t link_count = self->links->len;
+    g_array_set_size(self->changes, 0);
+    bool is_possible =
+        add_link(self, instant - 1, instant, delay) && add_link(self, instant, instant - 1, -delay);
+    if (!is_possible) {
+        undo(self, link_count);
+    }
+    return is_possible;
+}
+
+static void round_delays(struct solver *self)
+{
+    self->effort = 0;
+    for (uint32_t i = 1; self->unit > 1 && i < self->known && self->effort < ROUNDING_EFFORT; i++) {
+        ticks delay = self->times[i] - self->times[i - 1];
+        ticks whole = delay - delay % self->unit;
+        if (!fix_delay(self, i, whole)) {
+            fix_delay(self, i, whole + self->unit);
+        }
+    }
+}
+
+bool schedule_solve_differences(const struct schedule *schedule, mpq_t *times)
+{
+    size_t count = schedule->instant_count;
+    g_autofree ticks *counted = g_new0(ticks, count);
+    g_autofree uint32_t *heads = g_new0(uint32_t, count);
+    g_autofree bool *is_queued = g_new0(bool, count);
+    g_autoptr(GArray) links = g_array_new(FALSE, FALSE, sizeof(struct link));
+    g_autoptr(GArray) changes = g_array_new(FALSE, FALSE, sizeof(struct change));
+    struct solver self = {schedule,       .times = counted,   .heads = heads,
+                          .links = links, .changes = changes, .is_queued = is_queued};
+    if (!solve_coarsely(&self)) {
+        return false;
+    }
+    round_delays(&self);
+    for (size_t i = 0; i < count; i++) {
+        mpz_import(mpq_numref(times[i]), 1, 1, sizeof(ticks), 0, 0, &counted[i]);
+        mpz_set_ui(mpq_denref(times[i]), (unsigned long)self.unit);
+        mpq_canonicalize(times[i]);
+    }
+    return true;
+}

@@ -1,0 +1,276 @@
+/* A stopwatch reads a sum of delays, so the constraints are linear. This is the simplex method for
+ * feasibility of Dutertre and de Moura (2006), in exact arithmetic: `<` is `<=` less an
+ * infinitesimal, and Bland's rule keeps it from cycling. Only a constraint that the present
+ * solution breaks gets a row.
+ *
+ * The variables are the delays, latest first, and then each constraint's slack. None may be
+ * negative, and those without a row are 0. */
+#include "core/trace/schedule.h"
+
+#include <stdlib.h>
+
+/* Operations on numbers before it gives up: some seconds' worth. */
+enum { MAX_EFFORT = 50 * 1000 * 1000 };
+
+/* A row's value is its first two entries. */
+enum { COLUMN_WHOLE, COLUMN_INFINITESIMAL, FIRST_VARIABLE };
+
+struct entry {
+    uint32_t column;
+    mpq_t factor;
+};
+
+/* variable = the sum of the entries, which rise by column. Only the first two may be 0. */
+struct row {
+    uint32_t variable;
+    struct entry *entries;
+    size_t count;
+};
+
+struct simplex {
+    const struct schedule *schedule;
+    GPtrArray *rows;
+    struct row **row_of; /* by variable */
+    bool *is_included;   /* by constraint */
+    size_t effort;
+};
+
+static uint32_t delay_before(const struct simplex *self, size_t instant)
+{
+    return (uint32_t)(FIRST_VARIABLE + self->schedule->instant_count - 1 - instant);
+}
+
+static uint32_t slack_of(const struct simplex *self, size_t constraint)
+{
+    return (uint32_t)(FIRST_VARIABLE + self->schedule->instant_count + constraint);
+}
+
+static void append_entry(struct row *row, uint32_t column, long factor)
+{
+    struct entry *entry = &row->entries[row->count++];
+    entry->column = column;
+    mpq_init(entry->factor);
+    mpq_set_si(entry->factor, factor, 1);
+}
+
+static void free_row(void *item)
+{
+    struct row *row = item;
+    for (size_t i = 0; i < row->count; i++) {
+        mpq_clear(row->entries[i].factor);
+    }
+    g_free(row->entries);
+    g_free(row);
+}
+
+static bool is_negative(const struct row *row)
+{
+    int whole = mpq_sgn(row->entries[COLUMN_WHOLE].factor);
+    return whole < 0 || (whole == 0 && mpq_sgn(row->entries[COLUMN_INFINITESIMAL].factor) < 0);
+}
+
+static int compare_columns(const void *left, const void *right)
+{
+    const struct entry *a = left;
+    const struct entry *b = right;
+    return (a->column > b->column) - (a->column < b->column);
+}
+
+/* Writes a variable's definition in its place, if `row` has it. */
+static void substitute(struct simplex *self, struct row *row, const struct row *definition)
+{
+    const struct entry *replaced =
+        bsearch(&(struct entry){.column = definition->variable}, row->entries, row->count,
+                sizeof *replaced, compare_columns);
+    if (!replaced) {
+        return;
+    }
+    struct row sum = {row->variable, g_new(struct entry, row->count + definition->count), 0};
+    struct entry used = *replaced;
+    mpq_t product;
+    mpq_init(product);
+    for (size_t own = 0, other = 0; own < row->count || other < definition->count;) {
+        uint32_t column = own < row->count ? row->entries[own].column : UINT32_MAX;
+        if (other < definition->count && definition->entries[other].column < column) {
+            column = definition->entries[other].column;
+            append_entry(&sum, column, 0);
+        } else if (column == used.column) {
+            own++;
+            continue;
+        } else {
+            sum.entries[sum.count++] = row->entries[own++];
+        }
+        mpq_ptr factor = sum.entries[sum.count - 1].factor;
+        if (other < definition->count && definition->entries[other].column == column) {
+            mpq_mul(product, used.factor, definition->entries[other++].factor);
+            mpq_add(factor, factor, product);
+        }
+        if (column >= FIRST_VARIABLE && mpq_sgn(factor) == 0) {
+            mpq_clear(sum.entries[--sum.count].factor);
+        }
+    }
+    self->effort += definition->count + row->count / 16;
+    mpq_clears(product, used.factor, NULL);
+    g_free(row->entries);
+    *row = sum;
+}
+
+/* Solves the row for the variable of one entry. */
+static void pivot(struct simplex *self, struct row *row, size_t position)
+{
+    struct entry *entering = &row->entries[position];
+    uint32_t variable = entering->column;
+    mpq_t scale;
+    mpq_init(scale);
+    mpq_inv(scale, entering->factor);
+    mpq_neg(scale, scale);
+    entering->column = row->variable;
+    mpq_set_si(entering->factor, -1, 1);
+    for (size_t i = 0; i < row->count; i++) {
+        mpq_mul(row->entries[i].factor, row->entries[i].factor, scale);
+    }
+    mpq_clear(scale);
+    qsort(row->entries, row->count, sizeof *row->entries, compare_columns);
+    self->row_of[row->variable] = NULL;
+    self->row_of[variable] = row;
+    row->variable = variable;
+    for (size_t i = 0; i < self->rows->len; i++) {
+        substitute(self, self->rows->pdata[i], row);
+    }
+}
+
+static struct row *first_negative_row(const struct simplex *self)
+{
+    struct row *first = NULL;
+    for (size_t i = 0; i < self->rows->len; i++) {
+        struct row *row = self->rows->pdata[i];
+        if (is_negative(row) && (!first || row->variable < first->variable)) {
+            first = row;
+        }
+    }
+    return first;
+}
+
+static bool restore_feasibility(struct simplex *self)
+{
+    for (struct row *row = first_negative_row(self); row; row = first_negative_row(self)) {
+        size_t position = FIRST_VARIABLE;
+        while (position < row->count && mpq_sgn(row->entries[position].factor) < 0) {
+            position++;
+        }
+        if (position == row->count || self->effort > MAX_EFFORT) {
+            return false;
+        }
+        pivot(self, row, position);
+    }
+    return true;
+}
+
+/* The slack of a constraint in terms of delays. Each delay counts in all later instants. */
+static struct row *slack_row(struct simplex *self, size_t index)
+{
+    struct time_constraint constraint = schedule_constraint(self->schedule, index);
+    const struct time_term *terms = schedule_terms(self->schedule, constraint);
+    size_t span = terms[constraint.term_count - 1].instant - terms[0].instant;
+    struct row *row = g_new(struct row, 1);
+    *row = (struct row){slack_of(self, index), g_new(struct entry, FIRST_VARIABLE + span), 0};
+    append_entry(row, COLUMN_WHOLE, dbm_constant(constraint.bound));
+    append_entry(row, COLUMN_INFINITESIMAL, dbm_is_weak(constraint.bound) ? 0 : -1);
+    long factor = 0;
+    for (size_t i = constraint.term_count - 1; i > 0; i--) {
+        factor -= terms[i].factor;
+        for (size_t at = terms[i].instant; factor && at > terms[i - 1].instant; at--) {
+            append_entry(row, delay_before(self, at), factor);
+        }
+    }
+    self->effort += row->count;
+    return row;
+}
+
+static bool is_broken(const struct simplex *self, const struct row *slack)
+{
+    struct entry value[FIRST_VARIABLE];
+    mpq_t product;
+    mpq_init(product);
+    for (size_t part = 0; part < FIRST_VARIABLE; part++) {
+        mpq_init(value[part].factor);
+        mpq_set(value[part].factor, slack->entries[part].factor);
+        for (size_t i = FIRST_VARIABLE; i < slack->count; i++) {
+            const struct row *delay = self->row_of[slack->entries[i].column];
+            if (delay) {
+                mpq_mul(product, slack->entries[i].factor, delay->entries[part].factor);
+                mpq_add(value[part].factor, value[part].factor, product);
+            }
+        }
+    }
+    bool is_below_zero = is_negative(&(struct row){.entries = value});
+    mpq_clears(product, value[0].factor, value[1].factor, NULL);
+    return is_below_zero;
+}
+
+static bool include_if_broken(struct simplex *self, size_t index)
+{
+    struct row *row = slack_row(self, index);
+    if (!is_broken(self, row)) {
+        free_row(row);
+        return true;
+    }
+    for (size_t i = 0; i < self->rows->len; i++) {
+        substitute(self, row, self->rows->pdata[i]);
+    }
+    g_ptr_array_add(self->rows, row);
+    self->row_of[row->variable] = row;
+    self->is_included[index] = true;
+    return restore_feasibility(self);
+}
+
+static bool satisfy_all(struct simplex *self)
+{
+    size_t row_count = 0;
+    do {
+        row_count = self->rows->len;
+        for (size_t i = 0; i < self->schedule->constraints->len; i++) {
+            if (!self->is_included[i] && schedule_constraint(self->schedule, i).term_count &&
+                (self->effort > MAX_EFFORT || !include_if_broken(self, i))) {
+                return false;
+            }
+        }
+    } while (self->rows->len > row_count);
+    return true;
+}
+
+/* False if 2^-halvings is too large to stand for the infinitesimal. */
+static bool read_times(const struct simplex *self, unsigned halvings, mpq_t *times)
+{
+    bool holds = true;
+    mpq_set_ui(times[0], 0, 1);
+    for (size_t i = 1; i < self->schedule->instant_count; i++) {
+        const struct row *delay = self->row_of[delay_before(self, i)];
+        mpq_set_ui(times[i], 0, 1);
+        if (delay) {
+            mpq_div_2exp(times[i], delay->entries[COLUMN_INFINITESIMAL].factor, halvings);
+            mpq_add(times[i], times[i], delay->entries[COLUMN_WHOLE].factor);
+        }
+        holds &= mpq_sgn(times[i]) >= 0;
+        mpq_add(times[i], times[i], times[i - 1]);
+    }
+    for (size_t i = 0; holds && i < self->schedule->constraints->len; i++) {
+        holds = schedule_holds(self->schedule, schedule_constraint(self->schedule, i), times);
+    }
+    return holds;
+}
+
+bool schedule_solve_sums(const struct schedule *schedule, mpq_t *times)
+{
+    g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func(free_row);
+    g_autofree bool *is_included = g_new0(bool, schedule->constraints->len + 1);
+    struct simplex self = {schedule, rows, .is_included = is_included};
+    g_autofree struct row **row_of =
+        g_new0(struct row *, slack_of(&self, schedule->constraints->len));
+    self.row_of = row_of;
+    bool is_solved = satisfy_all(&self);
+    for (unsigned halvings = 0; is_solved && !read_times(&self, halvings, times);) {
+        halvings++;
+    }
+    return is_solved;
+}
