@@ -173,6 +173,7 @@ static void comparisons_chain_upwards(void **state)
     (void)state;
     assert_true(holds("0 < i <= 1"));
     assert_false(holds("0 < v[0] < 2"));
+    assert_true(holds("0 < (if 0 < i < 2 then 1 else 0) < 2"));
     const struct expr *guard = edge("provided", "1 < x <= 2")->guard;
     assert_clock_test(guard->operands[0], 1, 0, OP_GREATER, 1);
     assert_clock_test(guard->operands[1], 1, 0, OP_LESS_EQUAL, 2);
@@ -341,7 +342,10 @@ static void input_past_a_limit_is_refused(void **state)
         g_autofree char *text = repeated(openings[i][1], 100000, "i");
         assert_edge_refused(openings[i][0], text, "than the limit");
     }
-    assert_edge_refused("provided", "0 < (if 0 < i < 2 then 1 else 0) < 2", "another chain");
+    g_autofree char *closings = repeated(" < 2)", 40, "");
+    g_autofree char *middle = g_strconcat("i", closings, NULL);
+    g_autofree char *chains = repeated("(0 < ", 40, middle);
+    assert_edge_refused("provided", chains, "other chains");
     assert_refused("clock:5000:z", "limit");
     assert_refused("int:2000000000:0:1:0:w", "limit");
     assert_edge_refused("do", "local a[2000000000]", "limit");

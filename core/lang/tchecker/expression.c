@@ -2,6 +2,9 @@
  * So `!i == 2` means `!(i == 2)`, unlike in C. */
 #include "core/lang/tchecker/reader.h"
 
+/* The middle of `a < b < c` is used twice, so each chain nested there doubles the code. */
+enum { MAX_INNER_CHAINS = 6 };
+
 static struct term read_conjunction(struct reader *reader);
 
 static struct term plain(struct reader *reader, const struct expr *value, uint32_t begin)
@@ -218,9 +221,10 @@ static struct term read_comparison(struct reader *reader)
             reader_fail(reader, scan_span_from(reader, left.where.begin),
                         "only '<' and '<=' can be chained");
         }
-        /* The middle term is used twice, so nesting would double the work at each level. */
-        if (reader->chained_comparisons++ != chains_before) {
-            reader_fail(reader, middle.where, "the middle of a chain cannot hold another chain");
+        if (reader->chained_comparisons++ - chains_before > MAX_INNER_CHAINS) {
+            reader_fail(reader, middle.where,
+                        "the middle of this chain holds more than the limit of %d other chains",
+                        MAX_INNER_CHAINS);
         }
         test = expr_and(reader->network, test, compare(reader, middle, second, read_sum(reader)));
     }
