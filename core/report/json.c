@@ -77,6 +77,7 @@ char *report_check_json(const struct run_facts *run, const struct query_list *li
     for (size_t i = 0; i < list->count; i++) {
         json_t *result = json_array_get(results, i);
         set_verdict(result, answers[i].verdict, answers[i].reason);
+        set_text(result, "value", answers[i].value);
         set_statistics(result, &answers[i].statistics);
     }
     set_run(document, run);

@@ -26,6 +26,9 @@ char *report_answer_text(size_t number, const struct query *query, const struct 
     GString *out = g_string_new(NULL);
     append_query(out, number, query);
     append_verdict(out, answer->verdict, answer->reason);
+    if (answer->value) {
+        g_string_append_printf(out, ": %s", answer->value);
+    }
     if (answer->verdict != VERDICT_UNSUPPORTED && answer->verdict != VERDICT_ERROR) {
         g_string_append_printf(out, " (states: %" PRIu64 " explored, %" PRIu64 " stored; %.3f s)",
                                statistics->explored, statistics->stored, statistics->seconds);

@@ -1,0 +1,69 @@
+#include "cli/session.h"
+
+/* Prints answers in the order of their queries, each as soon as those before it are out. */
+struct printer {
+    struct session *session;
+    char **reports;
+    size_t next;
+};
+
+static void print_answer(void *context, size_t query, const struct answer *answer)
+{
+    struct printer *printer = context;
+    const struct query_list *list = &printer->session->queries;
+    printer->reports[query] =
+        report_answer_text(list->numbers[query], &list->queries[query], answer);
+    while (printer->next < list->count && printer->reports[printer->next]) {
+        console_report(&printer->session->console, printer->reports[printer->next++]);
+    }
+}
+
+/* Queries that share a search also share the run-time error that ended it. */
+static void print_errors_once(struct session *session, const struct answer *answers)
+{
+    g_autoptr(GHashTable) printed = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < session->queries.count; i++) {
+        if (answers[i].diagnostics && g_hash_table_add(printed, answers[i].diagnostics)) {
+            console_complain(&session->console, answers[i].diagnostics);
+        }
+    }
+}
+
+static enum status run_check(struct session *session)
+{
+    const struct query_list *list = &session->queries;
+    if (list->count == 0) {
+        struct diag diag = {0};
+        diag_file_error(&diag, session->options.model,
+                        "there is no query to check; give one with -q 'E<> ...', with -l LABELS, "
+                        "or in a query file after the model");
+        return session_fail(session, &diag);
+    }
+    struct pool *pool = session->model->network->pool;
+    struct answer *answers = POOL_NEW(pool, struct answer, list->count);
+    char **reports = POOL_NEW(pool, char *, list->count);
+    struct answer_listener listener = {print_answer, &(struct printer){session, reports, 0}};
+    check_queries(session->model->network, list->queries, list->count, &session->options.settings,
+                  session->options.json ? NULL : &listener, answers);
+    print_errors_once(session, answers);
+
+    struct run_facts run = session_facts(session);
+    if (session->options.json) {
+        console_report(&session->console, report_check_json(&run, list, answers));
+    }
+    enum status status = STATUS_OK;
+    for (size_t i = 0; i < list->count; i++) {
+        status = status_after(status, answers[i].verdict);
+        answer_clear(&answers[i]);
+    }
+    return status;
+}
+
+const struct command check_command = {
+    .name = "check",
+    .arguments = "MODEL [QUERYFILE]",
+    .summary = "Decide queries: those given, or else those in the model.",
+    .example = "foliot check fischer.xta -q 'A[] not (P(1).cs and P(2).cs)'",
+    .groups = OPTIONS_QUERIES,
+    .run = run_check,
+};

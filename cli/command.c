@@ -1,0 +1,59 @@
+#include "cli/command.h"
+
+#include "core/lang/spelling.h"
+
+#include <string.h>
+
+static const struct command *const commands[] = {&check_command, &explore_command, &lint_command};
+
+const char *const planned_words[] = {
+    "simulate",     "convert", "determinize", "accepts",      "testgen",
+    "testrun",      "cover",   "campaign",    "--trace",      "--trace-file",
+    "--report",     "--cycle", "--assume",    "--checkpoint", "--checkpoint-every",
+    "--order walk", NULL,
+};
+
+bool is_planned(const char *words)
+{
+    return g_strv_contains(planned_words, words);
+}
+
+bool refuse_planned(const char *words, struct diag *diag)
+{
+    return diag_error(diag, (struct span){0}, "'%s' is unsupported in this version", words);
+}
+
+const struct command *command_find(const char *name, struct diag *diag)
+{
+    struct spelling spelling = {.word = name};
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        if (strcmp(name, commands[i]->name) == 0) {
+            return commands[i];
+        }
+        spelling_offer(&spelling, commands[i]->name);
+    }
+    if (is_planned(name)) {
+        refuse_planned(name, diag);
+    } else {
+        diag_error(diag, (struct span){0}, "'%s' is not a command; try 'foliot %s'", name,
+                   spelling.best ? spelling.best : "--help");
+    }
+    return NULL;
+}
+
+char *command_overview(void)
+{
+    GString *out = g_string_new("Usage: foliot COMMAND [OPTION...] MODEL\n"
+                                "Verify a network of timed automata, written for UPPAAL (.xml, "
+                                ".xta) or\nTChecker (.tck). Put 'mpirun -n N' in front to use "
+                                "several machines.\n\nCommands:\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        g_string_append_printf(out, "  %-9s %s\n  %-9s   %s\n", commands[i]->name,
+                               commands[i]->summary, "", commands[i]->example);
+    }
+    g_string_append(out, "\nExit status: 0 all satisfied, 1 a query is violated, 2 an error or "
+                         "something\nunsupported, 3 a limit was reached or the run was "
+                         "interrupted.\n\n'foliot COMMAND --help' lists the options, and 'foliot "
+                         "--version' the version.\n");
+    return g_string_free(out, FALSE);
+}

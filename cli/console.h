@@ -1,0 +1,20 @@
+/* console.h: standard output and standard error. Only one rank's console is open; on the others
+ * these calls do nothing. */
+#pragma once
+
+#include "parallel/search.h"
+
+struct console {
+    bool is_open;
+    bool shows_live_line;
+};
+
+void console_print(struct console *console, const char *text);
+/* Prints a report and frees it. */
+void console_report(struct console *console, char *report);
+/* To standard error. `text` may be NULL. */
+void console_complain(struct console *console, const char *text);
+/* Makes searches with these settings show their progress. */
+void console_follow(struct console *console, struct search_settings *settings);
+/* False, after saying so, if some output was lost. */
+bool console_finish(struct console *console);

@@ -1,0 +1,7 @@
+/* interrupt.h: stopping a run by a signal. */
+#pragma once
+
+#include <stdatomic.h>
+
+/* From now on SIGINT, SIGTERM and SIGUSR1 set the returned flag, and a second SIGINT exits. */
+const atomic_int *interrupt_listen(void);

@@ -1,0 +1,46 @@
+#include "cli/interrupt.h"
+#include "cli/session.h"
+
+#include <string.h>
+
+static enum status dispatch(struct session *session, int argc, char **argv)
+{
+    static const char *const help_words[] = {"--help", "-h", "help", NULL};
+    if (argc < 2) {
+        g_autofree char *overview = command_overview();
+        console_complain(&session->console, overview);
+        return STATUS_ERROR;
+    }
+    if (strcmp(argv[1], "--version") == 0) {
+        console_print(&session->console, "foliot " FOLIOT_VERSION "\n");
+        return STATUS_OK;
+    }
+    if (!g_strv_contains(help_words, argv[1])) {
+        return session_run(session, argc - 1, argv + 1);
+    }
+    if (argc > 2) {
+        return session_run(session, 2, (char *[]){argv[2], "--help", NULL});
+    }
+    console_report(&session->console, command_overview());
+    return STATUS_OK;
+}
+
+int main(int argc, char **argv)
+{
+    /* Before joining, which is slow under a launcher: an early SIGUSR1 would kill the rank. */
+    struct session session = {.interrupt = interrupt_listen()};
+    session.cluster = cluster_join();
+    if (!session.cluster) {
+        fputs("foliot: error: cannot start MPI with support for threads\n", stderr);
+        return STATUS_ERROR;
+    }
+    session.console.is_open = cluster_rank(session.cluster) == 0;
+
+    enum status status = dispatch(&session, argc, argv);
+    if (!console_finish(&session.console)) {
+        status = STATUS_ERROR;
+    }
+    cluster_broadcast(session.cluster, 0, &status, sizeof status);
+    cluster_leave(session.cluster);
+    return (int)status;
+}

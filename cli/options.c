@@ -1,0 +1,327 @@
+#include "cli/options.h"
+
+#include <argp.h>
+#include <errno.h>
+#include <math.h>
+#include <string.h>
+
+enum { MAX_THREADS = 1024 };
+
+/* Each of these takes an option's value, and returns false if it is malformed. */
+
+static bool take_help(struct options *options, const char *value G_GNUC_UNUSED)
+{
+    return options->help = true;
+}
+
+static bool take_json(struct options *options, const char *value G_GNUC_UNUSED)
+{
+    return options->json = true;
+}
+
+static bool take_no_queries(struct options *options, const char *value G_GNUC_UNUSED)
+{
+    return options->no_queries = true;
+}
+
+static bool add_request(struct options *options, enum request_kind kind, const char *text)
+{
+    g_array_append_vals(options->requests, &(struct request){kind, text}, 1);
+    return true;
+}
+
+static bool take_query(struct options *options, const char *value)
+{
+    return add_request(options, REQUEST_QUERY, value);
+}
+
+static bool take_labels(struct options *options, const char *value)
+{
+    return add_request(options, REQUEST_LABELS, value);
+}
+
+static bool take_buchi(struct options *options, const char *value)
+{
+    return add_request(options, REQUEST_BUCHI, value);
+}
+
+static bool take_only(struct options *options, const char *value)
+{
+    g_auto(GStrv) parts = g_strsplit(value, ",", -1);
+    for (char **part = parts; *part; part++) {
+        guint64 number = 0;
+        if (!g_ascii_string_to_unsigned(g_strstrip(*part), 10, 1, G_MAXUINT64, &number, NULL)) {
+            return false;
+        }
+        g_array_append_val(options->only, number);
+    }
+    return parts[0] != NULL;
+}
+
+static bool take_definition(struct options *options, const char *value)
+{
+    const char *equals = strchr(value, '=');
+    if (!equals) {
+        return false;
+    }
+    struct definition definition = {
+        g_strstrip(g_string_chunk_insert_len(options->names, value, equals - value)), equals + 1};
+    g_array_append_val(options->definitions, definition);
+    return *definition.name && *definition.value;
+}
+
+static bool take_threads(struct options *options, const char *value)
+{
+    guint64 threads = 0;
+    bool is_valid = g_ascii_string_to_unsigned(value, 10, 1, MAX_THREADS, &threads, NULL);
+    options->settings.search.threads = (unsigned)threads;
+    return is_valid;
+}
+
+static bool take_seed(struct options *options, const char *value)
+{
+    return g_ascii_string_to_unsigned(value, 10, 0, G_MAXUINT64, &options->settings.search.seed,
+                                      NULL);
+}
+
+static bool take_time_limit(struct options *options, const char *value)
+{
+    char *unit = NULL;
+    double seconds = g_ascii_strtod(value, &unit);
+    options->settings.search.time_limit = seconds;
+    return isfinite(seconds) && seconds > 0 && (!*unit || strcmp(unit, "s") == 0);
+}
+
+static bool take_memory_limit(struct options *options, const char *value)
+{
+    static const char prefixes[] = "KMGT";
+    char *unit = NULL;
+    double bytes = g_ascii_strtod(value, &unit);
+    unit += *unit == ' ';
+    const char *prefix = *unit ? strchr(prefixes, g_ascii_toupper(*unit)) : NULL;
+    if (prefix) {
+        bytes = ldexp(bytes, 10 * (int)(prefix - prefixes + 1));
+        unit += 1 + (unit[1] == 'i');
+    }
+    if (!(bytes >= 1 && bytes < 0x1p63) || (*unit && g_ascii_strcasecmp(unit, "B") != 0)) {
+        return false;
+    }
+    options->settings.search.memory_limit = (uint64_t)bytes;
+    return true;
+}
+
+static bool take_order(struct options *options, const char *value)
+{
+    static const char *const names[] = {[ORDER_LEVELS] = "auto",
+                                        [ORDER_BFS] = "bfs",
+                                        [ORDER_DFS] = "dfs",
+                                        [ORDER_RANDOM] = "random"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        if (strcmp(value, names[i]) == 0) {
+            options->settings.search.order = (enum search_order)i;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool take_simd(struct options *options, const char *value)
+{
+    for (enum simd simd = 0; simd < SIMD_COUNT; simd++) {
+        if (strcmp(value, simd_name(simd)) == 0) {
+            options->settings.simd = simd;
+            return true;
+        }
+    }
+    options->settings.simd = simd_best();
+    return strcmp(value, "auto") == 0;
+}
+
+/* No reduction exists, so both values mean the same. */
+static bool take_reduce(struct options *options G_GNUC_UNUSED, const char *value)
+{
+    return strcmp(value, "auto") == 0 || strcmp(value, "none") == 0;
+}
+
+static const struct option_entry {
+    enum option_group group;
+    char letter;
+    const char *name, *value, *help;
+    const char *expected; /* what a malformed value is told, if `value` does not say it */
+    bool (*take)(struct options *options, const char *value);
+} entries[] = {
+    {OPTIONS_QUERIES, 'q', "query", "QUERY", "Ask this query; may be repeated", NULL, take_query},
+    {OPTIONS_QUERIES, 'l', "labels", "A,B",
+     "Ask whether a state with all these labels is reachable", NULL, take_labels},
+    {OPTIONS_QUERIES, 0, "buchi", "A,B", "Ask whether a run visits each label infinitely often",
+     NULL, take_buchi},
+    {OPTIONS_QUERIES, 0, "only", "1,4", "Keep only these queries, counted from 1",
+     "numbers from 1, such as 1,4", take_only},
+    {OPTIONS_LINT, 0, "no-queries", NULL, "Read the model alone", NULL, take_no_queries},
+    {OPTIONS_COMMON, 'D', "define", "NAME=VALUE", "Override a constant of the model", NULL,
+     take_definition},
+    {OPTIONS_COMMON, 0, "json", NULL, "Print one JSON document", NULL, take_json},
+    {OPTIONS_COMMON, 0, "threads", "N", "Threads on each rank (default: the usable cores)",
+     "a number from 1 to 1024", take_threads},
+    {OPTIONS_COMMON, 0, "time-limit", "SECONDS", "Give up on a query after this long",
+     "a positive number of seconds", take_time_limit},
+    {OPTIONS_COMMON, 0, "memory-limit", "SIZE",
+     "Give up when a rank needs more than this, such as 4G (default: what is free)",
+     "a size such as 512M or 4G", take_memory_limit},
+    {OPTIONS_COMMON, 0, "order", "auto|bfs|dfs|random", "The order of the search", NULL,
+     take_order},
+    {OPTIONS_COMMON, 0, "seed", "N", "The seed of the random order (default: 0)", "a whole number",
+     take_seed},
+    {OPTIONS_COMMON, 0, "reduce", "auto|none", "Whether sound reductions may be applied", NULL,
+     take_reduce},
+    {OPTIONS_COMMON, 0, "simd", "auto|avx512|avx2|portable", "The instruction set", NULL,
+     take_simd},
+    {OPTIONS_COMMON, 'h', "help", NULL, "Print this help", NULL, take_help},
+};
+
+/* Keys for argp, where there is no letter. */
+enum { KEY_ENTRIES = 0x100, KEY_PLANNED = 0x200, KEY_END = 0x300 };
+
+static int entry_key(size_t index)
+{
+    return entries[index].letter ? entries[index].letter : KEY_ENTRIES + (int)index;
+}
+
+static struct argp_option *argp_options_new(const struct command *command)
+{
+    GArray *all = g_array_new(TRUE, TRUE, sizeof(struct argp_option));
+    for (size_t i = 0; i < G_N_ELEMENTS(entries); i++) {
+        if ((entries[i].group & command->groups) == entries[i].group) {
+            /* A group each keeps the table's order in the help. */
+            struct argp_option option = {.name = entries[i].name,
+                                         .key = entry_key(i),
+                                         .arg = entries[i].value,
+                                         .doc = entries[i].help,
+                                         .group = (int)i + 1};
+            g_array_append_val(all, option);
+        }
+    }
+    for (int i = 0; planned_words[i]; i++) {
+        if (g_str_has_prefix(planned_words[i], "--") && !strchr(planned_words[i], ' ')) {
+            struct argp_option option = {.name = planned_words[i] + 2,
+                                         .key = KEY_PLANNED + i,
+                                         .arg = "VALUE",
+                                         .flags = OPTION_HIDDEN | OPTION_ARG_OPTIONAL};
+            g_array_append_val(all, option);
+        }
+    }
+    return (struct argp_option *)g_array_free(all, FALSE);
+}
+
+struct parsing {
+    struct options *options;
+    const struct command *command;
+    struct diag *diag;
+};
+
+static bool take_option(const struct parsing *parsing, const struct option_entry *entry,
+                        const char *value)
+{
+    if (entry->take(parsing->options, value)) {
+        return true;
+    }
+    g_autofree char *words = g_strdup_printf("--%s %s", entry->name, value);
+    if (is_planned(words)) {
+        return refuse_planned(words, parsing->diag);
+    }
+    return diag_error(parsing->diag, (struct span){0}, "--%s takes %s, not '%s'", entry->name,
+                      entry->expected ? entry->expected : entry->value, value);
+}
+
+static bool take_file(const struct parsing *parsing, const char *path)
+{
+    struct options *options = parsing->options;
+    if (!options->model) {
+        options->model = path;
+    } else if (!options->query_file && (parsing->command->groups & OPTIONS_QUERIES)) {
+        options->query_file = path;
+    } else {
+        return diag_error(parsing->diag, (struct span){0},
+                          "unexpected argument '%s'; the usage is 'foliot %s %s'", path,
+                          parsing->command->name, parsing->command->arguments);
+    }
+    return true;
+}
+
+static error_t take_key(int key, char *value, struct argp_state *state)
+{
+    const struct parsing *parsing = state->input;
+    /* Otherwise argp would recommend --usage, which does not exist. */
+    state->err_stream = NULL;
+    if (key == ARGP_KEY_ARG) {
+        return take_file(parsing, value) ? 0 : EINVAL;
+    }
+    if (key >= KEY_PLANNED && key < KEY_END) {
+        refuse_planned(planned_words[key - KEY_PLANNED], parsing->diag);
+        return EINVAL;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(entries); i++) {
+        if (key == entry_key(i)) {
+            return take_option(parsing, &entries[i], value) ? 0 : EINVAL;
+        }
+    }
+    return ARGP_ERR_UNKNOWN;
+}
+
+static bool check_consistency(const struct options *options, const struct command *command,
+                              struct diag *diag)
+{
+    if (!options->model) {
+        return diag_error(diag, (struct span){0}, "no model was given; for example: %s",
+                          command->example);
+    }
+    if (options->no_queries &&
+        (options->query_file || options->requests->len || options->only->len)) {
+        return diag_error(diag, (struct span){0}, "--no-queries cannot be combined with queries");
+    }
+    if (!simd_available(options->settings.simd)) {
+        return diag_error(diag, (struct span){0}, "--simd %s is not available on this processor",
+                          simd_name(options->settings.simd));
+    }
+    return true;
+}
+
+bool options_parse(struct options *options, const struct command *command, int argc, char **argv,
+                   bool may_print, struct diag *diag)
+{
+    *options = (struct options){
+        .definitions = g_array_new(FALSE, FALSE, sizeof(struct definition)),
+        .requests = g_array_new(FALSE, FALSE, sizeof(struct request)),
+        .only = g_array_new(FALSE, FALSE, sizeof(uint64_t)),
+        .names = g_string_chunk_new(64),
+        .settings.simd = simd_best(),
+    };
+    g_autofree struct argp_option *table = argp_options_new(command);
+    unsigned flags = ARGP_IN_ORDER | ARGP_NO_HELP | ARGP_NO_EXIT | (may_print ? 0 : ARGP_NO_ERRS);
+    argv[0] = "foliot"; /* which starts getopt's messages */
+    if (argp_parse(&(struct argp){.options = table, .parser = take_key}, argc, argv, flags, NULL,
+                   &(struct parsing){options, command, diag}) != 0) {
+        return !diag->errors && diag_error(diag, (struct span){0},
+                                           "bad usage; try 'foliot %s --help'", command->name);
+    }
+    return options->help || check_consistency(options, command, diag);
+}
+
+void options_clear(struct options *options)
+{
+    if (options->names) {
+        g_array_unref(options->definitions);
+        g_array_unref(options->requests);
+        g_array_unref(options->only);
+        g_string_chunk_free(options->names);
+    }
+}
+
+void options_print_help(const struct command *command, FILE *stream)
+{
+    g_autofree struct argp_option *table = argp_options_new(command);
+    g_autofree char *name = g_strconcat("foliot ", command->name, NULL);
+    g_autofree char *about = g_strdup_printf("%s\vExample: %s", command->summary, command->example);
+    argp_help(&(struct argp){.options = table, .args_doc = command->arguments, .doc = about},
+              stream, ARGP_HELP_SHORT_USAGE | ARGP_HELP_LONG | ARGP_HELP_DOC, name);
+}

@@ -1,0 +1,161 @@
+#include "cli/session.h"
+
+#include "cli/queries.h"
+#include "parallel/machine.h"
+
+#include <string.h>
+
+static void print_diagnostics(struct session *session, const struct diag *diag)
+{
+    console_complain(&session->console, diag->text ? diag->text->str : NULL);
+}
+
+static void print_failure(struct session *session, const char *messages, const char *reason)
+{
+    console_complain(&session->console, messages);
+    if (session->options.json) {
+        console_report(&session->console, report_failure_json(session->options.model, reason));
+    }
+}
+
+enum status session_fail(struct session *session, struct diag *diag)
+{
+    print_failure(session, diag->text->str, diag->first_error);
+    diag_clear(diag);
+    return STATUS_ERROR;
+}
+
+/* A copy of the root's text; `text` is read only there. */
+static char *broadcast_text(struct cluster *cluster, unsigned root, const char *text)
+{
+    bool is_root = cluster_rank(cluster) == root;
+    uint64_t size = is_root ? strlen(text) + 1 : 0;
+    cluster_broadcast(cluster, root, &size, sizeof size);
+    char *copy = is_root ? g_strdup(text) : g_malloc(size);
+    cluster_broadcast(cluster, root, copy, size);
+    return copy;
+}
+
+/* Whether no rank has an error. Prints the messages of the first rank that has one, or else the
+ * warnings, and clears `diag`. */
+static bool all_ranks_succeed(struct session *session, struct diag *diag)
+{
+    struct cluster *cluster = session->cluster;
+    unsigned size = cluster_size(cluster);
+    unsigned first = size - cluster_max(cluster, diag->errors ? size - cluster_rank(cluster) : 0);
+    if (first == size) {
+        print_diagnostics(session, diag);
+    } else {
+        g_autofree char *messages =
+            broadcast_text(cluster, first, diag->text ? diag->text->str : "");
+        g_autofree char *reason = broadcast_text(cluster, first, diag->first_error);
+        g_autofree char *origin = g_strdup_printf("foliot: on rank %u:\n", first);
+        console_complain(&session->console, first > 0 ? origin : NULL);
+        print_failure(session, messages, reason);
+    }
+    diag_clear(diag);
+    return first == size;
+}
+
+static void digest_text(GChecksum *digest, const char *text)
+{
+    g_checksum_update(digest, (const guchar *)text, (gssize)strlen(text) + 1);
+}
+
+/* Ranks that searched different networks would exchange nonsense, or wait for each other. */
+static void compare_input_with_first_rank(struct session *session, const struct command *command,
+                                          struct diag *diag)
+{
+    const GArray *definitions = session->options.definitions;
+    g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA1);
+    digest_text(digest, command->name);
+    digest_text(digest, session->model->text);
+    for (size_t i = 0; i < definitions->len; i++) {
+        digest_text(digest, g_array_index(definitions, struct definition, i).name);
+        digest_text(digest, g_array_index(definitions, struct definition, i).value);
+    }
+    for (size_t i = 0; i < session->queries.count; i++) {
+        digest_text(digest, session->queries.queries[i].text);
+    }
+    const char *own = g_checksum_get_string(digest);
+    g_autofree char *first = broadcast_text(session->cluster, 0, own);
+    if (strcmp(own, first) != 0) {
+        diag_file_error(diag, session->options.model,
+                        "the model or its queries differ from those that rank 0 read");
+    }
+}
+
+static bool read_input(struct session *session, const struct command *command)
+{
+    const struct options *options = &session->options;
+    struct diag diag = {0};
+    session->model = model_read(options->model, (struct definition *)options->definitions->data,
+                                options->definitions->len, &diag);
+    if (session->model && (command->groups & OPTIONS_QUERIES) && !options->no_queries) {
+        queries_gather(session->model, options, &session->queries, &diag);
+    }
+    if (!all_ranks_succeed(session, &diag)) {
+        return false;
+    }
+    if (session->model && cluster_size(session->cluster) > 1) {
+        compare_input_with_first_rank(session, command, &diag);
+    }
+    return all_ranks_succeed(session, &diag);
+}
+
+static void complete_settings(struct session *session)
+{
+    struct search_settings *search = &session->options.settings.search;
+    if (!search->threads) {
+        search->threads = cluster_default_threads(session->cluster);
+    }
+    if (!search->memory_limit) {
+        search->memory_limit = cluster_default_memory(session->cluster);
+    }
+    search->transport = cluster_transport(session->cluster);
+    search->interrupt = session->interrupt;
+    console_follow(&session->console, search);
+}
+
+static enum status run_command(struct session *session, const struct command *command)
+{
+    if (session->options.help) {
+        if (session->console.is_open) {
+            options_print_help(command, stdout);
+        }
+        return STATUS_OK;
+    }
+    if (!read_input(session, command)) {
+        return STATUS_ERROR;
+    }
+    for (size_t i = 0; i < session->queries.count; i++) {
+        console_complain(&session->console, session->queries.queries[i].diagnostics);
+    }
+    complete_settings(session);
+    return command->run(session);
+}
+
+enum status session_run(struct session *session, int argc, char **argv)
+{
+    struct diag diag = {0};
+    const struct command *command = command_find(argv[0], &diag);
+    if (command) {
+        options_parse(&session->options, command, argc, argv, session->console.is_open, &diag);
+    }
+    bool may_run = all_ranks_succeed(session, &diag) && command;
+    enum status status = may_run ? run_command(session, command) : STATUS_ERROR;
+    model_free(session->model);
+    options_clear(&session->options);
+    return status;
+}
+
+struct run_facts session_facts(struct session *session)
+{
+    return (struct run_facts){
+        .model = session->options.model,
+        .threads = session->options.settings.search.threads,
+        .ranks = cluster_size(session->cluster),
+        .simd = session->options.settings.simd,
+        .peak_bytes = cluster_sum(session->cluster, machine_peak_bytes()),
+    };
+}
