@@ -96,7 +96,7 @@ struct cluster *cluster_join(void)
     }
     int granted = MPI_THREAD_SINGLE;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &granted);
-    if (granted < MPI_THREAD_SERIALIZED) {
+    if (granted < MPI_THREAD_SERIALIZED || communicator_size(MPI_COMM_WORLD) > 1U << RANK_BITS) {
         MPI_Finalize();
         free(cluster);
         return NULL;

@@ -11,7 +11,7 @@ struct cluster;
 struct transport;
 
 /* Call once, before any other use of OpenMP: it may change the process's binding. NULL if there is
- * no memory, or if MPI does not let threads take turns at it. */
+ * no memory, if MPI does not let threads take turns at it, or with more than 16,384 ranks. */
 struct cluster *cluster_join(void);
 /* Flush all output first: once any rank exits with a failure status, mpirun kills the rest. */
 void cluster_leave(struct cluster *cluster);

@@ -33,19 +33,26 @@ static size_t finished_sends(struct transport *self, unsigned lanes[TRANSPORT_LA
     return count == MPI_UNDEFINED ? 0 : (size_t)count;
 }
 
+/* A long message arrives in parts, each of which needs a call on the sender's side too. */
 static size_t receive(struct transport *self, void *bytes, size_t capacity)
 {
-    int found = 0;
-    MPI_Message message = MPI_MESSAGE_NULL;
-    MPI_Improbe(MPI_ANY_SOURCE, STATES_TAG, network_of(self)->communicator, &found, &message,
-                MPI_STATUS_IGNORE);
-    if (!found) {
-        return 0;
+    struct mpi_transport *network = network_of(self);
+    int is_ready = 0;
+    if (network->arrival == MPI_REQUEST_NULL) {
+        MPI_Message message = MPI_MESSAGE_NULL;
+        MPI_Improbe(MPI_ANY_SOURCE, STATES_TAG, network->communicator, &is_ready, &message,
+                    MPI_STATUS_IGNORE);
+        if (!is_ready) {
+            return 0;
+        }
+        MPI_Imrecv(bytes, as_count(capacity), MPI_BYTE, &message, &network->arrival);
     }
     int size = 0;
     MPI_Status status;
-    MPI_Mrecv(bytes, as_count(capacity), MPI_BYTE, &message, &status);
-    MPI_Get_count(&status, MPI_BYTE, &size);
+    MPI_Test(&network->arrival, &is_ready, &status);
+    if (is_ready) {
+        MPI_Get_count(&status, MPI_BYTE, &size);
+    }
     return (size_t)size;
 }
 
@@ -104,6 +111,7 @@ void mpi_transport_init(struct mpi_transport *network, MPI_Comm communicator)
                       .reduce = reduce,
                       .broadcast = broadcast},
         .communicator = communicator,
+        .arrival = MPI_REQUEST_NULL,
         .round = {MPI_REQUEST_NULL, MPI_REQUEST_NULL},
     };
     for (unsigned lane = 0; lane < TRANSPORT_LANES; lane++) {

@@ -10,6 +10,7 @@ struct mpi_transport {
     struct transport transport;
     MPI_Comm communicator;
     MPI_Request sends[TRANSPORT_LANES];
+    MPI_Request arrival;
     MPI_Request round[2]; /* the sums and the maxima */
 };
 

@@ -1,5 +1,6 @@
 find_package(OpenMP REQUIRED COMPONENTS C)
 pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc)
+pkg_check_modules(XXHASH REQUIRED libxxhash) # only its header
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(foliot_parallel STATIC ${sources})

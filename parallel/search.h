@@ -21,10 +21,11 @@ struct search_statistics {
 struct search_settings {
     struct transport *transport; /* NULL for a single process */
     unsigned threads;            /* on this rank */
+    bool eager_team;             /* start them all at once, not only when there is work */
     enum search_order order;
     uint64_t seed;
     double time_limit;           /* seconds, or 0 for none */
-    uint64_t memory_limit;       /* bytes for this whole process */
+    uint64_t memory_limit;       /* bytes for this whole process, or 0 for none */
     const atomic_int *interrupt; /* the search stops once this is not 0; may be NULL */
     /* Called on rank 0 about every `progress_interval` seconds, by one thread; may be NULL. */
     void (*progress)(void *context, const struct search_statistics *statistics);
@@ -68,6 +69,7 @@ struct search;
 /* Never NULL: a search that cannot get its memory ends with SEARCH_MEMORY_LIMIT. */
 struct search *search_run(const struct space *space, const struct search_settings *settings);
 const struct search_result *search_result(const struct search *search);
+/* Empty for NO_STATE, or if there is no memory. The copies have no level. */
 struct search_path search_path_to(struct search *search, state_id state);
 void search_path_free(struct search_path *path);
 void search_free(struct search *search);

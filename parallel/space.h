@@ -13,8 +13,6 @@ enum { SPACE_LEVELS = 1024 };
 
 /* One generated state: `key_words` words of key, then the signature, padded to a whole word. */
 struct successor {
-    uint64_t hash;   /* set by the search */
-    uint64_t parent; /* set by the search */
     uint32_t signature_bytes;
     uint32_t level;
     uint64_t words[];

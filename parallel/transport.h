@@ -10,6 +10,8 @@
 
 /* How many sends may be under way at once; the caller names each by a lane below this. */
 enum { TRANSPORT_LANES = 64 };
+/* A rank must fit in this many bits. */
+enum { RANK_BITS = 14 };
 
 enum reduction { REDUCE_SUM, REDUCE_MAX };
 
@@ -22,7 +24,8 @@ struct transport {
                  size_t size);
     /* Writes the lanes that have come free since the last call, and returns how many. */
     size_t (*finished_sends)(struct transport *self, unsigned lanes[TRANSPORT_LANES]);
-    /* Takes one message from any rank and returns its size, or 0 at once if there is none. */
+    /* Takes one message from any rank and returns its size, or 0 at once if none is complete.
+     * After 0, leave `bytes` untouched and pass it again, unless no message is in flight. */
     size_t (*receive)(struct transport *self, void *bytes, size_t capacity);
 
     /* Collective but not blocking, one at a time: sums `sums` and takes the maximum of `maxima`

@@ -27,6 +27,9 @@ target_link_options(dbm.faults PRIVATE LINKER:--wrap=aligned_alloc)
 
 foliot_tests(parallel foliot_parallel)
 
+foliot_tests(cluster foliot_cluster parallel_support)
+include(cluster/mpirun.cmake)
+
 foliot_tests(eval foliot_core)
 
 foliot_tests(lang foliot_core)

@@ -1,0 +1,97 @@
+#include "parallel/exchange.h"
+#include "parallel/machine.h"
+#include "parallel/placement.h"
+#include "parallel/worker.h"
+
+/* The region checks the memory limit as it grows; this catches what the space allocates. */
+static const double MEMORY_CHECK_SECONDS = 0.02;
+/* Reading the topology takes several milliseconds, which a short search would not win back. */
+static const double PLACEMENT_SECONDS = 0.25;
+
+static void show(_Atomic uint64_t *count, uint64_t value)
+{
+    atomic_store_explicit(count, value, memory_order_relaxed);
+}
+
+void worker_show_tally(struct worker *worker)
+{
+    struct tally *tally = &worker->search->tallies[worker->thread];
+    show(&tally->keys, worker->storer.keys);
+    show(&tally->stored, worker->storer.stored);
+    show(&tally->waiting, worker->waiting_count);
+    show(&tally->explored, worker->explored);
+    show(&tally->transitions, worker->transitions);
+}
+
+static void check_limits(struct worker *worker)
+{
+    struct search *search = worker->search;
+    const struct search_settings *settings = &search->settings;
+    if (settings->interrupt && atomic_load_explicit(settings->interrupt, memory_order_relaxed)) {
+        search_stop(search, SEARCH_INTERRUPTED);
+    }
+    double seconds = worker->now - search->start;
+    if (settings->time_limit > 0 && seconds >= settings->time_limit) {
+        search_stop(search, SEARCH_TIME_LIMIT);
+    }
+    if (worker->thread == 0 && seconds >= worker->last_memory_check + MEMORY_CHECK_SECONDS) {
+        worker->last_memory_check = seconds;
+        if (machine_resident_bytes() > settings->memory_limit) {
+            search_stop(search, SEARCH_MEMORY_LIMIT);
+        }
+    }
+}
+
+static void report_progress(struct worker *worker)
+{
+    const struct search *search = worker->search;
+    const struct search_settings *settings = &search->settings;
+    if (!settings->progress || worker->now < worker->next_progress || search_rank(search) != 0) {
+        return;
+    }
+    struct search_statistics statistics = search_local_statistics(search);
+    if (!search->exchange || exchange_statistics(search->exchange, &statistics)) {
+        settings->progress(settings->progress_context, &statistics);
+        worker->next_progress = worker->now + settings->progress_interval;
+    }
+}
+
+static void take_place(struct worker *worker)
+{
+    struct search *search = worker->search;
+    if (worker->thread == 0 && !worker->has_planned_placement &&
+        worker->now - search->start >= PLACEMENT_SECONDS) {
+        worker->has_planned_placement = true;
+        atomic_store_explicit(&search->placement, placement_plan(search->epochs.threads),
+                              memory_order_release);
+    }
+    struct placement *placement = atomic_load_explicit(&search->placement, memory_order_acquire);
+    if (placement && !worker->is_placed) {
+        worker->is_placed = true;
+        placement_enter(placement, worker->thread);
+    }
+}
+
+static void help_team(struct worker *worker)
+{
+    struct search *search = worker->search;
+    epoch_pass(&worker->heap);
+    take_place(worker);
+    if (atomic_load_explicit(&search->active, memory_order_relaxed) < search->epochs.threads &&
+        !waiting_share(&worker->waiting)) {
+        search_stop(search, SEARCH_MEMORY_LIMIT);
+    }
+}
+
+void worker_do_chores(struct worker *worker)
+{
+    worker->now = machine_seconds();
+    worker_show_tally(worker);
+    check_limits(worker);
+    if (worker->thread == 0) {
+        report_progress(worker);
+    }
+    if (!heap_is_alone(&worker->heap)) {
+        help_team(worker);
+    }
+}

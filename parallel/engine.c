@@ -1,0 +1,47 @@
+#include "parallel/engine.h"
+
+#include "parallel/machine.h"
+
+#include <sched.h>
+#include <time.h>
+
+enum { YIELDS = 500, NANOSECONDS_PER_PAUSE = 5000, LONGEST_SLEEP = 100 /* pauses */ };
+
+static uint64_t read_count(const _Atomic uint64_t *count)
+{
+    return atomic_load_explicit(count, memory_order_relaxed);
+}
+
+/* One thread may show that it took a state before another shows that it made it. */
+static uint64_t not_negative(uint64_t sum)
+{
+    return sum > INT64_MAX ? 0 : sum;
+}
+
+struct search_statistics search_local_statistics(const struct search *search)
+{
+    struct search_statistics sum = {.bytes = 8 * region_used(&search->region),
+                                    .seconds = machine_seconds() - search->start};
+    for (unsigned thread = 0; thread < search->settings.threads; thread++) {
+        const struct tally *tally = &search->tallies[thread];
+        sum.keys += read_count(&tally->keys);
+        sum.stored += read_count(&tally->stored);
+        sum.waiting += read_count(&tally->waiting);
+        sum.explored += read_count(&tally->explored);
+        sum.transitions += read_count(&tally->transitions);
+    }
+    sum.stored = not_negative(sum.stored);
+    sum.waiting = not_negative(sum.waiting);
+    return sum;
+}
+
+void search_pause(unsigned *pauses)
+{
+    *pauses += *pauses < YIELDS + LONGEST_SLEEP;
+    if (*pauses <= YIELDS) {
+        sched_yield();
+    } else {
+        long nanoseconds = (long)(*pauses - YIELDS) * NANOSECONDS_PER_PAUSE;
+        nanosleep(&(struct timespec){.tv_nsec = nanoseconds}, NULL);
+    }
+}

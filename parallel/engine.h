@@ -1,0 +1,69 @@
+/* engine.h: what the parts of a running search share. */
+#pragma once
+
+#include "parallel/goals.h"
+#include "parallel/store.h"
+#include "parallel/waiting.h"
+
+/* What a thread shows the others of its work. Counts are its part of the sum, modulo 2^64. */
+struct tally {
+    _Alignas(CACHE_LINE) _Atomic uint64_t keys;
+    _Atomic uint64_t stored, waiting, explored, transitions;
+    atomic_uint level; /* the lowest that it has states of, or NO_LEVEL */
+};
+
+struct search {
+    struct space space;
+    struct search_settings settings;
+    double start;
+    struct exchange *exchange; /* NULL for a single process */
+    struct tally *tallies;     /* one for each of `settings.threads` */
+    struct store store;
+    struct goals goals;
+
+    /* One more than a search_end once this rank stops. The first reason stands. */
+    atomic_uint stop;
+    _Atomic state_id fault;
+    struct placement *_Atomic placement;
+
+    /* Threads that hold states or are looking for some. A thread leaves the count only after it
+     * has sent its foreign successors and seen no chunk on offer, so 0 means that the rank has
+     * nothing to do. One that loses states stops the search instead. */
+    _Alignas(CACHE_LINE) atomic_uint active;
+
+    struct region region;
+    struct epochs epochs;
+    struct shared_waiting *waiting;
+
+    struct search_result result;
+    struct successor *scratch; /* room for any one state, once the threads have stopped */
+    struct search_goal goal_results[];
+};
+
+static inline bool search_is_running(const struct search *search)
+{
+    return !atomic_load_explicit(&search->stop, memory_order_relaxed);
+}
+
+static inline void search_stop(struct search *search, enum search_end why)
+{
+    unsigned running = 0;
+    atomic_compare_exchange_strong(&search->stop, &running, 1 + (unsigned)why);
+}
+
+static inline unsigned search_rank(const struct search *search)
+{
+    return search->settings.transport ? search->settings.transport->rank : 0;
+}
+
+static inline state_id state_id_of(unsigned rank, uint64_t state)
+{
+    return (uint64_t)rank << REFERENCE_BITS | state;
+}
+
+/* Of this rank alone; counts are approximate while threads run. */
+struct search_statistics search_local_statistics(const struct search *search);
+
+/* Lets other threads and processes run, for longer the more often it is called. Reset `*pauses`
+ * to 0 on finding work. */
+void search_pause(unsigned *pauses);

@@ -1,0 +1,187 @@
+#include "parallel/search.h"
+
+#include "parallel/exchange.h"
+#include "parallel/machine.h"
+#include "parallel/placement.h"
+#include "parallel/worker.h"
+
+#include <omp.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+static size_t thread_stack_bytes(void)
+{
+    size_t bytes = 0;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_getstacksize(&attributes, &bytes);
+    pthread_attr_destroy(&attributes);
+    return bytes;
+}
+
+/* Under `ulimit -v` the region must leave room for malloc, and for the team's stacks: OpenMP ends
+ * the process if it cannot make a thread. */
+static bool open_region(struct search *search)
+{
+    struct search_settings *settings = &search->settings;
+    uint64_t addresses = machine_free_address_space();
+    uint64_t stack = thread_stack_bytes();
+    uint64_t most_threads = 1 + addresses / 4 / stack;
+    settings->threads =
+        settings->threads < most_threads ? settings->threads : (unsigned)most_threads;
+    addresses -= addresses / 8 + (settings->threads - 1) * stack;
+    return region_open(&search->region, settings->memory_limit, addresses);
+}
+
+static void *take_zeros(struct search *search, size_t bytes)
+{
+    return region_take(&search->region, words_for(bytes));
+}
+
+static bool open_shared_parts(struct search *search)
+{
+    if (!open_region(search)) {
+        return false;
+    }
+    unsigned threads = search->settings.threads;
+    search->store.key_words = search->space.key_words;
+    search->store.order = *search->space.order;
+    search->store.table.base = search->region.base;
+    search->goals.count = search->space.goal_count;
+    atomic_init(&search->goals.open_count, search->goals.count);
+    search->goals.witnesses = take_zeros(search, search->goals.count * sizeof(state_id));
+    search->tallies = take_zeros(search, threads * sizeof *search->tallies);
+    search->epochs.marks = take_zeros(search, threads * sizeof *search->epochs.marks);
+    search->waiting = take_zeros(search, sizeof *search->waiting);
+    if (!search->goals.witnesses || !search->tallies || !search->epochs.marks || !search->waiting) {
+        return false;
+    }
+    for (unsigned thread = 0; thread < threads; thread++) {
+        atomic_init(&search->tallies[thread].level, NO_LEVEL);
+    }
+    return true;
+}
+
+/* Whether every rank has the memory to begin. This is also the barrier that keeps a rank from
+ * sending to one that is still winding up the previous search. */
+static bool all_are_ready(struct search *search, struct worker *first)
+{
+    struct transport *transport = search->settings.transport;
+    if (!transport) {
+        return first != NULL;
+    }
+    search->exchange = first ? exchange_open(search, &first->heap.arena) : NULL;
+    uint64_t failed = !search->exchange;
+    transport->reduce(transport, REDUCE_MAX, &failed, 1);
+    return !failed;
+}
+
+static void run_member(struct search *search, struct worker *first)
+{
+    unsigned thread = (unsigned)omp_get_thread_num();
+    struct worker *worker = thread ? worker_open(search, thread) : first;
+    if (!worker) {
+        search_stop(search, SEARCH_MEMORY_LIMIT);
+        return;
+    }
+    worker->heap.epochs = &search->epochs;
+    worker_run(worker);
+    if (worker->is_placed) {
+        placement_leave(atomic_load_explicit(&search->placement, memory_order_relaxed));
+    }
+    if (thread) {
+        worker_close(worker);
+    }
+}
+
+static void run_team(struct search *search, struct worker *first)
+{
+#pragma omp parallel num_threads(search->settings.threads)
+    {
+#pragma omp single
+        search->epochs.threads = (unsigned)omp_get_num_threads();
+
+        run_member(search, first);
+    }
+    placement_free(atomic_load_explicit(&search->placement, memory_order_relaxed));
+}
+
+static void run(struct search *search, struct worker *first)
+{
+    worker_wake(first);
+    if (search_rank(search) == 0) {
+        worker_seed(first);
+    }
+    worker_run(first);
+    if (search_is_running(search)) {
+        run_team(search, first);
+    }
+    worker_show_tally(first);
+}
+
+static void conclude(struct search *search)
+{
+    struct search_result *result = &search->result;
+    if (search->exchange) {
+        exchange_finish(search->exchange, result);
+    } else {
+        result->end = (enum search_end)(atomic_load(&search->stop) - 1);
+        result->fault = atomic_load(&search->fault);
+        result->statistics = search_local_statistics(search);
+    }
+    if (goals_all_reached(&search->goals)) {
+        result->end = SEARCH_GOALS_REACHED;
+    }
+    for (size_t goal = 0; goal < search->goals.count; goal++) {
+        if (!search->goal_results[goal].state) {
+            search->goal_results[goal].statistics = result->statistics;
+        }
+    }
+}
+
+static struct search *make_search(const struct space *space, const struct search_settings *settings)
+{
+    size_t bytes = sizeof(struct search) + space->goal_count * sizeof(struct search_goal);
+    void *memory = NULL;
+    if (posix_memalign(&memory, CACHE_LINE, bytes) != 0) {
+        abort(); /* as GLib would: without these few kilobytes there is nowhere to put a result */
+    }
+    struct search *search = memset(memory, 0, bytes);
+    search->space = *space;
+    search->settings = *settings;
+    search->settings.threads = settings->threads ? settings->threads : 1;
+    search->settings.memory_limit = settings->memory_limit ? settings->memory_limit : UINT64_MAX;
+    search->start = machine_seconds();
+    search->result.end = SEARCH_MEMORY_LIMIT;
+    search->result.goals = search->goal_results;
+    return search;
+}
+
+struct search *search_run(const struct space *space, const struct search_settings *settings)
+{
+    struct search *search = make_search(space, settings);
+    struct worker *first = open_shared_parts(search) ? worker_open(search, 0) : NULL;
+    if (all_are_ready(search, first)) {
+        search->scratch = (struct successor *)first->buffer;
+        run(search, first);
+        conclude(search);
+    }
+    if (first) {
+        worker_close(first);
+    }
+    region_trim(&search->region);
+    return search;
+}
+
+const struct search_result *search_result(const struct search *search)
+{
+    return &search->result;
+}
+
+void search_free(struct search *search)
+{
+    if (search) {
+        region_close(&search->region);
+        free(search);
+    }
+}

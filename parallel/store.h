@@ -1,0 +1,86 @@
+/* store.h: the passed list. For each key it keeps the states that no other covers, without locks.
+ * States are named by reference. */
+#pragma once
+
+#include "parallel/state.h"
+#include "parallel/table.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+struct store {
+    size_t key_words;
+    struct signature_order order;
+    struct table table;
+};
+
+/* One thread's access to a store. */
+struct storer {
+    struct store *store;
+    struct heap *heap;
+    uint32_t *beaten; /* positions of the items that the state in hand covers, falling */
+    size_t beaten_count, beaten_capacity;
+    uint64_t keys, stored; /* this thread's part, modulo 2^64 */
+    bool out_of_memory;
+};
+
+/* A state that is offered to the store. */
+struct candidate {
+    const uint64_t *words; /* the key, then the signature */
+    uint64_t hash;
+    uint64_t parent;
+    uint32_t signature_bytes;
+    uint16_t level;
+    bool is_new_key; /* set by the store */
+    uint64_t state;  /* set by the store */
+};
+
+static inline uint64_t hash_key(const uint64_t *key, size_t key_words)
+{
+    return XXH3_64bits(key, 8 * key_words);
+}
+
+static inline bool same_key(const uint64_t *first, const uint64_t *second, size_t key_words)
+{
+    for (size_t i = 0; i < key_words; i++) {
+        if (first[i] != second[i]) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Stores those candidates that nothing covers, moves them to the front and returns their number.
+ * If it sets `out_of_memory`, others have been lost. Call table_prefetch for each beforehand. */
+size_t store_insert(struct storer *storer, struct candidate *candidates, size_t count);
+
+struct state_view {
+    const uint64_t *key;
+    const void *signature;
+    bool is_covered;
+};
+
+static inline struct state_view store_view(const struct store *store, uint64_t state)
+{
+    const uint64_t *base = store->table.base;
+    uint64_t head = state_head(base, state);
+    if (head & KIND_ENTRY) {
+        const struct entry *entry = (const struct entry *)(base + state);
+        const struct node *node = (const struct node *)(base + (entry->origin & REFERENCE_MASK));
+        return (struct state_view){node->words, entry->signature, head_is_covered(head)};
+    }
+    const struct node *node = (const struct node *)(base + state);
+    return (struct state_view){node->words, node->words + store->key_words, head_is_covered(head)};
+}
+
+/* Frees what it can of a covered state that was never expanded and waits nowhere. */
+void store_discard(struct storer *storer, uint64_t state);
+/* Keeps store_discard from freeing a state. */
+void store_pin(const struct store *store, uint64_t state);
+
+struct state_details {
+    uint64_t parent;
+    uint64_t signature_bytes;
+};
+
+struct state_details store_details(const struct store *store, uint64_t state);

@@ -1,0 +1,93 @@
+/* table.h: a lock-free set of references to keys, in shards that grow by themselves.
+ *
+ * Of a key's hash, the low TAG_BITS choose its slot and are kept there beside the reference, so
+ * growing reads no key. The next SHARD_BITS choose the shard, and the rest the rank. */
+#pragma once
+
+#include "parallel/epoch.h"
+
+enum {
+    TAG_BITS = 64 - REFERENCE_BITS,
+    TAG_MASK = (1 << TAG_BITS) - 1,
+    SHARD_BITS = 8,
+    TABLE_HASH_BITS = TAG_BITS + SHARD_BITS,
+    SLOT_EMPTY = 0,
+    SLOT_FROZEN = 1, /* empty for good, since the shard is being replaced */
+};
+
+/* All zeros but for `base` is an empty table. */
+struct table {
+    uint64_t *base;
+    /* The reference of the slots, above TAG_BITS that hold their number. */
+    _Atomic uint64_t shards[1 << SHARD_BITS];
+};
+
+/* A place in the run of slots where a hash may be. */
+struct probe {
+    uint64_t shard;
+    _Atomic uint64_t *slots;
+    size_t index;
+    bool wrapped;
+};
+
+static inline size_t shard_number(uint64_t hash)
+{
+    return (hash >> TAG_BITS) % (1 << SHARD_BITS);
+}
+
+static inline size_t shard_capacity(uint64_t shard)
+{
+    return shard & TAG_MASK;
+}
+
+static inline size_t home_slot(uint64_t hash, size_t capacity)
+{
+    return (hash & TAG_MASK) * capacity >> TAG_BITS;
+}
+
+static inline struct probe table_probe(const struct table *table, uint64_t hash)
+{
+    uint64_t shard = atomic_load_explicit(&table->shards[shard_number(hash)], memory_order_acquire);
+    return (struct probe){.shard = shard,
+                          .slots = (_Atomic uint64_t *)table->base + (shard >> TAG_BITS),
+                          .index = home_slot(hash, shard_capacity(shard))};
+}
+
+static inline void table_prefetch(const struct table *table, uint64_t hash)
+{
+    struct probe probe = table_probe(table, hash);
+    __builtin_prefetch(&probe.slots[probe.index]);
+}
+
+/* False after the whole of a full shard. */
+static inline bool probe_step(struct probe *probe)
+{
+    if (++probe->index < shard_capacity(probe->shard)) {
+        return true;
+    }
+    if (probe->wrapped) {
+        return false;
+    }
+    probe->wrapped = true;
+    probe->index = 0;
+    return true;
+}
+
+/* Moves to the next slot with this hash's tag and returns its reference. At the end of the run it
+ * returns 0, and the probe is ready for table_claim. */
+static inline uint64_t probe_match(struct probe *probe, uint64_t hash)
+{
+    do {
+        uint64_t slot = atomic_load_explicit(&probe->slots[probe->index], memory_order_acquire);
+        if (((slot ^ hash) & TAG_MASK) == 0 || slot <= SLOT_FROZEN) {
+            return slot >> TAG_BITS;
+        }
+    } while (probe_step(probe));
+    return 0;
+}
+
+enum claim { CLAIM_WON, CLAIM_LOST, CLAIM_NO_MEMORY };
+
+/* Publishes `reference` at the end of a run. After a loss, probe again from the start. */
+enum claim table_claim(struct table *table, struct heap *heap, const struct probe *probe,
+                       uint64_t hash, uint64_t reference);

@@ -1,0 +1,213 @@
+#include "parallel/waiting.h"
+
+#include <assert.h>
+
+enum { CHUNK_STATES = 62, RANDOM_LEVELS = 64 };
+
+struct chunk {
+    uint32_t first, end;
+    struct chunk *below; /* depth first, a thread stacks its full chunks instead of sharing them */
+    uint64_t states[CHUNK_STATES];
+};
+
+static uint64_t level_bit(unsigned level)
+{
+    return UINT64_C(1) << level % 64;
+}
+
+static unsigned random_level(struct waiting *waiting)
+{
+    /* The high bits of Knuth's 64-bit linear congruential generator. */
+    waiting->random = waiting->random * 6364136223846793005U + 1442695040888963407U;
+    return (unsigned)((waiting->random >> 32) * RANDOM_LEVELS >> 32);
+}
+
+static unsigned first_level_from(const struct waiting *waiting, unsigned level)
+{
+    for (; level < SPACE_LEVELS; level = (level | 63) + 1) {
+        uint64_t stocked =
+            waiting->stocked[level / 64] | atomic_load(&waiting->shared->stocked[level / 64]);
+        if (stocked >> level % 64) {
+            return level + (unsigned)__builtin_ctzll(stocked >> level % 64);
+        }
+    }
+    return NO_LEVEL;
+}
+
+unsigned waiting_lowest(const struct waiting *waiting)
+{
+    return first_level_from(waiting, 0);
+}
+
+/* The level to take from: the first that has states, going round from some start. */
+static unsigned next_level(struct waiting *waiting)
+{
+    unsigned start = waiting->order == ORDER_RANDOM ? random_level(waiting) : 0;
+    unsigned level = first_level_from(waiting, start);
+    return level == NO_LEVEL && start ? waiting_lowest(waiting) : level;
+}
+
+static unsigned level_to_put(struct waiting *waiting, unsigned level)
+{
+    assert(level < SPACE_LEVELS);
+    if (waiting->order == ORDER_LEVELS) {
+        return level;
+    }
+    return waiting->order == ORDER_RANDOM ? random_level(waiting) : 0;
+}
+
+static struct chunk *make_chunk(struct waiting *waiting, struct chunk *below)
+{
+    struct chunk *chunk = arena_allocate(&waiting->heap->arena, words_for(sizeof *chunk));
+    if (chunk) {
+        chunk->first = chunk->end = 0;
+        chunk->below = below;
+    }
+    return chunk;
+}
+
+static void free_chunk(struct waiting *waiting, struct chunk *chunk)
+{
+    arena_release(&waiting->heap->arena, chunk, words_for(sizeof *chunk));
+}
+
+static bool offer(struct waiting *waiting, unsigned level, struct chunk *chunk)
+{
+    struct shared_waiting *shared = waiting->shared;
+    if (!queue_push(&shared->queues[level], waiting->heap, chunk)) {
+        return false;
+    }
+    if (!(atomic_load(&shared->stocked[level / 64]) & level_bit(level))) {
+        atomic_fetch_or(&shared->stocked[level / 64], level_bit(level));
+    }
+    return true;
+}
+
+static struct chunk *accept_offer(struct waiting *waiting, unsigned level)
+{
+    _Atomic uint64_t *stocked = &waiting->shared->stocked[level / 64];
+    if (!(atomic_load(stocked) & level_bit(level))) {
+        return NULL;
+    }
+    struct queue *queue = &waiting->shared->queues[level];
+    struct chunk *chunk = queue_pop(queue, waiting->heap);
+    if (chunk) {
+        waiting->held += chunk->end - chunk->first;
+        return chunk;
+    }
+    /* A chunk pushed since then either is seen here or finds the bit clear and sets it. */
+    atomic_fetch_and(stocked, ~level_bit(level));
+    if (!queue_is_empty(queue)) {
+        atomic_fetch_or(stocked, level_bit(level));
+    }
+    return NULL;
+}
+
+static __attribute__((noinline)) bool start_chunk(struct waiting *waiting, unsigned level)
+{
+    struct bucket *bucket = &waiting->buckets[level];
+    struct chunk *full = bucket->filling;
+    bool stacks = waiting->order == ORDER_DFS;
+    struct chunk *chunk = make_chunk(waiting, stacks ? full : NULL);
+    if (!chunk || (full && !stacks && !offer(waiting, level, full))) {
+        return false;
+    }
+    waiting->held -= full && !stacks ? CHUNK_STATES : 0;
+    waiting->stocked[level / 64] |= level_bit(level);
+    bucket->filling = chunk;
+    return true;
+}
+
+bool waiting_put(struct waiting *waiting, uint64_t state, unsigned level)
+{
+    level = level_to_put(waiting, level);
+    struct bucket *bucket = &waiting->buckets[level];
+    if ((!bucket->filling || bucket->filling->end == CHUNK_STATES) &&
+        !start_chunk(waiting, level)) {
+        return false;
+    }
+    bucket->filling->states[bucket->filling->end++] = state;
+    waiting->held++;
+    return true;
+}
+
+static size_t take_newest(struct waiting *waiting, struct bucket *bucket, uint64_t *states,
+                          size_t most)
+{
+    struct chunk *chunk = bucket->filling;
+    size_t count = 0;
+    while (count < most && chunk->end) {
+        states[count++] = chunk->states[--chunk->end];
+    }
+    if (!chunk->end) {
+        bucket->filling = chunk->below;
+        free_chunk(waiting, chunk);
+    }
+    return count;
+}
+
+static size_t take_oldest(struct waiting *waiting, unsigned level, uint64_t *states, size_t most)
+{
+    struct bucket *bucket = &waiting->buckets[level];
+    struct chunk *chunk = bucket->draining ? bucket->draining : accept_offer(waiting, level);
+    if (!chunk) {
+        chunk = bucket->filling;
+        bucket->filling = NULL;
+    }
+    if (!chunk) {
+        return 0;
+    }
+    size_t count = 0;
+    while (count < most && chunk->first < chunk->end) {
+        states[count++] = chunk->states[chunk->first++];
+    }
+    bucket->draining = chunk->first < chunk->end ? chunk : NULL;
+    if (!bucket->draining) {
+        free_chunk(waiting, chunk);
+    }
+    return count;
+}
+
+size_t waiting_take(struct waiting *waiting, unsigned horizon, uint64_t *states, size_t most)
+{
+    size_t count = 0;
+    while (!count) {
+        unsigned level = next_level(waiting);
+        if (level == NO_LEVEL || level > horizon) {
+            return 0;
+        }
+        struct bucket *bucket = &waiting->buckets[level];
+        count = waiting->order == ORDER_DFS && bucket->filling
+                    ? take_newest(waiting, bucket, states, most)
+                    : take_oldest(waiting, level, states, most);
+        waiting->stocked[level / 64] &= ~level_bit(level);
+        waiting->stocked[level / 64] |= bucket->draining || bucket->filling ? level_bit(level) : 0;
+        waiting->level = level;
+    }
+    waiting->held -= count;
+    return count;
+}
+
+static bool any_is_on_offer(const struct shared_waiting *shared)
+{
+    uint64_t stocked = 0;
+    for (size_t i = 0; i < LEVEL_WORDS; i++) {
+        stocked |= atomic_load_explicit(&shared->stocked[i], memory_order_relaxed);
+    }
+    return stocked != 0;
+}
+
+bool waiting_share(struct waiting *waiting)
+{
+    size_t half = waiting->held / 2;
+    if (!half || any_is_on_offer(waiting->shared)) {
+        return true;
+    }
+    struct chunk *chunk = make_chunk(waiting, NULL);
+    if (!chunk) {
+        return false;
+    }
+    chunk->end = (uint32_t)waiting_take(waiting, NO_LEVEL, chunk->states,
+                                        half < CHUNK_STATES ? half : CHUNK_STATES);
+    return offer(waiting, waiting->level, chunk);
+}

@@ -1,0 +1,43 @@
+/* waiting.h: the states that wait to be expanded, in buckets by level.
+ *
+ * A thread fills and drains chunks of its own, and passes full ones through a queue for each
+ * level. With one thread the order within a level is exactly first in, first out. */
+#pragma once
+
+#include "parallel/queue.h"
+#include "parallel/search.h"
+
+enum { LEVEL_WORDS = SPACE_LEVELS / 64, NO_LEVEL = SPACE_LEVELS };
+
+/* All zeros is empty. */
+struct shared_waiting {
+    _Alignas(CACHE_LINE) _Atomic uint64_t stocked[LEVEL_WORDS]; /* levels that may have a chunk */
+    struct queue queues[SPACE_LEVELS];
+};
+
+struct bucket {
+    struct chunk *draining, *filling; /* each NULL or not empty */
+};
+
+/* One thread's part. */
+struct waiting {
+    struct shared_waiting *shared;
+    struct heap *heap;
+    enum search_order order;
+    uint64_t random;
+    unsigned level; /* of the states last taken */
+    size_t held;    /* states in this thread's own chunks */
+    uint64_t stocked[LEVEL_WORDS];
+    struct bucket buckets[SPACE_LEVELS];
+};
+
+/* False if there is no memory. */
+bool waiting_put(struct waiting *waiting, uint64_t state, unsigned level);
+/* Takes up to `most` states of the next level, unless that lies above `horizon`. */
+size_t waiting_take(struct waiting *waiting, unsigned horizon, uint64_t *states, size_t most);
+/* If no chunk is on offer, offers some of this thread's states. False if there is no memory. */
+bool waiting_share(struct waiting *waiting);
+
+/* The lowest level at which this thread could take a state, or NO_LEVEL. A chunk may be missed
+ * only while another thread is within waiting_take, and that thread will see it. */
+unsigned waiting_lowest(const struct waiting *waiting);

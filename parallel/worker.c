@@ -1,0 +1,317 @@
+#include "parallel/worker.h"
+
+#include "parallel/exchange.h"
+
+enum {
+    BATCH_BYTES = 16 << 10,
+    MAX_STRIDE = 16,
+    /* A stride expands states that its own successors might have covered. That is only worth it
+     * once the store outgrows the cache. */
+    STATES_PER_STRIDE = 1024,
+    TEAM_STATES = 16, /* waiting, before the team is called in */
+};
+
+static const double SLOW_STRIDE_SECONDS = 1e-3;
+static const double TEAM_SECONDS = 2e-3;
+
+static void refresh_open_goals(struct worker *worker)
+{
+    const struct goals *goals = &worker->search->goals;
+    size_t open_count = goals_open(goals);
+    if (open_count == worker->open_goal_count) {
+        return;
+    }
+    worker->open_goal_count = open_count;
+    memset(worker->open_goals, 0, 8 * ((goals->count + 63) / 64));
+    for (size_t goal = 0; goal < goals->count; goal++) {
+        worker->open_goals[goal / 64] |= (uint64_t)!goals_witness(goals, goal) << goal % 64;
+    }
+}
+
+static void reach_goals(struct worker *worker, uint64_t state, size_t count)
+{
+    struct search *search = worker->search;
+    state_id witness = state_id_of(search_rank(search), state);
+    store_pin(&search->store, state);
+    worker_show_tally(worker);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t goal = worker->reached[i];
+        /* With several ranks, the next round settles the witness. */
+        if (goals_reach(&search->goals, goal, witness) && !search->exchange) {
+            search->goal_results[goal] =
+                (struct search_goal){witness, search_local_statistics(search)};
+        }
+    }
+    if (goals_all_reached(&search->goals)) {
+        search_stop(search, SEARCH_GOALS_REACHED);
+    }
+}
+
+static void test_goals(struct worker *worker, const struct candidate *candidate)
+{
+    const struct space *space = &worker->search->space;
+    refresh_open_goals(worker);
+    size_t count =
+        space->test(worker->generator, candidate->words, candidate->words + space->key_words,
+                    candidate->is_new_key, worker->open_goals, worker->reached);
+    if (count) {
+        reach_goals(worker, candidate->state, count);
+    }
+}
+
+void worker_admit(struct worker *worker, struct candidate *candidates, size_t count)
+{
+    struct search *search = worker->search;
+    size_t kept = store_insert(&worker->storer, candidates, count);
+    bool has_memory = !worker->storer.out_of_memory;
+    worker->waiting_count += kept;
+    for (const struct candidate *candidate = candidates; candidate < candidates + kept;
+         candidate++) {
+        if (search->space.test) {
+            test_goals(worker, candidate);
+        }
+        has_memory &= waiting_put(&worker->waiting, candidate->state, candidate->level);
+    }
+    if (!has_memory) {
+        search_stop(search, SEARCH_MEMORY_LIMIT);
+    }
+}
+
+static void admit_pending(struct worker *worker)
+{
+    worker_admit(worker, worker->pending, worker->pending_count);
+    worker->pending_count = 0;
+}
+
+/* Sends the new successors in the batch to their owners, or queues them for the store. */
+static void route(struct worker *worker)
+{
+    const struct store *store = &worker->search->store;
+    const struct transport *transport = worker->search->settings.transport;
+    size_t key_words = store->key_words;
+    for (char *next = worker->unrouted; next < worker->batch.next;) {
+        const struct successor *successor = (const struct successor *)next;
+        next += successor_bytes(successor, key_words);
+        uint64_t hash = hash_key(successor->words, key_words);
+        struct candidate *candidate = &worker->pending[worker->pending_count];
+        candidate->words = successor->words;
+        candidate->hash = hash;
+        candidate->parent = worker->parent;
+        candidate->signature_bytes = successor->signature_bytes;
+        candidate->level = (uint16_t)successor->level;
+        worker->transitions += worker->parent != NO_STATE;
+        if (transport && owner_of(hash, transport->size) != transport->rank) {
+            worker_send(worker, owner_of(hash, transport->size), candidate);
+            continue;
+        }
+        table_prefetch(&store->table, hash);
+        if (++worker->pending_count == GROUP_SIZE) {
+            admit_pending(worker);
+        }
+    }
+    worker->unrouted = worker->batch.next;
+}
+
+static void empty_batch(struct worker *worker)
+{
+    route(worker);
+    admit_pending(worker);
+    worker->batch.next = worker->unrouted = worker->buffer;
+    worker_do_chores(worker);
+    if (worker->search->exchange) {
+        worker_check_mail(worker);
+    }
+}
+
+static bool drain(struct batch *batch)
+{
+    struct worker *worker = (struct worker *)batch;
+    empty_batch(worker);
+    return search_is_running(worker->search);
+}
+
+/* What the failed expansion had generated is dropped. A space may also give up because `drain`
+ * told it to, which is no fault. */
+static void report_fault(struct worker *worker)
+{
+    struct search *search = worker->search;
+    worker->batch.next = worker->unrouted;
+    unsigned running = 0;
+    if (atomic_compare_exchange_strong(&search->stop, &running, 1 + SEARCH_FAULT)) {
+        atomic_store(&search->fault, worker->parent);
+    }
+}
+
+void worker_seed(struct worker *worker)
+{
+    worker->parent = NO_STATE;
+    if (!worker->search->space.initial(worker->generator, &worker->batch)) {
+        report_fault(worker);
+    }
+    empty_batch(worker);
+}
+
+static void expand(struct worker *worker, uint64_t state)
+{
+    struct search *search = worker->search;
+    struct state_view view = store_view(&search->store, state);
+    worker->waiting_count--;
+    if (view.is_covered) {
+        store_discard(&worker->storer, state);
+        return;
+    }
+    worker->parent = state_id_of(search_rank(search), state);
+    worker->explored++;
+    if (!search->space.expand(worker->generator, view.key, view.signature, &worker->batch)) {
+        report_fault(worker);
+    }
+    route(worker);
+}
+
+static void adapt_stride(struct worker *worker, double seconds)
+{
+    size_t most = 1 + worker->explored / STATES_PER_STRIDE;
+    if (seconds > SLOW_STRIDE_SECONDS || worker->search->settings.order == ORDER_DFS) {
+        worker->stride = 1;
+    } else if (worker->stride < most && worker->stride < MAX_STRIDE) {
+        worker->stride++;
+    }
+}
+
+static unsigned horizon(const struct search *search)
+{
+    return search->exchange
+               ? atomic_load_explicit(&search->exchange->rounds.horizon, memory_order_relaxed)
+               : NO_LEVEL;
+}
+
+/* False if there was nothing to take. */
+static bool expand_stride(struct worker *worker)
+{
+    struct search *search = worker->search;
+    uint64_t states[MAX_STRIDE];
+    size_t count = waiting_take(&worker->waiting, horizon(search), states, worker->stride);
+    if (!count) {
+        return false;
+    }
+    for (size_t i = 0; i < count; i++) {
+        const char *state = (const char *)(search->region.base + states[i]);
+        __builtin_prefetch(state);
+        __builtin_prefetch(state + CACHE_LINE - 8);
+    }
+    double start = worker->now;
+    for (size_t i = 0; i < count && search_is_running(search); i++) {
+        expand(worker, states[i]);
+    }
+    empty_batch(worker);
+    adapt_stride(worker, worker->now - start);
+    return true;
+}
+
+void worker_wake(struct worker *worker)
+{
+    if (!worker->is_active) {
+        worker->is_active = true;
+        atomic_fetch_add(&worker->search->active, 1);
+    }
+}
+
+static void rest(struct worker *worker)
+{
+    struct search *search = worker->search;
+    worker->is_active = false;
+    if (atomic_fetch_sub(&search->active, 1) == 1 && !search->exchange) {
+        search_stop(search, SEARCH_EXHAUSTED);
+    }
+}
+
+/* For a thread that has nothing to expand, or nothing within the horizon. True if mail came. */
+static bool seek_work(struct worker *worker)
+{
+    struct search *search = worker->search;
+    if (search->exchange && worker->is_active) {
+        worker_flush(worker);
+    }
+    if (waiting_lowest(&worker->waiting) != NO_LEVEL) {
+        worker_wake(worker);
+    } else if (worker->is_active && search_is_running(search)) {
+        rest(worker);
+    }
+    worker_do_chores(worker);
+    return search->exchange && worker_receive(worker, true);
+}
+
+static bool needs_team(const struct worker *worker)
+{
+    const struct search *search = worker->search;
+    return heap_is_alone(&worker->heap) && search->settings.threads > 1 && worker->is_active &&
+           (search->settings.eager_team ||
+            (worker->waiting_count >= TEAM_STATES && worker->now - search->start >= TEAM_SECONDS));
+}
+
+void worker_run(struct worker *worker)
+{
+    unsigned pauses = 0;
+    while (search_is_running(worker->search) && !needs_team(worker)) {
+        if ((worker->is_active && expand_stride(worker)) || seek_work(worker)) {
+            pauses = 0;
+        } else if (search_is_running(worker->search)) {
+            search_pause(&pauses);
+        }
+    }
+}
+
+static bool open_buffers(struct worker *worker)
+{
+    const struct search *search = worker->search;
+    const struct space *space = &search->space;
+    struct arena *arena = &worker->heap.arena;
+    size_t largest = words_for(sizeof(struct successor)) + space->key_words +
+                     words_for(space->max_signature_bytes + SIGNATURE_SLACK);
+    worker->buffer = arena_allocate(arena, words_for(BATCH_BYTES) + largest);
+    worker->open_goals = arena_allocate(arena, space->goal_count / 64 + 1);
+    worker->reached = arena_allocate(arena, space->goal_count / 2 + 1);
+    if (!worker->buffer || !worker->open_goals || !worker->reached) {
+        return false;
+    }
+    worker->unrouted = worker->buffer;
+    worker->batch = (struct batch){worker->buffer, worker->buffer + BATCH_BYTES, drain};
+    const struct transport *transport = search->settings.transport;
+    if (!transport) {
+        return true;
+    }
+    worker->inbox = exchange_make_inbox(search, arena);
+    return worker->inbox.words &&
+           outbox_open(&worker->outbox, space, &search->store, arena, transport);
+}
+
+struct worker *worker_open(struct search *search, unsigned thread)
+{
+    struct worker *worker = (void *)region_take(&search->region, words_for(sizeof *worker));
+    if (!worker) {
+        return NULL;
+    }
+    worker->search = search;
+    worker->thread = worker->heap.thread = thread;
+    worker->stride = 1;
+    worker->now = search->start;
+    worker->next_progress = search->start + search->settings.progress_interval;
+    worker->heap.arena.region = &search->region;
+    worker->storer = (struct storer){.store = &search->store, .heap = &worker->heap};
+    worker->waiting.shared = search->waiting;
+    worker->waiting.heap = &worker->heap;
+    worker->waiting.order = search->settings.order;
+    const uint64_t seed[] = {search->settings.seed, search_rank(search), thread};
+    worker->waiting.random = hash_key(seed, sizeof seed / sizeof *seed);
+    if (!open_buffers(worker)) {
+        return NULL;
+    }
+    worker->generator = search->space.open(search->space.shared);
+    return worker;
+}
+
+void worker_close(struct worker *worker)
+{
+    worker_show_tally(worker);
+    worker->search->space.close(worker->generator);
+}

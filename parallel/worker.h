@@ -1,0 +1,69 @@
+/* worker.h: one thread of a search. A worker is used only by the thread that opened it. */
+#pragma once
+
+#include "parallel/engine.h"
+#include "parallel/outbox.h"
+
+/* Successors are stored this many at a time, so that their cache misses overlap. */
+enum { GROUP_SIZE = 64 };
+
+struct worker {
+    struct batch batch; /* first, so that `drain` can find the worker */
+    char *buffer;
+    char *unrouted; /* the first successor in the batch that has not been looked at */
+    state_id parent;
+    struct candidate pending[GROUP_SIZE];
+    size_t pending_count;
+
+    struct search *search;
+    void *generator; /* the space's worker */
+    unsigned thread;
+    bool is_active;
+    size_t stride; /* how many states to expand between looks at the clock */
+    uint64_t explored, transitions, waiting_count;
+
+    uint64_t *open_goals;
+    size_t open_goal_count;
+    uint32_t *reached;
+
+    double now;
+    double next_poll, next_progress, last_memory_check;
+    bool has_planned_placement, is_placed;
+
+    struct outbox outbox;
+    struct message inbox;
+    unsigned appeals_heard;
+
+    struct storer storer;
+    struct heap heap;
+    struct waiting waiting;
+};
+
+/* worker.c */
+
+/* NULL if there is no memory. */
+struct worker *worker_open(struct search *search, unsigned thread);
+void worker_close(struct worker *worker);
+void worker_seed(struct worker *worker);
+/* Runs until the search stops or, on a lone thread, until there is enough work for the team. */
+void worker_run(struct worker *worker);
+void worker_wake(struct worker *worker);
+/* Stores prefetched candidates, tests them for goals and makes them wait. */
+void worker_admit(struct worker *worker, struct candidate *candidates, size_t count);
+
+/* chores.c */
+
+/* Shows the other threads this one's counts. */
+void worker_show_tally(struct worker *worker);
+/* All that must be done every so often: limits, progress, sharing and reclaiming. */
+void worker_do_chores(struct worker *worker);
+
+/* mail.c: only with a transport */
+
+void worker_send(struct worker *worker, unsigned rank, const struct candidate *candidate);
+/* Sends all unfinished messages. */
+void worker_flush(struct worker *worker);
+/* Admits the states that have come in, and says whether there were any. */
+bool worker_receive(struct worker *worker, bool is_starving);
+/* The above two, as far as they are due for a thread that has work. */
+void worker_check_mail(struct worker *worker);
