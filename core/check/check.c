@@ -47,7 +47,7 @@ static bool is_reachability(const struct query *query)
            !(formula->operands[0]->traits & TRAIT_TEMPORAL);
 }
 
-static struct task task_of(struct network *network, const struct query *query)
+static struct task task_of(struct network *network, const struct query *query, enum trace_wish wish)
 {
     struct task task = {.question.where = query->where};
     struct answer *answer = &task.question.answer;
@@ -62,6 +62,8 @@ static struct task task_of(struct network *network, const struct query *query)
         task.is_open = true;
         task.is_negated = query->formula->temporal == TEMPORAL_AG;
         task.question.goal = task.is_negated ? expr_not(network, goal) : goal;
+        task.question.wants_trace =
+            wish != TRACE_DEFAULT || task.is_negated || (goal->traits & TRAIT_DEADLOCK);
         task.demands = demands_of(network, task.question.goal);
     }
     return task;
@@ -89,7 +91,7 @@ void check_queries(struct network *network, const struct query *queries, size_t 
     specialize_network(network);
     g_autofree struct task *tasks = g_new(struct task, count + 1);
     for (size_t i = 0; i < count; i++) {
-        tasks[i] = task_of(network, &queries[i]);
+        tasks[i] = task_of(network, &queries[i], settings->trace);
     }
     for (size_t i = 0; i < count; i++) {
         if (tasks[i].is_open) {

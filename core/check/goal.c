@@ -146,8 +146,7 @@ static enum outcome run(struct tester *self, entry_point code)
     struct expander *expander = self->expander;
     int64_t holds = machine_run(&expander->machine, code, expander->source);
     if (holds == MACHINE_FAULT) {
-        expander->failure = (struct failure){expander->machine.fault, NULL, NO_PROCESS};
-        return OUTCOME_FAULT;
+        return expander_fail(expander, NULL, NO_PROCESS);
     }
     return holds ? OUTCOME_TAKEN : OUTCOME_IMPOSSIBLE;
 }
@@ -195,10 +194,10 @@ static enum outcome satisfy_any(struct tester *self, const struct goal *goal,
     bool needed[] = {self->needs_deadlocked, self->needs_live};
     enum outcome outcome = OUTCOME_IMPOSSIBLE;
     for (size_t i = 0; outcome == OUTCOME_IMPOSSIBLE && i < goal->part_count; i++) {
-        outcome = satisfy(self, (struct agenda){&goal->parts[i], 1, rest});
         self->expander->atoms.count = height;
         self->needs_deadlocked = needed[0];
         self->needs_live = needed[1];
+        outcome = satisfy(self, (struct agenda){&goal->parts[i], 1, rest});
     }
     return outcome;
 }
@@ -242,4 +241,12 @@ enum outcome tester_test(struct tester *tester, const struct goal *goal)
 const struct failure *tester_failure(const struct tester *tester)
 {
     return &tester->expander->failure;
+}
+
+struct way tester_way(const struct tester *tester, enum outcome outcome)
+{
+    if (outcome == OUTCOME_FAULT) {
+        return (struct way){.atoms = &tester->expander->failure_atoms};
+    }
+    return (struct way){&tester->expander->atoms, tester->needs_deadlocked, tester->needs_live};
 }

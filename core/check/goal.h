@@ -22,3 +22,11 @@ void tester_load(struct tester *tester, const uint64_t *key, const void *signatu
 enum outcome tester_test(struct tester *tester, const struct goal *goal);
 /* After OUTCOME_FAULT. It has neither a move nor a process if the formula itself failed. */
 const struct failure *tester_failure(const struct tester *tester);
+
+/* Some points of the loaded state, at which the last test has the outcome that it gave. */
+struct way {
+    const struct atom_stack *atoms;
+    bool needs_deadlocked, needs_live;
+};
+
+struct way tester_way(const struct tester *tester, enum outcome outcome);

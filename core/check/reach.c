@@ -1,16 +1,15 @@
 #include "core/check/reach.h"
 
 #include "core/check/answer.h"
-#include "core/check/timed_space.h"
+#include "core/check/refine.h"
 
 struct exploration {
     const struct network *network;
     struct reach_question *const *questions;
     size_t count;
+    const struct expr *horizon;
     bool *kept_meta;
     bool must_repeat;
-    struct timed_space timed;
-    struct search *search;
 };
 
 /* A meta variable that turns out to outlive its step is kept in the states from then on. */
@@ -26,94 +25,52 @@ static void keep_meta(struct exploration *self, uint32_t cell)
     self->kept_meta[cell] = self->must_repeat = true;
 }
 
-static struct answer maybe_spurious(struct answer answer)
+/* True if the exploration must start again. */
+static bool heed_fault(struct exploration *self, const struct evidence *evidence)
 {
-    struct answer doubt = answer_with_reason(
-        VERDICT_UNKNOWN, "zones over-approximate stopwatches, so this may not really happen: %s",
-        answer.reason ? answer.reason : "a state that decides the query was reached");
-    answer_clear(&answer);
-    return doubt;
+    if (evidence->fault.kind == FAULT_STALE_META) {
+        keep_meta(self, (uint32_t)evidence->fault.values[0]);
+    }
+    return self->must_repeat;
 }
 
-static struct answer failed(struct exploration *self, const struct failure *failure,
-                            const uint64_t *state, struct span where)
+static void refine(struct exploration *self, struct inquiry *inquiry, enum trace_wish wish,
+                   struct evidence *evidence)
 {
-    if (failure->fault.kind == FAULT_STALE_META) {
-        keep_meta(self, (uint32_t)failure->fault.values[0]);
+    if (!heed_fault(self, evidence) && evidence->is_spurious) {
+        refine_to_real(inquiry, evidence);
     }
-    struct answer answer = answer_of_failure(self->timed.system, failure, state, where);
-    bool is_doubtful = self->timed.system->has_stopwatches && answer.verdict == VERDICT_ERROR;
-    return is_doubtful ? maybe_spurious(answer) : answer;
-}
-
-static struct answer answer_of_end(struct exploration *self, const struct search_settings *settings)
-{
-    const struct search_result *result = search_result(self->search);
-    if (result->end == SEARCH_EXHAUSTED || result->end == SEARCH_GOALS_REACHED) {
-        return (struct answer){.verdict = VERDICT_SATISFIED};
+    if (!self->must_repeat && wish == TRACE_SHORTEST && evidence->answer.trace) {
+        refine_to_shortest(inquiry, evidence);
+        heed_fault(self, evidence);
     }
-    if (result->end != SEARCH_FAULT) {
-        return answer_of_limit(result->end, settings);
-    }
-    struct search_path path = {0};
-    if (result->fault != NO_STATE) {
-        path = search_path_to(self->search, result->fault);
-    }
-    g_autofree uint64_t *state = g_new(uint64_t, self->timed.system->words);
-    struct failure failure = timed_space_failure(&self->timed, &path, state);
-    search_path_free(&path);
-    return failed(self, &failure, state, (struct span){0});
-}
-
-static struct answer answer_of_witness(struct exploration *self, size_t number, state_id witness)
-{
-    const struct system *system = self->timed.system;
-    struct search_path path = search_path_to(self->search, witness);
-    const uint64_t *key = path.states[path.length - 1]->words;
-    struct tester *tester = tester_new(system, self->timed.simd);
-    struct answer answer = {.verdict = VERDICT_SATISFIED};
-    tester_load(tester, key, key + system->key_words);
-    if (tester_test(tester, self->timed.goals[number]) == OUTCOME_FAULT) {
-        answer = failed(self, tester_failure(tester), key, self->questions[number]->where);
-    } else if (system->has_stopwatches) {
-        answer = maybe_spurious(answer);
-    }
-    tester_free(tester);
-    search_path_free(&path);
-    return answer;
-}
-
-static struct answer answer_without_witness(const struct answer *end)
-{
-    if (end->verdict == VERDICT_SATISFIED) {
-        return (struct answer){.verdict = VERDICT_VIOLATED};
-    }
-    return (struct answer){.verdict = end->verdict,
-                           .reason = g_strdup(end->reason),
-                           .diagnostics = g_strdup(end->diagnostics)};
 }
 
 static struct answer search_system(struct exploration *self, struct system *system,
                                    const struct check_settings *settings)
 {
     g_autofree const struct goal **goals = g_new(const struct goal *, self->count + 1);
+    g_autofree struct evidence *found = g_new(struct evidence, self->count + 1);
     for (size_t i = 0; i < self->count; i++) {
         goals[i] = goal_new(system, self->questions[i]->goal);
     }
-    timed_space_init(&self->timed, system, goals, self->count, settings->simd);
-    self->search = search_run(&self->timed.space, &settings->search);
-    const struct search_result *result = search_result(self->search);
-    struct answer end = answer_of_end(self, &settings->search);
-    end.statistics = result->statistics;
+    const struct goal *horizon = self->horizon ? goal_new(system, self->horizon) : NULL;
+    struct narrowing narrowing = {.max_steps = NO_STEP_LIMIT, .horizon = horizon};
+    struct timed_space timed;
+    timed_space_init(&timed, system, goals, self->count, settings->simd);
+    struct evidence end = evidence_gather(&timed, horizon ? &narrowing : NULL, self->questions,
+                                          &settings->search, found);
     for (size_t i = 0; i < self->count; i++) {
-        state_id witness = result->goals[i].state;
-        struct answer *answer = &self->questions[i]->answer;
-        *answer = witness != NO_STATE ? answer_of_witness(self, i, witness)
-                                      : answer_without_witness(&end);
-        answer->statistics = result->goals[i].statistics;
+        struct inquiry inquiry = {
+            .question = self->questions[i], .horizon = horizon, .settings = settings->search};
+        timed_space_init(&inquiry.timed, system, &goals[i], 1, settings->simd);
+        refine(self, &inquiry, settings->trace, &found[i]);
+        self->questions[i]->answer = found[i].answer;
     }
-    search_free(self->search);
-    return end;
+    if (self->count == 0) {
+        refine(self, &(struct inquiry){timed, .settings = settings->search}, settings->trace, &end);
+    }
+    return end.answer;
 }
 
 static struct answer explore_once(struct exploration *self, const struct check_settings *settings)
@@ -125,12 +82,15 @@ static struct answer explore_once(struct exploration *self, const struct check_s
         observations.needs_equivalence |= (formulas[i]->traits & TRAIT_DEADLOCK) != 0;
         answer_clear(&self->questions[i]->answer);
     }
+    if (self->horizon) {
+        formulas[observations.goal_count++] = self->horizon;
+    }
     struct system *system = system_new(self->network, &observations);
     struct answer end;
     if (system->unsupported) {
         end = answer_with_reason(VERDICT_UNSUPPORTED, "%s", system->unsupported);
         for (size_t i = 0; i < self->count; i++) {
-            self->questions[i]->answer = answer_without_witness(&end);
+            self->questions[i]->answer = answer_with_reason(end.verdict, "%s", end.reason);
         }
     } else {
         end = search_system(self, system, settings);
@@ -144,16 +104,34 @@ static struct answer explore_once(struct exploration *self, const struct check_s
     return end;
 }
 
+static void finish_trace(const struct network *network, struct reach_question *question,
+                         const struct check_settings *settings)
+{
+    struct answer *answer = &question->answer;
+    bool is_witness = answer->verdict == VERDICT_SATISFIED;
+    if (is_witness && !question->wants_trace) {
+        g_clear_pointer(&answer->trace, trace_free);
+    } else if (is_witness && settings->trace == TRACE_FASTEST) {
+        refine_to_fastest(network, question, settings);
+    } else if (answer->trace && settings->trace == TRACE_FASTEST) {
+        answer->trace->remark = "there may be a faster trace: none is sought for a run-time error";
+    }
+}
+
 struct answer reach(const struct network *network, struct reach_question *const *questions,
                     size_t count, const struct check_settings *settings)
 {
     g_autofree bool *kept_meta = g_new0(bool, network->cell_count + 1);
-    struct exploration self = {network, questions, count, .kept_meta = kept_meta};
+    struct exploration self = {network, questions, count, count ? questions[0]->horizon : NULL,
+                               .kept_meta = kept_meta};
     struct answer end = {0};
     do {
         answer_clear(&end);
         self.must_repeat = false;
         end = explore_once(&self, settings);
     } while (self.must_repeat);
+    for (size_t i = 0; i < count; i++) {
+        finish_trace(network, questions[i], settings);
+    }
     return end;
 }

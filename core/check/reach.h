@@ -6,6 +6,9 @@
 struct reach_question {
     const struct expr *goal; /* a specialised state formula */
     struct span where;
+    /* For a question asked alone: only states where this may hold lead to the goal; or NULL. */
+    const struct expr *horizon;
+    bool wants_trace; /* for a witness; a run-time error always has one */
     /* Satisfied means reachable. */
     struct answer answer;
 };

@@ -86,8 +86,7 @@ struct failure timed_space_failure(const struct timed_space *timed, const struct
                                    uint64_t *state)
 {
     const struct space *space = &timed->space;
-    g_autofree char *room = g_malloc(sizeof(struct successor) + 8 * space->key_words +
-                                     space->max_signature_bytes + SIGNATURE_SLACK);
+    g_autofree char *room = g_malloc(system_successor_room(timed->system));
     struct batch out = {room, room, discard};
     struct expander *expander = expander_new(timed->system, timed->simd);
     if (path->length == 0) {

@@ -1,12 +1,6 @@
 /* Finds the combinations of moves whose guards hold. */
 #include "core/semantics/atoms.h"
 
-static enum outcome fail_in(struct expander *self, const struct move *move)
-{
-    self->failure = (struct failure){self->machine.fault, move, NO_PROCESS};
-    return OUTCOME_FAULT;
-}
-
 /* Code behind a clock guard that fails is never reached, and cannot be at fault. */
 __attribute__((cold)) static enum outcome
 guard_failed(struct expander *self, const struct move *move, uint32_t atoms_before)
@@ -14,7 +8,7 @@ guard_failed(struct expander *self, const struct move *move, uint32_t atoms_befo
     for (size_t i = 0; i < atoms_before; i++) {
         atoms_push(&self->atoms, move->atoms[i]);
     }
-    return expander_admits(self) ? fail_in(self, move) : OUTCOME_IMPOSSIBLE;
+    return expander_admits(self) ? expander_fail(self, move, NO_PROCESS) : OUTCOME_IMPOSSIBLE;
 }
 
 static enum outcome run_guard(struct expander *self, const struct move *move)
@@ -272,7 +266,7 @@ static int64_t offered_channel(struct expander *self, const struct move *move, u
                       : holds                ? channel_in(self, move, state)
                                              : NO_CHANNEL;
     if (channel == MACHINE_FAULT) {
-        fail_in(self, move);
+        expander_fail(self, move, NO_PROCESS);
     }
     return channel;
 }

@@ -45,15 +45,22 @@ struct clock_test before_assignments(const struct expander *expander, struct clo
                                test.bound + 2 * ((dbm_bound)second.value - first.value)};
 }
 
+__attribute__((cold)) enum outcome expander_fail(struct expander *expander, const struct move *move,
+                                                 uint32_t process)
+{
+    expander->failure = (struct failure){expander->machine.fault, move, process};
+    expander->failure_atoms.count = 0;
+    for (size_t i = 0; i < expander->atoms.count; i++) {
+        atoms_push(&expander->failure_atoms, expander->atoms.items[i]);
+    }
+    return OUTCOME_FAULT;
+}
+
 /* Code that no point of the zone reaches cannot be at fault. */
 __attribute__((cold)) enum outcome effect_failed(struct expander *expander, const struct move *move,
                                                  uint32_t process)
 {
-    if (!expander_admits(expander)) {
-        return OUTCOME_IMPOSSIBLE;
-    }
-    expander->failure = (struct failure){expander->machine.fault, move, process};
-    return OUTCOME_FAULT;
+    return expander_admits(expander) ? expander_fail(expander, move, process) : OUTCOME_IMPOSSIBLE;
 }
 
 static bool note_invariant(struct expander *self)

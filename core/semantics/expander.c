@@ -43,6 +43,7 @@ void expander_free(struct expander *expander)
     ranking_free(expander->ranking);
     boxes_free(&expander->absences);
     g_free(expander->atoms.items);
+    g_free(expander->failure_atoms.items);
     g_free(expander->ceilings.items);
     g_free(expander->source);
     g_free(expander->limits);
@@ -189,6 +190,8 @@ __attribute__((cold)) static bool excuse_fault(struct expander *self)
     self->step.guards = self->atoms.items;
     self->step.guard_count = self->atoms.count;
     if (self->stepper->step(self->stepper, &self->step, scratch) != 0) {
+        expander_require_ceilings(self);
+        expander_fail(self, self->failure.move, NO_PROCESS);
         return false;
     }
     self->failure.fault.kind = FAULT_NONE;

@@ -36,6 +36,7 @@ struct expander {
     struct stepper *stepper;
     struct machine machine;
     struct failure failure;
+    struct atom_stack failure_atoms; /* where in the source it arises */
 
     /* The source state. */
     uint64_t *source;
@@ -86,6 +87,9 @@ void expander_load(struct expander *expander, const uint64_t *key, const void *s
 bool expander_each_action(struct expander *expander, action_handler handler);
 
 enum outcome { OUTCOME_TAKEN, OUTCOME_IMPOSSIBLE, OUTCOME_FAULT };
+
+/* Notes the machine's fault as the failure, and the atoms with it. Gives OUTCOME_FAULT. */
+enum outcome expander_fail(struct expander *expander, const struct move *move, uint32_t process);
 
 /* Runs the action's updates and checks the target's invariants as far as they need no zone. May
  * push atoms, which the caller pops. */

@@ -1,4 +1,5 @@
 #include "core/semantics/build.h"
+#include "parallel/space.h"
 
 static void gather_subjects(struct system *system, const struct limits *limits)
 {
@@ -87,4 +88,10 @@ size_t system_max_signature_bytes(const struct system *system)
 {
     size_t clock_count = system->network->clock_count;
     return system_tag_bytes(system) + clock_count * clock_count * system->lane_bytes;
+}
+
+size_t system_successor_room(const struct system *system)
+{
+    return sizeof(struct successor) + sizeof(uint64_t) * system->key_words +
+           system_max_signature_bytes(system) + SIGNATURE_SLACK;
 }

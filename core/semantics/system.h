@@ -136,6 +136,8 @@ static inline size_t system_tag_bytes(const struct system *system)
 }
 
 size_t system_max_signature_bytes(const struct system *system);
+/* The bytes in which an expander can write any one successor. */
+size_t system_successor_room(const struct system *system);
 
 /* Puts a stored state's key and tag together, as code expects them. */
 static inline void system_state_words(const struct system *system, const uint64_t *key,

@@ -37,12 +37,6 @@ struct plan {
     bool may_delay;
 };
 
-static size_t successor_room(const struct system *system)
-{
-    return sizeof(struct successor) + sizeof(uint64_t) * system->key_words +
-           system_max_signature_bytes(system) + SIGNATURE_SLACK;
-}
-
 struct plan *plan_new(const struct system *system, enum simd simd)
 {
     struct pool *pool = pool_new();
@@ -54,7 +48,7 @@ struct plan *plan_new(const struct system *system, enum simd simd)
         .events = g_array_new(FALSE, FALSE, sizeof(struct event)),
         .start = POOL_NEW(pool, uint32_t, system->network->process_count),
         .loop_tests = g_array_new(FALSE, FALSE, sizeof(struct clock_test)),
-        .state = pool_alloc(pool, successor_room(system)),
+        .state = pool_alloc(pool, system_successor_room(system)),
         .ceilings = POOL_NEW(pool, dbm_bound, system->network->clock_count),
     };
     for (size_t i = 0; i < system->network->clock_count; i++) {
@@ -211,6 +205,23 @@ void plan_step(struct plan *plan, const struct successor *from, const struct suc
         expander_initial(plan->expander, &matcher.batch);
     }
     plan->is_lost |= !matcher.is_found;
+}
+
+static bool discard_successor(struct batch *batch)
+{
+    batch->next = batch->limit;
+    return true;
+}
+
+void plan_require_failure(struct plan *plan)
+{
+    g_autofree char *room = g_malloc(system_successor_room(plan->system));
+    const uint64_t *key = plan->state->words;
+    if (!plan->is_lost) {
+        expander_expand(plan->expander, key, key + plan->system->key_words,
+                        &(struct batch){room, room, discard_successor});
+        plan_require_atoms(plan, &plan->expander->failure_atoms);
+    }
 }
 
 static bool is_running(const struct plan *self, uint32_t clock)

@@ -36,6 +36,9 @@ void plan_require_atoms(struct plan *plan, const struct atom_stack *atoms);
 /* Some action must be possible, at this last instant or after a delay. */
 void plan_require_action(struct plan *plan);
 
+/* The run-time error that ends the expansion of the last state must arise at this instant. */
+void plan_require_failure(struct plan *plan);
+
 /* For ENDING_LOOP: all that is planned from here on repeats. Call it right after a step, and end
  * the plan with a step into the same state. The trace may unroll the loop until its clocks close.
  */

@@ -1,0 +1,210 @@
+#include "core/check/evidence.h"
+
+#include "core/check/answer.h"
+#include "core/trace/plan.h"
+#include "core/trace/replay.h"
+
+static struct plan *plan_path(const struct timed_space *timed, const struct search_path *path)
+{
+    struct plan *plan = plan_new(timed->system, timed->simd);
+    for (size_t i = 0; i < path->length; i++) {
+        plan_step(plan, i ? path->states[i - 1] : NULL, path->states[i]);
+        plan_wait(plan);
+    }
+    return plan;
+}
+
+/* Takes `why`, which says why there is no trace. */
+static void withdraw(struct evidence *evidence, const struct system *system, char *why)
+{
+    struct answer claim = evidence->answer;
+    const char *what = claim.reason ? claim.reason : "a state that decides the query was reached";
+    evidence->is_spurious = system->has_stopwatches;
+    evidence->answer =
+        system->has_stopwatches
+            ? answer_with_reason(VERDICT_UNKNOWN,
+                                 "zones over-approximate stopwatches, and no real run was found "
+                                 "that bears this out: %s",
+                                 what)
+            : answer_with_reason(VERDICT_UNKNOWN,
+                                 "internal error: %s, but its trace does not replay: %s", what,
+                                 why);
+    answer_clear(&claim);
+    g_free(why);
+}
+
+static void attach_trace(struct evidence *evidence, const struct system *system, struct plan *plan,
+                         enum trace_ending ending, const struct expr *goal)
+{
+    char *why = NULL;
+    evidence->answer.trace = plan_solve(plan, system->network, ending, goal, &why);
+    plan_free(plan);
+    if (why) {
+        withdraw(evidence, system, why);
+    }
+}
+
+static struct evidence evidence_of_failure(const struct system *system,
+                                           const struct failure *failure, const uint64_t *state,
+                                           struct span where)
+{
+    return (struct evidence){answer_of_failure(system, failure, state, where),
+                             .fault = failure->fault};
+}
+
+static bool is_models_error(const struct evidence *evidence)
+{
+    return evidence->answer.verdict == VERDICT_ERROR && evidence->fault.kind != FAULT_STALE_META;
+}
+
+static void trace_to_way(struct evidence *evidence, const struct timed_space *timed,
+                         const struct search_path *path, struct way way, enum trace_ending ending,
+                         const struct expr *goal)
+{
+    struct plan *plan = plan_path(timed, path);
+    plan_require_atoms(plan, way.atoms);
+    if (way.needs_live) {
+        plan_require_action(plan);
+    }
+    attach_trace(evidence, timed->system, plan, way.needs_deadlocked ? ENDING_DEADLOCK : ending,
+                 goal);
+}
+
+static struct evidence evidence_of_goal(const struct timed_space *timed,
+                                        const struct search_path *path, const struct goal *goal,
+                                        const struct reach_question *question)
+{
+    const struct system *system = timed->system;
+    const uint64_t *key = path->states[path->length - 1]->words;
+    struct tester *tester = tester_new(system, timed->simd);
+    struct evidence evidence = {.answer.verdict = VERDICT_SATISFIED};
+    tester_load(tester, key, key + system->key_words);
+    if (tester_test(tester, goal) == OUTCOME_FAULT) {
+        const struct failure *failure = tester_failure(tester);
+        bool is_querys = !failure->move && failure->process == NO_PROCESS;
+        evidence = evidence_of_failure(system, failure, key, question->where);
+        if (is_models_error(&evidence)) {
+            trace_to_way(&evidence, timed, path, tester_way(tester, OUTCOME_FAULT),
+                         is_querys ? ENDING_STATE : ENDING_ERROR, NULL);
+        }
+    } else if (question->wants_trace || system->has_stopwatches) {
+        trace_to_way(&evidence, timed, path, tester_way(tester, OUTCOME_TAKEN), ENDING_STATE,
+                     question->goal);
+    }
+    tester_free(tester);
+    return evidence;
+}
+
+static void attach_start(struct evidence *evidence, const struct system *system,
+                         const uint64_t *state)
+{
+    struct trace *trace = trace_new(system->network);
+    evidence->answer.trace = trace;
+    trace->ending = ENDING_ERROR;
+    for (size_t p = 0; p < system->network->process_count; p++) {
+        trace->start[p] = field_bits(&system->runners[p].location, state);
+    }
+    char *why = trace_replay(trace, NULL);
+    if (why) {
+        withdraw(evidence, system, why);
+    }
+}
+
+static struct evidence evidence_of_fault(const struct timed_space *timed,
+                                         const struct search_path *path)
+{
+    const struct system *system = timed->system;
+    g_autofree uint64_t *state = g_new(uint64_t, system->words);
+    struct failure failure = timed_space_failure(timed, path, state);
+    struct evidence evidence = evidence_of_failure(system, &failure, state, (struct span){0});
+    if (is_models_error(&evidence) && path->length == 0) {
+        attach_start(&evidence, system, state);
+    } else if (is_models_error(&evidence)) {
+        struct plan *plan = plan_path(timed, path);
+        plan_require_failure(plan);
+        attach_trace(&evidence, system, plan, ENDING_ERROR, NULL);
+    }
+    return evidence;
+}
+
+struct evidence evidence_without_witness(const struct evidence *end)
+{
+    const struct answer *answer = &end->answer;
+    struct evidence evidence = *end;
+    evidence.answer = (struct answer){
+        .verdict = answer->verdict == VERDICT_SATISFIED ? VERDICT_VIOLATED : answer->verdict,
+        .reason = g_strdup(answer->reason),
+        .diagnostics = g_strdup(answer->diagnostics),
+        .trace = answer->trace ? trace_copy(answer->trace) : NULL,
+    };
+    return evidence;
+}
+
+struct gathering {
+    const struct timed_space *timed;
+    struct narrowed_space narrowed; /* all zero if there is no narrowing */
+    struct search *search;
+};
+
+static struct search_path path_to(struct gathering *self, state_id state)
+{
+    struct search_path path = {0};
+    if (state != NO_STATE) {
+        path = search_path_to(self->search, state);
+        narrowed_space_widen(&self->narrowed, &path);
+    }
+    return path;
+}
+
+static struct evidence evidence_of_end(struct gathering *self,
+                                       const struct search_settings *settings)
+{
+    const struct search_result *result = search_result(self->search);
+    struct evidence evidence = {.answer.verdict = VERDICT_SATISFIED};
+    if (result->end == SEARCH_FAULT) {
+        struct search_path path = path_to(self, result->fault);
+        evidence = evidence_of_fault(self->timed, &path);
+        search_path_free(&path);
+    } else if (result->end != SEARCH_EXHAUSTED && result->end != SEARCH_GOALS_REACHED) {
+        evidence.answer = answer_of_limit(result->end, settings);
+    }
+    evidence.answer.statistics = result->statistics;
+    return evidence;
+}
+
+static struct evidence evidence_of_witness(struct gathering *self, state_id witness, size_t number,
+                                           const struct reach_question *question)
+{
+    struct search_path path = path_to(self, witness);
+    struct evidence evidence =
+        evidence_of_goal(self->timed, &path, self->timed->goals[number], question);
+    GPtrArray *rejected = self->narrowed.narrowing.rejected;
+    if (evidence.is_spurious && rejected) {
+        const struct successor *last = path.states[path.length - 1];
+        g_ptr_array_add(rejected,
+                        g_memdup2(last, successor_bytes(last, self->timed->space.key_words)));
+    }
+    search_path_free(&path);
+    return evidence;
+}
+
+struct evidence evidence_gather(const struct timed_space *timed, const struct narrowing *narrowing,
+                                struct reach_question *const *questions,
+                                const struct search_settings *settings, struct evidence *found)
+{
+    struct gathering self = {.timed = timed};
+    if (narrowing) {
+        narrowed_space_init(&self.narrowed, timed, *narrowing);
+    }
+    self.search = search_run(narrowing ? &self.narrowed.space : &timed->space, settings);
+    const struct search_goal *goals = search_result(self.search)->goals;
+    struct evidence end = evidence_of_end(&self, settings);
+    for (size_t i = 0; i < timed->space.goal_count; i++) {
+        found[i] = goals[i].state != NO_STATE
+                       ? evidence_of_witness(&self, goals[i].state, i, questions[i])
+                       : evidence_without_witness(&end);
+        found[i].answer.statistics = goals[i].statistics;
+    }
+    search_free(self.search);
+    return end;
+}
