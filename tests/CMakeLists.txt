@@ -35,3 +35,7 @@ foliot_tests(eval foliot_core)
 foliot_tests(lang foliot_core)
 
 foliot_tests(check foliot_core)
+
+foliot_tests(cli foliot_core)
+target_compile_definitions(cli_support PRIVATE FOLIOT_FOLDER="$<TARGET_FILE_DIR:foliot>")
+add_dependencies(cli_support foliot)

@@ -1,0 +1,131 @@
+#include "tests/cli/program.h"
+
+static void assert_refused(const char *arguments, const char *cause)
+{
+    const struct run *run = run_expecting(2, "foliot %s", arguments);
+    assert_contains(run->err, cause);
+    assert_string_equal(run->out, "");
+}
+
+static void help_shows_each_command_with_an_example(void **state)
+{
+    (void)state;
+    static const char *const commands[] = {"check", "explore", "lint"};
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        g_autofree char *example = g_strconcat("foliot ", commands[i], " ", NULL);
+        assert_contains(run_expecting(0, "foliot --help")->out, example);
+        assert_contains(run_expecting(0, "foliot %s --help", commands[i])->out, "Example: foliot");
+        assert_contains(run_expecting(0, "foliot help %s", commands[i])->out, "--memory-limit");
+    }
+    assert_string_equal(run_expecting(0, "foliot --version")->out, "foliot " FOLIOT_VERSION "\n");
+}
+
+static void a_mistyped_command_gets_a_suggestion(void **state)
+{
+    (void)state;
+    assert_refused("chekc m.xml", "'foliot check'");
+    assert_refused("EXPLORE m.xml", "'foliot explore'");
+    assert_refused("model.xml", "'foliot --help'");
+    assert_refused("", "Usage:");
+}
+
+static void bad_usage_names_its_cause(void **state)
+{
+    (void)state;
+    assert_refused("check", "no model");
+    assert_refused("check a b c", "unexpected argument 'c'");
+    assert_refused("explore a b", "unexpected argument 'b'");
+    assert_refused("check m --colour", "--colour");
+    assert_refused("check m --threads", "--threads");
+    assert_refused("explore m --only 1", "--only");
+    assert_refused("lint m --no-queries -q x", "--no-queries");
+}
+
+static void malformed_values_are_refused(void **state)
+{
+    (void)state;
+    static const char *const options[] = {
+        "--threads 0",
+        "--threads -1",
+        "--threads 2x",
+        "--threads 99999999999",
+        "--time-limit 0",
+        "--time-limit nan",
+        "--time-limit 1,5",
+        "--time-limit 5m",
+        "--memory-limit 4X",
+        "--memory-limit -1G",
+        "--memory-limit G",
+        "--memory-limit 1e30T",
+        "--only 0",
+        "--only 1,,2",
+        "--only ''",
+        "--order up",
+        "--simd neon",
+        "--reduce all",
+        "--seed x",
+        "-D N",
+        "-D =1",
+        "-D N=",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
+        assert_contains(
+            run_expecting(2, "foliot check examples/train-gate.xml %s", options[i])->err,
+            " takes ");
+    }
+}
+
+static void values_may_be_spelt_in_the_usual_ways(void **state)
+{
+    (void)state;
+    const struct run *run = run_expecting(
+        0, "foliot explore --json -DN=2 --threads=3 --memory-limit 1.5GiB --memory-limit 900mb "
+           "--time-limit 60s --reduce none --simd auto -- examples/fischer.xta");
+    assert_int_equal(count_member(run->json, "threads"), 3);
+    /* 3^N - 1 + N 3^(N-1) + N 2^(N-1) */
+    assert_int_equal(count_member(run->json, "discrete_states"), 8 + 6 + 4);
+}
+
+static void what_is_not_built_is_refused_by_name(void **state)
+{
+    (void)state;
+    assert_refused("campaign jobs.yaml", "'campaign' is unsupported");
+    assert_refused("check m --checkpoint folder", "'--checkpoint' is unsupported");
+    assert_refused("check m --trace=some", "'--trace' is unsupported");
+    assert_refused("check m --order walk", "'--order walk' is unsupported");
+}
+
+static void lost_output_is_not_success(void **state)
+{
+    (void)state;
+    assert_refused("check examples/train-gate.xml > /dev/full", "cannot write");
+    assert_refused("explore examples/press.tck --json > /dev/full", "cannot write");
+    assert_refused("check --help > /dev/full", "cannot write");
+}
+
+static void files_that_are_not_models_are_named(void **state)
+{
+    (void)state;
+    run_expecting(0, "mkdir folder.tck; : > empty.tck; printf 'PK\\3\\4\\0\\0' > binary.tck");
+    assert_refused("lint missing.tck", "missing.tck: error: cannot read the file: No such file");
+    assert_refused("lint folder.tck", "Is a directory");
+    assert_refused("lint binary.tck", "not a text file");
+    assert_refused("lint empty.tck", "empty.tck:");
+    assert_refused("lint /dev/zero", "larger than the limit");
+    assert_refused("check examples/fischer.xta missing.q", "missing.q: error:");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(help_shows_each_command_with_an_example),
+        cmocka_unit_test(a_mistyped_command_gets_a_suggestion),
+        cmocka_unit_test(bad_usage_names_its_cause),
+        cmocka_unit_test(malformed_values_are_refused),
+        cmocka_unit_test(values_may_be_spelt_in_the_usual_ways),
+        cmocka_unit_test(what_is_not_built_is_refused_by_name),
+        cmocka_unit_test(lost_output_is_not_success),
+        cmocka_unit_test(files_that_are_not_models_are_named),
+    };
+    return cmocka_run_group_tests(tests, scratch_open, scratch_close);
+}
