@@ -15,56 +15,50 @@ struct builtin {
     enum builtin_kind kind;
 };
 
-#define UNARY(function)                                                                            \
-    {                                                                                              \
-#function, 1, .unary = (function)                                                          \
-    }
-#define BINARY(function)                                                                           \
-    {                                                                                              \
-#function, 2, .binary = (function)                                                         \
-    }
+#define UNARY(function) #function, 1, .unary = (function)
+#define BINARY(function) #function, 2, .binary = (function)
 
 static const struct builtin builtins[] = {
-    UNARY(fabs),
-    UNARY(exp),
-    UNARY(exp2),
-    UNARY(expm1),
-    UNARY(log),
-    UNARY(log10),
-    UNARY(log2),
-    UNARY(log1p),
-    UNARY(sqrt),
-    UNARY(cbrt),
-    UNARY(sin),
-    UNARY(cos),
-    UNARY(tan),
-    UNARY(asin),
-    UNARY(acos),
-    UNARY(atan),
-    UNARY(sinh),
-    UNARY(cosh),
-    UNARY(tanh),
-    UNARY(asinh),
-    UNARY(acosh),
-    UNARY(atanh),
-    UNARY(erf),
-    UNARY(erfc),
-    UNARY(tgamma),
-    UNARY(lgamma),
-    UNARY(ceil),
-    UNARY(floor),
-    UNARY(trunc),
-    UNARY(round),
-    UNARY(logb),
-    BINARY(fmod),
-    BINARY(fmax),
-    BINARY(fmin),
-    BINARY(fdim),
-    BINARY(pow),
-    BINARY(hypot),
-    BINARY(atan2),
-    BINARY(nextafter),
-    BINARY(copysign),
+    {UNARY(fabs)},
+    {UNARY(exp)},
+    {UNARY(exp2)},
+    {UNARY(expm1)},
+    {UNARY(log)},
+    {UNARY(log10)},
+    {UNARY(log2)},
+    {UNARY(log1p)},
+    {UNARY(sqrt)},
+    {UNARY(cbrt)},
+    {UNARY(sin)},
+    {UNARY(cos)},
+    {UNARY(tan)},
+    {UNARY(asin)},
+    {UNARY(acos)},
+    {UNARY(atan)},
+    {UNARY(sinh)},
+    {UNARY(cosh)},
+    {UNARY(tanh)},
+    {UNARY(asinh)},
+    {UNARY(acosh)},
+    {UNARY(atanh)},
+    {UNARY(erf)},
+    {UNARY(erfc)},
+    {UNARY(tgamma)},
+    {UNARY(lgamma)},
+    {UNARY(ceil)},
+    {UNARY(floor)},
+    {UNARY(trunc)},
+    {UNARY(round)},
+    {UNARY(logb)},
+    {BINARY(fmod)},
+    {BINARY(fmax)},
+    {BINARY(fmin)},
+    {BINARY(fdim)},
+    {BINARY(pow)},
+    {BINARY(hypot)},
+    {BINARY(atan2)},
+    {BINARY(nextafter)},
+    {BINARY(copysign)},
     {"ln", 1, .unary = log},
     {"ldexp", 2, .binary = scalb},
     {"fint", 1, trunc, .kind = GIVES_INTEGER},
@@ -114,14 +108,8 @@ static const struct {
     {"int32_t", RANGE(INT32_MIN, INT32_MAX)},
 };
 
-#define INTEGER(name)                                                                              \
-    {                                                                                              \
-#name, &type_integer, name                                                                 \
-    }
-#define DOUBLE(name)                                                                               \
-    {                                                                                              \
-#name, &type_double, name                                                                  \
-    }
+#define INTEGER(name) #name, &type_integer, name
+#define DOUBLE(name) #name, &type_double, name
 
 static const struct {
     const char *name;
@@ -130,31 +118,31 @@ static const struct {
 } constants[] = {
     {"false", &type_boolean, 0},
     {"true", &type_boolean, 1},
-    INTEGER(INT8_MIN),
-    INTEGER(INT8_MAX),
-    INTEGER(UINT8_MAX),
-    INTEGER(INT16_MIN),
-    INTEGER(INT16_MAX),
-    INTEGER(UINT16_MAX),
-    INTEGER(INT32_MIN),
-    INTEGER(INT32_MAX),
-    DOUBLE(FLT_MIN),
-    DOUBLE(FLT_MAX),
-    DOUBLE(DBL_MIN),
-    DOUBLE(DBL_MAX),
-    DOUBLE(M_PI),
-    DOUBLE(M_PI_2),
-    DOUBLE(M_PI_4),
-    DOUBLE(M_E),
-    DOUBLE(M_LOG2E),
-    DOUBLE(M_LOG10E),
-    DOUBLE(M_LN2),
-    DOUBLE(M_LN10),
-    DOUBLE(M_1_PI),
-    DOUBLE(M_2_PI),
-    DOUBLE(M_2_SQRTPI),
-    DOUBLE(M_SQRT2),
-    DOUBLE(M_SQRT1_2),
+    {INTEGER(INT8_MIN)},
+    {INTEGER(INT8_MAX)},
+    {INTEGER(UINT8_MAX)},
+    {INTEGER(INT16_MIN)},
+    {INTEGER(INT16_MAX)},
+    {INTEGER(UINT16_MAX)},
+    {INTEGER(INT32_MIN)},
+    {INTEGER(INT32_MAX)},
+    {DOUBLE(FLT_MIN)},
+    {DOUBLE(FLT_MAX)},
+    {DOUBLE(DBL_MIN)},
+    {DOUBLE(DBL_MAX)},
+    {DOUBLE(M_PI)},
+    {DOUBLE(M_PI_2)},
+    {DOUBLE(M_PI_4)},
+    {DOUBLE(M_E)},
+    {DOUBLE(M_LOG2E)},
+    {DOUBLE(M_LOG10E)},
+    {DOUBLE(M_LN2)},
+    {DOUBLE(M_LN10)},
+    {DOUBLE(M_1_PI)},
+    {DOUBLE(M_2_PI)},
+    {DOUBLE(M_2_SQRTPI)},
+    {DOUBLE(M_SQRT2)},
+    {DOUBLE(M_SQRT1_2)},
 };
 
 static struct symbol *bind_builtin(struct query_scope *scope, const char *name,
