@@ -1,4 +1,4 @@
-#include "cli/session.h"
+#include "cli/trace_output.h"
 
 /* Prints answers in the order of their queries, each as soon as those before it are out. */
 struct printer {
@@ -11,8 +11,9 @@ static void print_answer(void *context, size_t query, const struct answer *answe
 {
     struct printer *printer = context;
     const struct query_list *list = &printer->session->queries;
-    printer->reports[query] =
-        report_answer_text(list->numbers[query], &list->queries[query], answer);
+    printer->reports[query] = append_trace_text(
+        printer->session, report_answer_text(list->numbers[query], &list->queries[query], answer),
+        answer->trace);
     while (printer->next < list->count && printer->reports[printer->next]) {
         console_report(&printer->session->console, printer->reports[printer->next++]);
     }
@@ -51,7 +52,7 @@ static enum status run_check(struct session *session)
     if (session->options.json) {
         console_report(&session->console, report_check_json(&run, list, answers));
     }
-    enum status status = STATUS_OK;
+    enum status status = save_traces(session, answers, list->count, list);
     for (size_t i = 0; i < list->count; i++) {
         status = status_after(status, answers[i].verdict);
         answer_clear(&answers[i]);
@@ -64,6 +65,6 @@ const struct command check_command = {
     .arguments = "MODEL [QUERYFILE]",
     .summary = "Decide queries: those given, or else those in the model.",
     .example = "foliot check fischer.xta -q 'A[] not (P(1).cs and P(2).cs)'",
-    .groups = OPTIONS_QUERIES,
+    .groups = OPTIONS_QUERIES | OPTIONS_TRACE | OPTIONS_TRACE_FILE,
     .run = run_check,
 };

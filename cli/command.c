@@ -4,13 +4,13 @@
 
 #include <string.h>
 
-static const struct command *const commands[] = {&check_command, &explore_command, &lint_command};
+static const struct command *const commands[] = {&check_command, &explore_command, &lint_command,
+                                                 &simulate_command};
 
 const char *const planned_words[] = {
-    "simulate",     "convert", "determinize", "accepts",      "testgen",
-    "testrun",      "cover",   "campaign",    "--trace",      "--trace-file",
-    "--report",     "--cycle", "--assume",    "--checkpoint", "--checkpoint-every",
-    "--order walk", NULL,
+    "convert",      "determinize",        "accepts",      "testgen", "testrun",
+    "cover",        "campaign",           "--report",     "--cycle", "--assume",
+    "--checkpoint", "--checkpoint-every", "--order walk", NULL,
 };
 
 bool is_planned(const char *words)

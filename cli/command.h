@@ -7,7 +7,14 @@
 struct session;
 
 /* A command takes the common options, and those of the groups that it names. */
-enum option_group { OPTIONS_COMMON = 0, OPTIONS_QUERIES = 1, OPTIONS_LINT = 2 };
+enum option_group {
+    OPTIONS_COMMON = 0,
+    OPTIONS_QUERIES = 1,
+    OPTIONS_LINT = 2,
+    OPTIONS_TRACE = 4,
+    OPTIONS_TRACE_FILE = 8,
+    OPTIONS_SIMULATE = 16,
+};
 
 struct command {
     const char *name, *arguments, *summary, *example;
@@ -16,7 +23,7 @@ struct command {
     enum status (*run)(struct session *session);
 };
 
-extern const struct command check_command, explore_command, lint_command;
+extern const struct command check_command, explore_command, lint_command, simulate_command;
 
 /* NULL after reporting to `diag`. */
 const struct command *command_find(const char *name, struct diag *diag);

@@ -1,14 +1,16 @@
-#include "cli/session.h"
+#include "cli/trace_output.h"
 
 static enum status run_explore(struct session *session)
 {
     struct answer answer = check_explore(session->model->network, &session->options.settings);
     struct run_facts run = session_facts(session);
     console_complain(&session->console, answer.diagnostics);
-    console_report(&session->console, session->options.json
-                                          ? report_exploration_json(&run, &answer)
-                                          : report_exploration_text(&run, &answer));
-    enum status status = status_after(STATUS_OK, answer.verdict);
+    console_report(
+        &session->console,
+        session->options.json
+            ? report_exploration_json(&run, &answer)
+            : append_trace_text(session, report_exploration_text(&run, &answer), answer.trace));
+    enum status status = status_after(save_traces(session, &answer, 1, NULL), answer.verdict);
     answer_clear(&answer);
     return status;
 }
@@ -18,5 +20,6 @@ const struct command explore_command = {
     .arguments = "MODEL",
     .summary = "Visit the whole state space and count it.",
     .example = "foliot explore fischer.xta -D N=8 --json",
+    .groups = OPTIONS_TRACE | OPTIONS_TRACE_FILE,
     .run = run_explore,
 };

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MAX_THREADS = 1024 };
+enum { MAX_THREADS = 1024, MAX_STEPS = 1000 * 1000 };
 
 /* Each of these takes an option's value, and returns false if it is malformed. */
 
@@ -80,6 +80,7 @@ static bool take_threads(struct options *options, const char *value)
 
 static bool take_seed(struct options *options, const char *value)
 {
+    options->has_seed = true;
     return g_ascii_string_to_unsigned(value, 10, 0, G_MAXUINT64, &options->settings.search.seed,
                                       NULL);
 }
@@ -125,6 +126,38 @@ static bool take_order(struct options *options, const char *value)
     return false;
 }
 
+static bool take_trace(struct options *options, const char *value)
+{
+    static const char *const names[] = {
+        [TRACE_SOME] = "some", [TRACE_SHORTEST] = "shortest", [TRACE_FASTEST] = "fastest"};
+    options->shows_whole_traces = true;
+    for (size_t i = TRACE_SOME; i < G_N_ELEMENTS(names); i++) {
+        if (strcmp(value, names[i]) == 0) {
+            options->settings.trace = (enum trace_wish)i;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool take_trace_file(struct options *options, const char *value)
+{
+    options->trace_file = value;
+    options->settings.trace = MAX(options->settings.trace, TRACE_SOME);
+    return *value;
+}
+
+static bool take_replay(struct options *options, const char *value)
+{
+    options->replay = value;
+    return *value;
+}
+
+static bool take_steps(struct options *options, const char *value)
+{
+    return g_ascii_string_to_unsigned(value, 10, 1, MAX_STEPS, &options->steps, NULL);
+}
+
 static bool take_simd(struct options *options, const char *value)
 {
     for (enum simd simd = 0; simd < SIMD_COUNT; simd++) {
@@ -157,6 +190,14 @@ static const struct option_entry {
      NULL, take_buchi},
     {OPTIONS_QUERIES, 0, "only", "1,4", "Keep only these queries, counted from 1",
      "numbers from 1, such as 1,4", take_only},
+    {OPTIONS_TRACE, 0, "trace", "some|shortest|fastest", "Show every trace in full, witnesses too",
+     NULL, take_trace},
+    {OPTIONS_TRACE_FILE, 0, "trace-file", "FILE", "Save the traces as JSON", "a file name",
+     take_trace_file},
+    {OPTIONS_SIMULATE, 0, "replay", "FILE", "Check every step of the saved traces", "a file name",
+     take_replay},
+    {OPTIONS_SIMULATE, 0, "steps", "N", "Take N random steps (default with --seed: 100)",
+     "a number from 1 to 1000000", take_steps},
     {OPTIONS_LINT, 0, "no-queries", NULL, "Read the model alone", NULL, take_no_queries},
     {OPTIONS_COMMON, 'D', "define", "NAME=VALUE", "Override a constant of the model", NULL,
      take_definition},
@@ -170,8 +211,8 @@ static const struct option_entry {
      "a size such as 512M or 4G", take_memory_limit},
     {OPTIONS_COMMON, 0, "order", "auto|bfs|dfs|random", "The order of the search", NULL,
      take_order},
-    {OPTIONS_COMMON, 0, "seed", "N", "The seed of the random order (default: 0)", "a whole number",
-     take_seed},
+    {OPTIONS_COMMON, 0, "seed", "N", "The seed of a random order or run (default: 0)",
+     "a whole number", take_seed},
     {OPTIONS_COMMON, 0, "reduce", "auto|none", "Whether sound reductions may be applied", NULL,
      take_reduce},
     {OPTIONS_COMMON, 0, "simd", "auto|avx512|avx2|portable", "The instruction set", NULL,

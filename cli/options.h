@@ -20,6 +20,9 @@ struct options {
     GArray *requests;    /* of struct request */
     GArray *only;        /* of uint64_t */
     GStringChunk *names; /* of the definitions */
+    const char *trace_file, *replay;
+    uint64_t steps; /* of a random run, or 0 */
+    bool has_seed, shows_whole_traces;
     bool json, no_queries, help;
     struct check_settings settings; /* no threads or memory limit: the machine decides */
 };

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define UTF8_MARK "\xEF\xBB\xBF"
@@ -71,4 +72,17 @@ const struct source *file_decode(struct pool *pool, const char *path, const char
     source->path = pool_strndup(pool, path, strlen(path));
     source->text = copy_with_plain_line_ends(pool, text + mark);
     return source;
+}
+
+bool file_write(const char *path, const char *text, struct diag *diag)
+{
+    /* The new file takes the place of the old, which must not happen to a link or a device. */
+    g_autofree char *resolved = realpath(path, NULL);
+    if (g_file_test(path, G_FILE_TEST_EXISTS) &&
+        (!resolved || !g_file_test(resolved, G_FILE_TEST_IS_REGULAR))) {
+        return diag_file_error(diag, path, "cannot write the file: it is not a regular file");
+    }
+    g_autoptr(GError) error = NULL;
+    return g_file_set_contents(resolved ? resolved : path, text, -1, &error) ||
+           diag_file_error(diag, path, "cannot write the file: %s", error->message);
 }

@@ -13,3 +13,6 @@ const char *file_read(struct pool *pool, const char *path, size_t *length, struc
  * NULL after reporting to `diag`. */
 const struct source *file_decode(struct pool *pool, const char *path, const char *bytes,
                                  size_t length, struct diag *diag);
+
+/* Replaces the file whole or not at all. False after reporting to `diag`. */
+bool file_write(const char *path, const char *text, struct diag *diag);

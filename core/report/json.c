@@ -1,6 +1,7 @@
 #include "core/report/report.h"
 
-#include <jansson.h>
+#include "core/trace/trace_file.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -29,6 +30,13 @@ static void set_statistics(json_t *object, const struct search_statistics *stati
     set_count(object, "explored", statistics->explored);
     set_count(object, "stored", statistics->stored);
     json_object_set_new(object, "seconds", json_real(round(statistics->seconds * 1e6) / 1e6));
+}
+
+static void set_trace(json_t *object, const struct trace *trace)
+{
+    if (trace) {
+        json_object_set_new(object, "trace", trace_to_json(trace));
+    }
 }
 
 static void set_run(json_t *object, const struct run_facts *run)
@@ -79,6 +87,7 @@ char *report_check_json(const struct run_facts *run, const struct query_list *li
         set_verdict(result, answers[i].verdict, answers[i].reason);
         set_text(result, "value", answers[i].value);
         set_statistics(result, &answers[i].statistics);
+        set_trace(result, answers[i].trace);
     }
     set_run(document, run);
     return document_finish(document);
@@ -93,6 +102,7 @@ char *report_exploration_json(const struct run_facts *run, const struct answer *
         set_verdict(document, answer->verdict, answer->reason);
     }
     set_statistics(document, &answer->statistics);
+    set_trace(document, answer->trace);
     set_run(document, run);
     return document_finish(document);
 }
@@ -114,6 +124,30 @@ char *report_lint_json(const char *model, const struct network *network,
             set_verdict(json_array_get(results, i), lint_verdict(query), query->reason);
         }
     }
+    return document_finish(document);
+}
+
+char *report_replay_json(const char *model, const struct replay_result *results, size_t count)
+{
+    json_t *document = document_new(model);
+    json_t *entries = json_array();
+    for (size_t i = 0; i < count; i++) {
+        json_t *entry = json_pack("{sb}", "legal", !results[i].fault);
+        set_text(entry, "query", results[i].query);
+        set_text(entry, "reason", results[i].fault);
+        json_array_append_new(entries, entry);
+    }
+    json_object_set_new(document, "traces", entries);
+    return document_finish(document);
+}
+
+char *report_run_json(const char *model, const struct trace *trace, const char *error)
+{
+    json_t *document = document_new(model);
+    if (error) {
+        set_verdict(document, VERDICT_ERROR, error);
+    }
+    set_trace(document, trace);
     return document_finish(document);
 }
 

@@ -22,6 +22,12 @@ struct network_size {
     size_t processes, locations, edges, clocks, variables;
 };
 
+struct replay_result {
+    const char *query; /* may be NULL */
+    size_t step_count;
+    const char *fault; /* NULL if the trace is legal */
+};
+
 const char *verdict_name(enum verdict verdict);
 /* VERDICT_SATISFIED if the query can be asked. */
 enum verdict lint_verdict(const struct query *query);
@@ -31,6 +37,7 @@ char *report_answer_text(size_t number, const struct query *query, const struct 
 char *report_exploration_text(const struct run_facts *run, const struct answer *answer);
 char *report_lint_text(const char *model, const struct network *network,
                        const struct query_list *list);
+char *report_replay_text(const struct replay_result *results, size_t count);
 /* Without a line end. */
 char *report_progress_text(const struct search_statistics *statistics);
 
@@ -39,5 +46,8 @@ char *report_check_json(const struct run_facts *run, const struct query_list *li
 char *report_exploration_json(const struct run_facts *run, const struct answer *answer);
 char *report_lint_json(const char *model, const struct network *network,
                        const struct query_list *list);
+char *report_replay_json(const char *model, const struct replay_result *results, size_t count);
+/* For a random run. `error` is the run-time error that ended it, or NULL. */
+char *report_run_json(const char *model, const struct trace *trace, const char *error);
 /* For a run that could not start. `model` may be NULL. */
 char *report_failure_json(const char *model, const char *reason);

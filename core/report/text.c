@@ -77,6 +77,24 @@ char *report_lint_text(const char *model, const struct network *network,
     return g_string_free(out, FALSE);
 }
 
+char *report_replay_text(const struct replay_result *results, size_t count)
+{
+    GString *out = g_string_new(NULL);
+    for (size_t i = 0; i < count; i++) {
+        g_string_append_printf(out, "trace %zu", i + 1);
+        if (results[i].query) {
+            g_string_append_printf(out, " (%s)", results[i].query);
+        }
+        if (results[i].fault) {
+            g_string_append_printf(out, ": illegal at %s\n", results[i].fault);
+        } else {
+            g_string_append_printf(out, ": legal, %zu step%s\n", results[i].step_count,
+                                   results[i].step_count == 1 ? "" : "s");
+        }
+    }
+    return g_string_free(out, FALSE);
+}
+
 char *report_progress_text(const struct search_statistics *statistics)
 {
     double rate = statistics->seconds > 0 ? (double)statistics->explored / statistics->seconds : 0;

@@ -28,7 +28,8 @@ static void explain_invariant(struct interpreter *self, uint32_t process, enum s
                               GString *out)
 {
     const struct location *location = interpreter_site(self, process, side);
-    g_string_append_printf(out, "the invariant of %s.%s would fail on ",
+    g_string_append_printf(out, "%sthe invariant of %s.%s needs ",
+                           side == SIDE_TARGET ? "afterwards " : "",
                            self->network->processes[process].name, location->name);
     condition_describe_failure(self, location->invariant, side, out);
 }
@@ -58,7 +59,7 @@ static void name_edge(const struct interpreter *self, struct party party, const 
 
 static void explain_guard(struct interpreter *self, struct party party, GString *out)
 {
-    g_string_append(out, " fails on ");
+    g_string_append(out, " needs ");
     condition_describe_failure(self, party_edge(self->network, party)->guard, SIDE_SOURCE, out);
 }
 

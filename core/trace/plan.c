@@ -347,7 +347,7 @@ static bool find_delays(struct plan *self, struct trace *trace, size_t rounds)
     if (trace->ending == ENDING_TIME_LOCK && self->may_delay) {
         add_waiting_box(self, avoided);
     }
-    if (trace->ending == ENDING_DEADLOCK || trace->ending == ENDING_TIME_LOCK) {
+    if (trace_is_stuck(trace)) {
         add_live_boxes(self, avoided);
     }
     struct timing *timing = timing_new(self->system->network->clock_count);

@@ -6,7 +6,7 @@
 #include "core/trace/outlook.h"
 #include "core/trace/rules.h"
 
-static bool pass_time(struct interpreter *interpreter, const mpq_t delay, GString *why)
+bool replay_delay(struct interpreter *interpreter, const mpq_t delay, GString *why)
 {
     struct obstacle obstacle = interpreter_delay(interpreter, delay);
     if (obstacle.kind) {
@@ -18,18 +18,21 @@ static bool pass_time(struct interpreter *interpreter, const mpq_t delay, GStrin
     return !obstacle.kind;
 }
 
-static bool take_step(struct interpreter *interpreter, const struct trace_step *step, GString *why)
+bool replay_action(struct interpreter *interpreter, struct action action, GString *why)
 {
-    if (!pass_time(interpreter, step->delay, why)) {
-        return false;
-    }
-    struct obstacle obstacle = interpreter_take(interpreter, step->action);
+    struct obstacle obstacle = interpreter_take(interpreter, action);
     if (obstacle.kind) {
-        action_describe(interpreter->network, step->action, why);
+        action_describe(interpreter->network, action, why);
         g_string_append(why, " cannot be taken: ");
         explain_obstacle(interpreter, obstacle, why);
     }
     return !obstacle.kind;
+}
+
+static bool take_step(struct interpreter *interpreter, const struct trace_step *step, GString *why)
+{
+    return replay_delay(interpreter, step->delay, why) &&
+           replay_action(interpreter, step->action, why);
 }
 
 static bool take_steps(struct interpreter *interpreter, const struct trace *trace, GString *why)
@@ -49,7 +52,8 @@ static bool take_steps(struct interpreter *interpreter, const struct trace *trac
         }
     }
     if (is_legal && trace->ending == ENDING_LOOP) {
-        g_string_assign(why, loop ? "the loop does not close: " : "the loop has no step");
+        g_string_assign(why, loop ? "the end: the loop does not close: "
+                                  : "the end: the loop has no step");
         is_legal = loop && loop_closes(loop, why);
     }
     loop_free(loop);
@@ -76,7 +80,7 @@ static const char *refute_dead_end(struct interpreter *interpreter, enum trace_e
 static bool reach_ending(struct interpreter *interpreter, const struct trace *trace, GString *why)
 {
     g_string_assign(why, "the end: ");
-    if (!pass_time(interpreter, trace->final_delay, why)) {
+    if (!replay_delay(interpreter, trace->final_delay, why)) {
         return false;
     }
     const char *refutation = NULL;

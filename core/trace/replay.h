@@ -3,6 +3,10 @@
 
 #include "core/trace/interpreter.h"
 
+/* Like interpreter_delay and interpreter_take, but they append the obstacle to `why`. */
+bool replay_delay(struct interpreter *interpreter, const mpq_t delay, GString *why);
+bool replay_action(struct interpreter *interpreter, struct action action, GString *why);
+
 /* Checks the start, every step, and the ending. Gives NULL, or one line that names the first fault,
  * to release with g_free. `goal`, which may be NULL, must hold in the last state. */
 char *trace_replay(const struct trace *trace, const struct expr *goal);

@@ -68,12 +68,6 @@ void trace_duration(const struct trace *trace, mpq_t duration)
     }
 }
 
-bool action_equal(struct action one, struct action other)
-{
-    return one.party_count == other.party_count &&
-           memcmp(one.parties, other.parties, one.party_count * sizeof *one.parties) == 0;
-}
-
 void action_describe(const struct network *network, struct action action, GString *out)
 {
     for (size_t i = 0; i < action.party_count; i++) {

@@ -54,7 +54,11 @@ void trace_append(struct trace *trace, const mpq_t delay, struct action action);
 void trace_truncate(struct trace *trace, size_t step_count);
 void trace_duration(const struct trace *trace, mpq_t duration);
 
-bool action_equal(struct action one, struct action other);
+static inline bool trace_is_stuck(const struct trace *trace)
+{
+    return trace->ending == ENDING_DEADLOCK || trace->ending == ENDING_TIME_LOCK;
+}
+
 /* Appends, for example, "Train(1): Safe -> Appr, Gate: Free -> Occ (e = 1)". */
 void action_describe(const struct network *network, struct action action, GString *out);
 
