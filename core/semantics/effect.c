@@ -48,6 +48,9 @@ struct clock_test before_assignments(const struct expander *expander, struct clo
 __attribute__((cold)) enum outcome expander_fail(struct expander *expander, const struct move *move,
                                                  uint32_t process)
 {
+    if (expander->is_lenient) {
+        return OUTCOME_IMPOSSIBLE;
+    }
     expander->failure = (struct failure){expander->machine.fault, move, process};
     expander->failure_atoms.count = 0;
     for (size_t i = 0; i < expander->atoms.count; i++) {

@@ -191,8 +191,7 @@ __attribute__((cold)) static bool excuse_fault(struct expander *self)
     self->step.guard_count = self->atoms.count;
     if (self->stepper->step(self->stepper, &self->step, scratch) != 0) {
         expander_require_ceilings(self);
-        expander_fail(self, self->failure.move, NO_PROCESS);
-        return false;
+        return expander_fail(self, self->failure.move, NO_PROCESS) != OUTCOME_FAULT;
     }
     self->failure.fault.kind = FAULT_NONE;
     return true;

@@ -37,6 +37,7 @@ struct expander {
     struct machine machine;
     struct failure failure;
     struct atom_stack failure_atoms; /* where in the source it arises */
+    bool is_lenient;                 /* an action that fails counts as impossible instead */
 
     /* The source state. */
     uint64_t *source;
