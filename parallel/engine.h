@@ -12,9 +12,20 @@ struct tally {
     atomic_uint level; /* the lowest that it has states of, or NO_LEVEL */
 };
 
+struct worker;
+
+/* What a graph or an attractor does in the place of a plain search. Waiting items are its own. */
+struct search_mode {
+    void (*seed)(struct worker *worker); /* on every rank, before the team starts */
+    void (*expand)(struct worker *worker, const uint64_t *items, size_t count);
+    void (*admit)(struct worker *worker, struct candidate *candidates, size_t count);
+};
+
 struct search {
     struct space space;
     struct search_settings settings;
+    const struct search_mode *mode; /* or NULL */
+    void *mode_context;
     double start;
     struct exchange *exchange; /* NULL for a single process */
     struct tally *tallies;     /* one for each of `settings.threads` */
@@ -51,6 +62,15 @@ static inline void search_stop(struct search *search, enum search_end why)
     atomic_compare_exchange_strong(&search->stop, &running, 1 + (unsigned)why);
 }
 
+/* Stops with SEARCH_FAULT at a state. */
+static inline void search_fail(struct search *search, state_id state)
+{
+    unsigned running = 0;
+    if (atomic_compare_exchange_strong(&search->stop, &running, 1 + SEARCH_FAULT)) {
+        atomic_store(&search->fault, state);
+    }
+}
+
 static inline unsigned search_rank(const struct search *search)
 {
     return search->settings.transport ? search->settings.transport->rank : 0;
@@ -60,6 +80,13 @@ static inline state_id state_id_of(unsigned rank, uint64_t state)
 {
     return (uint64_t)rank << REFERENCE_BITS | state;
 }
+
+/* Zeros that start a cache line, to release with free. */
+void *search_allocate(size_t bytes);
+struct search *search_new(const struct space *space, const struct search_settings *settings,
+                          const struct search_mode *mode, void *mode_context);
+/* Collective. After SEARCH_EXHAUSTED it may be called again, and goes on with the same store. */
+void search_launch(struct search *search);
 
 /* Of this rank alone; counts are approximate while threads run. */
 struct search_statistics search_local_statistics(const struct search *search);

@@ -65,7 +65,8 @@ void worker_send(struct worker *worker, unsigned rank, const struct candidate *c
 {
     struct outbox *outbox = &worker->outbox;
     struct message *message = &outbox->messages[rank];
-    if (outbox_has_sent(outbox, candidate)) {
+    /* In a graph every edge counts, also one to a state that has been sent before. */
+    if (!worker->search->mode && outbox_has_sent(outbox, candidate)) {
         return;
     }
     if (!outbox_has_room(outbox, message, candidate) &&

@@ -11,7 +11,7 @@
 #include <string.h>
 
 enum {
-    LEVEL_BITS = 10,
+    LEVEL_BITS = 12, /* with a graph_mark */
     RECORD_LENGTH_SHIFT = REFERENCE_BITS + LEVEL_BITS,
     LONG_RECORD = (1 << (64 - RECORD_LENGTH_SHIFT)) - 1,
 };

@@ -38,22 +38,30 @@ static void *take_zeros(struct search *search, size_t bytes)
     return region_take(&search->region, words_for(bytes));
 }
 
-static bool open_shared_parts(struct search *search)
+static bool open_lasting_parts(struct search *search)
 {
     if (!open_region(search)) {
         return false;
     }
-    unsigned threads = search->settings.threads;
     search->store.key_words = search->space.key_words;
     search->store.order = *search->space.order;
     search->store.table.base = search->region.base;
     search->goals.count = search->space.goal_count;
     atomic_init(&search->goals.open_count, search->goals.count);
     search->goals.witnesses = take_zeros(search, search->goals.count * sizeof(state_id));
+    return search->goals.witnesses != NULL;
+}
+
+static bool open_shared_parts(struct search *search)
+{
+    if (!search->goals.witnesses && !open_lasting_parts(search)) {
+        return false;
+    }
+    unsigned threads = search->settings.threads;
     search->tallies = take_zeros(search, threads * sizeof *search->tallies);
     search->epochs.marks = take_zeros(search, threads * sizeof *search->epochs.marks);
     search->waiting = take_zeros(search, sizeof *search->waiting);
-    if (!search->goals.witnesses || !search->tallies || !search->epochs.marks || !search->waiting) {
+    if (!search->tallies || !search->epochs.marks || !search->waiting) {
         return false;
     }
     for (unsigned thread = 0; thread < threads; thread++) {
@@ -109,7 +117,9 @@ static void run_team(struct search *search, struct worker *first)
 static void run(struct search *search, struct worker *first)
 {
     worker_wake(first);
-    if (search_rank(search) == 0) {
+    if (search->mode) {
+        search->mode->seed(first);
+    } else if (search_rank(search) == 0) {
         worker_seed(first);
     }
     worker_run(first);
@@ -139,27 +149,35 @@ static void conclude(struct search *search)
     }
 }
 
-static struct search *make_search(const struct space *space, const struct search_settings *settings)
+void *search_allocate(size_t bytes)
 {
-    size_t bytes = sizeof(struct search) + space->goal_count * sizeof(struct search_goal);
     void *memory = NULL;
     if (posix_memalign(&memory, CACHE_LINE, bytes) != 0) {
         abort(); /* as GLib would: without these few kilobytes there is nowhere to put a result */
     }
-    struct search *search = memset(memory, 0, bytes);
+    return memset(memory, 0, bytes);
+}
+
+struct search *search_new(const struct space *space, const struct search_settings *settings,
+                          const struct search_mode *mode, void *mode_context)
+{
+    struct search *search =
+        search_allocate(sizeof *search + space->goal_count * sizeof(struct search_goal));
     search->space = *space;
     search->settings = *settings;
     search->settings.threads = settings->threads ? settings->threads : 1;
     search->settings.memory_limit = settings->memory_limit ? settings->memory_limit : UINT64_MAX;
-    search->start = machine_seconds();
-    search->result.end = SEARCH_MEMORY_LIMIT;
-    search->result.goals = search->goal_results;
+    search->mode = mode;
+    search->mode_context = mode_context;
     return search;
 }
 
-struct search *search_run(const struct space *space, const struct search_settings *settings)
+void search_launch(struct search *search)
 {
-    struct search *search = make_search(space, settings);
+    search->start = machine_seconds();
+    search->result = (struct search_result){SEARCH_MEMORY_LIMIT, .goals = search->goal_results};
+    atomic_store(&search->stop, 0);
+    atomic_store(&search->placement, NULL);
     struct worker *first = open_shared_parts(search) ? worker_open(search, 0) : NULL;
     if (all_are_ready(search, first)) {
         search->scratch = (struct successor *)first->buffer;
@@ -169,6 +187,12 @@ struct search *search_run(const struct space *space, const struct search_setting
     if (first) {
         worker_close(first);
     }
+}
+
+struct search *search_run(const struct space *space, const struct search_settings *settings)
+{
+    struct search *search = search_new(space, settings, NULL, NULL);
+    search_launch(search);
     region_trim(&search->region);
     return search;
 }

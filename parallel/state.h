@@ -23,7 +23,7 @@ enum {
     STATE_PINNED = 8, /* named in a result, so never freed */
 
     PARENT_SHIFT = 64 - REFERENCE_BITS - RANK_BITS,
-    /* From this length on, a node's signature bytes are in the word before it. */
+    /* From this length on, a node's signature bytes are the low half of the word before it. */
     LONG_SIGNATURE = (1 << (PARENT_SHIFT - KIND_BITS)) - 1,
 
     COUNT_SHIFT = 3,

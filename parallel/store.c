@@ -156,5 +156,5 @@ struct state_details store_details(const struct store *store, uint64_t state)
     }
     uint64_t length = (head >> KIND_BITS) & LONG_SIGNATURE;
     return (struct state_details){head >> PARENT_SHIFT,
-                                  length == LONG_SIGNATURE ? base[state - 1] : length};
+                                  length == LONG_SIGNATURE ? (uint32_t)base[state - 1] : length};
 }

@@ -59,7 +59,7 @@ static void test_goals(struct worker *worker, const struct candidate *candidate)
     }
 }
 
-void worker_admit(struct worker *worker, struct candidate *candidates, size_t count)
+void worker_store(struct worker *worker, struct candidate *candidates, size_t count)
 {
     struct search *search = worker->search;
     size_t kept = store_insert(&worker->storer, candidates, count);
@@ -134,12 +134,8 @@ static bool drain(struct batch *batch)
  * told it to, which is no fault. */
 static void report_fault(struct worker *worker)
 {
-    struct search *search = worker->search;
     worker->batch.next = worker->unrouted;
-    unsigned running = 0;
-    if (atomic_compare_exchange_strong(&search->stop, &running, 1 + SEARCH_FAULT)) {
-        atomic_store(&search->fault, worker->parent);
-    }
+    search_fail(worker->search, worker->parent);
 }
 
 void worker_seed(struct worker *worker)
@@ -151,7 +147,7 @@ void worker_seed(struct worker *worker)
     empty_batch(worker);
 }
 
-static void expand(struct worker *worker, uint64_t state)
+void worker_expand(struct worker *worker, uint64_t state)
 {
     struct search *search = worker->search;
     struct state_view view = store_view(&search->store, state);
@@ -185,6 +181,19 @@ static unsigned horizon(const struct search *search)
                : NO_LEVEL;
 }
 
+static void expand_states(struct worker *worker, const uint64_t *states, size_t count)
+{
+    struct search *search = worker->search;
+    for (size_t i = 0; i < count; i++) {
+        const char *state = (const char *)(search->region.base + states[i]);
+        __builtin_prefetch(state);
+        __builtin_prefetch(state + CACHE_LINE - 8);
+    }
+    for (size_t i = 0; i < count && search_is_running(search); i++) {
+        worker_expand(worker, states[i]);
+    }
+}
+
 /* False if there was nothing to take. */
 static bool expand_stride(struct worker *worker)
 {
@@ -194,14 +203,11 @@ static bool expand_stride(struct worker *worker)
     if (!count) {
         return false;
     }
-    for (size_t i = 0; i < count; i++) {
-        const char *state = (const char *)(search->region.base + states[i]);
-        __builtin_prefetch(state);
-        __builtin_prefetch(state + CACHE_LINE - 8);
-    }
     double start = worker->now;
-    for (size_t i = 0; i < count && search_is_running(search); i++) {
-        expand(worker, states[i]);
+    if (search->mode) {
+        search->mode->expand(worker, states, count);
+    } else {
+        expand_states(worker, states, count);
     }
     empty_batch(worker);
     adapt_stride(worker, worker->now - start);

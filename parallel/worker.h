@@ -49,7 +49,17 @@ void worker_seed(struct worker *worker);
 void worker_run(struct worker *worker);
 void worker_wake(struct worker *worker);
 /* Stores prefetched candidates, tests them for goals and makes them wait. */
-void worker_admit(struct worker *worker, struct candidate *candidates, size_t count);
+void worker_store(struct worker *worker, struct candidate *candidates, size_t count);
+void worker_expand(struct worker *worker, uint64_t state);
+
+static inline void worker_admit(struct worker *worker, struct candidate *candidates, size_t count)
+{
+    if (worker->search->mode) {
+        worker->search->mode->admit(worker, candidates, count);
+    } else {
+        worker_store(worker, candidates, count);
+    }
+}
 
 /* chores.c */
 

@@ -1,5 +1,6 @@
 /* Runs by itself, and under mpirun with the number of ranks as its argument. */
 #include "cluster/cluster.h"
+#include "tests/parallel/graph_scenarios.h"
 #include "tests/parallel/scenarios.h"
 
 #include <setjmp.h>
@@ -35,6 +36,7 @@ int main(int argc, char **argv)
     if (ranks > 1) {
         failures += run_scenarios(cluster_transport(cluster), 1);
         failures += run_scenarios(cluster_transport(cluster), ranks < 8 ? 3 : 2);
+        failures += run_graph_scenarios(cluster_transport(cluster), ranks < 8 ? 2 : 1);
     }
     cluster_leave(cluster);
     return failures;

@@ -1,0 +1,294 @@
+/* A run is a search whose waiting items are shards to seed and vertices that have changed. What it
+ * sends is a record whose key is the predecessor, whose parent is the changed vertex, and whose
+ * signature is the label, if there is one, and the news. */
+#include "parallel/attractor.h"
+
+#include "parallel/graph_state.h"
+
+#include <stdlib.h>
+
+#define ITEM_IS_SHARD (UINT64_C(1) << REFERENCE_BITS)
+enum { SEEDS_BETWEEN_CHORES = 64 };
+
+struct run {
+    const struct attractor *attractor;
+    const struct vertices *vertices;
+    uint32_t stamp; /* of the vertices that this run has seeded */
+    size_t label_words;
+    /* For each thread, room for a record's key, label and news. */
+    uint64_t *records;
+    size_t record_words;
+};
+
+/* One thread at work. Deliveries on this rank are held back so that their cache misses overlap. */
+struct courier {
+    struct worker *worker;
+    const struct run *run;
+    uint64_t *record;
+    size_t news_bytes;
+    size_t seeds;
+    size_t count;
+    struct {
+        uint64_t target;
+        state_id from;
+        uint64_t label;
+    } held[GROUP_SIZE];
+};
+
+/* Returns the control bits, without the lock. */
+static inline uint32_t lock(const struct worker *worker, struct vertex *vertex)
+{
+    uint32_t control = vertex_control(vertex);
+    unsigned pauses = 0;
+    while (!heap_is_alone(&worker->heap) &&
+           ((control & VERTEX_LOCKED) || !atomic_compare_exchange_strong_explicit(
+                                             &vertex->control, &control, control | VERTEX_LOCKED,
+                                             memory_order_acquire, memory_order_relaxed))) {
+        search_pause(&pauses);
+        control = vertex_control(vertex);
+    }
+    return control;
+}
+
+static inline void unlock(struct vertex *vertex, uint32_t control)
+{
+    atomic_store_explicit(&vertex->control, control, memory_order_release);
+}
+
+static state_id name_of(const struct worker *worker, uint64_t vertex)
+{
+    return state_id_of(search_rank(worker->search), vertex);
+}
+
+/* Acts on the result of a call for a locked vertex, and returns its new control bits. */
+static uint32_t note_change(struct worker *worker, uint64_t vertex, uint32_t control,
+                            enum change change)
+{
+    if (change == CHANGE_FAILED) {
+        search_fail(worker->search, name_of(worker, vertex));
+    } else if (!(control & VERTEX_WAITING)) {
+        worker->waiting_count++;
+        if (!waiting_put(&worker->waiting, vertex, 0)) {
+            search_stop(worker->search, SEARCH_MEMORY_LIMIT);
+        }
+    }
+    return control | VERTEX_WAITING;
+}
+
+/* Seeds the vertex unless that has been done, and folds in the news if there is any. */
+static inline void update(struct worker *worker, const struct run *run, uint64_t reference,
+                          const struct news *news)
+{
+    const struct attractor *attractor = run->attractor;
+    struct vertex *vertex = vertex_at(run->vertices, reference);
+    uint32_t control = lock(worker, vertex);
+    enum change change = CHANGE_NONE;
+    if ((control & -(uint32_t)VERTEX_RUN) != run->stamp) {
+        control = run->stamp | (control & (VERTEX_ROOT | VERTEX_FOLLOWS_PARENT));
+        change = attractor->seed(worker->generator, vertex, name_of(worker, reference));
+    }
+    if (news && change != CHANGE_FAILED) {
+        enum change folded = attractor->fold(worker->generator, vertex, news);
+        change = folded ? folded : change;
+    }
+    unlock(vertex, change ? note_change(worker, reference, control, change) : control);
+}
+
+static void deliver_held(struct courier *self)
+{
+    const struct run *run = self->run;
+    struct news news = {.bytes = self->record + 1 + run->label_words, .size = self->news_bytes};
+    for (size_t i = 0; i < self->count; i++) {
+        news.from = self->held[i].from;
+        news.label = self->held[i].label;
+        update(self->worker, run, self->held[i].target, &news);
+    }
+    self->count = 0;
+}
+
+static void post(struct courier *self, state_id target, state_id from, uint64_t label)
+{
+    size_t label_words = self->run->label_words;
+    self->record[0] = target & REFERENCE_MASK;
+    memcpy(self->record + 1, &label, 8 * label_words);
+    struct candidate record = {.words = self->record,
+                               .parent = from,
+                               .signature_bytes = (uint32_t)(8 * label_words + self->news_bytes)};
+    worker_send(self->worker, (unsigned)(target >> REFERENCE_BITS), &record);
+}
+
+static inline void tell(struct courier *self, state_id target, state_id from, uint64_t label)
+{
+    if ((target ^ from) >> REFERENCE_BITS) {
+        post(self, target, from, label);
+        return;
+    }
+    struct vertex *vertex = vertex_at(self->run->vertices, target & REFERENCE_MASK);
+    __builtin_prefetch(&vertex->value, 1);
+    __builtin_prefetch((const void *)&vertex->control, 1);
+    self->held[self->count].target = target & REFERENCE_MASK;
+    self->held[self->count].from = from;
+    self->held[self->count].label = label;
+    if (++self->count == GROUP_SIZE) {
+        deliver_held(self);
+    }
+}
+
+static void tell_predecessors(struct courier *self, const struct vertex *vertex, state_id name)
+{
+    const struct vertices *vertices = self->run->vertices;
+    if (vertex_control(vertex) & VERTEX_FOLLOWS_PARENT) {
+        tell(self, vertex->head >> PARENT_SHIFT, name, 0);
+    }
+    uint64_t links = atomic_load_explicit(&vertex->links, memory_order_relaxed);
+    while (links) {
+        const uint64_t *block = links_block(vertices, links);
+        __builtin_prefetch(links_block(vertices, block[0]));
+        for (size_t i = 1; i <= (links & LINK_COUNT_MASK); i++) {
+            if (self->run->label_words) {
+                const struct labelled_edge *edge = (void *)(vertices->table.base + block[i]);
+                tell(self, edge->source, name, edge->label);
+            } else {
+                tell(self, block[i], name, 0);
+            }
+        }
+        links = block[0];
+    }
+}
+
+/* Nothing is sent under the lock, since a sender that has to wait folds in what it receives. */
+static void spread(struct courier *self, uint64_t reference)
+{
+    struct worker *worker = self->worker;
+    const struct run *run = self->run;
+    struct vertex *vertex = vertex_at(run->vertices, reference);
+    bool has_more = false;
+    uint32_t control = lock(worker, vertex) & ~(uint32_t)VERTEX_WAITING;
+    if (run->attractor->take) {
+        self->news_bytes = run->attractor->take(worker->generator, vertex,
+                                                self->record + 1 + run->label_words, &has_more);
+    }
+    unlock(vertex, has_more ? note_change(worker, reference, control, CHANGE_MADE) : control);
+    worker->explored++;
+    tell_predecessors(self, vertex, name_of(worker, reference));
+    if (run->attractor->take) {
+        deliver_held(self);
+    }
+}
+
+static bool seed_vertex(void *context, uint64_t vertex)
+{
+    struct courier *self = context;
+    update(self->worker, self->run, vertex, NULL);
+    if (++self->seeds % SEEDS_BETWEEN_CHORES == 0) {
+        worker_do_chores(self->worker);
+    }
+    return search_is_running(self->worker->search);
+}
+
+static void prefetch_links(const struct vertices *vertices, const uint64_t *items, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (!(items[i] & ITEM_IS_SHARD)) {
+            __builtin_prefetch(&vertex_at(vertices, items[i])->head);
+            __builtin_prefetch((const void *)&vertex_at(vertices, items[i])->links);
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (!(items[i] & ITEM_IS_SHARD)) {
+            const struct vertex *vertex = vertex_at(vertices, items[i]);
+            __builtin_prefetch(
+                links_block(vertices, atomic_load_explicit(&vertex->links, memory_order_relaxed)));
+        }
+    }
+}
+
+static void expand(struct worker *worker, const uint64_t *items, size_t count)
+{
+    const struct run *run = worker->search->mode_context;
+    struct courier self;
+    self.worker = worker;
+    self.run = run;
+    self.record = run->records + worker->thread * run->record_words;
+    self.news_bytes = self.seeds = self.count = 0;
+    prefetch_links(run->vertices, items, count);
+    for (size_t i = 0; i < count && search_is_running(worker->search); i++) {
+        worker->waiting_count--;
+        if (items[i] & ITEM_IS_SHARD) {
+            vertices_each_in_shard(run->vertices, items[i] & REFERENCE_MASK, seed_vertex, &self);
+        } else {
+            spread(&self, items[i]);
+        }
+    }
+    deliver_held(&self);
+}
+
+static void admit(struct worker *worker, struct candidate *records, size_t count)
+{
+    const struct run *run = worker->search->mode_context;
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(vertex_at(run->vertices, records[i].words[0]), 1);
+    }
+    for (const struct candidate *record = records; record < records + count; record++) {
+        struct news news = {.from = record->parent,
+                            .label = run->label_words ? record->words[1] : 0,
+                            .bytes = record->words + 1 + run->label_words,
+                            .size = record->signature_bytes - 8 * run->label_words};
+        update(worker, run, record->words[0], &news);
+    }
+}
+
+static void seed(struct worker *worker)
+{
+    struct search *search = worker->search;
+    struct run *run = search->mode_context;
+    run->records = region_take(&search->region, search->settings.threads * run->record_words);
+    bool has_memory = run->records != NULL;
+    for (size_t shard = 0; has_memory && shard < 1 << SHARD_BITS; shard++) {
+        if (atomic_load_explicit(&run->vertices->table.shards[shard], memory_order_relaxed)) {
+            worker->waiting_count++;
+            has_memory = waiting_put(&worker->waiting, ITEM_IS_SHARD | shard, 0);
+        }
+    }
+    if (!has_memory) {
+        search_stop(search, SEARCH_MEMORY_LIMIT);
+    }
+}
+
+static void *share(void *shared)
+{
+    return shared;
+}
+
+static void keep(void *worker)
+{
+    (void)worker;
+}
+
+struct attraction attractor_run(struct graph *graph, const struct attractor *attractor)
+{
+    static const struct search_mode mode = {seed, expand, admit};
+    size_t label_words = graph->space.kind == GRAPH_OF_KEYS;
+    size_t signature_bytes = 8 * label_words + attractor->max_news_bytes;
+    graph->attractions += VERTEX_RUN;
+    graph->attractions += graph->attractions ? 0 : VERTEX_RUN; /* 0 is the stamp of a new vertex */
+    struct run run = {.attractor = attractor,
+                      .vertices = &graph->vertices,
+                      .stamp = graph->attractions,
+                      .label_words = label_words,
+                      .record_words = 1 + words_for(signature_bytes + CACHE_LINE)};
+    struct space space = {.key_words = 1,
+                          .max_signature_bytes = signature_bytes,
+                          .order = graph->space.space.order,
+                          .shared = attractor->shared,
+                          .open = attractor->open ? attractor->open : share,
+                          .close = attractor->open ? attractor->close : keep};
+    struct search_settings settings = graph_run_settings(graph);
+    settings.order = ORDER_BFS;
+    struct search *search = search_new(&space, &settings, &mode, &run);
+    search_launch(search);
+    const struct search_result *result = &search->result;
+    struct attraction attraction = {result->end, result->fault, result->statistics.explored};
+    search_free(search);
+    return attraction;
+}

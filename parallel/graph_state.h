@@ -1,0 +1,31 @@
+/* graph_state.h: what a graph keeps between the runs that grow it and those that read it. */
+#pragma once
+
+#include "parallel/vertices.h"
+
+/* One thread's part in growing a graph. */
+struct grower {
+    _Alignas(CACHE_LINE) state_id source; /* the vertex of the state being expanded, if any */
+    bool source_is_vertex;
+    uint64_t *postponed; /* level | waiting item */
+    size_t postponed_count, postponed_capacity;
+};
+
+struct graph {
+    struct graph_space space;
+    struct search_settings settings;
+    struct search *search;
+    struct vertices vertices;
+
+    double start, next_progress;
+    struct search_statistics totals; /* of the runs that have ended */
+    bool has_begun, is_growing, is_whole;
+    uint64_t quota;        /* expansions for each thread in this run */
+    atomic_bool is_paused; /* on this rank */
+    uint32_t attractions;  /* times VERTEX_RUN */
+
+    struct grower growers[];
+};
+
+/* For one more run: the time that is left, and progress that speaks of the whole graph. */
+struct search_settings graph_run_settings(struct graph *graph);
