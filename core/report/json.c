@@ -29,6 +29,7 @@ static void set_statistics(json_t *object, const struct search_statistics *stati
 {
     set_count(object, "explored", statistics->explored);
     set_count(object, "stored", statistics->stored);
+    set_count(object, "transitions", statistics->transitions);
     json_object_set_new(object, "seconds", json_real(round(statistics->seconds * 1e6) / 1e6));
 }
 
