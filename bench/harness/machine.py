@@ -25,5 +25,5 @@ def describe() -> str:
 def instruction_sets() -> list[str]:
     """The values of --simd that this processor runs, the widest first."""
     flags = set(_processor_fact("flags").split())
-    needs = {"avx512": ["avx512f", "avx512bw", "avx512vl"], "avx2": ["avx2"], "portable": []}
-    return [name for name, needed in needs.items() if flags.issuperset(needed)]
+    needs = {"avx512": "avx512f avx512bw avx512vl", "avx2": "avx2 bmi1 bmi2", "portable": ""}
+    return [name for name, needed in needs.items() if flags.issuperset(needed.split())]

@@ -30,7 +30,7 @@ def _colour(heats: Sequence[Heat], entrant: str) -> str:
 def _plain_numbers(axis: Axis) -> None:
     """Labels a logarithmic axis with plain numbers, however narrow its range is."""
     low, high = axis.get_view_interval()
-    if high / low < 4:
+    if high / low < 6:
         axis.set_major_locator(MaxNLocator(6))
     else:
         axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high / low < 300 else (1,)))
