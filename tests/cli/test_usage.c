@@ -91,7 +91,6 @@ static void what_is_not_built_is_refused_by_name(void **state)
     (void)state;
     assert_refused("campaign jobs.yaml", "'campaign' is unsupported");
     assert_refused("check m --checkpoint folder", "'--checkpoint' is unsupported");
-    assert_refused("check m --trace=some", "'--trace' is unsupported");
     assert_refused("check m --order walk", "'--order walk' is unsupported");
 }
 

@@ -69,8 +69,9 @@ static void locations_and_edges_must_be_the_models(void **state)
 static void namesakes_are_told_apart_by_their_place(void **state)
 {
     (void)state;
-    const char *model = "int n; process P() { state a; init a; trans a -> a { guard n; }, a -> a { };}"
-                        "system P;";
+    const char *model =
+        "int n; process P() { state a; init a; trans a -> a { guard n; }, a -> a { };}"
+        "system P;";
     assert_replay(model, STEP(0, EDGE(P, a, a)), "", "no single edge");
     assert_replay(model, STEP(0, "{'process':'P','from':'a','to':'a','nth':2}"), "", "legal");
     assert_replay(model, STEP(0, "{'process':'P','from':'a','to':'a','nth':3}"), "", "no single");

@@ -155,10 +155,10 @@ static void channels_outrank_processes(void **state)
 static void a_weak_party_joins_if_its_location_has_the_event(void **state)
 {
     (void)state;
-    struct bench bench = bench_open(
-        "system:s\nevent:e\nprocess:P\nlocation:P:a{initial:}\nedge:P:a:a:e\n"
-        "process:Q\nlocation:Q:a{initial:}\nlocation:Q:b\nedge:Q:a:b:e\n"
-        "sync:P@e:Q@e?\n");
+    struct bench bench =
+        bench_open("system:s\nevent:e\nprocess:P\nlocation:P:a{initial:}\nedge:P:a:a:e\n"
+                   "process:Q\nlocation:Q:a{initial:}\nlocation:Q:b\nedge:Q:a:b:e\n"
+                   "sync:P@e:Q@e?\n");
     assert_outlook(&bench, "[0, inf) | [0, inf): P: a -> a, Q: a -> b");
     bench_take(&bench, 1, "2");
     assert_outlook(&bench, "[0, inf) | [0, inf): P: a -> a");
