@@ -184,16 +184,14 @@ static void copy_survivors(const struct storer *storer, const struct listing *li
     memmove(to, listing->items + from, (listing->count - from) * sizeof *to);
 }
 
-/* The node's own state is marked in the head instead. The release lets the thread that finds the
- * mark retire the entry. */
+/* The node's own state is marked in the head instead. */
 static void mark_beaten(const struct insertion *insertion, const struct listing *listing)
 {
     struct storer *storer = insertion->storer;
     for (size_t i = 0; i < storer->beaten_count; i++) {
         uint64_t state = item_state(listing->items[storer->beaten[i]]);
         if (state != insertion->node) {
-            struct entry *entry = (struct entry *)(insertion->base + state);
-            atomic_fetch_or_explicit(&entry->head, STATE_COVERED, memory_order_release);
+            state_mark(insertion->base, state, STATE_COVERED | STATE_UNLINKED);
         }
     }
     storer->stored -= storer->beaten_count;
@@ -205,9 +203,9 @@ static uint64_t next_head(const struct insertion *insertion, const struct listin
     const struct storer *storer = insertion->storer;
     bool beats_first = storer->beaten_count && storer->beaten[storer->beaten_count - 1] == 0 &&
                        item_state(listing->items[0]) == insertion->node;
-    uint64_t covered = beats_first || head_is_covered(listing->head) ? STATE_COVERED : 0;
+    uint64_t covered = beats_first ? STATE_COVERED : listing->head & STATE_COVERED;
     uint64_t reference = (uint64_t)((const uint64_t *)block - insertion->base);
-    return reference << BLOCK_SHIFT | count << COUNT_SHIFT | covered | KIND_LISTED;
+    return reference << BLOCK_SHIFT | count << FLAG_BITS | covered | KIND_LISTED;
 }
 
 static void fill_block(struct insertion *insertion, const struct listing *listing,
@@ -260,37 +258,43 @@ static enum claim publish(struct insertion *insertion, const struct listing *lis
     return publish_copy(insertion, listing, count);
 }
 
-/* CLAIM_LOST if the candidate is covered. */
-static enum claim settle(struct insertion *insertion, enum relation to_first)
+static enum claim start_list(struct insertion *insertion, uint64_t head, bool covers_node)
 {
     struct storer *storer = insertion->storer;
-    const uint64_t first_item = insertion->node << SUMMARY_BITS; /* it nowhere exceeds itself */
+    if (!reserve_beaten(storer, 1)) {
+        return CLAIM_NO_MEMORY;
+    }
+    storer->beaten[0] = 0;
+    storer->beaten_count = covers_node;
+    const uint64_t item = insertion->node << SUMMARY_BITS; /* it nowhere exceeds itself */
+    return publish(insertion, &(struct listing){.head = head, .items = &item, .count = 1});
+}
+
+static enum claim extend_list(struct insertion *insertion, uint64_t head)
+{
+    struct storer *storer = insertion->storer;
     struct listing listing = {0};
-    enum claim claim = CLAIM_LOST;
-    while (claim == CLAIM_LOST) {
-        uint64_t head = state_head(insertion->base, insertion->node);
-        struct block *block = head & KIND_LISTED ? head_block(insertion->base, head) : NULL;
+    for (;; head = state_head(insertion->base, insertion->node)) {
+        struct block *block = head_block(insertion->base, head);
         /* After a lost race only the new items need a look, provided that none was covered. */
         size_t known = block == listing.block && !storer->beaten_count ? listing.count : 0;
-        listing = block ? (struct listing){head, block, block->items, head_count(head)}
-                        : (struct listing){head, NULL, &first_item, 1};
+        listing = (struct listing){head, block, block->items, head_count(head)};
         storer->beaten_count = 0;
         if (!reserve_beaten(storer, listing.count)) {
             return CLAIM_NO_MEMORY;
         }
-        if (!block) {
-            storer->beaten[0] = 0;
-            storer->beaten_count = to_first == RELATION_COVERS;
-        } else if (is_covered_in(insertion, listing.items, known, listing.count)) {
-            return CLAIM_LOST;
+        if (is_covered_in(insertion, listing.items, known, listing.count)) {
+            return CLAIM_NEEDLESS;
         }
-        claim = publish(insertion, &listing);
+        enum claim claim = publish(insertion, &listing);
+        if (claim != CLAIM_LOST) {
+            return claim;
+        }
     }
-    return claim;
 }
 
-uint64_t antichain_insert(struct storer *storer, uint64_t node, const struct candidate *candidate,
-                          enum relation to_first)
+enum claim antichain_insert(struct storer *storer, struct candidate *candidate, uint64_t node,
+                            uint64_t head, bool covers_node)
 {
     uint64_t *base = storer->store->table.base;
     size_t key_words = storer->store->key_words;
@@ -301,15 +305,13 @@ uint64_t antichain_insert(struct storer *storer, uint64_t node, const struct can
                                   .signature = candidate->words + key_words,
                                   .pivot = ((const struct node *)(base + node))->words + key_words,
                                   .summary = NO_SUMMARY};
-    enum claim claim = settle(&insertion, to_first);
+    enum claim claim = head & KIND_LISTED ? extend_list(&insertion, head)
+                                          : start_list(&insertion, head, covers_node);
     if (claim == CLAIM_WON) {
-        storer->stored++;
-        return (uint64_t)((uint64_t *)insertion.entry - base);
-    }
-    storer->out_of_memory |= claim == CLAIM_NO_MEMORY;
-    if (insertion.entry) {
+        candidate->state = (uint64_t)((uint64_t *)insertion.entry - base);
+    } else if (insertion.entry) {
         arena_release(&storer->heap->arena, insertion.entry,
                       entry_words(candidate->signature_bytes));
     }
-    return 0;
+    return claim;
 }

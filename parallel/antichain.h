@@ -4,7 +4,7 @@
 #include "parallel/store.h"
 
 /* Adds the candidate to the states of `node` unless one covers it, and drops those that it covers.
- * Returns the new state, or 0. If the node has no block yet, `to_first` must be how the candidate
- * relates to the node's own state. */
-uint64_t antichain_insert(struct storer *storer, uint64_t node, const struct candidate *candidate,
-                          enum relation to_first);
+ * If `head` is that of a sole node, the node's own state must be known not to cover the candidate,
+ * and `covers_node` says whether the converse holds. */
+enum claim antichain_insert(struct storer *storer, struct candidate *candidate, uint64_t node,
+                            uint64_t head, bool covers_node);

@@ -76,6 +76,11 @@ static void help_team(struct worker *worker)
 {
     struct search *search = worker->search;
     epoch_pass(&worker->heap);
+    if (epoch_is_backed_up(&worker->heap)) {
+        search_pause(&worker->backed_up_pauses);
+    } else {
+        worker->backed_up_pauses = 0;
+    }
     take_place(worker);
     if (atomic_load_explicit(&search->active, memory_order_relaxed) < search->epochs.threads &&
         !waiting_share(&worker->waiting)) {

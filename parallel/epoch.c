@@ -1,6 +1,6 @@
 #include "parallel/epoch.h"
 
-enum { LIMBO_PIECES = 63, WORDS_PER_EPOCH = 2048 };
+enum { LIMBO_PIECES = 63, WORDS_PER_EPOCH = 2 << 10, MOST_WORDS_HELD_UP = 128 << 10 };
 
 /* Retired pieces cannot hold their own links, since they are still being read. */
 struct limbo {
@@ -83,4 +83,10 @@ void epoch_pass(struct heap *heap)
     if (heap->sealed && all_have_seen_seal(heap)) {
         release_sealed(heap);
     }
+}
+
+bool epoch_is_backed_up(const struct heap *heap)
+{
+    return heap->recent_words > MOST_WORDS_HELD_UP &&
+           heap->recent_words > region_used(heap->arena.region) / 16 / heap->epochs->threads;
 }

@@ -49,3 +49,5 @@ static inline bool heap_publish(const struct heap *heap, _Atomic uint64_t *word,
 /* `piece` must already be out of reach for a thread that starts looking now. */
 void epoch_retire(struct heap *heap, void *piece, size_t words);
 void epoch_pass(struct heap *heap);
+/* Whether some thread that does not pass, such as one without a processor, holds up much memory. */
+bool epoch_is_backed_up(const struct heap *heap);

@@ -1,13 +1,14 @@
 /* state.h: how stored states lie in the region.
  *
- * A key's first state is its node: a head word, the key and the signature. A later state is an
- * entry. Both start with a word whose low bits give its kind:
+ * The table holds one node for each key: a head word, the key and a signature. That is the key's
+ * only state until another joins it; those are entries. Both start with a word that gives the kind:
  *
- *   KIND_SOLE    a node with no other state    parent | signature bytes | kind
- *   KIND_LISTED  a node that has had others    block | item count | STATE_COVERED | kind
- *   KIND_ENTRY                                 parent | STATE_PINNED | STATE_COVERED | kind
+ *   KIND_SOLE    a node with no other state    parent | signature bytes | flags | kind
+ *   KIND_LISTED  a node that has had others    block | item count | flags | kind
+ *   KIND_ENTRY                                 parent | flags | kind
  *
- * A block lists a key's uncovered states, oldest first. Nodes are never moved or freed. */
+ * A block lists a key's uncovered states, oldest first. A listed node stays in the table for good;
+ * a sole one gives its place to the state that covers it. */
 #pragma once
 
 #include "dbm/order.h"
@@ -18,17 +19,17 @@ enum {
     KIND_SOLE = 0,
     KIND_LISTED = 1,
     KIND_ENTRY = 2,
-    KIND_BITS = 2,
     STATE_COVERED = 4,
-    STATE_PINNED = 8, /* named in a result, so never freed */
+    STATE_UNLINKED = 8, /* neither the table nor a block leads to it any more */
+    STATE_PINNED = 16,  /* named in a result, so never freed */
+    FLAG_BITS = 5,
 
     PARENT_SHIFT = 64 - REFERENCE_BITS - RANK_BITS,
-    /* From this length on, a node's signature bytes are the low half of the word before it. */
-    LONG_SIGNATURE = (1 << (PARENT_SHIFT - KIND_BITS)) - 1,
+    /* From this length on, a node's signature bytes are in the word before it. */
+    LONG_SIGNATURE = (1 << (PARENT_SHIFT - FLAG_BITS)) - 1,
 
-    COUNT_SHIFT = 3,
     BLOCK_SHIFT = 64 - REFERENCE_BITS,
-    MAX_ITEMS = (1 << (BLOCK_SHIFT - COUNT_SHIFT)) - 1,
+    MAX_ITEMS = (1 << (BLOCK_SHIFT - FLAG_BITS)) - 1,
 };
 
 _Static_assert(SUMMARY_BITS + REFERENCE_BITS <= 64, "an item is a reference and a summary");
@@ -56,9 +57,10 @@ static inline uint64_t state_head(const uint64_t *base, uint64_t state)
     return atomic_load_explicit((const _Atomic uint64_t *)base + state, memory_order_acquire);
 }
 
-static inline bool head_is_covered(uint64_t head)
+/* A thread that sees STATE_UNLINKED, and so may retire the state, also sees the unlinking. */
+static inline void state_mark(uint64_t *base, uint64_t state, uint64_t flags)
 {
-    return (head & (KIND_LISTED | KIND_ENTRY)) && (head & STATE_COVERED);
+    atomic_fetch_or_explicit((_Atomic uint64_t *)base + state, flags, memory_order_release);
 }
 
 static inline struct block *head_block(uint64_t *base, uint64_t head)
@@ -68,7 +70,7 @@ static inline struct block *head_block(uint64_t *base, uint64_t head)
 
 static inline size_t head_count(uint64_t head)
 {
-    return (head >> COUNT_SHIFT) & MAX_ITEMS;
+    return (head >> FLAG_BITS) & MAX_ITEMS;
 }
 
 static inline size_t entry_words(size_t signature_bytes)

@@ -4,99 +4,131 @@
 
 #include <string.h>
 
-/* 0 if there is no memory. */
-static uint64_t make_node(struct storer *storer, const struct candidate *candidate)
+static size_t node_prefix(size_t signature_bytes)
 {
-    size_t bytes = candidate->signature_bytes;
-    size_t words = storer->store->key_words + words_for(bytes);
-    bool is_long = bytes >= LONG_SIGNATURE;
-    uint64_t *piece = arena_allocate(&storer->heap->arena, is_long + 1 + words);
-    if (!piece) {
-        return 0;
-    }
-    piece[0] = bytes;
-    struct node *node = (struct node *)(piece + is_long);
-    uint64_t length = is_long ? LONG_SIGNATURE : bytes;
-    atomic_init(&node->head, candidate->parent << PARENT_SHIFT | length << KIND_BITS | KIND_SOLE);
-    memcpy(node->words, candidate->words, 8 * words);
-    return (uint64_t)(piece + is_long - storer->store->table.base);
+    return signature_bytes >= LONG_SIGNATURE;
 }
 
-static void unmake_node(struct storer *storer, const struct candidate *candidate, uint64_t node)
+static size_t node_words(const struct store *store, size_t signature_bytes)
 {
-    bool is_long = candidate->signature_bytes >= LONG_SIGNATURE;
-    size_t words = storer->store->key_words + words_for(candidate->signature_bytes);
-    arena_release(&storer->heap->arena, storer->store->table.base + node - is_long,
-                  is_long + 1 + words);
+    return node_prefix(signature_bytes) + 1 + store->key_words + words_for(signature_bytes);
+}
+
+static struct node *node_at(const struct store *store, uint64_t node)
+{
+    return (struct node *)(store->table.base + node);
 }
 
 static bool has_key(const struct store *store, uint64_t node, const struct candidate *candidate)
 {
-    const uint64_t *key = ((const struct node *)(store->table.base + node))->words;
-    return same_key(key, candidate->words, store->key_words);
+    return same_key(node_at(store, node)->words, candidate->words, store->key_words);
 }
 
-/* The key's node, which is made of the candidate if the key is new. 0 if there is no memory. */
-static uint64_t find_or_add_key(struct storer *storer, struct candidate *candidate)
+/* The key's node, or 0. The probe is left at its slot. */
+static inline uint64_t find_node(const struct store *store, const struct candidate *candidate,
+                                 struct probe *probe)
 {
-    struct table *table = &storer->store->table;
-    for (;;) {
-        struct probe probe = table_probe(table, candidate->hash);
-        uint64_t node = 0;
-        while ((node = probe_match(&probe, candidate->hash))) {
-            if (has_key(storer->store, node, candidate)) {
-                return node;
-            }
-            if (!probe_step(&probe)) {
-                break;
-            }
-        }
-        node = make_node(storer, candidate);
-        if (!node) {
-            return 0;
-        }
-        enum claim claim = table_claim(table, storer->heap, &probe, candidate->hash, node);
-        if (claim == CLAIM_WON) {
-            candidate->is_new_key = true;
-            return node;
-        }
-        unmake_node(storer, candidate, node);
-        if (claim == CLAIM_NO_MEMORY) {
+    *probe = table_probe(&store->table, candidate->hash);
+    uint64_t node = 0;
+    while ((node = probe_match(probe, candidate->hash)) && !has_key(store, node, candidate)) {
+        if (!probe_step(probe)) {
             return 0;
         }
     }
+    return node;
 }
 
-/* The new state, or 0. `candidate->state` holds a guess at the key's node. */
-static uint64_t insert(struct storer *storer, struct candidate *candidate)
+/* Makes the candidate its key's node, in place of `covered` or, if that is 0, of nothing. */
+static enum claim put_node(struct storer *storer, struct candidate *candidate,
+                           const struct probe *probe, uint64_t covered)
+{
+    struct store *store = storer->store;
+    size_t bytes = candidate->signature_bytes;
+    size_t words = node_words(store, bytes);
+    uint64_t *piece = arena_allocate(&storer->heap->arena, words);
+    if (!piece) {
+        return CLAIM_NO_MEMORY;
+    }
+    piece[0] = bytes;
+    candidate->state = (uint64_t)(piece - store->table.base) + node_prefix(bytes);
+    struct node *node = node_at(store, candidate->state);
+    uint64_t length = node_prefix(bytes) ? LONG_SIGNATURE : bytes;
+    atomic_init(&node->head, candidate->parent << PARENT_SHIFT | length << FLAG_BITS | KIND_SOLE);
+    memcpy(node->words, candidate->words, 8 * (store->key_words + words_for(bytes)));
+    enum claim claim =
+        table_claim(&store->table, storer->heap, probe, candidate->hash, covered, candidate->state);
+    if (claim != CLAIM_WON) {
+        arena_release(&storer->heap->arena, piece, words);
+    }
+    return claim;
+}
+
+/* Marking a sole node covered first keeps other threads from listing states under it. From then on
+ * the key counts as having no state, so any of them may take the node's place and none need wait.
+ * The thread that made the mark goes on until its own state is stored or covered. */
+static enum claim replace_node(struct storer *storer, struct candidate *candidate, uint64_t node,
+                               uint64_t head)
+{
+    struct store *store = storer->store;
+    if (!(head & STATE_COVERED)) {
+        if (!heap_publish(storer->heap, &node_at(store, node)->head, head, head | STATE_COVERED)) {
+            return CLAIM_LOST;
+        }
+        storer->stored--;
+    }
+    struct probe probe;
+    if (find_node(store, candidate, &probe) != node) {
+        return CLAIM_LOST;
+    }
+    enum claim claim = put_node(storer, candidate, &probe, node);
+    if (claim == CLAIM_WON) {
+        state_mark(store->table.base, node, STATE_UNLINKED);
+    }
+    return claim;
+}
+
+/* A node that was expanded stays, and then a long key would be stored twice. */
+static bool is_worth_replacing(const struct store *store, const struct candidate *candidate)
+{
+    size_t listing_bytes = sizeof(struct block) + sizeof(uint64_t);
+    return store->key_words <= words_for(listing_bytes) + entry_words(candidate->signature_bytes);
+}
+
+static enum claim join_node(struct storer *storer, struct candidate *candidate, uint64_t node)
 {
     const struct store *store = storer->store;
-    uint64_t node = candidate->state;
-    candidate->is_new_key = false;
-    if (!node || !has_key(store, node, candidate)) {
-        node = find_or_add_key(storer, candidate);
-        if (!node) {
-            storer->out_of_memory = true;
-            return 0;
-        }
-        if (candidate->is_new_key) {
-            storer->keys++;
-            storer->stored++;
-            return node;
+    uint64_t head = state_head(store->table.base, node);
+    if (head & KIND_LISTED) {
+        return antichain_insert(storer, candidate, node, head, false);
+    }
+    enum relation relation = store->order.compare(candidate->words + store->key_words,
+                                                  node_at(store, node)->words + store->key_words,
+                                                  candidate->signature_bytes);
+    if (relation & RELATION_COVERED) {
+        return CLAIM_NEEDLESS;
+    }
+    bool covers = relation == RELATION_COVERS;
+    if ((head & STATE_COVERED) || (covers && is_worth_replacing(store, candidate))) {
+        return replace_node(storer, candidate, node, head);
+    }
+    return antichain_insert(storer, candidate, node, head, covers);
+}
+
+/* `candidate->state` holds a guess at the key's node, and is set to the state if it is stored. */
+static enum claim insert(struct storer *storer, struct candidate *candidate)
+{
+    uint64_t guess = candidate->state;
+    uint64_t node = guess && has_key(storer->store, guess, candidate) ? guess : 0;
+    for (;; node = 0) {
+        struct probe probe;
+        node = node ? node : find_node(storer->store, candidate, &probe);
+        enum claim claim =
+            node ? join_node(storer, candidate, node) : put_node(storer, candidate, &probe, 0);
+        if (claim != CLAIM_LOST) {
+            candidate->is_new_key = !node;
+            return claim;
         }
     }
-    /* The commonest case by far: the key's only state covers the candidate. */
-    const uint64_t *base = store->table.base;
-    enum relation to_first = RELATION_NONE;
-    if (!(state_head(base, node) & KIND_LISTED)) {
-        const uint64_t *first = ((const struct node *)(base + node))->words + store->key_words;
-        to_first = store->order.compare(candidate->words + store->key_words, first,
-                                        candidate->signature_bytes);
-        if (to_first & RELATION_COVERED) {
-            return 0;
-        }
-    }
-    return antichain_insert(storer, node, candidate, to_first);
 }
 
 /* Guesses each node from its tag alone, so that all the cache misses overlap. */
@@ -117,29 +149,31 @@ size_t store_insert(struct storer *storer, struct candidate *candidates, size_t 
     prefetch_nodes(storer->store, candidates, count);
     size_t kept = 0;
     for (struct candidate *candidate = candidates; candidate < candidates + count; candidate++) {
-        uint64_t state = insert(storer, candidate);
-        if (state) {
-            candidates[kept] = *candidate;
-            candidates[kept++].state = state;
+        enum claim claim = insert(storer, candidate);
+        if (claim == CLAIM_WON) {
+            storer->keys += candidate->is_new_key;
+            candidates[kept++] = *candidate;
+        } else if (claim == CLAIM_NO_MEMORY) {
+            storer->out_of_memory = true;
         }
     }
+    storer->stored += kept;
     return kept;
 }
 
 void store_discard(struct storer *storer, uint64_t state)
 {
-    uint64_t *base = storer->store->table.base;
-    if ((state_head(base, state) & (KIND_ENTRY | STATE_PINNED)) == KIND_ENTRY) {
-        struct entry *entry = (struct entry *)(base + state);
-        epoch_retire(storer->heap, entry, entry_words(entry->origin >> REFERENCE_BITS));
+    const struct store *store = storer->store;
+    uint64_t *start = store->table.base + state;
+    uint64_t head = state_head(store->table.base, state);
+    if ((head & (STATE_UNLINKED | STATE_PINNED)) != STATE_UNLINKED) {
+        return;
     }
-}
-
-void store_pin(const struct store *store, uint64_t state)
-{
-    if (state_head(store->table.base, state) & KIND_ENTRY) {
-        struct entry *entry = (struct entry *)(store->table.base + state);
-        atomic_fetch_or_explicit(&entry->head, STATE_PINNED, memory_order_relaxed);
+    size_t bytes = store_details(store, state).signature_bytes;
+    if (head & KIND_ENTRY) {
+        epoch_retire(storer->heap, start, entry_words(bytes));
+    } else {
+        epoch_retire(storer->heap, start - node_prefix(bytes), node_words(store, bytes));
     }
 }
 
@@ -154,7 +188,7 @@ struct state_details store_details(const struct store *store, uint64_t state)
     if (head & KIND_LISTED) {
         head = head_block(base, head)->sole_head;
     }
-    uint64_t length = (head >> KIND_BITS) & LONG_SIGNATURE;
+    uint64_t length = (head >> FLAG_BITS) & LONG_SIGNATURE;
     return (struct state_details){head >> PARENT_SHIFT,
                                   length == LONG_SIGNATURE ? (uint32_t)base[state - 1] : length};
 }

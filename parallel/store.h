@@ -67,16 +67,14 @@ static inline struct state_view store_view(const struct store *store, uint64_t s
     if (head & KIND_ENTRY) {
         const struct entry *entry = (const struct entry *)(base + state);
         const struct node *node = (const struct node *)(base + (entry->origin & REFERENCE_MASK));
-        return (struct state_view){node->words, entry->signature, head_is_covered(head)};
+        return (struct state_view){node->words, entry->signature, head & STATE_COVERED};
     }
     const struct node *node = (const struct node *)(base + state);
-    return (struct state_view){node->words, node->words + store->key_words, head_is_covered(head)};
+    return (struct state_view){node->words, node->words + store->key_words, head & STATE_COVERED};
 }
 
-/* Frees what it can of a covered state that was never expanded and waits nowhere. */
+/* Frees, if it may, a covered state that was never expanded and waits nowhere. */
 void store_discard(struct storer *storer, uint64_t state);
-/* Keeps store_discard from freeing a state. */
-void store_pin(const struct store *store, uint64_t state);
 
 struct state_details {
     uint64_t parent;

@@ -19,11 +19,7 @@ static size_t next_capacity(size_t capacity, size_t shard)
 static void freeze(_Atomic uint64_t *slots, size_t capacity)
 {
     for (size_t i = 0; i < capacity; i++) {
-        uint64_t slot = atomic_load_explicit(&slots[i], memory_order_relaxed);
-        if (slot == SLOT_EMPTY) {
-            atomic_compare_exchange_strong_explicit(&slots[i], &slot, SLOT_FROZEN,
-                                                    memory_order_relaxed, memory_order_relaxed);
-        }
+        atomic_fetch_or_explicit(&slots[i], SLOT_FROZEN, memory_order_relaxed);
     }
 }
 
@@ -39,15 +35,15 @@ static size_t copy_slots(uint64_t *to, size_t to_capacity, _Atomic uint64_t *fro
             while (to[index]) {
                 index = index + 1 < to_capacity ? index + 1 : 0;
             }
-            to[index] = slot;
+            to[index] = slot & ~(uint64_t)SLOT_FROZEN;
             count++;
         }
     }
     return count;
 }
 
-/* Once no slot is empty the shard cannot change, so every thread that needs it replaced can make
- * the same copy, and none waits for another. False if there is no memory. */
+/* Once its slots are frozen the shard cannot change, so every thread that needs it replaced can
+ * make the same copy, and none waits for another. False if there is no memory. */
 static __attribute__((noinline)) bool grow(struct table *table, struct heap *heap,
                                            const struct probe *probe, size_t number)
 {
@@ -65,7 +61,7 @@ static __attribute__((noinline)) bool grow(struct table *table, struct heap *hea
         freeze(probe->slots, old_capacity);
     }
     array[0] = copy_slots(array + 1, capacity, probe->slots, old_capacity);
-    uint64_t grown = (uint64_t)(array + 1 - table->base) << TAG_BITS | capacity;
+    uint64_t grown = (uint64_t)(array + 1 - table->base) << SLOT_SHIFT | capacity;
     if (!heap_publish(heap, shard, probe->shard, grown)) {
         arena_release(&heap->arena, array, 1 + capacity);
     } else if (old_capacity) {
@@ -88,18 +84,20 @@ static bool count_key(const struct probe *probe, uint64_t hash)
 }
 
 enum claim table_claim(struct table *table, struct heap *heap, const struct probe *probe,
-                       uint64_t hash, uint64_t reference)
+                       uint64_t hash, uint64_t expected, uint64_t reference)
 {
     if (probe->index < shard_capacity(probe->shard)) {
         _Atomic uint64_t *slot = &probe->slots[probe->index];
-        if (heap_publish(heap, slot, SLOT_EMPTY, reference << TAG_BITS | (hash & TAG_MASK))) {
-            if (count_key(probe, hash)) {
+        uint64_t tag = hash & TAG_MASK;
+        if (heap_publish(heap, slot, expected ? expected << SLOT_SHIFT | tag : 0,
+                         reference << SLOT_SHIFT | tag)) {
+            if (!expected && count_key(probe, hash)) {
                 /* Without memory the shard just fills up, and that claim fails. */
                 grow(table, heap, probe, shard_number(hash));
             }
             return CLAIM_WON;
         }
-        if (atomic_load_explicit(slot, memory_order_relaxed) != SLOT_FROZEN) {
+        if (!(atomic_load_explicit(slot, memory_order_relaxed) & SLOT_FROZEN)) {
             return CLAIM_LOST;
         }
     }

@@ -7,18 +7,19 @@
 #include "parallel/epoch.h"
 
 enum {
-    TAG_BITS = 64 - REFERENCE_BITS,
+    /* A slot is reference | SLOT_FROZEN | tag. It is empty if the reference is 0. */
+    SLOT_SHIFT = 64 - REFERENCE_BITS,
+    TAG_BITS = SLOT_SHIFT - 1,
     TAG_MASK = (1 << TAG_BITS) - 1,
+    SLOT_FROZEN = 1 << TAG_BITS, /* it will not change, since its shard is being replaced */
     SHARD_BITS = 8,
     TABLE_HASH_BITS = TAG_BITS + SHARD_BITS,
-    SLOT_EMPTY = 0,
-    SLOT_FROZEN = 1, /* empty for good, since the shard is being replaced */
 };
 
 /* All zeros but for `base` is an empty table. */
 struct table {
     uint64_t *base;
-    /* The reference of the slots, above TAG_BITS that hold their number. */
+    /* The reference of the slots, and below SLOT_SHIFT their number. */
     _Atomic uint64_t shards[1 << SHARD_BITS];
 };
 
@@ -49,7 +50,7 @@ static inline struct probe table_probe(const struct table *table, uint64_t hash)
 {
     uint64_t shard = atomic_load_explicit(&table->shards[shard_number(hash)], memory_order_acquire);
     return (struct probe){.shard = shard,
-                          .slots = (_Atomic uint64_t *)table->base + (shard >> TAG_BITS),
+                          .slots = (_Atomic uint64_t *)table->base + (shard >> SLOT_SHIFT),
                           .index = home_slot(hash, shard_capacity(shard))};
 }
 
@@ -74,20 +75,26 @@ static inline bool probe_step(struct probe *probe)
 }
 
 /* Moves to the next slot with this hash's tag and returns its reference. At the end of the run it
- * returns 0, and the probe is ready for table_claim. */
+ * returns 0. */
 static inline uint64_t probe_match(struct probe *probe, uint64_t hash)
 {
     do {
         uint64_t slot = atomic_load_explicit(&probe->slots[probe->index], memory_order_acquire);
         if (((slot ^ hash) & TAG_MASK) == 0 || slot <= SLOT_FROZEN) {
-            return slot >> TAG_BITS;
+            return slot >> SLOT_SHIFT;
         }
     } while (probe_step(probe));
     return 0;
 }
 
-enum claim { CLAIM_WON, CLAIM_LOST, CLAIM_NO_MEMORY };
+enum claim {
+    CLAIM_WON,
+    CLAIM_LOST,     /* to another thread; try again */
+    CLAIM_NEEDLESS, /* only in the store: the state is covered */
+    CLAIM_NO_MEMORY,
+};
 
-/* Publishes `reference` at the end of a run. After a loss, probe again from the start. */
+/* Publishes `reference` in the slot where probe_match found `expected`, which may be 0. After a
+ * loss, probe again from the start. */
 enum claim table_claim(struct table *table, struct heap *heap, const struct probe *probe,
-                       uint64_t hash, uint64_t reference);
+                       uint64_t hash, uint64_t expected, uint64_t reference);

@@ -49,7 +49,7 @@ static inline uint64_t intern(struct table *table, struct heap *heap, const stru
             memcpy(piece, record->header, 8 * record->header_words);
         }
         memcpy(piece + record->header_words, record->body, record->bytes);
-        claim = table_claim(table, heap, &probe, record->hash, (uint64_t)(piece - table->base));
+        claim = table_claim(table, heap, &probe, record->hash, 0, (uint64_t)(piece - table->base));
         if (claim == CLAIM_WON) {
             *is_new = true;
             return (uint64_t)(piece - table->base);
@@ -65,7 +65,7 @@ bool vertices_add(struct vertices *vertices, struct heap *heap, struct candidate
     struct vertex header = {.signature_bytes = candidate->signature_bytes,
                             .control = control,
                             .head = candidate->parent << PARENT_SHIFT |
-                                    LONG_SIGNATURE << KIND_BITS | KIND_SOLE};
+                                    LONG_SIGNATURE << FLAG_BITS | KIND_SOLE};
     struct record record = {candidate->hash, &header, words_for(sizeof header), candidate->words,
                             8 * vertices->key_words + candidate->signature_bytes};
     uint64_t start = intern(&vertices->table, heap, &record, &candidate->is_new_key);
@@ -127,10 +127,10 @@ void vertices_each_in_shard(const struct vertices *vertices, size_t shard,
         if (i + SLOTS_AHEAD < capacity) {
             uint64_t ahead =
                 atomic_load_explicit(&probe.slots[i + SLOTS_AHEAD], memory_order_relaxed);
-            __builtin_prefetch(vertices->table.base + (ahead >> TAG_BITS));
-            __builtin_prefetch(vertices->table.base + (ahead >> TAG_BITS) + VERTEX_HEAD + 1);
+            __builtin_prefetch(vertices->table.base + (ahead >> SLOT_SHIFT));
+            __builtin_prefetch(vertices->table.base + (ahead >> SLOT_SHIFT) + VERTEX_HEAD + 1);
         }
-        uint64_t start = atomic_load_explicit(&probe.slots[i], memory_order_relaxed) >> TAG_BITS;
+        uint64_t start = atomic_load_explicit(&probe.slots[i], memory_order_relaxed) >> SLOT_SHIFT;
         if (start && !visit(context, start + VERTEX_HEAD)) {
             return;
         }

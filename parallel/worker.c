@@ -32,7 +32,7 @@ static void reach_goals(struct worker *worker, uint64_t state, size_t count)
 {
     struct search *search = worker->search;
     state_id witness = state_id_of(search_rank(search), state);
-    store_pin(&search->store, state);
+    state_mark(search->region.base, state, STATE_PINNED);
     worker_show_tally(worker);
     for (size_t i = 0; i < count; i++) {
         uint32_t goal = worker->reached[i];

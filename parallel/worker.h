@@ -28,6 +28,7 @@ struct worker {
 
     double now;
     double next_poll, next_progress, last_memory_check;
+    unsigned backed_up_pauses;
     bool has_planned_placement, is_placed;
 
     struct outbox outbox;

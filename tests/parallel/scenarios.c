@@ -1,7 +1,7 @@
 #include "tests/parallel/scenarios.h"
 
 #include "parallel/machine.h"
-#include "parallel/transport.h"
+#include "parallel/message.h"
 #include "tests/parallel/torus.h"
 
 #include <setjmp.h>
@@ -113,13 +113,16 @@ static void a_chain_of_covers_leaves_its_last(void **state)
 {
     (void)state;
     exhaust(&(struct torus){.side = 12, .axes = 2, .lanes = 1, .tokens = 100}, &spread);
+    exhaust(&(struct torus){.side = 3, .axes = 2, .lanes = 1, .tokens = 100, .key_padding = 20},
+            &spread);
 }
 
 /* The lengths straddle those that a node's head and a record's header can hold. */
 static void long_keys_and_signatures_are_kept_whole(void **state)
 {
     (void)state;
-    static const size_t paddings[] = {59, 4092, 4093, 40000, 262140, 262141};
+    static const size_t paddings[] = {59, LONG_SIGNATURE - 3, LONG_SIGNATURE - 2, LONG_RECORD - 3,
+                                      LONG_RECORD - 2};
     for (size_t i = 0; i < sizeof paddings / sizeof *paddings; i++) {
         struct torus torus = {.side = 4, .axes = 2, .lanes = 2, .tokens = 2, .key_padding = 48};
         torus.signature_padding = paddings[i];
