@@ -72,14 +72,18 @@ void assert_explanation_has(struct bench *bench, const char *part)
     assert_contains(text->str, part);
 }
 
+const struct check_settings thorough_settings = {
+    .search = {.threads = 1, .order = ORDER_BFS, .memory_limit = (uint64_t)1 << 40},
+    .trace = TRACE_SOME};
+
 struct answer answer_to(struct model *model, const char *query, enum trace_wish wish)
 {
-    struct check_settings settings = {
-        .search = {.threads = 1, .order = ORDER_DFS, .memory_limit = (uint64_t)1 << 40},
-        .trace = wish};
+    struct check_settings settings = thorough_settings;
+    settings.search.order = ORDER_DFS;
+    settings.trace = wish;
     struct query parsed = query_of(model, query);
     struct answer answer = {0};
-    assert_null(parsed.reason);
+    assert_int_equal(parsed.kind, QUERY_FORMULA);
     check_queries(model->network, &parsed, 1, &settings, NULL, &answer);
     return answer;
 }

@@ -20,6 +20,10 @@ void assert_outlook(struct bench *bench, const char *expected);
 void assert_state_has(struct bench *bench, const char *part);
 void assert_explanation_has(struct bench *bench, const char *part);
 
+/* Breadth first, with a trace for every witness. */
+extern const struct check_settings thorough_settings;
+
+/* Depth first, so that the first witness is rarely the best. */
 struct answer answer_to(struct model *model, const char *query, enum trace_wish wish);
 /* The delays before the steps, then the final one, as "0 1/2 3". Release it with g_free. */
 char *delays_of(const struct trace *trace);
