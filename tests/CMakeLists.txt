@@ -32,6 +32,8 @@ include(cluster/mpirun.cmake)
 
 foliot_tests(eval foliot_core)
 
+foliot_tests(oracle foliot_core)
+
 foliot_tests(lang foliot_core)
 
 foliot_tests(check foliot_core lang_support)

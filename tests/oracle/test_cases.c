@@ -1,0 +1,37 @@
+/* The smallest forms of models on which foliot has disagreed with the oracle. */
+#include "tests/oracle/product.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+
+#include <cmocka.h>
+
+static void expect(const char *expected, const char *model, const char *query)
+{
+    struct ruling reply;
+    product_check(&(struct product_run){"case.xta", model, .threads = 1},
+                  &(struct product_query){.text = query}, 1, &reply);
+    assert_string_equal(reply.text, expected);
+}
+
+/* x - y is the time of the first edge, at most 20000, and the bound is 0, 10000, 20000 or 30000. */
+static void a_diagonal_may_have_few_bounds_far_apart(void **state)
+{
+    (void)state;
+    const char *model = "clock x, y; int[0,3] n;"
+                        "process P() { state a {x <= 20000}, b, c; init a; trans"
+                        "  a -> b { select i : int[0,3]; assign y = 0, n = i; },"
+                        "  b -> c { guard x - y == 10000 * n; }; }"
+                        "system P;";
+    expect("satisfied", model, "E<> P.c && n == 2");
+    expect("violated", model, "E<> P.c && n == 3");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_diagonal_may_have_few_bounds_far_apart),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
