@@ -1,6 +1,6 @@
-/* The node's head names a block and how many of its items count. Those items never change while
- * other threads run, so one compare-and-swap of the head both adds a state and drops what it
- * covers, and succeeds only if the state was compared with every other. */
+/* The node's head names a block and how many of its items count. Those items never change, so the
+ * compare-and-swap of the head that adds a state succeeds only if it was compared with every other.
+ * Covered states are only marked, and are left out when the block is next copied. */
 #include "parallel/antichain.h"
 
 #include <string.h>
@@ -19,6 +19,7 @@ struct insertion {
     const void *signature;
     const void *pivot; /* the node's own signature */
     int64_t summary;
+    size_t beaten;       /* listed states that it covers */
     struct entry *entry; /* made when first needed */
 };
 
@@ -56,34 +57,16 @@ static size_t block_words(size_t capacity)
     return words_for(sizeof(struct block)) + capacity;
 }
 
-static bool reserve_beaten(struct storer *storer, size_t count)
-{
-    if (count <= storer->beaten_capacity) {
-        return true;
-    }
-    size_t capacity = 2 * count + SIFT_WINDOW;
-    uint32_t *beaten = arena_allocate(&storer->heap->arena, words_for(capacity * sizeof *beaten));
-    if (!beaten) {
-        return false;
-    }
-    if (storer->beaten) {
-        arena_release(&storer->heap->arena, storer->beaten,
-                      words_for(storer->beaten_capacity * sizeof *beaten));
-    }
-    storer->beaten = beaten;
-    storer->beaten_capacity = capacity;
-    return true;
-}
-
-/* True if the item at `position` covers the candidate; notes it if the candidate covers it. */
-static bool is_covered_by(struct insertion *insertion, const uint64_t *items, size_t position)
+/* True if the item covers the candidate. Marks it if the candidate covers it. */
+static bool is_covered_by(struct insertion *insertion, uint64_t item)
 {
     struct storer *storer = insertion->storer;
-    enum relation relation = storer->store->order.compare(
-        insertion->signature, item_signature(insertion, items[position]),
-        insertion->candidate->signature_bytes);
+    enum relation relation =
+        storer->store->order.compare(insertion->signature, item_signature(insertion, item),
+                                     insertion->candidate->signature_bytes);
     if (relation == RELATION_COVERS) {
-        storer->beaten[storer->beaten_count++] = (uint32_t)position;
+        store_cover(storer, item_state(item));
+        insertion->beaten++;
     }
     return relation & RELATION_COVERED;
 }
@@ -98,7 +81,7 @@ static bool is_covered_in_window(struct insertion *insertion, const uint64_t *it
         __builtin_prefetch(item_signature(insertion, items[start + positions[i]]));
     }
     for (size_t i = count; i-- > 0;) {
-        if (is_covered_by(insertion, items, start + positions[i])) {
+        if (is_covered_by(insertion, items[start + positions[i]])) {
             return true;
         }
     }
@@ -117,7 +100,7 @@ static bool is_covered_in(struct insertion *insertion, const uint64_t *items, si
         end = window;
     }
     while (end > start) {
-        if (is_covered_by(insertion, items, --end)) {
+        if (is_covered_by(insertion, items[--end])) {
             return true;
         }
     }
@@ -145,10 +128,14 @@ static uint64_t new_item(struct insertion *insertion)
     return state << SUMMARY_BITS | summary_of(insertion);
 }
 
-static bool swap_head(const struct insertion *insertion, uint64_t expected, uint64_t head)
+static bool swap_head(const struct insertion *insertion, const struct listing *listing,
+                      const struct block *block, size_t count)
 {
     struct node *node = (struct node *)(insertion->base + insertion->node);
-    return heap_publish(insertion->storer->heap, &node->head, expected, head);
+    uint64_t reference = (uint64_t)((const uint64_t *)block - insertion->base);
+    uint64_t head = reference << BLOCK_SHIFT | count << FLAG_BITS |
+                    (listing->head & STATE_COVERED) | KIND_LISTED;
+    return heap_publish(insertion->storer->heap, &node->head, listing->head, head);
 }
 
 /* Wins the right to write the item after the listed ones. */
@@ -160,76 +147,66 @@ static bool claim_next_item(const struct listing *listing)
                                                    memory_order_relaxed, memory_order_relaxed);
 }
 
-static struct block *make_block(struct heap *heap, const struct listing *listing, size_t count)
+static bool is_live(const struct insertion *insertion, uint64_t item)
 {
-    size_t words = arena_round(block_words(count + count / 3));
-    struct block *block = words <= MAX_ITEMS ? arena_allocate(&heap->arena, words) : NULL;
-    if (block) {
-        block->sole_head = listing->block ? listing->block->sole_head : listing->head;
-        block->capacity = (uint32_t)(words - block_words(0));
+    return !(state_head(insertion->base, item_state(item)) & STATE_COVERED);
+}
+
+/* The uncovered items and the candidate's, with room for a third more. NULL without memory. */
+static struct block *copy_block(struct insertion *insertion, const struct listing *listing,
+                                size_t *count)
+{
+    size_t most = 1;
+    for (size_t i = 0; i < listing->count; i++) {
+        most += is_live(insertion, listing->items[i]);
     }
+    size_t words = arena_round(block_words(most + (most + 1) / 3));
+    struct block *block =
+        words <= MAX_ITEMS ? arena_allocate(&insertion->storer->heap->arena, words) : NULL;
+    if (!block) {
+        return NULL;
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < listing->count; i++) {
+        block->items[kept] = listing->items[i];
+        kept += is_live(insertion, listing->items[i]);
+    }
+    block->items[kept] = new_item(insertion);
+    *count = kept + 1;
+    block->sole_head = listing->block ? listing->block->sole_head : listing->head;
+    block->capacity = (uint32_t)(words - block_words(0));
+    atomic_init(&block->claimed, (uint32_t)*count);
     return block;
 }
 
-/* `to` may be the listing's own items. */
-static void copy_survivors(const struct storer *storer, const struct listing *listing, uint64_t *to)
+/* The copy ends with an item that the listing lacks, so the walk stays within it. */
+static void unlink_left_out(struct storer *storer, const struct listing *listing,
+                            const uint64_t *copy)
 {
-    size_t from = 0;
-    for (size_t i = storer->beaten_count; i-- > 0;) {
-        size_t run = storer->beaten[i] - from;
-        memmove(to, listing->items + from, run * sizeof *to);
-        to += run;
-        from += run + 1;
-    }
-    memmove(to, listing->items + from, (listing->count - from) * sizeof *to);
-}
-
-/* The node's own state is marked in the head instead. */
-static void mark_beaten(const struct insertion *insertion, const struct listing *listing)
-{
-    struct storer *storer = insertion->storer;
-    for (size_t i = 0; i < storer->beaten_count; i++) {
-        uint64_t state = item_state(listing->items[storer->beaten[i]]);
-        if (state != insertion->node) {
-            state_mark(insertion->base, state, STATE_COVERED | STATE_UNLINKED);
+    for (size_t i = 0; i < listing->count; i++) {
+        if (listing->items[i] == *copy) {
+            copy++;
+        } else {
+            store_let_go(storer, item_state(listing->items[i]), STATE_UNLINKED);
         }
     }
-    storer->stored -= storer->beaten_count;
 }
 
-static uint64_t next_head(const struct insertion *insertion, const struct listing *listing,
-                          const struct block *block, size_t count)
-{
-    const struct storer *storer = insertion->storer;
-    bool beats_first = storer->beaten_count && storer->beaten[storer->beaten_count - 1] == 0 &&
-                       item_state(listing->items[0]) == insertion->node;
-    uint64_t covered = beats_first ? STATE_COVERED : listing->head & STATE_COVERED;
-    uint64_t reference = (uint64_t)((const uint64_t *)block - insertion->base);
-    return reference << BLOCK_SHIFT | count << FLAG_BITS | covered | KIND_LISTED;
-}
-
-static void fill_block(struct insertion *insertion, const struct listing *listing,
-                       struct block *block, size_t count)
-{
-    copy_survivors(insertion->storer, listing, block->items);
-    block->items[count - 1] = new_item(insertion);
-    atomic_init(&block->claimed, (uint32_t)count);
-}
-
-static enum claim publish_copy(struct insertion *insertion, const struct listing *listing,
-                               size_t count)
+static enum claim publish_copy(struct insertion *insertion, const struct listing *listing)
 {
     struct heap *heap = insertion->storer->heap;
-    struct block *block = make_block(heap, listing, count);
+    size_t count = 0;
+    struct block *block = copy_block(insertion, listing, &count);
     if (!block) {
         return CLAIM_NO_MEMORY;
     }
-    fill_block(insertion, listing, block, count);
-    if (!swap_head(insertion, listing->head, next_head(insertion, listing, block, count))) {
+    if (!swap_head(insertion, listing, block, count)) {
         arena_release(&heap->arena, block, block_words(block->capacity));
         return CLAIM_LOST;
     }
-    mark_beaten(insertion, listing);
+    if (count <= listing->count) {
+        unlink_left_out(insertion->storer, listing, block->items);
+    }
     if (listing->block) {
         epoch_retire(heap, listing->block, block_words(listing->block->capacity));
     }
@@ -238,59 +215,44 @@ static enum claim publish_copy(struct insertion *insertion, const struct listing
 
 static enum claim publish(struct insertion *insertion, const struct listing *listing)
 {
-    const struct storer *storer = insertion->storer;
-    struct block *block = listing->block;
-    size_t count = listing->count - storer->beaten_count + 1;
     if (!insertion->entry && !make_entry(insertion)) {
         return CLAIM_NO_MEMORY;
     }
-    if (!storer->beaten_count && claim_next_item(listing)) {
-        block->items[count - 1] = new_item(insertion);
-        uint64_t head = next_head(insertion, listing, block, count);
-        return swap_head(insertion, listing->head, head) ? CLAIM_WON : CLAIM_LOST;
+    if (insertion->beaten > listing->count / 4 || !claim_next_item(listing)) {
+        return publish_copy(insertion, listing);
     }
-    if (storer->beaten_count && block && heap_is_alone(storer->heap)) {
-        swap_head(insertion, listing->head, next_head(insertion, listing, block, count));
-        mark_beaten(insertion, listing);
-        fill_block(insertion, listing, block, count);
-        return CLAIM_WON;
-    }
-    return publish_copy(insertion, listing, count);
+    listing->block->items[listing->count] = new_item(insertion);
+    return swap_head(insertion, listing, listing->block, listing->count + 1) ? CLAIM_WON
+                                                                             : CLAIM_LOST;
 }
 
 static enum claim start_list(struct insertion *insertion, uint64_t head, bool covers_node)
 {
-    struct storer *storer = insertion->storer;
-    if (!reserve_beaten(storer, 1)) {
-        return CLAIM_NO_MEMORY;
-    }
-    storer->beaten[0] = 0;
-    storer->beaten_count = covers_node;
     const uint64_t item = insertion->node << SUMMARY_BITS; /* it nowhere exceeds itself */
-    return publish(insertion, &(struct listing){.head = head, .items = &item, .count = 1});
+    enum claim claim = publish(insertion, &(struct listing){head, NULL, &item, 1});
+    /* Only now, since a sole node that is marked covered is about to be replaced. */
+    if (claim == CLAIM_WON && covers_node) {
+        store_cover(insertion->storer, insertion->node);
+    }
+    return claim;
 }
 
 static enum claim extend_list(struct insertion *insertion, uint64_t head)
 {
-    struct storer *storer = insertion->storer;
     struct listing listing = {0};
-    for (;; head = state_head(insertion->base, insertion->node)) {
+    enum claim claim = CLAIM_LOST;
+    while (claim == CLAIM_LOST) {
         struct block *block = head_block(insertion->base, head);
-        /* After a lost race only the new items need a look, provided that none was covered. */
-        size_t known = block == listing.block && !storer->beaten_count ? listing.count : 0;
+        size_t compared = block == listing.block ? listing.count : 0;
         listing = (struct listing){head, block, block->items, head_count(head)};
-        storer->beaten_count = 0;
-        if (!reserve_beaten(storer, listing.count)) {
-            return CLAIM_NO_MEMORY;
-        }
-        if (is_covered_in(insertion, listing.items, known, listing.count)) {
+        if (is_covered_in(insertion, listing.items, compared, listing.count)) {
             return CLAIM_NEEDLESS;
         }
-        enum claim claim = publish(insertion, &listing);
-        if (claim != CLAIM_LOST) {
-            return claim;
-        }
+        /* Even on a lone thread the head changes when the node's own state is marked. */
+        head = state_head(insertion->base, insertion->node);
+        claim = head == listing.head ? publish(insertion, &listing) : CLAIM_LOST;
     }
+    return claim;
 }
 
 enum claim antichain_insert(struct storer *storer, struct candidate *candidate, uint64_t node,

@@ -7,7 +7,7 @@
  *   KIND_LISTED  a node that has had others    block | item count | flags | kind
  *   KIND_ENTRY                                 parent | flags | kind
  *
- * A block lists a key's uncovered states, oldest first. A listed node stays in the table for good;
+ * A block lists a key's states, oldest first. A listed node stays in the table for good;
  * a sole one gives its place to the state that covers it. */
 #pragma once
 
@@ -20,9 +20,11 @@ enum {
     KIND_LISTED = 1,
     KIND_ENTRY = 2,
     STATE_COVERED = 4,
+    /* A state is freed once it has both of the next two, unless it is pinned. */
     STATE_UNLINKED = 8, /* neither the table nor a block leads to it any more */
-    STATE_PINNED = 16,  /* named in a result, so never freed */
-    FLAG_BITS = 5,
+    STATE_SKIPPED = 16, /* it has left the waiting list without being expanded */
+    STATE_PINNED = 32,  /* a result names it */
+    FLAG_BITS = 6,
 
     PARENT_SHIFT = 64 - REFERENCE_BITS - RANK_BITS,
     /* From this length on, a node's signature bytes are in the word before it. */
@@ -55,12 +57,6 @@ struct block {
 static inline uint64_t state_head(const uint64_t *base, uint64_t state)
 {
     return atomic_load_explicit((const _Atomic uint64_t *)base + state, memory_order_acquire);
-}
-
-/* A thread that sees STATE_UNLINKED, and so may retire the state, also sees the unlinking. */
-static inline void state_mark(uint64_t *base, uint64_t state, uint64_t flags)
-{
-    atomic_fetch_or_explicit((_Atomic uint64_t *)base + state, flags, memory_order_release);
 }
 
 static inline struct block *head_block(uint64_t *base, uint64_t head)

@@ -65,7 +65,7 @@ static enum claim put_node(struct storer *storer, struct candidate *candidate,
 
 /* Marking a sole node covered first keeps other threads from listing states under it. From then on
  * the key counts as having no state, so any of them may take the node's place and none need wait.
- * The thread that made the mark goes on until its own state is stored or covered. */
+ */
 static enum claim replace_node(struct storer *storer, struct candidate *candidate, uint64_t node,
                                uint64_t head)
 {
@@ -82,7 +82,7 @@ static enum claim replace_node(struct storer *storer, struct candidate *candidat
     }
     enum claim claim = put_node(storer, candidate, &probe, node);
     if (claim == CLAIM_WON) {
-        state_mark(store->table.base, node, STATE_UNLINKED);
+        store_let_go(storer, node, STATE_UNLINKED);
     }
     return claim;
 }
@@ -161,12 +161,15 @@ size_t store_insert(struct storer *storer, struct candidate *candidates, size_t 
     return kept;
 }
 
-void store_discard(struct storer *storer, uint64_t state)
+void store_let_go(struct storer *storer, uint64_t state, uint64_t flag)
 {
     const struct store *store = storer->store;
     uint64_t *start = store->table.base + state;
-    uint64_t head = state_head(store->table.base, state);
-    if ((head & (STATE_UNLINKED | STATE_PINNED)) != STATE_UNLINKED) {
+    if (state_head(store->table.base, state) & KIND_LISTED) {
+        return;
+    }
+    uint64_t head = store_mark(storer, state, flag) | flag;
+    if (!(head & STATE_UNLINKED) || !(head & STATE_SKIPPED) || (head & STATE_PINNED)) {
         return;
     }
     size_t bytes = store_details(store, state).signature_bytes;

@@ -18,8 +18,6 @@ struct store {
 struct storer {
     struct store *store;
     struct heap *heap;
-    uint32_t *beaten; /* positions of the items that the state in hand covers, falling */
-    size_t beaten_count, beaten_capacity;
     uint64_t keys, stored; /* this thread's part, modulo 2^64 */
     bool out_of_memory;
 };
@@ -73,8 +71,27 @@ static inline struct state_view store_view(const struct store *store, uint64_t s
     return (struct state_view){node->words, node->words + store->key_words, head & STATE_COVERED};
 }
 
-/* Frees, if it may, a covered state that was never expanded and waits nowhere. */
-void store_discard(struct storer *storer, uint64_t state);
+/* Sets flags of a state, and returns its head from before. */
+static inline uint64_t store_mark(const struct storer *storer, uint64_t state, uint64_t flags)
+{
+    _Atomic uint64_t *head = (_Atomic uint64_t *)storer->store->table.base + state;
+    if (!heap_is_alone(storer->heap)) {
+        return atomic_fetch_or_explicit(head, flags, memory_order_acq_rel);
+    }
+    uint64_t before = atomic_load_explicit(head, memory_order_relaxed);
+    atomic_store_explicit(head, before | flags, memory_order_relaxed);
+    return before;
+}
+
+/* The caller holds a candidate that strictly covers the state, and goes on until that is stored or
+ * covered in turn. Such a chain rises strictly, so it ends in a stored state. */
+static inline void store_cover(struct storer *storer, uint64_t state)
+{
+    storer->stored -= !(store_mark(storer, state, STATE_COVERED) & STATE_COVERED);
+}
+
+/* Gives a covered state STATE_UNLINKED or STATE_SKIPPED, and frees it if it had the other. */
+void store_let_go(struct storer *storer, uint64_t state, uint64_t flag);
 
 struct state_details {
     uint64_t parent;

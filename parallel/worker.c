@@ -32,7 +32,7 @@ static void reach_goals(struct worker *worker, uint64_t state, size_t count)
 {
     struct search *search = worker->search;
     state_id witness = state_id_of(search_rank(search), state);
-    state_mark(search->region.base, state, STATE_PINNED);
+    store_mark(&worker->storer, state, STATE_PINNED);
     worker_show_tally(worker);
     for (size_t i = 0; i < count; i++) {
         uint32_t goal = worker->reached[i];
@@ -153,7 +153,7 @@ void worker_expand(struct worker *worker, uint64_t state)
     struct state_view view = store_view(&search->store, state);
     worker->waiting_count--;
     if (view.is_covered) {
-        store_discard(&worker->storer, state);
+        store_let_go(&worker->storer, state, STATE_SKIPPED);
         return;
     }
     worker->parent = state_id_of(search_rank(search), state);
