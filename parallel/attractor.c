@@ -169,6 +169,9 @@ static void spread(struct courier *self, uint64_t reference)
                                                 self->record + 1 + run->label_words, &has_more);
     }
     unlock(vertex, has_more ? note_change(worker, reference, control, CHANGE_MADE) : control);
+    if (run->attractor->take && self->news_bytes == 0) {
+        return;
+    }
     worker->explored++;
     tell_predecessors(self, vertex, name_of(worker, reference));
     if (run->attractor->take) {

@@ -32,8 +32,8 @@ struct attractor {
     /* Called once for every vertex, before any other call for it. */
     enum change (*seed)(void *worker, struct vertex *vertex, state_id name);
 
-    /* Writes what a changed vertex tells, and returns its size. If that is only a part, it sets
-     * `*has_more` and is called again. NULL if the change itself is all the news. */
+    /* Writes what a changed vertex tells, and returns its size, or 0 to tell nothing. If that is
+     * only a part, it sets `*has_more` and is called again. NULL if the change is all the news. */
     size_t (*take)(void *worker, struct vertex *vertex, void *bytes, bool *has_more);
     size_t max_news_bytes;
 

@@ -382,3 +382,9 @@ void graph_each_vertex(struct graph *graph,
         vertices_each_in_shard(&graph->vertices, shard, visit_vertex, &visitor);
     }
 }
+
+const struct vertex *graph_find_vertex(const struct graph *graph, const uint64_t *words)
+{
+    uint64_t vertex = vertices_find(&graph->vertices, words, (uint32_t)graph->space.tag_bytes);
+    return vertex ? vertex_at(&graph->vertices, vertex) : NULL;
+}

@@ -75,3 +75,7 @@ struct search *graph_search(struct graph *graph);
 void graph_each_vertex(struct graph *graph,
                        void (*visit)(void *context, struct vertex *vertex, state_id name),
                        void *context);
+
+/* Not collective, and for a GRAPH_OF_KEYS: the vertex with this key and tag, if this rank has it.
+ */
+const struct vertex *graph_find_vertex(const struct graph *graph, const uint64_t *words);

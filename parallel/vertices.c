@@ -59,6 +59,18 @@ static inline uint64_t intern(struct table *table, struct heap *heap, const stru
     return 0;
 }
 
+uint64_t vertices_find(const struct vertices *vertices, const uint64_t *words,
+                       uint32_t signature_bytes)
+{
+    struct vertex header = {.signature_bytes = signature_bytes};
+    struct record record = {vertices_hash(vertices, words, signature_bytes), &header,
+                            words_for(sizeof header), words,
+                            8 * vertices->key_words + signature_bytes};
+    struct probe probe = table_probe(&vertices->table, record.hash);
+    uint64_t start = find(&vertices->table, &probe, &record);
+    return start ? start + VERTEX_HEAD : 0;
+}
+
 bool vertices_add(struct vertices *vertices, struct heap *heap, struct candidate *candidate,
                   uint32_t control)
 {

@@ -59,6 +59,10 @@ static inline uint64_t vertices_hash(const struct vertices *vertices, const uint
     return XXH3_64bits(words, 8 * vertices->key_words + signature_bytes);
 }
 
+/* The reference of the vertex, or 0 if there is none. */
+uint64_t vertices_find(const struct vertices *vertices, const uint64_t *words,
+                       uint32_t signature_bytes);
+
 /* Finds the candidate's vertex by its vertices_hash, or adds it with these control bits, and sets
  * `state` and `is_new_key`. These three return false if there is no memory. */
 bool vertices_add(struct vertices *vertices, struct heap *heap, struct candidate *candidate,

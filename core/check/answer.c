@@ -1,5 +1,6 @@
 #include "core/check/answer.h"
 
+#include <float.h>
 #include <stdarg.h>
 
 enum { MAX_VALUES_SHOWN = 12 };
@@ -98,4 +99,11 @@ struct answer answer_of_failure(const struct system *system, const struct failur
     }
     diag_clear(&diag);
     return answer;
+}
+
+void spend_time(struct search_settings *settings, const struct answer *answer)
+{
+    if (settings->time_limit > 0) {
+        settings->time_limit = MAX(settings->time_limit - answer->statistics.seconds, DBL_MIN);
+    }
 }

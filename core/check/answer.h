@@ -12,3 +12,6 @@ struct answer answer_of_limit(enum search_end end, const struct search_settings 
 /* For a run-time error that arose in `state`; `query` is where to point if it is the formula's. */
 struct answer answer_of_failure(const struct system *system, const struct failure *failure,
                                 const uint64_t *state, struct span query);
+
+/* Takes the time that an answer took off the limit, for a further search. */
+void spend_time(struct search_settings *settings, const struct answer *answer);

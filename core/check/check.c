@@ -3,13 +3,14 @@
 
 #include "core/check/answer.h"
 #include "core/check/reach.h"
+#include "core/ctl/ctl.h"
 #include "core/eval/specialize.h"
 
 #include <string.h>
 
 struct task {
     struct reach_question question;
-    bool is_open, is_negated;
+    bool is_open, is_negated, is_nested;
     /* What the goal makes the zones keep apart. Goals that agree on it share an exploration. */
     GString *demands;
 };
@@ -54,9 +55,10 @@ static struct task task_of(struct network *network, const struct query *query, e
     if (query->kind == QUERY_ERROR || query->kind == QUERY_UNSUPPORTED) {
         *answer = answer_with_reason(
             query->kind == QUERY_ERROR ? VERDICT_ERROR : VERDICT_UNSUPPORTED, "%s", query->reason);
+    } else if (query->kind != QUERY_FORMULA && query->kind != QUERY_LEADS_TO) {
+        *answer = answer_with_reason(VERDICT_UNSUPPORTED, "this kind of query cannot be checked");
     } else if (!is_reachability(query)) {
-        *answer =
-            answer_with_reason(VERDICT_UNSUPPORTED, "only E<> and A[] queries can be checked");
+        task.is_nested = true;
     } else {
         const struct expr *goal = specialize_expr(network, query->formula->operands[0]);
         task.is_open = true;
@@ -97,7 +99,8 @@ void check_queries(struct network *network, const struct query *queries, size_t 
         if (tasks[i].is_open) {
             explore_for(network, &tasks[i], count - i, settings);
         }
-        answers[i] = tasks[i].question.answer;
+        answers[i] = tasks[i].is_nested ? ctl_answer(network, &queries[i], settings)
+                                        : tasks[i].question.answer;
         if (tasks[i].is_negated && answers[i].verdict <= VERDICT_VIOLATED) {
             answers[i].verdict =
                 answers[i].verdict == VERDICT_SATISFIED ? VERDICT_VIOLATED : VERDICT_SATISFIED;

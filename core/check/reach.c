@@ -12,24 +12,24 @@ struct exploration {
     bool must_repeat;
 };
 
-/* A meta variable that turns out to outlive its step is kept in the states from then on. */
-static void keep_meta(struct exploration *self, uint32_t cell)
+void keep_meta(const struct network *network, uint32_t cell, bool *kept_meta)
 {
-    for (size_t i = 0; i < self->network->variable_count; i++) {
-        const struct variable *variable = &self->network->variables[i];
+    for (size_t i = 0; i < network->variable_count; i++) {
+        const struct variable *variable = &network->variables[i];
         for (size_t k = 0;
              cell - variable->first_cell < variable->cell_count && k < variable->cell_count; k++) {
-            self->kept_meta[variable->first_cell + k] = true;
+            kept_meta[variable->first_cell + k] = true;
         }
     }
-    self->kept_meta[cell] = self->must_repeat = true;
+    kept_meta[cell] = true;
 }
 
 /* True if the exploration must start again. */
 static bool heed_fault(struct exploration *self, const struct evidence *evidence)
 {
     if (evidence->fault.kind == FAULT_STALE_META) {
-        keep_meta(self, (uint32_t)evidence->fault.values[0]);
+        keep_meta(self->network, (uint32_t)evidence->fault.values[0], self->kept_meta);
+        self->must_repeat = true;
     }
     return self->must_repeat;
 }

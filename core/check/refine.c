@@ -1,13 +1,6 @@
 #include "core/check/refine.h"
 
-#include <float.h>
-
-static void spend(struct search_settings *settings, const struct answer *answer)
-{
-    if (settings->time_limit > 0) {
-        settings->time_limit = MAX(settings->time_limit - answer->statistics.seconds, DBL_MIN);
-    }
-}
+#include "core/check/answer.h"
 
 /* Violated if the search finds neither a witness nor an error. */
 static struct evidence search_again(struct inquiry *self, const struct narrowing *narrowing)
@@ -18,7 +11,7 @@ static struct evidence search_again(struct inquiry *self, const struct narrowing
     if (!self->question) {
         found = evidence_without_witness(&end);
     }
-    spend(&self->settings, &end.answer);
+    spend_time(&self->settings, &end.answer);
     answer_clear(&end.answer);
     return found;
 }
@@ -39,7 +32,7 @@ void refine_to_real(struct inquiry *inquiry, struct evidence *evidence)
     enum { WITNESSES_PER_ORDER = 8, EFFORT_FACTOR = 8, LEAST_EFFORT = 500 * 1000 };
     g_autoptr(GPtrArray) rejected = g_ptr_array_new_with_free_func(g_free);
     uint64_t effort = EFFORT_FACTOR * evidence->answer.statistics.explored + LEAST_EFFORT;
-    spend(&inquiry->settings, &evidence->answer);
+    spend_time(&inquiry->settings, &evidence->answer);
     for (size_t i = 0; evidence->is_spurious && i < G_N_ELEMENTS(orders); i++) {
         inquiry->settings.order = orders[i];
         inquiry->settings.seed++;
@@ -73,7 +66,7 @@ void refine_to_shortest(struct inquiry *inquiry, struct evidence *evidence)
     enum { FIRST_LIMIT = 1000 };
     struct answer *answer = &evidence->answer;
     size_t fewest = 0; /* no trace has fewer steps */
-    spend(&inquiry->settings, answer);
+    spend_time(&inquiry->settings, answer);
     inquiry->settings.order = ORDER_BFS;
     while (fewest < answer->trace->step_count && !answer->trace->remark) {
         size_t limit = MIN(answer->trace->step_count - 1, MAX(2 * fewest, FIRST_LIMIT));
@@ -146,7 +139,7 @@ void refine_to_fastest(const struct network *network, struct reach_question *que
     clocks[network->clock_count].name = "the time";
     struct check_settings hurried = *settings;
     hurried.trace = TRACE_SOME;
-    spend(&hurried.search, answer);
+    spend_time(&hurried.search, answer);
     dbm_bound missed = dbm_strict(0);
     dbm_bound best = bound_kept_by(answer->trace);
     for (bool halves = false; missed + 1 < best && !answer->trace->remark; halves = !halves) {
@@ -156,7 +149,7 @@ void refine_to_fastest(const struct network *network, struct reach_question *que
             return;
         }
         struct answer found = reach_within(&watched, question, bound, &hurried);
-        spend(&hurried.search, &found);
+        spend_time(&hurried.search, &found);
         if (found.verdict == VERDICT_SATISFIED) {
             found.trace->network = network;
             adopt(answer, &found);

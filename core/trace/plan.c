@@ -27,8 +27,9 @@ struct plan {
     size_t step_count;
     bool is_lost, needs_action;
 
-    size_t loop_event, loop_step;
-    GArray *loop_tests; /* the client's own, which no replay will make */
+    struct plan_mark loop;
+    GArray *tests;      /* the client's own, which no replay will make */
+    size_t clock_count; /* with the watches */
 
     /* The state that the last step led to. */
     struct successor *state;
@@ -47,7 +48,8 @@ struct plan *plan_new(const struct system *system, enum simd simd)
         .pool = pool,
         .events = g_array_new(FALSE, FALSE, sizeof(struct event)),
         .start = POOL_NEW(pool, uint32_t, system->network->process_count),
-        .loop_tests = g_array_new(FALSE, FALSE, sizeof(struct clock_test)),
+        .tests = g_array_new(FALSE, FALSE, sizeof(struct clock_test)),
+        .clock_count = system->network->clock_count,
         .state = pool_alloc(pool, system_successor_room(system)),
         .ceilings = POOL_NEW(pool, dbm_bound, system->network->clock_count),
     };
@@ -61,7 +63,7 @@ void plan_free(struct plan *plan)
 {
     expander_free(plan->expander);
     g_array_unref(plan->events);
-    g_array_unref(plan->loop_tests);
+    g_array_unref(plan->tests);
     pool_free(plan->pool);
 }
 
@@ -79,7 +81,21 @@ static void add_test(struct plan *self, struct clock_test test)
 void plan_require(struct plan *plan, struct clock_test test)
 {
     add_test(plan, test);
-    g_array_append_val(plan->loop_tests, test);
+    size_t last_clock = MAX(test.first, test.second);
+    plan->clock_count = MAX(plan->clock_count, last_clock + 1);
+    if (last_clock < plan->system->network->clock_count) {
+        g_array_append_val(plan->tests, test);
+    }
+}
+
+void plan_restart_watch(struct plan *plan, uint32_t watch)
+{
+    struct clock_effect *effect = POOL_NEW(plan->pool, struct clock_effect, 1);
+    struct clock_assignment restart = {watch, 0, 0};
+    *effect = (struct clock_effect){.assignments = pool_copy(plan->pool, &restart, sizeof restart),
+                                    .assignment_count = 1};
+    g_array_append_vals(plan->events, &(struct event){EVENT_STEP, .effect = effect}, 1);
+    plan->clock_count = MAX(plan->clock_count, watch + 1);
 }
 
 void plan_require_atoms(struct plan *plan, const struct atom_stack *atoms)
@@ -101,11 +117,20 @@ void plan_wait(struct plan *plan)
     }
 }
 
+struct plan_mark plan_mark(const struct plan *plan)
+{
+    return (struct plan_mark){plan->events->len, plan->step_count, plan->tests->len};
+}
+
+void plan_begin_loop_at(struct plan *plan, struct plan_mark mark)
+{
+    plan->loop = mark;
+    g_array_remove_range(plan->tests, 0, (guint)mark.tests);
+}
+
 void plan_begin_loop(struct plan *plan)
 {
-    plan->loop_event = plan->events->len;
-    plan->loop_step = plan->step_count;
-    g_array_set_size(plan->loop_tests, 0);
+    plan_begin_loop_at(plan, plan_mark(plan));
 }
 
 static void note_ceilings(struct plan *self, const struct expander *expander,
@@ -350,9 +375,9 @@ static bool find_delays(struct plan *self, struct trace *trace, size_t rounds)
     if (trace_is_stuck(trace)) {
         add_live_boxes(self, avoided);
     }
-    struct timing *timing = timing_new(self->system->network->clock_count);
+    struct timing *timing = timing_new(self->clock_count);
     for (size_t round = 0; round < rounds; round++) {
-        follow_events(self, round ? self->loop_event : 0, timing, actions);
+        follow_events(self, round ? self->loop.events : 0, timing, actions);
     }
     uint32_t last = timing_now(timing);
     mpq_t *times = rationals_new(last + 1);
@@ -371,13 +396,13 @@ static const char *const no_delays = "no delays fit its steps";
 /* A cycle of zones holds a cycle of regions, but that may take several rounds. */
 static const char *find_lasso(struct plan *self, struct trace *trace)
 {
-    size_t length = self->step_count - self->loop_step;
+    size_t length = self->step_count - self->loop.steps;
     size_t rounds = FIRST_ROUNDS;
     do {
         if (!find_delays(self, trace, rounds)) {
             return no_delays;
         }
-        if (trace_close_loop(trace, rounds, length, self->loop_tests)) {
+        if (trace_close_loop(trace, rounds, length, self->tests)) {
             return NULL;
         }
         rounds *= FIRST_ROUNDS;

@@ -29,6 +29,9 @@ void plan_take(struct plan *plan, const struct expander *expander, const struct 
 /* Lets any legal delay pass. Several in a row make one delay of the trace, with instants inside. */
 void plan_wait(struct plan *plan);
 
+/* A watch is a clock that only the plan has, numbered after the system's. Not with stopwatches. */
+void plan_restart_watch(struct plan *plan, uint32_t watch);
+
 /* The test must hold at this instant. */
 void plan_require(struct plan *plan, struct clock_test test);
 void plan_require_atoms(struct plan *plan, const struct atom_stack *atoms);
@@ -43,6 +46,14 @@ void plan_require_failure(struct plan *plan);
  * the plan with a step into the same state. The trace may unroll the loop until its clocks close.
  */
 void plan_begin_loop(struct plan *plan);
+
+/* The same in hindsight, for one of the places that were marked. */
+struct plan_mark {
+    size_t events, steps, tests;
+};
+
+struct plan_mark plan_mark(const struct plan *plan);
+void plan_begin_loop_at(struct plan *plan, struct plan_mark mark);
 
 /* Finds simple delays, such that the last instant is as `ending` says, and replays the trace on
  * `network`, which is the system's but may lack clocks that only observe. `goal`, if not NULL, must

@@ -1,0 +1,200 @@
+#include "core/ctl/engine.h"
+
+#include "core/check/answer.h"
+#include "core/check/reach.h"
+#include "core/ctl/key_space.h"
+#include "core/ctl/witness.h"
+#include "parallel/machine.h"
+
+struct engine {
+    const struct network *network;
+    const struct ctl_question *question;
+    struct check_settings settings; /* with the time that is left */
+    bool *kept_meta;
+    size_t lane_bytes;
+    bool must_repeat;
+
+    /* A run-time error that was met: the model's, or that of this part of the formula. */
+    bool has_error;
+    const struct expr *faulty_leaf;
+};
+
+static void keep(struct engine *self, uint32_t cell)
+{
+    keep_meta(self->network, cell, self->kept_meta);
+    self->must_repeat = true;
+}
+
+static void heed_search_fault(struct engine *self, const struct key_space *keys,
+                              struct search *search)
+{
+    g_autofree uint64_t *state = g_new(uint64_t, keys->timed.system->words);
+    struct search_path path = search_path_to(search, search_result(search)->fault);
+    struct fault fault = timed_space_failure(&keys->timed, &path, state).fault;
+    search_path_free(&path);
+    if (fault.kind == FAULT_STALE_META) {
+        keep(self, (uint32_t)fault.values[0]);
+    } else {
+        self->has_error = true;
+    }
+}
+
+static struct answer answer_of_trouble(struct engine *self, const struct solver *solver)
+{
+    const uint64_t *troubles = solver->troubles;
+    if (troubles[TROUBLE_META]) {
+        keep(self, (uint32_t)(troubles[TROUBLE_META] - 1));
+    } else if (troubles[TROUBLE_ZONES] == ZONE_FAULT_OVERFLOW) {
+        self->must_repeat = solver->findings.lane_bytes < ZONE_WIDEST_LANE;
+        self->lane_bytes = 2 * solver->findings.lane_bytes;
+        return answer_with_reason(VERDICT_UNKNOWN, "the bounds of the clocks grew too large");
+    } else if (troubles[TROUBLE_LEAF]) {
+        self->has_error = true;
+        self->faulty_leaf = solver->findings.formula->leaves[troubles[TROUBLE_LEAF] - 1];
+    }
+    return answer_of_limit(troubles[TROUBLE_ZONES] ? SEARCH_MEMORY_LIMIT : solver->end,
+                           &self->settings.search);
+}
+
+static void explain(const struct engine *self, struct solver *solver, const struct term *term,
+                    size_t start, struct answer *answer)
+{
+    enum trace_wish wish = self->settings.trace;
+    bool holds = answer->verdict == VERDICT_SATISFIED;
+    if (holds && wish == TRACE_DEFAULT) {
+        return;
+    }
+    struct witness witness = witness_find(solver, term, holds, start);
+    answer->trace = witness.trace;
+    if (witness.is_missing) {
+        answer->diagnostics = g_strdup("warning: the verdict is certain, but no trace was made\n");
+    }
+    if (answer->trace && !answer->trace->remark && wish >= TRACE_SHORTEST) {
+        answer->trace->remark = "there may be a better trace: none is sought for such a query";
+    }
+}
+
+static struct answer decide(struct engine *self, struct solver *solver, const struct term *term,
+                            const GArray *starts)
+{
+    const uint64_t *words = (const uint64_t *)starts->data;
+    size_t length = solver->findings.formula->system->words;
+    bool decisive = self->question->needs_one_start;
+    size_t start = 0;
+    while (start < starts->len &&
+           solver_holds_at_start(solver, term, words + start * length) != decisive) {
+        start++;
+    }
+    if (solver_has_failed(solver)) {
+        return answer_of_trouble(self, solver);
+    }
+    bool is_decided = start < starts->len;
+    struct answer answer = {.verdict =
+                                is_decided == decisive ? VERDICT_SATISFIED : VERDICT_VIOLATED};
+    if (starts->len) {
+        explain(self, solver, term, is_decided ? start : 0, &answer);
+    }
+    return answer;
+}
+
+static struct answer solve_graph(struct engine *self, struct formula *formula,
+                                 const struct term *term, const struct key_space *keys,
+                                 struct graph *graph)
+{
+    g_autoptr(GArray) starts = key_space_starts(keys);
+    size_t lane_bytes = zone_lane_bytes(formula->clock_count, formula->largest_constant + 1);
+    struct solver *solver =
+        solver_new(formula, graph, self->settings.search.transport, self->settings.simd,
+                   MAX(lane_bytes, self->lane_bytes), starts->len == 1);
+    struct answer answer = decide(self, solver, term, starts);
+    solver_free(solver);
+    return answer;
+}
+
+static struct answer answer_on_system(struct engine *self, struct system *system)
+{
+    const struct ctl_question *question = self->question;
+    struct formula formula;
+    formula_init(&formula, system, self->settings.non_zeno);
+    const struct term *term =
+        question->deadline ? formula_add_deadline(&formula, question->formula, question->response,
+                                                  question->deadline->value)
+                           : formula_add(&formula, question->formula);
+    struct key_space keys;
+    key_space_init(&keys, system, self->settings.simd);
+    struct graph *graph = graph_new(&keys.graph_space, &self->settings.search);
+    const struct search_result *result = graph_grow(graph, GRAPH_WHOLE);
+    struct answer answer = {0};
+    if (result->end == SEARCH_EXHAUSTED) {
+        answer = solve_graph(self, &formula, term, &keys, graph);
+    } else if (result->end == SEARCH_FAULT) {
+        heed_search_fault(self, &keys, graph_search(graph));
+    } else {
+        answer = answer_of_limit(result->end, &self->settings.search);
+    }
+    answer.statistics = result->statistics;
+    graph_free(graph);
+    return answer;
+}
+
+/* A plain search meets the error too, and reports it with its trace. It evaluates the faulty part
+ * of the formula for a goal that nothing reaches. */
+static struct answer find_error(const struct engine *self, const struct system *system)
+{
+    const struct expr *leaf = self->faulty_leaf;
+    if (!leaf) {
+        return reach(self->network, NULL, 0, &self->settings);
+    }
+    struct network scratch = *self->network;
+    scratch.pool = system->pool;
+    struct reach_question question = {.goal = expr_and(&scratch, leaf, expr_not(&scratch, leaf)),
+                                      .where = self->question->where};
+    struct answer end =
+        reach(self->network, (struct reach_question *[]){&question}, 1, &self->settings);
+    answer_clear(&end);
+    return question.answer;
+}
+
+static struct answer attempt(struct engine *self)
+{
+    const struct ctl_question *question = self->question;
+    g_autoptr(GPtrArray) atoms = g_ptr_array_new();
+    formula_collect_atoms(question->formula, atoms);
+    if (question->deadline) {
+        formula_collect_atoms(question->response, atoms);
+    }
+    struct observations observations = {.goals = (const struct expr *const *)atoms->pdata,
+                                        .goal_count = atoms->len,
+                                        .kept_meta = self->kept_meta};
+    struct system *system = system_new(self->network, &observations);
+    const char *obstacle = system->unsupported;
+    if (!obstacle && system->has_stopwatches) {
+        obstacle = "zones only over-approximate stopwatches, which cannot decide this formula";
+    }
+    struct answer answer = obstacle ? answer_with_reason(VERDICT_UNSUPPORTED, "%s", obstacle)
+                                    : answer_on_system(self, system);
+    if (self->has_error) {
+        answer_clear(&answer);
+        answer = find_error(self, system);
+        g_assert(answer.verdict > VERDICT_VIOLATED);
+    }
+    system_free(system);
+    return answer;
+}
+
+struct answer engine_answer(const struct network *network, const struct ctl_question *question,
+                            const struct check_settings *settings)
+{
+    g_autofree bool *kept_meta = g_new0(bool, network->cell_count + 1);
+    struct engine self = {network, question, *settings, .kept_meta = kept_meta};
+    struct answer answer = {0};
+    do {
+        double start = machine_seconds();
+        answer_clear(&answer);
+        self.must_repeat = false;
+        answer = attempt(&self);
+        answer.statistics.seconds = machine_seconds() - start;
+        spend_time(&self.settings.search, &answer);
+    } while (self.must_repeat);
+    return answer;
+}

@@ -1,0 +1,133 @@
+#include "core/ctl/evaluator.h"
+
+struct evaluator evaluator_new(struct findings *findings)
+{
+    const struct formula *formula = findings->formula;
+    return (struct evaluator){.findings = findings,
+                              .canvas = canvas_new(formula->system, findings->simd,
+                                                   findings->lane_bytes, formula->clock_count)};
+}
+
+void evaluator_free(struct evaluator *evaluator)
+{
+    evaluator_is_troubled(evaluator);
+    canvas_free(&evaluator->canvas);
+}
+
+void evaluator_enter(struct evaluator *evaluator, const struct vertex *vertex)
+{
+    struct scene *scene = evaluator->canvas.scene;
+    scene_enter(scene, vertex->words, vertex->words + scene->system->key_words);
+    evaluator->vertex = vertex_number(vertex);
+    evaluator->canvas.height = 0;
+}
+
+static void report(struct evaluator *self, enum trouble trouble, uint64_t value)
+{
+    atomic_store(&self->findings->troubles[trouble], value);
+    self->has_failed = true;
+}
+
+bool evaluator_is_troubled(struct evaluator *evaluator)
+{
+    if (evaluator->canvas.space->fault) {
+        report(evaluator, TROUBLE_ZONES, evaluator->canvas.space->fault);
+    }
+    return evaluator->has_failed;
+}
+
+static struct points *evaluate_code(struct evaluator *self, const struct term *term)
+{
+    struct scene *scene = self->canvas.scene;
+    struct machine *machine = &scene->expander->machine;
+    struct points *points = points_new(&self->canvas);
+    machine->step++;
+    int64_t holds = machine_run(machine, term->code, scene->words);
+    if (holds == MACHINE_FAULT) {
+        report(self, TROUBLE_LEAF, 1 + term->number);
+        if (machine->fault.kind == FAULT_STALE_META) {
+            report(self, TROUBLE_META, 1 + (uint64_t)machine->fault.values[0]);
+        }
+        return points;
+    }
+    /* Surveying the scene runs the machine again. One constraint is at most two tests. */
+    struct clock_test tests[2];
+    size_t count = machine->test_count;
+    g_assert(count <= G_N_ELEMENTS(tests));
+    for (size_t i = 0; i < count; i++) {
+        tests[i] = machine->tests[i];
+    }
+    points->is_all = holds;
+    for (size_t i = 0; i < count; i++) {
+        points_constrain(&self->canvas, points, tests[i]);
+    }
+    return points;
+}
+
+/* Operands after one that decides the whole vertex are not evaluated, and cannot fail. */
+static struct points *evaluate_list(struct evaluator *self, const struct term *term)
+{
+    struct canvas *canvas = &self->canvas;
+    struct points *points = evaluate_term(self, term->operands[0]);
+    for (size_t i = 1; i < term->count; i++) {
+        if (term->kind == TERM_AND ? points_are_none(points) : points->is_all) {
+            break;
+        }
+        const struct points *next = evaluate_term(self, term->operands[i]);
+        if (term->kind == TERM_AND) {
+            points_intersect(canvas, points, next);
+        } else {
+            points_unite(canvas, points, next);
+            points_tidy(canvas, points);
+        }
+        canvas->height--;
+    }
+    return points;
+}
+
+static struct points *evaluate_fixpoint(struct evaluator *self, const struct term *term)
+{
+    const struct solution *solution = findings_solution(self->findings, term);
+    if (term->kind == TERM_DIVERGENT) {
+        return evaluate_term(self, solution->equivalent);
+    }
+    struct points *points = points_new(&self->canvas);
+    points_read(&self->canvas, points, solution->sets[self->vertex]);
+    if (term->kind == TERM_ALWAYS) {
+        points_complement(&self->canvas, points);
+    }
+    return points;
+}
+
+struct points *evaluate_term(struct evaluator *evaluator, const struct term *term)
+{
+    struct canvas *canvas = &evaluator->canvas;
+    struct points *points = NULL;
+    switch (term->kind) {
+    case TERM_TRUE:
+    case TERM_WATCH:
+        points = points_new(canvas);
+        points->is_all = true;
+        if (term->kind == TERM_WATCH) {
+            points_constrain(canvas, points, term->test);
+        }
+        return points;
+    case TERM_CODE:
+        return evaluate_code(evaluator, term);
+    case TERM_DEADLOCK:
+        return points_deadlocked(canvas);
+    case TERM_NOT:
+        points = evaluate_term(evaluator, term->operands[0]);
+        points_complement(canvas, points);
+        return points;
+    case TERM_RESTART:
+        points = evaluate_term(evaluator, term->operands[0]);
+        points_before_restart(canvas, points, term->test.first);
+        return points;
+    case TERM_AND:
+    case TERM_OR:
+        return evaluate_list(evaluator, term);
+    default:
+        return evaluate_fixpoint(evaluator, term);
+    }
+}

@@ -1,0 +1,63 @@
+/* formula.h: a CTL formula in terms of the few operators that have an algorithm. */
+#pragma once
+
+#include "core/semantics/system.h"
+
+enum term_kind {
+    TERM_TRUE,
+    TERM_CODE, /* a condition on variables, or one clock constraint */
+    TERM_DEADLOCK,
+    TERM_WATCH, /* `test`, which reads a watch */
+    TERM_NOT,
+    TERM_AND,
+    TERM_OR,
+    TERM_RESTART, /* the operand holds once the watch `test.first` is set to 0 */
+    /* The rest are fixpoints, whose points are worked out for all states at once. */
+    TERM_NEXT,      /* EX */
+    TERM_UNTIL,     /* E(p U q), where q implies p */
+    TERM_ALWAYS,    /* EG */
+    TERM_DIVERGENT, /* the operand is an EG, and holds by a run whose time diverges */
+};
+
+struct term {
+    enum term_kind kind;
+    uint32_t number; /* of a TERM_CODE among the leaves, or of a fixpoint among those */
+    entry_point code;
+    struct clock_test test;
+    const struct term *enough; /* where the witness of an EG may stop; or NULL */
+    const struct term **operands;
+    size_t count;
+};
+
+/* Watches are clocks that only the formula reads. They are numbered after the system's. */
+struct formula {
+    struct system *system; /* whose pool holds the terms */
+    struct network scratch;
+    const struct expr **leaves;
+    size_t leaf_count;
+    uint32_t fixpoint_count;
+    uint32_t clock_count;      /* with the watches */
+    uint32_t divergence_watch; /* or 0 if Zeno runs are maximal too */
+    int64_t largest_constant;
+};
+
+/* Appends the largest parts of a tree that hold no temporal operator. */
+void formula_collect_atoms(const struct expr *tree, GPtrArray *atoms);
+
+/* The system must observe the atoms of all trees that are added, and gets code for them. */
+void formula_init(struct formula *formula, struct system *system, bool non_zeno);
+const struct term *formula_add(struct formula *formula, const struct expr *tree);
+const struct term *formula_add_deadline(struct formula *formula, const struct expr *trigger,
+                                        const struct expr *response, int32_t deadline);
+
+/* The points from which a run can stay in `within` for this long, once the divergence watch has
+ * been restarted. */
+const struct term *formula_add_lasting(struct formula *formula, const struct term *within,
+                                       int64_t duration);
+const struct term *formula_add_difference(struct formula *formula, const struct term *whole,
+                                          const struct term *part);
+
+static inline bool term_is_fixpoint(const struct term *term)
+{
+    return term->kind >= TERM_NEXT;
+}

@@ -1,0 +1,147 @@
+#include "core/ctl/ledger.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { CLOCK_BITS = 13, CLOCK_MASK = (1 << CLOCK_BITS) - 1, BOUND_SHIFT = 2 * CLOCK_BITS };
+
+_Static_assert(2 * NETWORK_MAX_CLOCKS <= 1 << CLOCK_BITS, "a word numbers clocks and watches");
+
+/* One entry for all points, with the mark 0. It is shared, and has no capacity. */
+static struct ledger *ledger_of_all(void)
+{
+    static union {
+        struct ledger ledger;
+        uint64_t room[2];
+    } all = {.ledger.length = 1};
+    return &all.ledger;
+}
+
+void ledger_release(struct ledger **ledger)
+{
+    if (*ledger != ledger_of_all()) {
+        free(*ledger);
+    }
+    *ledger = NULL;
+}
+
+/* Adds words to the end and returns the first, or NULL. */
+static uint64_t *extend(struct zone_space *space, struct ledger **ledger, size_t count)
+{
+    struct ledger *old = *ledger;
+    size_t length = old ? old->length : 0;
+    if (!old || length + count > old->capacity) {
+        size_t capacity = length + length / 2 + count;
+        struct ledger *grown =
+            capacity <= UINT32_MAX ? malloc(sizeof *grown + capacity * sizeof *grown->words) : NULL;
+        if (!grown) {
+            space->fault = ZONE_FAULT_MEMORY;
+            return NULL;
+        }
+        if (old) {
+            memcpy(grown->words, old->words, length * sizeof *old->words);
+        }
+        ledger_release(ledger);
+        grown->capacity = (uint32_t)capacity;
+        *ledger = grown;
+    }
+    (*ledger)->length = (uint32_t)(length + count);
+    return (*ledger)->words + length;
+}
+
+static uint64_t packed(struct zone_space *space, size_t x, size_t y, dbm_bound bound)
+{
+    uint64_t word = (uint64_t)bound << BOUND_SHIFT | x << CLOCK_BITS | y;
+    if ((int64_t)word >> BOUND_SHIFT != bound) {
+        space->fault = ZONE_FAULT_OVERFLOW;
+    }
+    return word;
+}
+
+/* Returns their number. `out` may be NULL. */
+static size_t write_bounds(struct zone_space *space, const struct zone *zone, uint64_t *out)
+{
+    const struct zone_space lanes = *space;
+    size_t count = 0;
+    for (size_t x = 0; x < lanes.dimension; x++) {
+        dbm_bound upper = zone_get(&lanes, zone, x, 0);
+        for (size_t y = 0; y < lanes.dimension; y++) {
+            dbm_bound bound = zone_get(&lanes, zone, x, y);
+            dbm_bound implied = x == 0 || x == y ? DBM_ZERO
+                                : y == 0 || upper == DBM_INFINITY
+                                    ? DBM_INFINITY
+                                    : dbm_add(upper, zone_get(&lanes, zone, 0, y));
+            if (bound < implied && out) {
+                out[count] = packed(space, x, y, bound);
+            }
+            count += bound < implied;
+        }
+    }
+    return count;
+}
+
+void ledger_add(struct zone_space *space, struct ledger **ledger, uint32_t mark,
+                const struct zone *zone)
+{
+    if (!*ledger && !zone && mark == 0) {
+        *ledger = ledger_of_all();
+        return;
+    }
+    size_t count = zone ? write_bounds(space, zone, NULL) : 0;
+    uint64_t *entry = extend(space, ledger, 1 + count);
+    if (entry) {
+        *entry = entry_head(mark, count ? write_bounds(space, zone, entry + 1) : 0);
+    }
+}
+
+uint64_t *ledger_append(struct zone_space *space, struct ledger **ledger, const uint64_t *entries,
+                        size_t length)
+{
+    uint64_t *copy = length ? extend(space, ledger, length) : NULL;
+    return copy ? memcpy(copy, entries, length * sizeof *entries) : NULL;
+}
+
+void ledger_append_marked(struct zone_space *space, struct ledger **ledger, uint32_t mark,
+                          const uint64_t *entries, size_t length)
+{
+    uint64_t *copy = ledger_append(space, ledger, entries, length);
+    for (size_t i = 0; copy && i < length; i += entry_length(&copy[i])) {
+        copy[i] = entry_head(mark, entry_bound_count(&copy[i]));
+    }
+}
+
+size_t ledger_take(struct ledger **ledger, uint64_t *out, size_t room)
+{
+    struct ledger *self = *ledger;
+    if (!self) {
+        return 0;
+    }
+    size_t length = 0;
+    while (length < self->length && length + entry_length(&self->words[length]) <= room) {
+        length += entry_length(&self->words[length]);
+    }
+    memcpy(out, self->words, length * sizeof *out);
+    if (length == self->length) {
+        ledger_release(ledger);
+    } else {
+        self->length -= (uint32_t)length;
+        memmove(self->words, self->words + length, self->length * sizeof *out);
+    }
+    return length;
+}
+
+struct clock_test entry_bound(const uint64_t *entry, size_t index)
+{
+    uint64_t word = entry[1 + index];
+    return (struct clock_test){word >> CLOCK_BITS & CLOCK_MASK, word & CLOCK_MASK,
+                               (int64_t)word >> BOUND_SHIFT};
+}
+
+void entry_to_zone(struct zone_space *space, const uint64_t *entry, struct zone *zone)
+{
+    zone_unbounded(space, zone);
+    for (size_t i = 0; i < entry_bound_count(entry); i++) {
+        struct clock_test test = entry_bound(entry, i);
+        zone_constrain(space, zone, test.first, test.second, test.bound);
+    }
+}

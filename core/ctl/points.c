@@ -1,0 +1,307 @@
+#include "core/ctl/points.h"
+
+#include <stdlib.h>
+
+static void free_points(void *points)
+{
+    federation_release(&((struct points *)points)->zones);
+    g_free(points);
+}
+
+struct canvas canvas_new(const struct system *system, enum simd simd, size_t lane_bytes,
+                         size_t clock_count)
+{
+    struct zone_space *space = zone_space_new(simd, lane_bytes, clock_count);
+    struct zone *zone = space ? zone_new(space) : NULL;
+    g_assert(zone);
+    return (struct canvas){scene_new(system, simd, space), space, zone,
+                           g_ptr_array_new_with_free_func(free_points), 0};
+}
+
+void canvas_free(struct canvas *canvas)
+{
+    g_ptr_array_unref(canvas->sets);
+    free(canvas->zone);
+    scene_free(canvas->scene);
+}
+
+struct points *points_new(struct canvas *canvas)
+{
+    if (canvas->height == canvas->sets->len) {
+        g_ptr_array_add(canvas->sets, g_new0(struct points, 1));
+    }
+    struct points *points = canvas->sets->pdata[canvas->height++];
+    points_set(points, false);
+    return points;
+}
+
+static void assign(struct canvas *canvas, struct points *points, const struct points *other)
+{
+    points_set(points, other->is_all);
+    if (!other->is_all) {
+        federation_copy(canvas->space, &points->zones, &other->zones);
+    }
+}
+
+struct points *points_copy(struct canvas *canvas, const struct points *points)
+{
+    struct points *copy = points_new(canvas);
+    assign(canvas, copy, points);
+    return copy;
+}
+
+/* Gives back the last set that was made, and puts its contents in place of those of `points`. */
+static void replace_by_last(struct canvas *canvas, struct points *points)
+{
+    struct points *last = canvas->sets->pdata[--canvas->height];
+    struct points old = *points;
+    *points = *last;
+    *last = old;
+}
+
+static const struct zone *invariant(struct canvas *canvas)
+{
+    scene_survey(canvas->scene);
+    return canvas->scene->invariant;
+}
+
+static struct zone *copy_of(struct canvas *canvas, const struct zone *zone)
+{
+    zone_copy(canvas->space, canvas->zone, zone);
+    return canvas->zone;
+}
+
+struct federation *points_zones(struct canvas *canvas, struct points *points)
+{
+    if (points->is_all) {
+        points_set(points, false);
+        federation_add(canvas->space, &points->zones, invariant(canvas));
+    }
+    return &points->zones;
+}
+
+/* Only zones whose hull is the invariant can fill it. */
+static bool fills_invariant(struct canvas *canvas, const struct federation *zones)
+{
+    struct zone_space *space = canvas->space;
+    const struct zone *whole = invariant(canvas);
+    struct zone *hull = copy_of(canvas, federation_zone(space, zones, 0));
+    for (size_t i = 1; i < zones->count; i++) {
+        zone_hull(space, hull, federation_zone(space, zones, i));
+    }
+    return zone_includes(space, hull, whole) && federation_includes_zone(space, zones, whole);
+}
+
+void points_tidy(struct canvas *canvas, struct points *points)
+{
+    if (points->is_all || points_are_none(points)) {
+        return;
+    }
+    points->is_all = fills_invariant(canvas, &points->zones);
+    if (!points->is_all) {
+        federation_merge(canvas->space, &points->zones);
+    }
+}
+
+void points_constrain(struct canvas *canvas, struct points *points, struct clock_test test)
+{
+    struct zone_space *space = canvas->space;
+    if (zone_get(space, invariant(canvas), test.first, test.second) <= test.bound) {
+        return;
+    }
+    if (zone_constrain(space, copy_of(canvas, invariant(canvas)), test.first, test.second,
+                       test.bound)) {
+        federation_intersect_zone(space, points_zones(canvas, points), canvas->zone);
+    } else {
+        points_set(points, false);
+    }
+}
+
+void points_unite(struct canvas *canvas, struct points *points, const struct points *other)
+{
+    points->is_all |= other->is_all;
+    if (!points->is_all) {
+        federation_unite(canvas->space, &points->zones, &other->zones);
+    }
+}
+
+void points_intersect(struct canvas *canvas, struct points *points, const struct points *other)
+{
+    if (points->is_all) {
+        assign(canvas, points, other);
+    } else if (!other->is_all) {
+        federation_intersect(canvas->space, &points->zones, &other->zones);
+    }
+}
+
+void points_subtract(struct canvas *canvas, struct points *points, const struct points *other)
+{
+    if (other->is_all) {
+        points_set(points, false);
+    } else if (!points_are_none(other)) {
+        federation_subtract(canvas->space, points_zones(canvas, points), &other->zones);
+    }
+}
+
+void points_complement(struct canvas *canvas, struct points *points)
+{
+    struct points *rest = points_new(canvas);
+    rest->is_all = true;
+    points_subtract(canvas, rest, points);
+    replace_by_last(canvas, points);
+}
+
+void points_before_restart(struct canvas *canvas, struct points *points, uint32_t clock)
+{
+    if (points->is_all) {
+        return;
+    }
+    struct zone_space *space = canvas->space;
+    struct points *before = points_new(canvas);
+    for (size_t i = 0; i < points->zones.count; i++) {
+        struct zone *zone = copy_of(canvas, federation_zone(space, &points->zones, i));
+        if (zone_unassign(space, zone, &(struct clock_assignment){clock, 0, 0}, 1)) {
+            federation_add(space, &before->zones, zone);
+        }
+    }
+    replace_by_last(canvas, points);
+    points_tidy(canvas, points);
+}
+
+void points_before_delay(struct canvas *canvas, struct points *points, const struct points *within)
+{
+    points_intersect(canvas, points, within);
+    if (points->is_all || points_are_none(points)) {
+        return;
+    }
+    scene_survey(canvas->scene);
+    if (!canvas->scene->may_delay) {
+        return;
+    }
+    /* No delay leaves a convex set and comes back. */
+    if (within->is_all || within->zones.count == 1) {
+        federation_down(canvas->space, &points->zones);
+        points_intersect(canvas, points, within);
+        return;
+    }
+    struct points *outside = points_copy(canvas, within);
+    points_complement(canvas, outside);
+    federation_timed_predecessors(canvas->space, &points_new(canvas)->zones, &points->zones,
+                                  &outside->zones);
+    replace_by_last(canvas, points);
+    canvas->height--;
+}
+
+void points_add_guard(struct canvas *canvas, struct points *points, const struct exit *exit)
+{
+    points->is_all |= exit->atom_count == 0;
+    if (!points->is_all && scene_guard(canvas->scene, exit, copy_of(canvas, invariant(canvas)))) {
+        federation_add(canvas->space, &points->zones, canvas->zone);
+    }
+}
+
+void points_add_before_exit(struct canvas *canvas, struct points *points, const struct exit *exit,
+                            const struct points *after)
+{
+    if (after->is_all) {
+        points_add_guard(canvas, points, exit);
+        return;
+    }
+    for (size_t i = 0; !points->is_all && i < after->zones.count; i++) {
+        struct zone *zone = copy_of(canvas, federation_zone(canvas->space, &after->zones, i));
+        if (scene_before_exit(canvas->scene, exit, zone)) {
+            federation_add(canvas->space, &points->zones, zone);
+        }
+    }
+}
+
+static struct points *with_action(struct canvas *canvas)
+{
+    struct scene *scene = canvas->scene;
+    struct points *points = points_new(canvas);
+    scene_list_exits(scene);
+    for (size_t i = 0; i < scene->exit_count; i++) {
+        points_add_guard(canvas, points, &scene->exits[i]);
+    }
+    return points;
+}
+
+struct points *points_deadlocked(struct canvas *canvas)
+{
+    struct scene *scene = canvas->scene;
+    scene_list_exits(scene);
+    for (size_t i = 0; i < scene->destination_count; i++) {
+        if (scene->destinations[i].is_certain) {
+            return points_new(canvas);
+        }
+    }
+    struct points *points = with_action(canvas);
+    points_before_delay(canvas, points, &(struct points){.is_all = true});
+    points_complement(canvas, points);
+    return points;
+}
+
+struct points *points_time_locked(struct canvas *canvas)
+{
+    const struct scene *scene = canvas->scene;
+    const struct zone *whole = invariant(canvas);
+    struct points *points = points_new(canvas);
+    points->is_all = !scene->may_delay;
+    for (size_t clock = 1; scene->may_delay && clock < canvas->space->dimension; clock++) {
+        int32_t ceiling = scene->limits[clock].ceiling;
+        if (ceiling != NO_CEILING && zone_constrain(canvas->space, copy_of(canvas, whole), 0, clock,
+                                                    dbm_weak(-dbm_constant(ceiling)))) {
+            federation_add(canvas->space, &points->zones, canvas->zone);
+        }
+    }
+    if (!points_are_none(points)) {
+        points_subtract(canvas, points, with_action(canvas));
+        canvas->height--;
+    }
+    return points;
+}
+
+struct points *points_idle(struct canvas *canvas, const struct points *within)
+{
+    scene_survey(canvas->scene);
+    if (!canvas->scene->may_delay || canvas->scene->ceiling_count) {
+        return points_new(canvas);
+    }
+    struct points *points = points_copy(canvas, within);
+    points_complement(canvas, points);
+    points_before_delay(canvas, points, &(struct points){.is_all = true});
+    points_complement(canvas, points);
+    return points;
+}
+
+bool points_hold_zero(struct canvas *canvas, const struct points *points)
+{
+    zone_zero(canvas->space, canvas->zone);
+    return points->is_all || federation_includes_zone(canvas->space, &points->zones, canvas->zone);
+}
+
+void points_read_entry(struct canvas *canvas, struct points *points, const uint64_t *entry)
+{
+    points->is_all |= entry_bound_count(entry) == 0;
+    if (!points->is_all) {
+        entry_to_zone(canvas->space, entry, canvas->zone);
+        federation_add(canvas->space, &points->zones, canvas->zone);
+    }
+}
+
+void points_read(struct canvas *canvas, struct points *points, const struct ledger *ledger)
+{
+    EACH_ENTRY (entry, ledger) {
+        points_read_entry(canvas, points, entry);
+    }
+}
+
+void points_write(struct canvas *canvas, const struct points *points, uint32_t mark,
+                  struct ledger **ledger)
+{
+    struct zone_space *space = canvas->space;
+    for (size_t i = 0; i < (points->is_all ? 1 : points->zones.count); i++) {
+        ledger_add(space, ledger, mark,
+                   points->is_all ? NULL : federation_zone(space, &points->zones, i));
+    }
+}

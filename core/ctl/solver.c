@@ -1,0 +1,213 @@
+#include "core/ctl/solver.h"
+
+#include "core/ctl/fixpoint.h"
+#include "parallel/transport.h"
+
+static void number_vertex(void *context, struct vertex *vertex, state_id name)
+{
+    (void)name;
+    vertex->value.word = (*(size_t *)context)++ << VERTEX_FLAG_BITS;
+}
+
+struct solver *solver_new(struct formula *formula, struct graph *graph, struct transport *transport,
+                          enum simd simd, size_t lane_bytes, bool has_one_start)
+{
+    struct solver *self = g_new(struct solver, 1);
+    *self = (struct solver){
+        .findings = {formula, simd, lane_bytes,
+                     .solutions = g_array_new(FALSE, TRUE, sizeof(struct solution))},
+        .graph = graph,
+        .transport = transport,
+        .has_one_start = has_one_start,
+        .end = SEARCH_EXHAUSTED,
+    };
+    self->evaluator = evaluator_new(&self->findings);
+    graph_each_vertex(graph, number_vertex, &self->findings.vertex_count);
+    return self;
+}
+
+static struct ledger **new_sets(const struct solver *self)
+{
+    return g_new0(struct ledger *, self->findings.vertex_count + 1);
+}
+
+static void release_sets(const struct solver *self, struct ledger ***sets)
+{
+    for (size_t i = 0; *sets && i < self->findings.vertex_count; i++) {
+        ledger_release(&(*sets)[i]);
+    }
+    g_clear_pointer(sets, g_free);
+}
+
+void solver_free(struct solver *solver)
+{
+    GArray *solutions = solver->findings.solutions;
+    for (size_t i = 0; i < solutions->len; i++) {
+        release_sets(solver, &g_array_index(solutions, struct solution, i).sets);
+    }
+    release_sets(solver, &solver->history);
+    evaluator_free(&solver->evaluator);
+    g_array_unref(solutions);
+    g_free(solver);
+}
+
+bool solver_has_failed(const struct solver *solver)
+{
+    return solver->end != SEARCH_EXHAUSTED || solver->troubles[TROUBLE_ZONES] ||
+           solver->troubles[TROUBLE_LEAF];
+}
+
+static void agree_on_greatest(const struct solver *self, uint64_t *values, size_t count)
+{
+    if (self->transport) {
+        self->transport->reduce(self->transport, REDUCE_MAX, values, count);
+    }
+}
+
+static void share_troubles(struct solver *self)
+{
+    evaluator_is_troubled(&self->evaluator);
+    for (size_t i = 0; i < TROUBLES; i++) {
+        self->troubles[i] = atomic_load(&self->findings.troubles[i]);
+    }
+    agree_on_greatest(self, self->troubles, TROUBLES);
+}
+
+static struct ledger **run(struct solver *self, const struct term *term, bool stops_at_start,
+                           struct ledger **history)
+{
+    struct fixpoint fixpoint = {&self->findings, term, stops_at_start && self->has_one_start,
+                                new_sets(self), history};
+    if (!solver_has_failed(self)) {
+        self->end = fixpoint_run(self->graph, &fixpoint);
+        share_troubles(self);
+    }
+    return fixpoint.sets;
+}
+
+static void solve(struct solver *self, const struct term *term, bool stops_at_start);
+
+static bool holds_somewhere(struct solver *self, const struct term *term)
+{
+    bool is_found = false;
+    solve(self, term, false);
+    if (solver_has_failed(self)) {
+        return false;
+    }
+    self->end = fixpoint_seek(self->graph, &self->findings, term, &is_found);
+    share_troubles(self);
+    uint64_t anywhere = is_found;
+    agree_on_greatest(self, &anywhere, 1);
+    return anywhere;
+}
+
+/* Time diverges on a run that can last for a while again and again (Henzinger, Nicollin, Sifakis
+ * and Yovine, 1994). Any while will do, so it doubles, which saves rounds. */
+static const struct term *solve_divergent(struct solver *self, const struct term *always)
+{
+    struct formula *formula = self->findings.formula;
+    const struct term *kept = always;
+    for (int64_t duration = 1;; duration = MIN(2 * duration, MAX(formula->largest_constant, 1))) {
+        const struct term *lasting = formula_add_lasting(formula, kept, duration);
+        if (!holds_somewhere(self, formula_add_difference(formula, kept, lasting))) {
+            return lasting;
+        }
+        const struct term *spent = kept == always ? kept : kept->operands[0];
+        release_sets(self, &findings_solution(&self->findings, spent)->sets);
+        kept = lasting;
+    }
+}
+
+static void solve(struct solver *self, const struct term *term, bool stops_at_start)
+{
+    struct findings *findings = &self->findings;
+    g_array_set_size(findings->solutions, findings->formula->fixpoint_count);
+    if (term_is_fixpoint(term) && (findings_solution(findings, term)->sets ||
+                                   findings_solution(findings, term)->equivalent)) {
+        return;
+    }
+    for (size_t i = 0; i < term->count; i++) {
+        solve(self, term->operands[i], false);
+    }
+    if (term->kind == TERM_DIVERGENT) {
+        const struct term *equivalent = solve_divergent(self, term->operands[0]);
+        findings_solution(findings, term)->equivalent = equivalent;
+    } else if (term_is_fixpoint(term)) {
+        findings_solution(findings, term)->sets = run(self, term, stops_at_start, NULL);
+    }
+}
+
+/* Gives every rank the ledger that at most one has. */
+static struct ledger *share(struct solver *self, struct ledger *ledger)
+{
+    struct transport *transport = self->transport;
+    if (transport) {
+        uint64_t head[] = {ledger ? ledger->length : 0, ledger ? transport->rank : 0};
+        agree_on_greatest(self, head, G_N_ELEMENTS(head));
+        size_t bytes = head[0] * sizeof(uint64_t);
+        g_autofree uint64_t *words = ledger ? g_memdup2(ledger->words, bytes) : g_malloc(bytes);
+        if (bytes) {
+            transport->broadcast(transport, (unsigned)head[1], words, bytes);
+        }
+        ledger_release(&ledger);
+        ledger_append(self->evaluator.canvas.space, &ledger, words, head[0]);
+    }
+    share_troubles(self);
+    return ledger;
+}
+
+struct ledger *solver_fetch(struct solver *solver, const struct term *term, const uint64_t *words)
+{
+    solve(solver, term, false);
+    const struct vertex *vertex = graph_find_vertex(solver->graph, words);
+    struct ledger *ledger = NULL;
+    if (vertex && !solver_has_failed(solver)) {
+        evaluator_enter(&solver->evaluator, vertex);
+        points_write(&solver->evaluator.canvas, evaluate_term(&solver->evaluator, term), 0,
+                     &ledger);
+    }
+    return share(solver, ledger);
+}
+
+struct ledger *solver_fetch_history(struct solver *solver, const struct term *term,
+                                    bool is_from_start, const uint64_t *words)
+{
+    if (solver->retraced != term) {
+        solver->retraced = term;
+        release_sets(solver, &solver->history);
+        solver->history = new_sets(solver);
+        struct ledger **sets = run(solver, term, is_from_start, solver->history);
+        release_sets(solver, &sets);
+    }
+    const struct vertex *vertex = graph_find_vertex(solver->graph, words);
+    const struct ledger *kept = vertex ? solver->history[vertex_number(vertex)] : NULL;
+    struct ledger *ledger = NULL;
+    if (kept) {
+        ledger_append(solver->evaluator.canvas.space, &ledger, kept->words, kept->length);
+    }
+    return share(solver, ledger);
+}
+
+bool solver_holds_at_start(struct solver *solver, const struct term *term, const uint64_t *words)
+{
+    if (term->kind == TERM_NOT) {
+        return !solver_holds_at_start(solver, term->operands[0], words);
+    }
+    if (term->kind == TERM_AND || term->kind == TERM_OR) {
+        bool decisive = term->kind == TERM_OR;
+        for (size_t i = 0; i < term->count; i++) {
+            if (solver_holds_at_start(solver, term->operands[i], words) == decisive) {
+                return decisive;
+            }
+        }
+        return !decisive;
+    }
+    solve(solver, term, true);
+    struct ledger *ledger = solver_fetch(solver, term, words);
+    struct canvas *canvas = &solver->evaluator.canvas;
+    canvas->height = 0;
+    struct points *points = points_new(canvas);
+    points_read(canvas, points, ledger);
+    ledger_release(&ledger);
+    return points_hold_zero(canvas, points);
+}

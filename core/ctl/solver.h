@@ -1,0 +1,36 @@
+/* solver.h: works out the fixpoints of a formula over a whole graph of keys, each when it is first
+ * needed. With a transport, every call is collective and gives the same result on every rank. Once
+ * the solver has failed, calls are harmless and their results mean nothing. */
+#pragma once
+
+#include "core/ctl/evaluator.h"
+
+struct solver {
+    struct findings findings;
+    struct graph *graph;
+    struct transport *transport;
+    struct evaluator evaluator;
+    bool has_one_start;
+
+    enum search_end end; /* SEARCH_EXHAUSTED unless a limit was reached */
+    uint64_t troubles[TROUBLES];
+
+    const struct term *retraced; /* the term whose history is kept, or NULL */
+    struct ledger **history;
+};
+
+struct solver *solver_new(struct formula *formula, struct graph *graph, struct transport *transport,
+                          enum simd simd, size_t lane_bytes, bool has_one_start);
+void solver_free(struct solver *solver);
+
+bool solver_has_failed(const struct solver *solver);
+
+/* Whether the whole formula holds in an initial state, with all clocks at zero. */
+bool solver_holds_at_start(struct solver *solver, const struct term *term, const uint64_t *words);
+
+/* These give a ledger to release, which is empty for a state that was not reached. The first has
+ * the points where a term holds. The second has the history of a TERM_UNTIL, as in struct
+ * fixpoint; `is_from_start` says that it will be followed only from the initial state. */
+struct ledger *solver_fetch(struct solver *solver, const struct term *term, const uint64_t *words);
+struct ledger *solver_fetch_history(struct solver *solver, const struct term *term,
+                                    bool is_from_start, const uint64_t *words);
