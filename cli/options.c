@@ -158,6 +158,12 @@ static bool take_steps(struct options *options, const char *value)
     return g_ascii_string_to_unsigned(value, 10, 1, MAX_STEPS, &options->steps, NULL);
 }
 
+static bool take_non_zeno(struct options *options, const char *value G_GNUC_UNUSED)
+{
+    options->settings.non_zeno = true;
+    return true;
+}
+
 static bool take_simd(struct options *options, const char *value)
 {
     for (enum simd simd = 0; simd < SIMD_COUNT; simd++) {
@@ -188,6 +194,8 @@ static const struct option_entry {
      "Ask whether a state with all these labels is reachable", NULL, take_labels},
     {OPTIONS_QUERIES, 0, "buchi", "A,B", "Ask whether a run visits each label infinitely often",
      NULL, take_buchi},
+    {OPTIONS_QUERIES, 0, "non-zeno", NULL, "Count only the runs whose time diverges", NULL,
+     take_non_zeno},
     {OPTIONS_QUERIES, 0, "only", "1,4", "Keep only these queries, counted from 1",
      "numbers from 1, such as 1,4", take_only},
     {OPTIONS_TRACE, 0, "trace", "some|shortest|fastest", "Show every trace in full, witnesses too",

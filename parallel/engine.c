@@ -2,6 +2,7 @@
 
 #include "parallel/machine.h"
 
+#include <float.h>
 #include <sched.h>
 #include <time.h>
 
@@ -43,5 +44,13 @@ void search_pause(unsigned *pauses)
     } else {
         long nanoseconds = (long)(*pauses - YIELDS) * NANOSECONDS_PER_PAUSE;
         nanosleep(&(struct timespec){.tv_nsec = nanoseconds}, NULL);
+    }
+}
+
+void search_settings_spend(struct search_settings *settings, double seconds)
+{
+    if (settings->time_limit > 0) {
+        double left = settings->time_limit - seconds;
+        settings->time_limit = left > DBL_MIN ? left : DBL_MIN;
     }
 }

@@ -3,7 +3,6 @@
 #include "parallel/graph_state.h"
 #include "parallel/machine.h"
 
-#include <float.h>
 #include <stdlib.h>
 
 /* A waiting item is a reference, with this bit if it is a vertex. */
@@ -271,10 +270,7 @@ static void pass_on_progress(void *context, const struct search_statistics *run)
 struct search_settings graph_run_settings(struct graph *graph)
 {
     struct search_settings settings = graph->settings;
-    if (settings.time_limit > 0) {
-        double left = settings.time_limit - (machine_seconds() - graph->start);
-        settings.time_limit = left > DBL_MIN ? left : DBL_MIN;
-    }
+    search_settings_spend(&settings, machine_seconds() - graph->start);
     if (settings.progress) {
         settings.progress = pass_on_progress;
         settings.progress_context = graph;
@@ -352,6 +348,13 @@ const struct search_result *graph_grow(struct graph *graph, uint64_t expansions)
 bool graph_is_whole(const struct graph *graph)
 {
     return graph->is_whole;
+}
+
+struct search_statistics graph_statistics(const struct graph *graph)
+{
+    struct search_statistics statistics = graph->totals;
+    statistics.seconds = machine_seconds() - graph->start;
+    return statistics;
 }
 
 struct search *graph_search(struct graph *graph)

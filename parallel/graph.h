@@ -66,6 +66,8 @@ void graph_free(struct graph *graph);
  * in a GRAPH_OF_KEYS. */
 const struct search_result *graph_grow(struct graph *graph, uint64_t expansions);
 bool graph_is_whole(const struct graph *graph);
+/* Those of the last growth, with the seconds of this rank until now. */
+struct search_statistics graph_statistics(const struct graph *graph);
 
 /* For search_result and search_path_to. A vertex is named by a state_id too, and the path to it is
  * the one that found it. */

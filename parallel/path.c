@@ -56,6 +56,20 @@ static void reverse(struct search_path *path)
     }
 }
 
+/* On any rank. */
+static struct search_path unless_failed(struct search *search, struct search_path path,
+                                        uint64_t failed)
+{
+    struct transport *transport = search->settings.transport;
+    if (transport) {
+        transport->reduce(transport, REDUCE_MAX, &failed, 1);
+    }
+    if (failed) {
+        search_path_free(&path);
+    }
+    return path;
+}
+
 struct search_path search_path_to(struct search *search, state_id state)
 {
     struct search_path path = {0};
@@ -64,15 +78,19 @@ struct search_path search_path_to(struct search *search, state_id state)
         state = fetch(search, state);
         failed = failed || !append_scratch(search, &path);
     }
-    struct transport *transport = search->settings.transport;
-    if (transport) {
-        transport->reduce(transport, REDUCE_MAX, &failed, 1);
-    }
-    if (failed) {
-        search_path_free(&path);
-    }
     reverse(&path);
-    return path;
+    return unless_failed(search, path, failed);
+}
+
+struct search_path search_path_along(struct search *search, const state_id *states, size_t count)
+{
+    struct search_path path = {0};
+    uint64_t failed = false;
+    for (size_t i = 0; i < count; i++) {
+        fetch(search, states[i]);
+        failed = failed || !append_scratch(search, &path);
+    }
+    return unless_failed(search, path, failed);
 }
 
 void search_path_free(struct search_path *path)

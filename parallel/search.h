@@ -33,6 +33,9 @@ struct search_settings {
     double progress_interval;
 };
 
+/* Takes time off the limit, if there is one. */
+void search_settings_spend(struct search_settings *settings, double seconds);
+
 enum search_end {
     SEARCH_EXHAUSTED,
     SEARCH_GOALS_REACHED, /* there were goals, and all were reached */
@@ -71,5 +74,7 @@ struct search *search_run(const struct space *space, const struct search_setting
 const struct search_result *search_result(const struct search *search);
 /* Empty for NO_STATE, or if there is no memory. The copies have no level. */
 struct search_path search_path_to(struct search *search, state_id state);
+/* The same for states that the caller lists. */
+struct search_path search_path_along(struct search *search, const state_id *states, size_t count);
 void search_path_free(struct search_path *path);
 void search_free(struct search *search);

@@ -1,6 +1,5 @@
 #include "core/check/answer.h"
 
-#include <float.h>
 #include <stdarg.h>
 
 enum { MAX_VALUES_SHOWN = 12 };
@@ -21,6 +20,23 @@ void answer_clear(struct answer *answer)
     g_free(answer->value);
     trace_free(answer->trace);
     *answer = (struct answer){0};
+}
+
+struct answer answer_negated(struct answer answer)
+{
+    if (answer.verdict <= VERDICT_VIOLATED) {
+        answer.verdict = answer.verdict == VERDICT_SATISFIED ? VERDICT_VIOLATED : VERDICT_SATISFIED;
+    }
+    return answer;
+}
+
+struct search_statistics statistics_after(struct search_statistics last,
+                                          struct search_statistics earlier)
+{
+    last.explored += earlier.explored;
+    last.transitions += earlier.transitions;
+    last.seconds += earlier.seconds;
+    return last;
 }
 
 struct answer answer_of_limit(enum search_end end, const struct search_settings *settings)
@@ -103,7 +119,5 @@ struct answer answer_of_failure(const struct system *system, const struct failur
 
 void spend_time(struct search_settings *settings, const struct answer *answer)
 {
-    if (settings->time_limit > 0) {
-        settings->time_limit = MAX(settings->time_limit - answer->statistics.seconds, DBL_MIN);
-    }
+    search_settings_spend(settings, answer->statistics.seconds);
 }

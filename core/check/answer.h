@@ -15,3 +15,10 @@ struct answer answer_of_failure(const struct system *system, const struct failur
 
 /* Takes the time that an answer took off the limit, for a further search. */
 void spend_time(struct search_settings *settings, const struct answer *answer);
+
+/* Exchanges satisfied and violated. */
+struct answer answer_negated(struct answer answer);
+
+/* Those of a query's last search, with the work and time of the earlier ones added. */
+struct search_statistics statistics_after(struct search_statistics last,
+                                          struct search_statistics earlier);

@@ -2,6 +2,7 @@
 #include "core/check/check.h"
 
 #include "core/check/answer.h"
+#include "core/check/liveness.h"
 #include "core/check/reach.h"
 #include "core/ctl/ctl.h"
 #include "core/eval/specialize.h"
@@ -10,7 +11,10 @@
 
 struct task {
     struct reach_question question;
-    bool is_open, is_negated, is_nested;
+    bool is_open, is_negated;
+    /* For a query that is no reachability question. */
+    struct answer (*answer_alone)(struct network *network, const struct query *query,
+                                  const struct check_settings *settings);
     /* What the goal makes the zones keep apart. Goals that agree on it share an exploration. */
     GString *demands;
 };
@@ -55,10 +59,12 @@ static struct task task_of(struct network *network, const struct query *query, e
     if (query->kind == QUERY_ERROR || query->kind == QUERY_UNSUPPORTED) {
         *answer = answer_with_reason(
             query->kind == QUERY_ERROR ? VERDICT_ERROR : VERDICT_UNSUPPORTED, "%s", query->reason);
+    } else if (liveness_covers(query)) {
+        task.answer_alone = liveness_check;
     } else if (query->kind != QUERY_FORMULA && query->kind != QUERY_LEADS_TO) {
         *answer = answer_with_reason(VERDICT_UNSUPPORTED, "this kind of query cannot be checked");
     } else if (!is_reachability(query)) {
-        task.is_nested = true;
+        task.answer_alone = ctl_answer;
     } else {
         const struct expr *goal = specialize_expr(network, query->formula->operands[0]);
         task.is_open = true;
@@ -99,12 +105,9 @@ void check_queries(struct network *network, const struct query *queries, size_t 
         if (tasks[i].is_open) {
             explore_for(network, &tasks[i], count - i, settings);
         }
-        answers[i] = tasks[i].is_nested ? ctl_answer(network, &queries[i], settings)
-                                        : tasks[i].question.answer;
-        if (tasks[i].is_negated && answers[i].verdict <= VERDICT_VIOLATED) {
-            answers[i].verdict =
-                answers[i].verdict == VERDICT_SATISFIED ? VERDICT_VIOLATED : VERDICT_SATISFIED;
-        }
+        answers[i] = tasks[i].answer_alone ? tasks[i].answer_alone(network, &queries[i], settings)
+                                           : tasks[i].question.answer;
+        answers[i] = tasks[i].is_negated ? answer_negated(answers[i]) : answers[i];
         if (tasks[i].demands) {
             g_string_free(tasks[i].demands, TRUE);
         }

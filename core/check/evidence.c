@@ -1,7 +1,6 @@
 #include "core/check/evidence.h"
 
 #include "core/check/answer.h"
-#include "core/trace/plan.h"
 #include "core/trace/replay.h"
 
 static struct plan *plan_path(const struct timed_space *timed, const struct search_path *path)
@@ -33,12 +32,11 @@ static void withdraw(struct evidence *evidence, const struct system *system, cha
     g_free(why);
 }
 
-static void attach_trace(struct evidence *evidence, const struct system *system, struct plan *plan,
-                         enum trace_ending ending, const struct expr *goal)
+void evidence_attach_trace(struct evidence *evidence, const struct system *system,
+                           struct plan *plan, enum trace_ending ending, const struct expr *goal)
 {
     char *why = NULL;
     evidence->answer.trace = plan_solve(plan, system->network, ending, goal, &why);
-    plan_free(plan);
     if (why) {
         withdraw(evidence, system, why);
     }
@@ -58,21 +56,20 @@ static bool is_models_error(const struct evidence *evidence)
 }
 
 static void trace_to_way(struct evidence *evidence, const struct timed_space *timed,
-                         const struct search_path *path, struct way way, enum trace_ending ending,
+                         struct plan *plan, struct way way, enum trace_ending ending,
                          const struct expr *goal)
 {
-    struct plan *plan = plan_path(timed, path);
     plan_require_atoms(plan, way.atoms);
     if (way.needs_live) {
         plan_require_action(plan);
     }
-    attach_trace(evidence, timed->system, plan, way.needs_deadlocked ? ENDING_DEADLOCK : ending,
-                 goal);
+    evidence_attach_trace(evidence, timed->system, plan,
+                          way.needs_deadlocked ? ENDING_DEADLOCK : ending, goal);
 }
 
-static struct evidence evidence_of_goal(const struct timed_space *timed,
-                                        const struct search_path *path, const struct goal *goal,
-                                        const struct reach_question *question)
+struct evidence evidence_of_goal(const struct timed_space *timed, const struct search_path *path,
+                                 struct plan *plan, const struct goal *goal,
+                                 const struct reach_question *question)
 {
     const struct system *system = timed->system;
     const uint64_t *key = path->states[path->length - 1]->words;
@@ -84,11 +81,11 @@ static struct evidence evidence_of_goal(const struct timed_space *timed,
         bool is_querys = !failure->move && failure->process == NO_PROCESS;
         evidence = evidence_of_failure(system, failure, key, question->where);
         if (is_models_error(&evidence)) {
-            trace_to_way(&evidence, timed, path, tester_way(tester, OUTCOME_FAULT),
+            trace_to_way(&evidence, timed, plan, tester_way(tester, OUTCOME_FAULT),
                          is_querys ? ENDING_STATE : ENDING_ERROR, NULL);
         }
     } else if (question->wants_trace || system->has_stopwatches) {
-        trace_to_way(&evidence, timed, path, tester_way(tester, OUTCOME_TAKEN), ENDING_STATE,
+        trace_to_way(&evidence, timed, plan, tester_way(tester, OUTCOME_TAKEN), ENDING_STATE,
                      question->goal);
     }
     tester_free(tester);
@@ -110,8 +107,8 @@ static void attach_start(struct evidence *evidence, const struct system *system,
     }
 }
 
-static struct evidence evidence_of_fault(const struct timed_space *timed,
-                                         const struct search_path *path)
+struct evidence evidence_of_fault(const struct timed_space *timed, const struct search_path *path,
+                                  struct plan *plan)
 {
     const struct system *system = timed->system;
     g_autofree uint64_t *state = g_new(uint64_t, system->words);
@@ -120,9 +117,8 @@ static struct evidence evidence_of_fault(const struct timed_space *timed,
     if (is_models_error(&evidence) && path->length == 0) {
         attach_start(&evidence, system, state);
     } else if (is_models_error(&evidence)) {
-        struct plan *plan = plan_path(timed, path);
         plan_require_failure(plan);
-        attach_trace(&evidence, system, plan, ENDING_ERROR, NULL);
+        evidence_attach_trace(&evidence, system, plan, ENDING_ERROR, NULL);
     }
     return evidence;
 }
@@ -163,7 +159,9 @@ static struct evidence evidence_of_end(struct gathering *self,
     struct evidence evidence = {.answer.verdict = VERDICT_SATISFIED};
     if (result->end == SEARCH_FAULT) {
         struct search_path path = path_to(self, result->fault);
-        evidence = evidence_of_fault(self->timed, &path);
+        struct plan *plan = plan_path(self->timed, &path);
+        evidence = evidence_of_fault(self->timed, &path, plan);
+        plan_free(plan);
         search_path_free(&path);
     } else if (result->end != SEARCH_EXHAUSTED && result->end != SEARCH_GOALS_REACHED) {
         evidence.answer = answer_of_limit(result->end, settings);
@@ -176,8 +174,10 @@ static struct evidence evidence_of_witness(struct gathering *self, state_id witn
                                            const struct reach_question *question)
 {
     struct search_path path = path_to(self, witness);
+    struct plan *plan = plan_path(self->timed, &path);
     struct evidence evidence =
-        evidence_of_goal(self->timed, &path, self->timed->goals[number], question);
+        evidence_of_goal(self->timed, &path, plan, self->timed->goals[number], question);
+    plan_free(plan);
     GPtrArray *rejected = self->narrowed.narrowing.rejected;
     if (evidence.is_spurious && rejected) {
         const struct successor *last = path.states[path.length - 1];

@@ -4,6 +4,7 @@
 
 #include "core/check/narrowed_space.h"
 #include "core/check/reach.h"
+#include "core/trace/plan.h"
 
 struct evidence {
     struct answer answer;
@@ -20,3 +21,16 @@ struct evidence evidence_gather(const struct timed_space *timed, const struct na
 
 /* For a question whose search ended as `end` says, before a witness was found. */
 struct evidence evidence_without_witness(const struct evidence *end);
+
+/* For other searches. `plan` follows the path, and lets time pass at its end. */
+
+/* The expansion of the path's last state failed; with an empty path, that of the initial ones. */
+struct evidence evidence_of_fault(const struct timed_space *timed, const struct search_path *path,
+                                  struct plan *plan);
+/* The path's last state reaches the goal, or its formula fails there. */
+struct evidence evidence_of_goal(const struct timed_space *timed, const struct search_path *path,
+                                 struct plan *plan, const struct goal *goal,
+                                 const struct reach_question *question);
+/* Gives the answer the plan's trace, or withdraws it if there is none. `goal` may be NULL. */
+void evidence_attach_trace(struct evidence *evidence, const struct system *system,
+                           struct plan *plan, enum trace_ending ending, const struct expr *goal);

@@ -103,10 +103,9 @@ static dbm_bound bound_kept_by(const struct trace *trace)
 static struct answer reach_within(struct network *watched, const struct reach_question *question,
                                   dbm_bound bound, const struct check_settings *settings)
 {
-    const struct expr *horizon = EXPR_NEW(
-        watched, (.kind = EXPR_CLOCK_TEST, .op = dbm_is_weak(bound) ? OP_LESS_EQUAL : OP_LESS),
-        expr_constant(watched, (int32_t)watched->clock_count - 1), expr_constant(watched, 0),
-        expr_constant(watched, (int32_t)dbm_constant(bound)));
+    const struct expr *horizon = expr_clock_bound(watched, (uint32_t)watched->clock_count - 1,
+                                                  dbm_is_weak(bound) ? OP_LESS_EQUAL : OP_LESS,
+                                                  (int32_t)dbm_constant(bound));
     struct reach_question hurried = {.goal = expr_and(watched, question->goal, horizon),
                                      .where = question->where,
                                      .horizon = horizon,

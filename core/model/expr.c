@@ -284,3 +284,11 @@ const struct expr *expr_at(struct network *network, uint32_t process, uint32_t l
 {
     return allocate(network, &(struct expr){.kind = EXPR_AT, .at = {process, location}}, NULL, 0);
 }
+
+const struct expr *expr_clock_bound(struct network *network, uint32_t clock, enum operation op,
+                                    int32_t constant)
+{
+    return EXPR_NEW(network, (.kind = EXPR_CLOCK_TEST, .op = op),
+                    expr_constant(network, (int32_t)clock), expr_constant(network, 0),
+                    expr_constant(network, constant));
+}

@@ -134,6 +134,9 @@ const struct expr *expr_or(struct network *network, const struct expr *left,
 const struct expr *expr_list(struct network *network, enum expr_kind kind,
                              const struct expr *const *operands, size_t count);
 const struct expr *expr_at(struct network *network, uint32_t process, uint32_t location);
+/* Compares a clock with a constant. */
+const struct expr *expr_clock_bound(struct network *network, uint32_t clock, enum operation op,
+                                    int32_t constant);
 
 /* Whether it can only give 0 or 1. */
 bool expr_is_truth_value(const struct expr *expr);

@@ -94,6 +94,10 @@ void plan_restart_watch(struct plan *plan, uint32_t watch)
     struct clock_assignment restart = {watch, 0, 0};
     *effect = (struct clock_effect){.assignments = pool_copy(plan->pool, &restart, sizeof restart),
                                     .assignment_count = 1};
+    if (plan->effect) {
+        effect->stopped = plan->effect->stopped;
+        effect->stopped_count = plan->effect->stopped_count;
+    }
     g_array_append_vals(plan->events, &(struct event){EVENT_STEP, .effect = effect}, 1);
     plan->clock_count = MAX(plan->clock_count, watch + 1);
 }

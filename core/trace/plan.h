@@ -29,7 +29,7 @@ void plan_take(struct plan *plan, const struct expander *expander, const struct 
 /* Lets any legal delay pass. Several in a row make one delay of the trace, with instants inside. */
 void plan_wait(struct plan *plan);
 
-/* A watch is a clock that only the plan has, numbered after the system's. Not with stopwatches. */
+/* A watch is a clock that only the plan has, numbered after the system's. */
 void plan_restart_watch(struct plan *plan, uint32_t watch);
 
 /* The test must hold at this instant. */

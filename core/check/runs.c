@@ -1,0 +1,211 @@
+/* The first attempt uses the smallest graph: distinct L and U, and no ticks. What it meets decides
+ * whether another is needed, with finer zones, with ticks, or with a meta variable kept. */
+#include "core/check/runs.h"
+
+#include "core/check/answer.h"
+#include "core/check/evidence.h"
+#include "core/check/run_space.h"
+
+/* The graph is searched for a cycle whenever it has grown fourfold, which adds at most a third to
+ * the cost of the last such search. */
+enum { FIRST_EXPANSIONS = 1024, GROWTH = 4 };
+
+struct seeker {
+    struct network network; /* with the tick clock, if there is one */
+    const struct run_question *question;
+    struct check_settings settings;
+    bool *kept_meta;
+    enum time_locks time_locks;
+    struct ticks ticks;
+    bool must_repeat;
+    struct run_space runs;
+};
+
+static struct evidence with_verdict(enum verdict verdict)
+{
+    return (struct evidence){.answer.verdict = verdict};
+}
+
+static bool needs_trace(const struct seeker *self)
+{
+    return self->question->wants_trace || self->runs.timed.system->has_stopwatches;
+}
+
+static struct evidence evidence_of_stop(struct seeker *self, struct graph *graph, state_id state)
+{
+    const struct timed_space *timed = &self->runs.timed;
+    struct search_path path = search_path_to(graph_search(graph), state);
+    if (state != NO_STATE && path.length == 0) {
+        return (struct evidence){.answer = answer_of_limit(SEARCH_MEMORY_LIMIT, NULL)};
+    }
+    struct run_stop stop = run_space_stop(&self->runs, &path);
+    struct plan *plan = run_space_plan(&self->runs, &path);
+    struct evidence evidence = with_verdict(VERDICT_SATISFIED);
+    plan_wait(plan);
+    if (stop.failed) {
+        evidence = evidence_of_goal(timed, &path, plan, stop.failed,
+                                    &(struct reach_question){.where = self->question->where});
+    } else if (stop.end == END_NONE) {
+        evidence = evidence_of_fault(timed, &path, plan);
+    } else if (stop.end == END_IN_DOUBT) {
+        self->time_locks = TIME_LOCKS_DECIDED;
+        self->must_repeat = true;
+    } else if (needs_trace(self)) {
+        evidence_attach_trace(&evidence, timed->system, plan,
+                              stop.end == END_IDLE ? ENDING_IDLE : ENDING_TIME_LOCK, NULL);
+    }
+    plan_free(plan);
+    search_path_free(&path);
+    return evidence;
+}
+
+/* The trace's loop goes round the lasso's this many times, or a multiple. */
+static struct evidence trace_lasso(struct seeker *self, const struct lasso *lasso, size_t laps)
+{
+    struct evidence evidence = with_verdict(VERDICT_SATISFIED);
+    struct plan *plan = run_space_plan(&self->runs, &lasso->stem);
+    uint32_t watch = (uint32_t)self->network.clock_count;
+    plan_begin_loop(plan);
+    plan_restart_watch(plan, watch);
+    for (size_t lap = 0; lap < laps; lap++) {
+        run_space_plan_loop(&self->runs, plan, &lasso->loop);
+    }
+    if (self->settings.non_zeno) {
+        plan_require(plan, (struct clock_test){0, watch, dbm_weak(-1)});
+    }
+    evidence_attach_trace(&evidence, self->runs.timed.system, plan, ENDING_LOOP, NULL);
+    plan_free(plan);
+    return evidence;
+}
+
+static void add_ticks(struct seeker *self)
+{
+    self->ticks.clock = (uint32_t)self->network.clock_count;
+    self->ticks.period = (int32_t)MAX(self->runs.timed.system->largest_constant, 1);
+    network_add_clock(&self->network, "the time since a tick");
+    self->must_repeat = true;
+}
+
+static struct evidence evidence_of_lasso(struct seeker *self, const struct lasso *lasso)
+{
+    bool may_be_zeno = self->settings.non_zeno && !self->ticks.clock;
+    if (!may_be_zeno && !needs_trace(self)) {
+        return with_verdict(VERDICT_SATISFIED);
+    }
+    struct evidence evidence = trace_lasso(self, lasso, 1);
+    if (!evidence.answer.trace && may_be_zeno) {
+        add_ticks(self);
+    } else if (!evidence.answer.trace && self->ticks.clock) {
+        /* Two laps hold two ticks, and so a whole period. */
+        answer_clear(&evidence.answer);
+        evidence = trace_lasso(self, lasso, 2);
+    }
+    return evidence;
+}
+
+static struct evidence search_graph(struct seeker *self, struct graph *graph)
+{
+    struct acceptance acceptance = run_space_acceptance(&self->runs);
+    struct lasso lasso = {0};
+    enum search_end end = SEARCH_EXHAUSTED;
+    for (uint64_t explored = 0; !end && !lasso.loop.length && !graph_is_whole(graph);) {
+        const struct search_result *result =
+            graph_grow(graph, MAX((GROWTH - 1) * explored, FIRST_EXPANSIONS));
+        if (result->end == SEARCH_FAULT) {
+            return evidence_of_stop(self, graph, result->fault);
+        }
+        explored = result->statistics.explored;
+        end = result->end ? result->end : cycles_find(graph, &acceptance, &lasso);
+    }
+    if (end != SEARCH_EXHAUSTED) {
+        return (struct evidence){.answer = answer_of_limit(end, &self->settings.search)};
+    }
+    struct evidence evidence =
+        lasso.loop.length ? evidence_of_lasso(self, &lasso) : with_verdict(VERDICT_VIOLATED);
+    lasso_free(&lasso);
+    return evidence;
+}
+
+static void observe_test(struct seeker *self, GPtrArray *formulas, struct clock_test test)
+{
+    if (test.second) {
+        g_ptr_array_add(formulas, (void *)expr_clock_bound(
+                                      &self->network, test.second,
+                                      dbm_is_weak(test.bound) ? OP_GREATER_EQUAL : OP_GREATER,
+                                      (int32_t)-dbm_constant(test.bound)));
+    }
+}
+
+static struct system *system_of(struct seeker *self)
+{
+    const struct run_question *question = self->question;
+    g_autoptr(GPtrArray) formulas = g_ptr_array_new();
+    const struct expr *predicates[] = {question->entry, question->stay};
+    for (size_t i = 0; i < G_N_ELEMENTS(predicates); i++) {
+        if (predicates[i]) {
+            g_ptr_array_add(formulas, (void *)predicates[i]);
+        }
+    }
+    for (size_t i = 0; i < question->recurring_count; i++) {
+        g_ptr_array_add(formulas, (void *)question->recurring[i]);
+    }
+    observe_test(self, formulas, question->entry_test);
+    observe_test(self, formulas, ticks_test(self->ticks));
+    struct observations observations = {.goals = (const struct expr *const *)formulas->pdata,
+                                        .goal_count = formulas->len,
+                                        .needs_equivalence = self->time_locks == TIME_LOCKS_DECIDED,
+                                        .kept_meta = self->kept_meta};
+    return system_new(&self->network, &observations);
+}
+
+static struct answer attempt(struct seeker *self, const struct search_settings *limits)
+{
+    struct system *system = system_of(self);
+    struct evidence evidence = {0};
+    if (system->unsupported) {
+        evidence.answer = answer_with_reason(VERDICT_UNSUPPORTED, "%s", system->unsupported);
+    } else {
+        run_space_init(&self->runs, system, self->question, self->time_locks, self->ticks,
+                       self->settings.simd);
+        struct graph_space space = run_space_graph(&self->runs);
+        struct graph *graph = graph_new(&space, limits);
+        evidence = search_graph(self, graph);
+        evidence.answer.statistics = graph_statistics(graph);
+        graph_free(graph);
+    }
+    if (evidence.fault.kind == FAULT_STALE_META) {
+        keep_meta(&self->network, (uint32_t)evidence.fault.values[0], self->kept_meta);
+        self->must_repeat = true;
+    }
+    system_free(system);
+    return evidence.answer;
+}
+
+struct answer runs_seek(const struct network *network, const struct run_question *question,
+                        const struct check_settings *settings, struct search_statistics spent)
+{
+    g_autofree bool *kept_meta = g_new0(bool, network->cell_count + 2);
+    struct seeker self = {*network, question, *settings, kept_meta,
+                          .time_locks =
+                              settings->non_zeno ? TIME_LOCKS_IGNORED : TIME_LOCKS_SUSPECTED};
+    struct answer answer = {0};
+    do {
+        struct search_settings limits = settings->search;
+        search_settings_spend(&limits, spent.seconds);
+        answer_clear(&answer);
+        self.must_repeat = false;
+        answer = attempt(&self, &limits);
+        spent = statistics_after(answer.statistics, spent);
+    } while (self.must_repeat);
+    answer.statistics = spent;
+    if (answer.verdict == VERDICT_SATISFIED && !question->wants_trace) {
+        g_clear_pointer(&answer.trace, trace_free);
+    }
+    if (answer.trace) {
+        answer.trace->network = network;
+    }
+    if (answer.trace && settings->trace >= TRACE_SHORTEST) {
+        answer.trace->remark = "there may be a better trace: none is sought among maximal runs";
+    }
+    return answer;
+}
