@@ -90,18 +90,33 @@ static bool add_constraint(struct solver *self, struct time_constraint constrain
                     !dbm_is_weak(constraint.bound) - self->unit * dbm_constant(constraint.bound));
 }
 
+/* A lower bound on a clock that is hardly ever set. A row of those could each push all the instants
+ * before it a little further, so they are added last, and the latest first. */
+static bool is_far_reaching(const struct schedule *schedule, struct time_constraint constraint)
+{
+    enum { SHARE_OF_RUN = 16 };
+    const struct time_term *terms = schedule_terms(schedule, constraint);
+    return terms[0].factor > 0 &&
+           terms[1].instant - terms[0].instant > schedule->instant_count / SHARE_OF_RUN;
+}
+
 static bool solve_in(struct solver *self, size_t unit)
 {
+    const struct schedule *schedule = self->schedule;
+    size_t count = schedule->constraints->len;
     self->unit = unit;
     self->known = 0;
     g_array_set_size(self->links, 0);
-    for (size_t i = 0; i < self->schedule->constraints->len; i++) {
-        struct time_constraint constraint = schedule_constraint(self->schedule, i);
-        if (constraint.term_count && !add_constraint(self, constraint)) {
+    for (size_t i = 0; i < 2 * count; i++) {
+        bool is_late = i >= count;
+        struct time_constraint constraint =
+            schedule_constraint(schedule, is_late ? 2 * count - 1 - i : i);
+        if (constraint.term_count && is_far_reaching(schedule, constraint) == is_late &&
+            !add_constraint(self, constraint)) {
             return false;
         }
     }
-    reach_instant(self, self->schedule->instant_count - 1);
+    reach_instant(self, schedule->instant_count - 1);
     return true;
 }
 

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 /* Operations on numbers before it gives up: some seconds' worth. */
-enum { MAX_EFFORT = 50 * 1000 * 1000 };
+enum { MAX_EFFORT = 20 * 1000 * 1000 };
 
 /* A row's value is its first two entries. */
 enum { COLUMN_WHOLE, COLUMN_INFINITESIMAL, FIRST_VARIABLE };
@@ -31,6 +31,8 @@ struct simplex {
     const struct schedule *schedule;
     GPtrArray *rows;
     struct row **row_of; /* by variable */
+    GSList **users;      /* by variable: rows that have it or once had it */
+    GPtrArray *suspects; /* rows that may be negative */
     bool *is_included;   /* by constraint */
     size_t effort;
 };
@@ -76,6 +78,11 @@ static int compare_columns(const void *left, const void *right)
     return (a->column > b->column) - (a->column < b->column);
 }
 
+static void note_user(struct simplex *self, uint32_t variable, struct row *row)
+{
+    self->users[variable] = g_slist_prepend(self->users[variable], row);
+}
+
 /* Writes a variable's definition in its place, if `row` has it. */
 static void substitute(struct simplex *self, struct row *row, const struct row *definition)
 {
@@ -94,6 +101,7 @@ static void substitute(struct simplex *self, struct row *row, const struct row *
         if (other < definition->count && definition->entries[other].column < column) {
             column = definition->entries[other].column;
             append_entry(&sum, column, 0);
+            note_user(self, column, row);
         } else if (column == used.column) {
             own++;
             continue;
@@ -113,6 +121,7 @@ static void substitute(struct simplex *self, struct row *row, const struct row *
     mpq_clears(product, used.factor, NULL);
     g_free(row->entries);
     *row = sum;
+    g_ptr_array_add(self->suspects, row);
 }
 
 /* Solves the row for the variable of one entry. */
@@ -133,18 +142,23 @@ static void pivot(struct simplex *self, struct row *row, size_t position)
     qsort(row->entries, row->count, sizeof *row->entries, compare_columns);
     self->row_of[row->variable] = NULL;
     self->row_of[variable] = row;
+    note_user(self, row->variable, row);
     row->variable = variable;
-    for (size_t i = 0; i < self->rows->len; i++) {
-        substitute(self, self->rows->pdata[i], row);
+    for (const GSList *user = self->users[variable]; user; user = user->next) {
+        substitute(self, user->data, row);
     }
+    g_clear_slist(&self->users[variable], NULL);
 }
 
-static struct row *first_negative_row(const struct simplex *self)
+static struct row *first_negative_row(struct simplex *self)
 {
     struct row *first = NULL;
-    for (size_t i = 0; i < self->rows->len; i++) {
-        struct row *row = self->rows->pdata[i];
-        if (is_negative(row) && (!first || row->variable < first->variable)) {
+    self->effort += self->suspects->len;
+    for (guint i = self->suspects->len; i-- > 0;) {
+        struct row *row = self->suspects->pdata[i];
+        if (!is_negative(row)) {
+            g_ptr_array_remove_index_fast(self->suspects, i);
+        } else if (!first || row->variable < first->variable) {
             first = row;
         }
     }
@@ -215,10 +229,20 @@ static bool include_if_broken(struct simplex *self, size_t index)
         free_row(row);
         return true;
     }
-    for (size_t i = 0; i < self->rows->len; i++) {
-        substitute(self, row, self->rows->pdata[i]);
+    g_autoptr(GPtrArray) definitions = g_ptr_array_new();
+    for (size_t i = FIRST_VARIABLE; i < row->count; i++) {
+        uint32_t variable = row->entries[i].column;
+        if (self->row_of[variable]) {
+            g_ptr_array_add(definitions, self->row_of[variable]);
+        } else {
+            note_user(self, variable, row);
+        }
+    }
+    for (size_t i = 0; i < definitions->len; i++) {
+        substitute(self, row, definitions->pdata[i]);
     }
     g_ptr_array_add(self->rows, row);
+    g_ptr_array_add(self->suspects, row);
     self->row_of[row->variable] = row;
     self->is_included[index] = true;
     return restore_feasibility(self);
@@ -262,15 +286,19 @@ static bool read_times(const struct simplex *self, unsigned halvings, mpq_t *tim
 
 bool schedule_solve_sums(const struct schedule *schedule, mpq_t *times)
 {
+    size_t columns = FIRST_VARIABLE + schedule->instant_count + schedule->constraints->len;
     g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func(free_row);
+    g_autoptr(GPtrArray) suspects = g_ptr_array_new();
+    g_autofree struct row **row_of = g_new0(struct row *, columns);
+    g_autofree GSList **users = g_new0(GSList *, columns);
     g_autofree bool *is_included = g_new0(bool, schedule->constraints->len + 1);
-    struct simplex self = {schedule, rows, .is_included = is_included};
-    g_autofree struct row **row_of =
-        g_new0(struct row *, slack_of(&self, schedule->constraints->len));
-    self.row_of = row_of;
+    struct simplex self = {schedule, rows, row_of, users, suspects, is_included, 0};
     bool is_solved = satisfy_all(&self);
     for (unsigned halvings = 0; is_solved && !read_times(&self, halvings, times);) {
         halvings++;
+    }
+    for (size_t i = 0; i < columns; i++) {
+        g_slist_free(users[i]);
     }
     return is_solved;
 }
