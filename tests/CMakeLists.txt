@@ -38,10 +38,10 @@ foliot_tests(lang foliot_core)
 
 foliot_tests(check foliot_core lang_support)
 
-foliot_tests(trace foliot_core lang_support)
-
 foliot_tests(cli foliot_core)
 target_compile_definitions(cli_support PRIVATE FOLIOT_FOLDER="$<TARGET_FILE_DIR:foliot>")
 add_dependencies(cli_support foliot)
 
 add_subdirectory(bench)
+
+foliot_tests(trace foliot_core lang_support oracle_support)

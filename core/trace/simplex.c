@@ -1,7 +1,7 @@
-/* A stopwatch reads a sum of delays, so the constraints are linear. This is the simplex method for
- * feasibility of Dutertre and de Moura (2006), in exact arithmetic: `<` is `<=` less an
- * infinitesimal, and Bland's rule keeps it from cycling. Only a constraint that the present
- * solution breaks gets a row.
+/* A stopwatch reads a sum of delays, so the constraints are linear. Each is added in turn, and its
+ * slack is raised to 0 by the primal simplex method, in exact arithmetic. `<` is `<=` less an
+ * infinitesimal (Dutertre and de Moura, 2006), and Bland's rule keeps it from cycling. A constraint
+ * on many delays is left out for as long as the solution happens to satisfy it.
  *
  * The variables are the delays, latest first, and then each constraint's slack. None may be
  * negative, and those without a row are 0. */
@@ -9,8 +9,11 @@
 
 #include <stdlib.h>
 
-/* Operations on numbers before it gives up: some seconds' worth. */
-enum { MAX_EFFORT = 20 * 1000 * 1000 };
+/* Operations on numbers before it gives up: a few seconds' worth. */
+enum { MAX_EFFORT = 10 * 1000 * 1000 };
+
+/* Rows this short are included at once: they stop a variable before a long row fills others. */
+enum { SHORT_ROW = 16 };
 
 /* A row's value is its first two entries. */
 enum { COLUMN_WHOLE, COLUMN_INFINITESIMAL, FIRST_VARIABLE };
@@ -32,7 +35,6 @@ struct simplex {
     GPtrArray *rows;
     struct row **row_of; /* by variable */
     GSList **users;      /* by variable: rows that have it or once had it */
-    GPtrArray *suspects; /* rows that may be negative */
     bool *is_included;   /* by constraint */
     size_t effort;
 };
@@ -78,6 +80,12 @@ static int compare_columns(const void *left, const void *right)
     return (a->column > b->column) - (a->column < b->column);
 }
 
+static struct entry *entry_of(const struct row *row, uint32_t variable)
+{
+    return bsearch(&(struct entry){.column = variable}, row->entries, row->count,
+                   sizeof *row->entries, compare_columns);
+}
+
 static void note_user(struct simplex *self, uint32_t variable, struct row *row)
 {
     self->users[variable] = g_slist_prepend(self->users[variable], row);
@@ -86,9 +94,7 @@ static void note_user(struct simplex *self, uint32_t variable, struct row *row)
 /* Writes a variable's definition in its place, if `row` has it. */
 static void substitute(struct simplex *self, struct row *row, const struct row *definition)
 {
-    const struct entry *replaced =
-        bsearch(&(struct entry){.column = definition->variable}, row->entries, row->count,
-                sizeof *replaced, compare_columns);
+    const struct entry *replaced = entry_of(row, definition->variable);
     if (!replaced) {
         return;
     }
@@ -121,14 +127,12 @@ static void substitute(struct simplex *self, struct row *row, const struct row *
     mpq_clears(product, used.factor, NULL);
     g_free(row->entries);
     *row = sum;
-    g_ptr_array_add(self->suspects, row);
 }
 
-/* Solves the row for the variable of one entry. */
-static void pivot(struct simplex *self, struct row *row, size_t position)
+/* Solves the row for one of its variables. */
+static void pivot(struct simplex *self, struct row *row, uint32_t variable)
 {
-    struct entry *entering = &row->entries[position];
-    uint32_t variable = entering->column;
+    struct entry *entering = entry_of(row, variable);
     mpq_t scale;
     mpq_init(scale);
     mpq_inv(scale, entering->factor);
@@ -150,24 +154,41 @@ static void pivot(struct simplex *self, struct row *row, size_t position)
     g_clear_slist(&self->users[variable], NULL);
 }
 
-static struct row *first_negative_row(struct simplex *self)
+/* Compares how far a variable can rise until each of two rows is 0. */
+static int compare_reach(const struct row *one, const struct row *other, uint32_t variable)
 {
-    struct row *first = NULL;
-    self->effort += self->suspects->len;
-    for (guint i = self->suspects->len; i-- > 0;) {
-        struct row *row = self->suspects->pdata[i];
-        if (!is_negative(row)) {
-            g_ptr_array_remove_index_fast(self->suspects, i);
-        } else if (!first || row->variable < first->variable) {
+    mpq_t first;
+    mpq_t second;
+    mpq_inits(first, second, NULL);
+    int order = 0;
+    for (size_t part = 0; order == 0 && part < FIRST_VARIABLE; part++) {
+        mpq_div(first, one->entries[part].factor, entry_of(one, variable)->factor);
+        mpq_div(second, other->entries[part].factor, entry_of(other, variable)->factor);
+        order = mpq_cmp(second, first);
+    }
+    mpq_clears(first, second, NULL);
+    return order;
+}
+
+/* The row that reaches 0 first as the variable rises: `rising` itself, or one that falls. */
+static struct row *first_to_stop(struct simplex *self, struct row *rising, uint32_t variable)
+{
+    struct row *first = rising;
+    for (const GSList *user = self->users[variable]; user; user = user->next) {
+        struct row *row = user->data;
+        const struct entry *entry = entry_of(row, variable);
+        int order = entry && mpq_sgn(entry->factor) < 0 ? compare_reach(row, first, variable) : 1;
+        if (order < 0 || (order == 0 && first != rising && row->variable < first->variable)) {
             first = row;
         }
+        self->effort++;
     }
     return first;
 }
 
-static bool restore_feasibility(struct simplex *self)
+static bool raise_to_zero(struct simplex *self, struct row *row)
 {
-    for (struct row *row = first_negative_row(self); row; row = first_negative_row(self)) {
+    while (is_negative(row)) {
         size_t position = FIRST_VARIABLE;
         while (position < row->count && mpq_sgn(row->entries[position].factor) < 0) {
             position++;
@@ -175,7 +196,8 @@ static bool restore_feasibility(struct simplex *self)
         if (position == row->count || self->effort > MAX_EFFORT) {
             return false;
         }
-        pivot(self, row, position);
+        uint32_t variable = row->entries[position].column;
+        pivot(self, first_to_stop(self, row, variable), variable);
     }
     return true;
 }
@@ -222,10 +244,10 @@ static bool is_broken(const struct simplex *self, const struct row *slack)
     return is_below_zero;
 }
 
-static bool include_if_broken(struct simplex *self, size_t index)
+static bool include(struct simplex *self, size_t index)
 {
     struct row *row = slack_row(self, index);
-    if (!is_broken(self, row)) {
+    if (row->count > SHORT_ROW && !is_broken(self, row)) {
         free_row(row);
         return true;
     }
@@ -242,10 +264,9 @@ static bool include_if_broken(struct simplex *self, size_t index)
         substitute(self, row, definitions->pdata[i]);
     }
     g_ptr_array_add(self->rows, row);
-    g_ptr_array_add(self->suspects, row);
     self->row_of[row->variable] = row;
     self->is_included[index] = true;
-    return restore_feasibility(self);
+    return raise_to_zero(self, row);
 }
 
 static bool satisfy_all(struct simplex *self)
@@ -255,7 +276,7 @@ static bool satisfy_all(struct simplex *self)
         row_count = self->rows->len;
         for (size_t i = 0; i < self->schedule->constraints->len; i++) {
             if (!self->is_included[i] && schedule_constraint(self->schedule, i).term_count &&
-                (self->effort > MAX_EFFORT || !include_if_broken(self, i))) {
+                (self->effort > MAX_EFFORT || !include(self, i))) {
                 return false;
             }
         }
@@ -288,11 +309,10 @@ bool schedule_solve_sums(const struct schedule *schedule, mpq_t *times)
 {
     size_t columns = FIRST_VARIABLE + schedule->instant_count + schedule->constraints->len;
     g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func(free_row);
-    g_autoptr(GPtrArray) suspects = g_ptr_array_new();
     g_autofree struct row **row_of = g_new0(struct row *, columns);
     g_autofree GSList **users = g_new0(GSList *, columns);
     g_autofree bool *is_included = g_new0(bool, schedule->constraints->len + 1);
-    struct simplex self = {schedule, rows, row_of, users, suspects, is_included, 0};
+    struct simplex self = {schedule, rows, row_of, users, is_included, 0};
     bool is_solved = satisfy_all(&self);
     for (unsigned halvings = 0; is_solved && !read_times(&self, halvings, times);) {
         halvings++;

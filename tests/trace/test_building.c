@@ -154,6 +154,18 @@ static void a_spurious_witness_gives_way_to_a_real_one(void **state)
                  "E<> P.c && n != 6", TRACE_SOME, .delays = "5 5 0");
 }
 
+static void a_stopwatch_may_add_up_many_delays(void **state)
+{
+    (void)state;
+    /* 500 stays of 1 to 3 in a can add up to 1200, while those in b take less than 501. */
+    ASSERT_TRACE("clock x, w, v; int n; process P() {"
+                 "state a {x <= 3 && v' == 0}, b {x <= 2 && w' == 0}, c; init a;"
+                 "trans a -> b { guard x >= 1 && n < 500; assign x = 0, n++; },"
+                 "b -> a { guard x > 1; assign x = 0; },"
+                 "a -> c { guard n == 500 && w == 1200 && v < 501; }; } system P;",
+                 "E<> P.c", TRACE_SOME, .part = "w = 1200");
+}
+
 static const char roads[] =
     "clock x; process P() { state a, b, c, d, goal; init a;"
     "trans a -> d { guard x >= 20; }, d -> goal { }, a -> b { guard x >= 1; assign x = 0; },"
@@ -221,6 +233,7 @@ int main(void)
         cmocka_unit_test(a_long_trace_is_built_and_abridged),
         cmocka_unit_test(a_stopwatchs_witness_counts_only_if_it_is_real),
         cmocka_unit_test(a_spurious_witness_gives_way_to_a_real_one),
+        cmocka_unit_test(a_stopwatch_may_add_up_many_delays),
         cmocka_unit_test(the_shortest_trace_survives_a_deeper_state_that_covers_it),
         cmocka_unit_test(the_fastest_trace_takes_the_least_time),
         cmocka_unit_test(a_lasso_is_as_long_as_its_clocks_need),
