@@ -3,10 +3,9 @@
 #include "parallel/machine.h"
 
 #include <float.h>
-#include <sched.h>
 #include <time.h>
 
-enum { YIELDS = 500, NANOSECONDS_PER_PAUSE = 5000, LONGEST_SLEEP = 100 /* pauses */ };
+enum { SPINS = 200, NANOSECONDS_PER_PAUSE = 5000, LONGEST_SLEEP = 100 /* pauses */ };
 
 static uint64_t read_count(const _Atomic uint64_t *count)
 {
@@ -36,13 +35,12 @@ struct search_statistics search_local_statistics(const struct search *search)
     return sum;
 }
 
+/* Sleeping beats yielding: on a loaded machine a yield gives away a whole time slice. */
 void search_pause(unsigned *pauses)
 {
-    *pauses += *pauses < YIELDS + LONGEST_SLEEP;
-    if (*pauses <= YIELDS) {
-        sched_yield();
-    } else {
-        long nanoseconds = (long)(*pauses - YIELDS) * NANOSECONDS_PER_PAUSE;
+    *pauses += *pauses < SPINS + LONGEST_SLEEP;
+    if (*pauses > SPINS) {
+        long nanoseconds = (long)(*pauses - SPINS) * NANOSECONDS_PER_PAUSE;
         nanosleep(&(struct timespec){.tv_nsec = nanoseconds}, NULL);
     }
 }

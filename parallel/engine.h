@@ -9,7 +9,7 @@
 struct tally {
     _Alignas(CACHE_LINE) _Atomic uint64_t keys;
     _Atomic uint64_t stored, waiting, explored, transitions;
-    atomic_uint level; /* the lowest that it has states of, or NO_LEVEL */
+    atomic_uint level; /* where it wants the ranks' sweep to be, or NO_LEVEL */
 };
 
 struct worker;
@@ -91,6 +91,6 @@ void search_launch(struct search *search);
 /* Of this rank alone; counts are approximate while threads run. */
 struct search_statistics search_local_statistics(const struct search *search);
 
-/* Lets other threads and processes run, for longer the more often it is called. Reset `*pauses`
- * to 0 on finding work. */
+/* For a loop that waits: returns at once at first, then sleeps for longer and longer. Reset
+ * `*pauses` to 0 on finding work. */
 void search_pause(unsigned *pauses);

@@ -98,7 +98,7 @@ bool exchange_poll(struct exchange *exchange, struct message *inbox, double now,
         *inbox = exchange->landing;
         exchange->landing = empty;
     }
-    /* A starving rank first takes in what has come, since that may lower its level. */
+    /* A starving rank first takes in what has come, since that may be work. */
     bool is_due = now >= exchange->next_round || (is_starving && !has_landed);
     if (exchange->rounds.is_under_way) {
         rounds_advance(&exchange->rounds);

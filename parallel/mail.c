@@ -19,10 +19,15 @@ static void admit_inbox(struct worker *worker)
     }
 }
 
-static void show_level(struct worker *worker)
+/* A thread lets the sweep move on only once it has sent its successors. */
+static void show_level(struct worker *worker, bool is_starving)
 {
-    atomic_store_explicit(&worker->search->tallies[worker->thread].level,
-                          waiting_lowest(&worker->waiting), memory_order_relaxed);
+    unsigned level = rounds_level(&worker->search->exchange->rounds);
+    if (is_starving) {
+        level = waiting_level_from(&worker->waiting, level % SPACE_LEVELS);
+    }
+    atomic_store_explicit(&worker->search->tallies[worker->thread].level, level,
+                          memory_order_relaxed);
 }
 
 bool worker_receive(struct worker *worker, bool is_starving)
@@ -31,11 +36,13 @@ bool worker_receive(struct worker *worker, bool is_starving)
     size_t count = 0;
     /* Bounded, so that a flood of messages cannot hold up the chores. */
     for (; count < TRANSPORT_LANES; count++) {
-        show_level(worker);
-        if (!exchange_poll(exchange, &worker->inbox, worker->now, is_starving && !count)) {
+        is_starving = is_starving && !count;
+        show_level(worker, is_starving);
+        if (!exchange_poll(exchange, &worker->inbox, worker->now, is_starving)) {
             break;
         }
         worker_wake(worker);
+        show_level(worker, false);
         exchange_acknowledge(exchange);
         admit_inbox(worker);
     }

@@ -11,18 +11,20 @@ bool rounds_open(struct rounds *rounds, struct search *search, struct arena *are
 {
     *rounds = (struct rounds){.search = search,
                               .maxima = arena_allocate(arena, maxima_words(search)),
-                              .horizon = NO_LEVEL};
+                              .level = search->settings.order == ORDER_LEVELS ? 0 : NO_LEVEL};
     return rounds->maxima != NULL;
 }
 
-static unsigned lowest_level(const struct search *search)
+static unsigned nearness(const struct rounds *rounds)
 {
-    unsigned lowest = NO_LEVEL;
+    const struct search *search = rounds->search;
+    unsigned nearest = SPACE_LEVELS;
     for (unsigned thread = 0; thread < search->settings.threads; thread++) {
         unsigned level = atomic_load_explicit(&search->tallies[thread].level, memory_order_relaxed);
-        lowest = level < lowest ? level : lowest;
+        unsigned way = (level - rounds_level(rounds)) % SPACE_LEVELS;
+        nearest = level != NO_LEVEL && way < nearest ? way : nearest;
     }
-    return lowest;
+    return SPACE_LEVELS - nearest;
 }
 
 void rounds_join(struct rounds *rounds, struct traffic traffic, enum rank_mood mood)
@@ -43,7 +45,7 @@ void rounds_join(struct rounds *rounds, struct traffic traffic, enum rank_mood m
     struct round_maxima *maxima = rounds->maxima;
     maxima->stop = atomic_load(&search->stop);
     maxima->fault = atomic_load(&search->fault);
-    maxima->levels_above = NO_LEVEL - lowest_level(search);
+    maxima->nearness = nearness(rounds);
     maxima->nanoseconds = (uint64_t)(1e9 * statistics.seconds);
     for (size_t goal = 0; goal < search->goals.count; goal++) {
         maxima->witnesses[goal] = goals_witness(&search->goals, goal);
@@ -103,9 +105,11 @@ static void detect_end(struct rounds *rounds)
 
 static void steer(struct rounds *rounds)
 {
-    unsigned lowest = NO_LEVEL - (unsigned)rounds->maxima->levels_above;
-    if (rounds->search->settings.order == ORDER_LEVELS && lowest != NO_LEVEL) {
-        atomic_store_explicit(&rounds->horizon, lowest, memory_order_relaxed);
+    const struct traffic *traffic = &rounds->sums.traffic;
+    unsigned level = rounds_level(rounds);
+    if (level != NO_LEVEL && traffic->sent == traffic->received) {
+        level = (level + SPACE_LEVELS - (unsigned)rounds->maxima->nearness) % SPACE_LEVELS;
+        atomic_store_explicit(&rounds->level, level, memory_order_relaxed);
     }
     if (rounds->sums.starving) {
         atomic_fetch_add_explicit(&rounds->appeals, 1, memory_order_relaxed);

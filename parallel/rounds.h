@@ -18,7 +18,7 @@ struct round_sums {
 struct round_maxima {
     uint64_t stop;
     state_id fault;
-    uint64_t levels_above; /* NO_LEVEL less the lowest level that has waiting states */
+    uint64_t nearness; /* SPACE_LEVELS less the way from `level` to the next with states; or 0 */
     uint64_t nanoseconds;
     state_id witnesses[];
 };
@@ -37,12 +37,18 @@ struct rounds {
     struct search_statistics statistics;
 
     /* These may be read at any time. */
-    atomic_uint horizon; /* no state above this level should be expanded yet */
+    atomic_uint level;
     atomic_uint appeals; /* rises when unfinished messages should go out */
 };
 
 /* False if there is no memory. */
 bool rounds_open(struct rounds *rounds, struct search *search, struct arena *arena);
+
+/* The one level that all ranks are expanding, or NO_LEVEL if the order has none. */
+static inline unsigned rounds_level(const struct rounds *rounds)
+{
+    return atomic_load_explicit(&rounds->level, memory_order_relaxed);
+}
 
 enum rank_mood { RANK_WORKING, RANK_STARVING, RANK_STOPPED };
 

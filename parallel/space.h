@@ -8,7 +8,7 @@
 
 #include <stdbool.h>
 
-/* Waiting states of a lower level are expanded first in the default order. */
+/* The default order sweeps the levels from low to high, emptying each, and then starts again. */
 enum { SPACE_LEVELS = 1024 };
 
 /* One generated state: `key_words` words of key, then the signature, padded to a whole word. */

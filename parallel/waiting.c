@@ -34,17 +34,18 @@ static unsigned first_level_from(const struct waiting *waiting, unsigned level)
     return NO_LEVEL;
 }
 
-unsigned waiting_lowest(const struct waiting *waiting)
+unsigned waiting_level_from(const struct waiting *waiting, unsigned start)
 {
-    return first_level_from(waiting, 0);
+    unsigned level = first_level_from(waiting, start);
+    return level == NO_LEVEL && start ? first_level_from(waiting, 0) : level;
 }
 
-/* The level to take from: the first that has states, going round from some start. */
+/* Levels are swept in rising order, over and over. Going back at once to a lower level would let
+ * one cycle of the model run on while the states that would cover its results still wait. */
 static unsigned next_level(struct waiting *waiting)
 {
-    unsigned start = waiting->order == ORDER_RANDOM ? random_level(waiting) : 0;
-    unsigned level = first_level_from(waiting, start);
-    return level == NO_LEVEL && start ? waiting_lowest(waiting) : level;
+    unsigned start = waiting->order == ORDER_RANDOM ? random_level(waiting) : waiting->level;
+    return waiting_level_from(waiting, start);
 }
 
 static unsigned level_to_put(struct waiting *waiting, unsigned level)
@@ -168,12 +169,12 @@ static size_t take_oldest(struct waiting *waiting, unsigned level, uint64_t *sta
     return count;
 }
 
-size_t waiting_take(struct waiting *waiting, unsigned horizon, uint64_t *states, size_t most)
+size_t waiting_take(struct waiting *waiting, unsigned only, uint64_t *states, size_t most)
 {
     size_t count = 0;
     while (!count) {
-        unsigned level = next_level(waiting);
-        if (level == NO_LEVEL || level > horizon) {
+        unsigned level = only == NO_LEVEL ? next_level(waiting) : first_level_from(waiting, only);
+        if (level == NO_LEVEL || level > only) {
             return 0;
         }
         struct bucket *bucket = &waiting->buckets[level];

@@ -33,11 +33,11 @@ struct waiting {
 
 /* False if there is no memory. */
 bool waiting_put(struct waiting *waiting, uint64_t state, unsigned level);
-/* Takes up to `most` states of the next level, unless that lies above `horizon`. */
-size_t waiting_take(struct waiting *waiting, unsigned horizon, uint64_t *states, size_t most);
+/* Takes up to `most` states of the level `only`, or of the next in the order for NO_LEVEL. */
+size_t waiting_take(struct waiting *waiting, unsigned only, uint64_t *states, size_t most);
 /* If no chunk is on offer, offers some of this thread's states. False if there is no memory. */
 bool waiting_share(struct waiting *waiting);
 
-/* The lowest level at which this thread could take a state, or NO_LEVEL. A chunk may be missed
- * only while another thread is within waiting_take, and that thread will see it. */
-unsigned waiting_lowest(const struct waiting *waiting);
+/* The first level, going round from `start`, at which this thread could take a state; or NO_LEVEL.
+ * It misses a chunk on offer only while another thread is in waiting_take, which will see it. */
+unsigned waiting_level_from(const struct waiting *waiting, unsigned start);

@@ -174,11 +174,9 @@ static void adapt_stride(struct worker *worker, double seconds)
     }
 }
 
-static unsigned horizon(const struct search *search)
+static unsigned ranks_level(const struct search *search)
 {
-    return search->exchange
-               ? atomic_load_explicit(&search->exchange->rounds.horizon, memory_order_relaxed)
-               : NO_LEVEL;
+    return search->exchange ? rounds_level(&search->exchange->rounds) : NO_LEVEL;
 }
 
 static void expand_states(struct worker *worker, const uint64_t *states, size_t count)
@@ -199,7 +197,7 @@ static bool expand_stride(struct worker *worker)
 {
     struct search *search = worker->search;
     uint64_t states[MAX_STRIDE];
-    size_t count = waiting_take(&worker->waiting, horizon(search), states, worker->stride);
+    size_t count = waiting_take(&worker->waiting, ranks_level(search), states, worker->stride);
     if (!count) {
         return false;
     }
@@ -231,14 +229,14 @@ static void rest(struct worker *worker)
     }
 }
 
-/* For a thread that has nothing to expand, or nothing within the horizon. True if mail came. */
+/* For a thread that has nothing to expand, or nothing at the ranks' level. True if mail came. */
 static bool seek_work(struct worker *worker)
 {
     struct search *search = worker->search;
     if (search->exchange && worker->is_active) {
         worker_flush(worker);
     }
-    if (waiting_lowest(&worker->waiting) != NO_LEVEL) {
+    if (waiting_level_from(&worker->waiting, 0) != NO_LEVEL) {
         worker_wake(worker);
     } else if (worker->is_active && search_is_running(search)) {
         rest(worker);
@@ -258,10 +256,14 @@ static bool needs_team(const struct worker *worker)
 void worker_run(struct worker *worker)
 {
     unsigned pauses = 0;
+    unsigned level = NO_LEVEL;
     while (search_is_running(worker->search) && !needs_team(worker)) {
         if ((worker->is_active && expand_stride(worker)) || seek_work(worker)) {
             pauses = 0;
         } else if (search_is_running(worker->search)) {
+            /* The other ranks' sweep cannot move on faster than this one answers. */
+            pauses = level == ranks_level(worker->search) ? pauses : 0;
+            level = ranks_level(worker->search);
             search_pause(&pauses);
         }
     }

@@ -26,6 +26,9 @@ foliot_tests(dbm foliot_dbm)
 target_link_options(dbm.faults PRIVATE LINKER:--wrap=aligned_alloc)
 
 foliot_tests(parallel foliot_parallel)
+if(FOLIOT_SANITIZE)
+  target_compile_definitions(parallel.machine PRIVATE SANITIZED)
+endif()
 
 foliot_tests(cluster foliot_cluster parallel_support)
 include(cluster/mpirun.cmake)
