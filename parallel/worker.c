@@ -112,15 +112,20 @@ static void route(struct worker *worker)
     worker->unrouted = worker->batch.next;
 }
 
+static void look_around(struct worker *worker)
+{
+    worker_do_chores(worker);
+    if (worker->search->exchange) {
+        worker_check_mail(worker);
+    }
+}
+
 static void empty_batch(struct worker *worker)
 {
     route(worker);
     admit_pending(worker);
     worker->batch.next = worker->unrouted = worker->buffer;
-    worker_do_chores(worker);
-    if (worker->search->exchange) {
-        worker_check_mail(worker);
-    }
+    look_around(worker);
 }
 
 static bool drain(struct batch *batch)
@@ -164,14 +169,13 @@ void worker_expand(struct worker *worker, uint64_t state)
     route(worker);
 }
 
-static void adapt_stride(struct worker *worker, double seconds)
+/* How many states to expand before storing their successors. It must not depend on the clock, or
+ * a lone thread would not give the same trace twice. */
+static size_t stride(const struct worker *worker)
 {
-    size_t most = 1 + worker->explored / STATES_PER_STRIDE;
-    if (seconds > SLOW_STRIDE_SECONDS || worker->search->settings.order == ORDER_DFS) {
-        worker->stride = 1;
-    } else if (worker->stride < most && worker->stride < MAX_STRIDE) {
-        worker->stride++;
-    }
+    size_t states =
+        worker->search->settings.order == ORDER_DFS ? 1 : 1 + worker->explored / STATES_PER_STRIDE;
+    return states < MAX_STRIDE ? states : MAX_STRIDE;
 }
 
 static unsigned ranks_level(const struct search *search)
@@ -197,18 +201,20 @@ static bool expand_stride(struct worker *worker)
 {
     struct search *search = worker->search;
     uint64_t states[MAX_STRIDE];
-    size_t count = waiting_take(&worker->waiting, ranks_level(search), states, worker->stride);
+    size_t count = waiting_take(&worker->waiting, ranks_level(search), states, stride(worker));
     if (!count) {
         return false;
     }
     double start = worker->now;
-    if (search->mode) {
-        search->mode->expand(worker, states, count);
-    } else {
-        expand_states(worker, states, count);
+    size_t step = worker->is_slow ? 1 : count;
+    for (size_t i = 0; i < count; i += step) {
+        if (i) {
+            look_around(worker);
+        }
+        (search->mode ? search->mode->expand : expand_states)(worker, states + i, step);
     }
     empty_batch(worker);
-    adapt_stride(worker, worker->now - start);
+    worker->is_slow = worker->now - start > SLOW_STRIDE_SECONDS;
     return true;
 }
 
@@ -301,7 +307,6 @@ struct worker *worker_open(struct search *search, unsigned thread)
     }
     worker->search = search;
     worker->thread = worker->heap.thread = thread;
-    worker->stride = 1;
     worker->now = search->start;
     worker->next_progress = search->start + search->settings.progress_interval;
     worker->heap.arena.region = &search->region;

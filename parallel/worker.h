@@ -19,7 +19,7 @@ struct worker {
     void *generator; /* the space's worker */
     unsigned thread;
     bool is_active;
-    size_t stride; /* how many states to expand between looks at the clock */
+    bool is_slow; /* then it looks at the clock after every expansion */
     uint64_t explored, transitions, waiting_count;
 
     uint64_t *open_goals;

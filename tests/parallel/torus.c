@@ -4,7 +4,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { PADDING = 0x55, INTERRUPTING_EXPANSION = 1000 };
+enum { PADDING = 0x55, LEVELS_USED = 8, INTERRUPTING_EXPANSION = 1000 };
 
 static size_t key_words(const struct torus *torus)
 {
@@ -35,7 +35,7 @@ static bool commit(const struct torus *torus, struct batch *out)
     size_t padding = state->words[0] % 2 ? 0 : torus->signature_padding;
     memset(tokens_of(torus, state) + torus->lanes, PADDING, padding);
     state->signature_bytes = (uint32_t)(torus->lanes + padding);
-    state->level = (uint32_t)(state->words[0] / 3 % SPACE_LEVELS);
+    state->level = (uint32_t)(state->words[0] / 3 % LEVELS_USED * (SPACE_LEVELS / LEVELS_USED));
     return batch_commit(out, key_words(torus));
 }
 
