@@ -10,7 +10,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { SIGNATURE_SLACK = 64, SUMMARY_BITS = 28 };
+enum {
+    SIGNATURE_SLACK = 64,
+    SUMMARY_GROUPS = 14,
+    SUMMARY_BITS = 2 * SUMMARY_GROUPS,
+    PIVOT_SUMMARY = ((1 << SUMMARY_GROUPS) - 1) << SUMMARY_GROUPS, /* its summary of itself */
+};
 
 enum relation {
     RELATION_NONE = 0,
@@ -22,8 +27,9 @@ enum relation {
 struct signature_order {
     enum relation (*compare)(const void *first, const void *second, size_t bytes);
 
-    /* SUMMARY_BITS bits that say where a signature exceeds `pivot`. For one pivot, a covered
-     * signature's bits are a subset of its coverer's. */
+    /* Lane i is in group i mod SUMMARY_GROUPS. The low bits say in which groups some lane exceeds
+     * `pivot`, and the high ones in which none is below it. For one pivot, a covered signature's
+     * bits are a subset of its coverer's. */
     uint32_t (*summarize)(const void *signature, const void *pivot, size_t bytes);
 
     /* Each item holds a summary in its low SUMMARY_BITS bits. Writes the positions, rising, of the

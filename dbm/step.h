@@ -88,6 +88,8 @@ struct stepper {
     dbm_bound (*entry)(struct stepper *stepper, uint32_t y, uint32_t x);
     /* By an atom's side, the bound that it must not contradict. */
     const int32_t *opposites;
+    /* Whether the last successor is the largest signature that its limits allow. */
+    bool is_unconstrained;
 };
 
 /* `admits` for a single atom. */

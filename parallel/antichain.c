@@ -134,7 +134,7 @@ static bool swap_head(const struct insertion *insertion, const struct listing *l
     struct node *node = (struct node *)(insertion->base + insertion->node);
     uint64_t reference = (uint64_t)((const uint64_t *)block - insertion->base);
     uint64_t head = reference << BLOCK_SHIFT | count << FLAG_BITS |
-                    (listing->head & STATE_COVERED) | KIND_LISTED;
+                    (listing->head & (STATE_COVERED | STATE_EXPANDED)) | KIND_LISTED;
     return heap_publish(insertion->storer->heap, &node->head, listing->head, head);
 }
 
@@ -228,7 +228,7 @@ static enum claim publish(struct insertion *insertion, const struct listing *lis
 
 static enum claim start_list(struct insertion *insertion, uint64_t head, bool covers_node)
 {
-    const uint64_t item = insertion->node << SUMMARY_BITS; /* it nowhere exceeds itself */
+    const uint64_t item = insertion->node << SUMMARY_BITS | PIVOT_SUMMARY;
     enum claim claim = publish(insertion, &(struct listing){head, NULL, &item, 1});
     /* Only now, since a sole node that is marked covered is about to be replaced. */
     if (claim == CLAIM_WON && covers_node) {

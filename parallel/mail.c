@@ -24,7 +24,7 @@ static void show_level(struct worker *worker, bool is_starving)
 {
     unsigned level = rounds_level(&worker->search->exchange->rounds);
     if (is_starving) {
-        level = waiting_level_from(&worker->waiting, level % SPACE_LEVELS);
+        level = waiting_level_from(&worker->waiting, level % RING_LEVELS);
     }
     atomic_store_explicit(&worker->search->tallies[worker->thread].level, level,
                           memory_order_relaxed);

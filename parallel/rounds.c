@@ -18,13 +18,13 @@ bool rounds_open(struct rounds *rounds, struct search *search, struct arena *are
 static unsigned nearness(const struct rounds *rounds)
 {
     const struct search *search = rounds->search;
-    unsigned nearest = SPACE_LEVELS;
+    unsigned nearest = RING_LEVELS;
     for (unsigned thread = 0; thread < search->settings.threads; thread++) {
         unsigned level = atomic_load_explicit(&search->tallies[thread].level, memory_order_relaxed);
-        unsigned way = (level - rounds_level(rounds)) % SPACE_LEVELS;
+        unsigned way = (level - rounds_level(rounds)) % RING_LEVELS;
         nearest = level != NO_LEVEL && way < nearest ? way : nearest;
     }
-    return SPACE_LEVELS - nearest;
+    return RING_LEVELS - nearest;
 }
 
 void rounds_join(struct rounds *rounds, struct traffic traffic, enum rank_mood mood)
@@ -108,7 +108,7 @@ static void steer(struct rounds *rounds)
     const struct traffic *traffic = &rounds->sums.traffic;
     unsigned level = rounds_level(rounds);
     if (level != NO_LEVEL && traffic->sent == traffic->received) {
-        level = (level + SPACE_LEVELS - (unsigned)rounds->maxima->nearness) % SPACE_LEVELS;
+        level = (level + RING_LEVELS - (unsigned)rounds->maxima->nearness) % RING_LEVELS;
         atomic_store_explicit(&rounds->level, level, memory_order_relaxed);
     }
     if (rounds->sums.starving) {

@@ -18,7 +18,7 @@ struct round_sums {
 struct round_maxima {
     uint64_t stop;
     state_id fault;
-    uint64_t nearness; /* SPACE_LEVELS less the way from `level` to the next with states; or 0 */
+    uint64_t nearness; /* RING_LEVELS less the way from `level` to the next with states; or 0 */
     uint64_t nanoseconds;
     state_id witnesses[];
 };

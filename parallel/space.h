@@ -8,8 +8,15 @@
 
 #include <stdbool.h>
 
-/* The default order sweeps the levels from low to high, emptying each, and then starts again. */
-enum { SPACE_LEVELS = 1024 };
+/* A successor's `level` steers the default order. It is a distance from its source, plus at most
+ * one of the two flags. States are expanded by their distance from the start, but the greatest of
+ * their keys first: nothing can cover those, so no work on them is wasted. */
+enum {
+    LEVEL_MAX_DISTANCE = 255,
+    LEVEL_GREATEST_IF_SOURCE_IS = 256,
+    LEVEL_GREATEST = 512,
+    SPACE_LEVELS = 1024,
+};
 
 /* One generated state: `key_words` words of key, then the signature, padded to a whole word. */
 struct successor {

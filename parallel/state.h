@@ -24,7 +24,8 @@ enum {
     STATE_UNLINKED = 8, /* neither the table nor a block leads to it any more */
     STATE_SKIPPED = 16, /* it has left the waiting list without being expanded */
     STATE_PINNED = 32,  /* a result names it */
-    FLAG_BITS = 6,
+    STATE_EXPANDED = 64,
+    FLAG_BITS = 7,
 
     PARENT_SHIFT = 64 - REFERENCE_BITS - RANK_BITS,
     /* From this length on, a node's signature bytes are in the word before it. */

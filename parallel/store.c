@@ -75,6 +75,7 @@ static enum claim replace_node(struct storer *storer, struct candidate *candidat
             return CLAIM_LOST;
         }
         storer->stored--;
+        storer->covered_heads |= head;
     }
     struct probe probe;
     if (find_node(store, candidate, &probe) != node) {
@@ -149,8 +150,10 @@ size_t store_insert(struct storer *storer, struct candidate *candidates, size_t 
     prefetch_nodes(storer->store, candidates, count);
     size_t kept = 0;
     for (struct candidate *candidate = candidates; candidate < candidates + count; candidate++) {
+        storer->covered_heads = 0;
         enum claim claim = insert(storer, candidate);
         if (claim == CLAIM_WON) {
+            candidate->overtakes = storer->covered_heads & STATE_EXPANDED;
             storer->keys += candidate->is_new_key;
             candidates[kept++] = *candidate;
         } else if (claim == CLAIM_NO_MEMORY) {

@@ -18,7 +18,8 @@ struct store {
 struct storer {
     struct store *store;
     struct heap *heap;
-    uint64_t keys, stored; /* this thread's part, modulo 2^64 */
+    uint64_t keys, stored;  /* this thread's part, modulo 2^64 */
+    uint64_t covered_heads; /* of the states that the current candidate covers, or-ed together */
     bool out_of_memory;
 };
 
@@ -29,8 +30,10 @@ struct candidate {
     uint64_t parent;
     uint32_t signature_bytes;
     uint16_t level;
-    bool is_new_key; /* set by the store */
-    uint64_t state;  /* set by the store */
+    /* Set by the store. */
+    bool is_new_key;
+    bool overtakes; /* it covers a state that has been expanded */
+    uint64_t state;
 };
 
 static inline uint64_t hash_key(const uint64_t *key, size_t key_words)
@@ -87,7 +90,11 @@ static inline uint64_t store_mark(const struct storer *storer, uint64_t state, u
  * covered in turn. Such a chain rises strictly, so it ends in a stored state. */
 static inline void store_cover(struct storer *storer, uint64_t state)
 {
-    storer->stored -= !(store_mark(storer, state, STATE_COVERED) & STATE_COVERED);
+    uint64_t head = store_mark(storer, state, STATE_COVERED);
+    if (!(head & STATE_COVERED)) {
+        storer->stored--;
+        storer->covered_heads |= head;
+    }
 }
 
 /* Gives a covered state STATE_UNLINKED or STATE_SKIPPED, and frees it if it had the other. */

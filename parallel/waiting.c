@@ -2,7 +2,12 @@
 
 #include <assert.h>
 
-enum { CHUNK_STATES = 62, RANDOM_LEVELS = 64 };
+enum {
+    CHUNK_STATES = 62,
+    RANDOM_LEVELS = 64,
+    FAIR_TURNS = 32,
+    LAG_LEVELS = 128, /* how far another thread may be behind on the ring, and still come first */
+};
 
 struct chunk {
     uint32_t first, end;
@@ -22,13 +27,20 @@ static unsigned random_level(struct waiting *waiting)
     return (unsigned)((waiting->random >> 32) * RANDOM_LEVELS >> 32);
 }
 
-static unsigned first_level_from(const struct waiting *waiting, unsigned level)
+static uint64_t stocked_word(const struct waiting *waiting, unsigned level)
 {
-    for (; level < SPACE_LEVELS; level = (level | 63) + 1) {
-        uint64_t stocked =
-            waiting->stocked[level / 64] | atomic_load(&waiting->shared->stocked[level / 64]);
-        if (stocked >> level % 64) {
-            return level + (unsigned)__builtin_ctzll(stocked >> level % 64);
+    return waiting->stocked[level / 64] | atomic_load(&waiting->shared->stocked[level / 64]);
+}
+
+/* The first level with states, going round the ring of `start` from there. */
+static unsigned ring_level_from(const struct waiting *waiting, unsigned start)
+{
+    unsigned ring = start & LEVEL_GREATEST;
+    for (unsigned way = start; way <= start + RING_LEVELS; way = (way | 63) + 1) {
+        unsigned level = ring | way % RING_LEVELS;
+        uint64_t stocked = stocked_word(waiting, level) >> level % 64;
+        if (stocked) {
+            return level + (unsigned)__builtin_ctzll(stocked);
         }
     }
     return NO_LEVEL;
@@ -36,16 +48,31 @@ static unsigned first_level_from(const struct waiting *waiting, unsigned level)
 
 unsigned waiting_level_from(const struct waiting *waiting, unsigned start)
 {
-    unsigned level = first_level_from(waiting, start);
-    return level == NO_LEVEL && start ? first_level_from(waiting, 0) : level;
+    return ring_level_from(waiting, LEVEL_GREATEST) != NO_LEVEL ? start
+                                                                : ring_level_from(waiting, start);
 }
 
-/* Levels are swept in rising order, over and over. Going back at once to a lower level would let
- * one cycle of the model run on while the states that would cover its results still wait. */
-static unsigned next_level(struct waiting *waiting)
+static unsigned nearest_level(const struct waiting *waiting, unsigned ring)
 {
-    unsigned start = waiting->order == ORDER_RANDOM ? random_level(waiting) : waiting->level;
-    return waiting_level_from(waiting, start);
+    unsigned behind = (waiting->positions[ring / RING_LEVELS] - LAG_LEVELS) % RING_LEVELS;
+    return ring_level_from(waiting, ring | behind);
+}
+
+static unsigned next_level(struct waiting *waiting, unsigned only)
+{
+    if (waiting->order != ORDER_LEVELS) {
+        return ring_level_from(waiting, waiting->order == ORDER_RANDOM ? random_level(waiting) : 0);
+    }
+    unsigned greatest = nearest_level(waiting, LEVEL_GREATEST);
+    if (greatest != NO_LEVEL) {
+        bool yields = waiting->is_fair && ++waiting->turns % FAIR_TURNS == 0;
+        unsigned level = yields ? nearest_level(waiting, 0) : NO_LEVEL;
+        return level == NO_LEVEL ? greatest : level;
+    }
+    if (only != NO_LEVEL) {
+        return stocked_word(waiting, only) & level_bit(only) ? only : NO_LEVEL;
+    }
+    return nearest_level(waiting, 0);
 }
 
 static unsigned level_to_put(struct waiting *waiting, unsigned level)
@@ -173,8 +200,8 @@ size_t waiting_take(struct waiting *waiting, unsigned only, uint64_t *states, si
 {
     size_t count = 0;
     while (!count) {
-        unsigned level = only == NO_LEVEL ? next_level(waiting) : first_level_from(waiting, only);
-        if (level == NO_LEVEL || level > only) {
+        unsigned level = next_level(waiting, only);
+        if (level == NO_LEVEL) {
             return 0;
         }
         struct bucket *bucket = &waiting->buckets[level];
@@ -184,6 +211,7 @@ size_t waiting_take(struct waiting *waiting, unsigned only, uint64_t *states, si
         waiting->stocked[level / 64] &= ~level_bit(level);
         waiting->stocked[level / 64] |= bucket->draining || bucket->filling ? level_bit(level) : 0;
         waiting->level = level;
+        waiting->positions[level / RING_LEVELS] = level;
     }
     waiting->held -= count;
     return count;

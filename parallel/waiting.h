@@ -7,7 +7,8 @@
 #include "parallel/queue.h"
 #include "parallel/search.h"
 
-enum { LEVEL_WORDS = SPACE_LEVELS / 64, NO_LEVEL = SPACE_LEVELS };
+/* Distances count round a ring of levels. The greatest states have a second ring, above it. */
+enum { RING_LEVELS = LEVEL_GREATEST, LEVEL_WORDS = SPACE_LEVELS / 64, NO_LEVEL = SPACE_LEVELS };
 
 /* All zeros is empty. */
 struct shared_waiting {
@@ -25,19 +26,34 @@ struct waiting {
     struct heap *heap;
     enum search_order order;
     uint64_t random;
-    unsigned level; /* of the states last taken */
-    size_t held;    /* states in this thread's own chunks */
+    unsigned level;        /* of the states last taken */
+    unsigned positions[2]; /* the last such level of each ring */
+    /* Whether the first ring gets a share of the turns while there are greatest states, so that
+     * those cannot hide a goal for ever. */
+    bool is_fair;
+    unsigned turns;
+    size_t held; /* states in this thread's own chunks */
     uint64_t stocked[LEVEL_WORDS];
     struct bucket buckets[SPACE_LEVELS];
 };
 
 /* False if there is no memory. */
 bool waiting_put(struct waiting *waiting, uint64_t state, unsigned level);
-/* Takes up to `most` states of the level `only`, or of the next in the order for NO_LEVEL. */
+/* Takes up to `most` states of the next level in the order. Of the first ring it takes the level
+ * `only` alone, unless that is NO_LEVEL. */
 size_t waiting_take(struct waiting *waiting, unsigned only, uint64_t *states, size_t most);
 /* If no chunk is on offer, offers some of this thread's states. False if there is no memory. */
 bool waiting_share(struct waiting *waiting);
 
 /* The first level, going round from `start`, at which this thread could take a state; or NO_LEVEL.
+ * Greatest states count as being at `start`.
  * It misses a chunk on offer only while another thread is in waiting_take, which will see it. */
 unsigned waiting_level_from(const struct waiting *waiting, unsigned start);
+
+/* The level for a successor of the states last taken. Bits above SPACE_LEVELS are kept. */
+static inline unsigned waiting_level_after(const struct waiting *waiting, unsigned relative)
+{
+    unsigned inherited = relative * (LEVEL_GREATEST / LEVEL_GREATEST_IF_SOURCE_IS) & waiting->level;
+    unsigned on_ring = (waiting->level + (relative & LEVEL_MAX_DISTANCE)) % RING_LEVELS;
+    return (relative & -(unsigned)RING_LEVELS) | (inherited & LEVEL_GREATEST) | on_ring;
+}

@@ -59,6 +59,22 @@ static void test_goals(struct worker *worker, const struct candidate *candidate)
     }
 }
 
+static unsigned ranks_level(const struct search *search)
+{
+    return search->exchange ? rounds_level(&search->exchange->rounds) : NO_LEVEL;
+}
+
+/* A state that covers an expanded one goes next, to catch up with that one's descendants while they
+ * still wait (Herbreteau and Tran, 2015). */
+static unsigned level_to_wait_at(const struct worker *worker, const struct candidate *candidate)
+{
+    if (!candidate->overtakes || candidate->level >= LEVEL_GREATEST) {
+        return candidate->level;
+    }
+    unsigned level = ranks_level(worker->search);
+    return level == NO_LEVEL ? worker->waiting.positions[0] : level;
+}
+
 void worker_store(struct worker *worker, struct candidate *candidates, size_t count)
 {
     struct search *search = worker->search;
@@ -70,7 +86,8 @@ void worker_store(struct worker *worker, struct candidate *candidates, size_t co
         if (search->space.test) {
             test_goals(worker, candidate);
         }
-        has_memory &= waiting_put(&worker->waiting, candidate->state, candidate->level);
+        has_memory &=
+            waiting_put(&worker->waiting, candidate->state, level_to_wait_at(worker, candidate));
     }
     if (!has_memory) {
         search_stop(search, SEARCH_MEMORY_LIMIT);
@@ -98,7 +115,7 @@ static void route(struct worker *worker)
         candidate->hash = hash;
         candidate->parent = worker->parent;
         candidate->signature_bytes = successor->signature_bytes;
-        candidate->level = (uint16_t)successor->level;
+        candidate->level = (uint16_t)waiting_level_after(&worker->waiting, successor->level);
         worker->transitions += worker->parent != NO_STATE;
         if (transport && owner_of(hash, transport->size) != transport->rank) {
             worker_send(worker, owner_of(hash, transport->size), candidate);
@@ -163,6 +180,7 @@ void worker_expand(struct worker *worker, uint64_t state)
     }
     worker->parent = state_id_of(search_rank(search), state);
     worker->explored++;
+    store_mark(&worker->storer, state, STATE_EXPANDED);
     if (!search->space.expand(worker->generator, view.key, view.signature, &worker->batch)) {
         report_fault(worker);
     }
@@ -176,11 +194,6 @@ static size_t stride(const struct worker *worker)
     size_t states =
         worker->search->settings.order == ORDER_DFS ? 1 : 1 + worker->explored / STATES_PER_STRIDE;
     return states < MAX_STRIDE ? states : MAX_STRIDE;
-}
-
-static unsigned ranks_level(const struct search *search)
-{
-    return search->exchange ? rounds_level(&search->exchange->rounds) : NO_LEVEL;
 }
 
 static void expand_states(struct worker *worker, const uint64_t *states, size_t count)
@@ -314,6 +327,7 @@ struct worker *worker_open(struct search *search, unsigned thread)
     worker->waiting.shared = search->waiting;
     worker->waiting.heap = &worker->heap;
     worker->waiting.order = search->settings.order;
+    worker->waiting.is_fair = search->space.goal_count > 0;
     const uint64_t seed[] = {search->settings.seed, search_rank(search), thread};
     worker->waiting.random = hash_key(seed, sizeof seed / sizeof *seed);
     if (!open_buffers(worker)) {

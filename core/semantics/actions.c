@@ -144,7 +144,13 @@ static bool broadcast(struct expander *self, uint32_t channel, const struct port
 {
     const struct port_list *receivers = &self->system->receivers[channel];
     for (; port < receivers->ports + receivers->count; port++) {
-        if (port->process == self->parties[0]->process) {
+        struct move_range moves = moves_at(port, self->source);
+        if (moves.next == moves.end || port->process == self->parties[0]->process) {
+            continue;
+        }
+        if (moves.next + 1 == moves.end && (*moves.next)->is_gate_only) {
+            self->parties[self->party_count] = *moves.next;
+            self->party_count += gate_passes(&(*moves.next)->gate, self->source);
             continue;
         }
         bool is_enabled = false;
@@ -187,33 +193,31 @@ static bool start_move(struct expander *self, const struct move *move)
     return broadcast(self, (uint32_t)channel, self->system->receivers[channel].ports);
 }
 
+/* Adds each choice for the parties from `port` on. The last choice of each needs no call. */
 static bool join_parties(struct expander *self, const struct port *port, const struct port *end)
 {
-    struct move_range moves = {NULL, NULL};
     for (; port < end; port++) {
-        moves = moves_at(port, self->source);
-        if (moves.next < moves.end || !port->is_weak) {
-            break;
+        struct move_range moves = moves_at(port, self->source);
+        uint32_t height = self->atoms.count;
+        uint32_t position = self->party_count;
+        enum outcome outcome = port->is_weak ? OUTCOME_TAKEN : OUTCOME_IMPOSSIBLE;
+        while (moves.next < moves.end) {
+            const struct move *move = *moves.next++;
+            self->atoms.count = height;
+            self->parties[position] = move;
+            self->party_count = position + 1;
+            outcome =
+                gate_passes(&move->gate, self->source) ? enter(self, move) : OUTCOME_IMPOSSIBLE;
+            if (outcome == OUTCOME_FAULT || (outcome == OUTCOME_TAKEN && moves.next < moves.end &&
+                                             !join_parties(self, port + 1, end))) {
+                return false;
+            }
+        }
+        if (outcome != OUTCOME_TAKEN) {
+            return true;
         }
     }
-    if (port == end) {
-        return self->party_count == 0 || hand_over(self);
-    }
-    uint32_t height = self->atoms.count;
-    uint32_t position = self->party_count;
-    for (; moves.next < moves.end; moves.next++) {
-        const struct move *move = *moves.next;
-        enum outcome outcome =
-            gate_passes(&move->gate, self->source) ? enter(self, move) : OUTCOME_IMPOSSIBLE;
-        self->parties[position] = move;
-        self->party_count = position + 1;
-        if (outcome == OUTCOME_FAULT ||
-            (outcome == OUTCOME_TAKEN && !join_parties(self, port + 1, end))) {
-            return false;
-        }
-        self->atoms.count = height;
-    }
-    return true;
+    return self->party_count == 0 || hand_over(self);
 }
 
 /* Keeps the candidates whose gates pass. Without a branch, since no predictor could learn them. */

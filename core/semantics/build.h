@@ -3,8 +3,9 @@
 
 #include "core/semantics/system.h"
 
-/* Sets each site's depth, and returns the greatest. */
-int32_t find_depths(const struct process *process, struct pool *pool, struct site *sites);
+/* Gives each move a length such that all ways between two locations are equally long, unless one
+ * goes round the process's graph more often. */
+void find_distances(const struct process *process, struct pool *pool, struct move *moves);
 
 /* Fills in the sites and moves of a process, and the ceilings of its limit tables. */
 void compile_process(struct system *system, const struct survey *survey, uint32_t process,

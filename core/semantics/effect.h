@@ -27,7 +27,7 @@ static inline void begin_effect(struct expander *self)
     do {
         self->target[word] = self->source[word];
     } while (++word < self->system->words);
-    self->target_depth = self->depth;
+    self->distance = 0;
     self->target_pauses = self->pauses;
     self->machine.assignment_count = 0;
     self->machine.copies = false;
@@ -42,7 +42,7 @@ static inline bool run_update(struct expander *self, entry_point code)
 static inline bool apply_move(struct expander *self, const struct move *move)
 {
     self->target[move->word] = (self->target[move->word] & move->kept_bits) | move->set_bits;
-    self->target_depth += move->depth_change;
+    self->distance += move->distance;
     self->target_pauses += move->pause_change;
     for (size_t i = 0; i < move->reset_count; i++) {
         self->machine.assignments[self->machine.assignment_count++] = move->resets[i];

@@ -6,13 +6,12 @@
 #include <string.h>
 
 /* Triggers are listed this many at a time, whether or not the location has as many. */
-enum { TRIGGER_STRIDE = 4, LEVEL_FRACTION_BITS = 16 };
+enum { TRIGGER_STRIDE = 4 };
 
 struct expander *expander_new(const struct system *system, enum simd simd)
 {
     const struct network *network = system->network;
     struct expander *self = g_new(struct expander, 1);
-    int64_t levels = MIN(system->greatest_depth + 1, SPACE_LEVELS);
     *self = (struct expander){
         .system = system,
         .stepper = stepper_new(simd, system->lane_bytes, network->clock_count),
@@ -25,7 +24,6 @@ struct expander *expander_new(const struct system *system, enum simd simd)
         .target = g_new(uint64_t, system->words),
         .changes = g_new(struct clock_limits, system->most_changes + 1),
         .stopped = g_new(uint32_t, system->watcher_count * system->program->max_clock_tests + 1),
-        .level_scale = (uint32_t)((levels << LEVEL_FRACTION_BITS) / (system->greatest_depth + 1)),
         .ranking = ranking_new(),
     };
     g_assert(self->stepper);
@@ -65,7 +63,6 @@ static void read_locations(struct expander *self)
     const uint64_t *source = self->source;
     uint32_t *candidate = self->candidates;
     uint64_t listens = 0;
-    int32_t depth = 0;
     int32_t pauses = 0;
     for (; runner < end; runner++) {
         struct site site = *runner_site(runner, source);
@@ -77,13 +74,11 @@ static void read_locations(struct expander *self)
         } while (listed < site.trigger_count);
         candidate += site.trigger_count;
         listens |= site.listens;
-        depth += site.depth;
         pauses += site.pauses;
     }
     self->candidate_count = (size_t)(candidate - self->candidates);
     self->is_committed = listens != 0;
     self->awake = listens ? listens : UINT64_MAX;
-    self->depth = depth;
     self->pauses = pauses;
 }
 
@@ -131,10 +126,13 @@ static inline bool emit(struct expander *self)
     size_t bytes = self->zone_bytes;
     self->step.guards = self->atoms.items;
     self->step.guard_count = self->atoms.count;
+    uint32_t level = CLAMP(self->distance, 1, LEVEL_MAX_DISTANCE);
     if (keeps_zone(self)) {
         memcpy(zone, self->zone, bytes);
+        level += LEVEL_GREATEST_IF_SOURCE_IS;
     } else {
         bytes = self->stepper->step(self->stepper, &self->step, zone);
+        level += self->stepper->is_unconstrained ? LEVEL_GREATEST : 0;
     }
     if (bytes == 0) {
         return true;
@@ -147,8 +145,7 @@ static inline bool emit(struct expander *self)
         successor->words[word++] = ~self->target[tag];
     }
     successor->signature_bytes = (uint32_t)(system_tag_bytes(system) + bytes);
-    successor->level =
-        (uint32_t)((uint64_t)self->target_depth * self->level_scale >> LEVEL_FRACTION_BITS);
+    successor->level = level;
     return batch_commit(self->out, system->key_words);
 }
 

@@ -45,7 +45,7 @@ struct expander {
     size_t zone_bytes;
     const struct clock_limits **limits; /* by clock */
     struct clock_limits *shared_limits;
-    int32_t depth, pauses;
+    int32_t pauses;
     bool is_committed;
     uint64_t awake;       /* see struct trigger */
     uint32_t *candidates; /* triggers */
@@ -62,14 +62,14 @@ struct expander {
 
     /* Its effect, after expander_apply. */
     uint64_t *target;
-    int32_t target_depth, target_pauses;
+    int32_t target_pauses;
+    uint32_t distance;
     struct clock_step step;
     struct clock_limits *changes;
     struct atom_stack ceilings;
     uint32_t *stopped;
 
     struct batch *out;
-    uint32_t level_scale;
     struct ranking *ranking; /* for priorities */
 };
 

@@ -233,7 +233,7 @@ static void compile_move(struct builder *self, const struct edge *edge, struct m
         move->channel_code = program_add(self->system->program, edge->channel);
     }
     move->sends = edge->kind == EDGE_SEND;
-    move->depth_change = target->depth - source->depth;
+    move->is_gate_only = !move->guard && !move->atom_count && !move->channel_code;
     move->pause_change = target->pauses - source->pauses;
     move->leaves_committed = self->process->locations[edge->source].kind == LOCATION_COMMITTED;
 }
@@ -249,7 +249,6 @@ void compile_process(struct system *system, const struct survey *survey, uint32_
     struct network scratch = *system->network;
     scratch.pool = system->pool;
     struct builder self = {system, survey, owner, runner, tables, table_count, &scratch};
-    system->greatest_depth += find_depths(owner, system->pool, runner->sites);
     bool is_watcher = false;
     for (uint32_t i = 0; i < owner->location_count; i++) {
         compile_site(&self, i);
@@ -265,6 +264,7 @@ void compile_process(struct system *system, const struct survey *survey, uint32_
         compile_move(&self, &owner->edges[i], move);
         most_resets = MAX(most_resets, move->reset_count);
     }
+    find_distances(owner, system->pool, runner->moves);
     system->most_resets += most_resets;
     system->most_changes += table_count;
 }

@@ -37,8 +37,10 @@ struct move {
     const uint32_t *shared_changes;     /* the other clocks whose limits may change */
     uint32_t atom_count, reset_count, change_count, shared_change_count;
     uint32_t early_atoms; /* those written before the guard's code, and so guarding it */
-    int32_t depth_change, pause_change;
+    uint32_t distance;    /* see find_distances */
+    int32_t pause_change;
     bool leaves_committed, sends;
+    bool is_gate_only; /* its guard is its gate, and its channel is constant */
 };
 
 /* The moves of one process that receive on one channel, or have one event. */
@@ -72,7 +74,6 @@ struct trigger {
 struct site {
     uint32_t first_trigger, trigger_count;
     uint64_t listens;      /* 0 unless committed: the triggers elsewhere that it may join */
-    int32_t depth;         /* in the process's graph without its back edges */
     int32_t pauses;        /* 1 if time cannot pass here */
     entry_point invariant; /* what the ceilings do not say */
     uint32_t urgent_send_count;
@@ -118,7 +119,6 @@ struct system {
     int64_t largest_constant;
     size_t lane_bytes;
     size_t most_resets, most_changes; /* in one step */
-    int64_t greatest_depth;
     bool has_priorities, has_stopwatches;
     /* Whether locations alone decide how far time can pass. */
     bool has_fixed_delays;

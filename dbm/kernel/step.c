@@ -17,13 +17,22 @@ struct limit_lines {
 /* Lines that a step works on. When a line is one vector they live in registers. */
 struct step_lines {
     struct limit_lines limits;
-    vec *before;     /* upper bounds before the delay */
-    vec *after;      /* and after it */
-    vec *wiped;      /* LANE_MAX where a clock is reset, else LANE_MIN */
-    vec *through[2]; /* by the weakness of a lower bound: what is added to it to go via clock 0 */
+    vec *before; /* upper bounds before the delay */
+    vec *after;  /* and after it */
+    vec *wiped;  /* LANE_MAX where a clock is reset, else LANE_MIN */
 };
 
-enum { STEP_LINES = 8 };
+enum { STEP_LINES = 6 };
+
+/* All that writing one chunk of each column needs. */
+struct outlet {
+    struct pack_plan plan;
+    vec wiped;
+    vec through_strict, through_weak; /* added to such a lower bound to go via clock 0 */
+    vec loosest;                      /* the entries of a zone without constraints */
+    uint64_t rows;
+    size_t chunk;
+};
 
 struct workspace {
     struct stepper public;
@@ -37,8 +46,7 @@ struct workspace {
     vec *spilled;       /* limits and resets of the step, to be read lane by lane */
     vec *running;       /* like `wiped`, for clocks that advance */
     vec *scratch;
-    struct pack_plan *plans;
-    uint32_t *planned; /* the chunks that hold some row */
+    struct outlet *outlets;
     uint32_t *column_clocks;
     size_t column_count;
     int32_t *opposites;
@@ -84,19 +92,15 @@ INLINE vec tightened(vec uppers, vec column, int64_t bound)
     return vec_min_unsigned(uppers, vec_add(column, vec_splat((lane)(bound & ~1))) & strictness);
 }
 
-INLINE size_t plan_rows(struct workspace *space, size_t chunks, const vec *twice_lower,
-                        bool unpacks, struct pack_plan *plans)
+/* Makes an outlet for each chunk that holds some row, and returns their number. */
+INLINE size_t plan_rows(size_t chunks, const vec *twice_lower, bool unpacks, struct outlet *outlets)
 {
-    if (chunks == 1) {
-        plans[0] = pack_plan(present(twice_lower[0]), unpacks);
-        return 1;
-    }
     size_t count = 0;
     EACH_CHUNK (c) {
         uint64_t rows = present(twice_lower[c]);
-        if (rows) {
-            space->planned[count] = (uint32_t)c;
-            plans[count++] = pack_plan(rows, unpacks);
+        if (chunks == 1 || rows) {
+            outlets[count].chunk = c;
+            outlets[count++].plan = pack_plan(rows, unpacks);
         }
     }
     return count;
@@ -113,9 +117,9 @@ INLINE size_t load(struct workspace *space, size_t chunks, const struct clock_li
         lanes(lines.twice_upper)[x] = (lane)(2 * limit.upper);
         lanes(lines.ceiling)[x] = ceiling_lane(limit.ceiling);
     }
-    struct pack_plan single;
-    struct pack_plan *plans = chunks == 1 ? &single : space->plans;
-    size_t plan_count = plan_rows(space, chunks, lines.twice_lower, true, plans);
+    struct outlet single;
+    struct outlet *outlets = chunks == 1 ? &single : space->outlets;
+    size_t plan_count = plan_rows(chunks, lines.twice_lower, true, outlets);
     vec *columns = space->columns;
     lane *floors = lanes(space->source_floors);
     int32_t *opposites = space->opposites;
@@ -124,10 +128,10 @@ INLINE size_t load(struct workspace *space, size_t chunks, const struct clock_li
         EACH_CLOCK (x, c, present(lines.twice_upper[c])) {
             vec *column = &columns[x * chunks];
             for (size_t i = 0; i < plan_count; i++) {
-                vec *chunk = &column[chunks == 1 ? 0 : space->planned[i]];
+                vec *chunk = &column[chunks == 1 ? 0 : outlets[i].chunk];
                 if (signature) {
-                    *chunk = unpack(&plans[i], signature);
-                    signature += plans[i].bytes;
+                    *chunk = unpack(&outlets[i].plan, signature);
+                    signature += outlets[i].plan.bytes;
                 } else {
                     *chunk = vec_splat(DBM_ZERO);
                 }
@@ -143,7 +147,7 @@ INLINE size_t load(struct workspace *space, size_t chunks, const struct clock_li
     }
     size_t column_bytes = 0;
     for (size_t i = 0; i < plan_count; i++) {
-        column_bytes += plans[i].bytes;
+        column_bytes += outlets[i].plan.bytes;
     }
     return space->column_count * column_bytes;
 }
@@ -378,45 +382,71 @@ INLINE vec through_zero(vec uppers, vec twice_lower, bool is_weak)
     return is_weak ? uppers : vec_min(uppers & vec_splat(~1), twice_lower);
 }
 
+INLINE void prepare_outlet(struct outlet *outlet, const struct step_lines *lines, size_t c)
+{
+    vec twice_lower = lines->limits.twice_lower[c];
+    vec uppers = vec_min(lines->before[c], lines->after[c]);
+    outlet->wiped = lines->wiped[c];
+    outlet->through_strict = through_zero(uppers, twice_lower, false);
+    outlet->through_weak = through_zero(uppers, twice_lower, true);
+    outlet->loosest = vec_add(twice_lower, vec_splat(2));
+    if (c == 0) {
+        set_lane(&outlet->loosest, 1, 0, DBM_ZERO);
+    }
+    outlet->rows = present(twice_lower);
+}
+
+/* The bytes of the lanes that are tighter than in a zone without constraints. */
+INLINE int count_tight(const struct outlet *outlet, vec entries)
+{
+    return __builtin_popcountll(vec_byte_mask((vec)(entries < outlet->loosest)) & outlet->rows);
+}
+
 INLINE size_t write_signature(struct workspace *space, size_t chunks, const vec *columns,
                               const struct step_lines *lines, bool stops, char *start)
 {
-    struct pack_plan single;
-    struct pack_plan *plans = chunks == 1 ? &single : space->plans;
-    size_t plan_count = plan_rows(space, chunks, lines->limits.twice_lower, false, plans);
-    const uint32_t *planned = space->planned;
+    struct outlet single;
+    struct outlet *outlets = chunks == 1 ? &single : space->outlets;
+    const struct outlet *end =
+        outlets + plan_rows(chunks, lines->limits.twice_lower, false, outlets);
     const lane *floors = lanes(space->floors);
+    const lane *wiped = lanes(space->spilled);
     const lane *twice_upper = lanes(space->spilled + chunks);
+    const vec *unbounded = space->unbounded;
     char *out = start;
-    for (size_t i = 0; i < plan_count; i++) {
-        size_t c = chunks == 1 ? 0 : planned[i];
-        vec uppers = vec_min(lines->before[c], lines->after[c]);
-        lines->through[0][c] = through_zero(uppers, lines->limits.twice_lower[c], false);
-        lines->through[1][c] = through_zero(uppers, lines->limits.twice_lower[c], true);
-        out = pack(&plans[i], lines->after[c], out);
+    int tight = 0;
+    for (struct outlet *outlet = outlets; outlet < end; outlet++) {
+        size_t c = chunks == 1 ? 0 : outlet->chunk;
+        prepare_outlet(outlet, lines, c);
+        out = pack(&outlet->plan, lines->after[c], out);
+        /* The diagonal is tight in every zone. */
+        uint64_t diagonal = present(lines->limits.twice_upper[c]) & outlet->rows;
+        tight += count_tight(outlet, lines->after[c]) - __builtin_popcountll(diagonal);
     }
     EACH_CHUNK (chunk) {
         uint64_t unwritten = chunk == 0 ? ~(uint64_t)1 : UINT64_MAX;
         EACH_CLOCK (x, chunk, present(lines->limits.twice_upper[chunk]) & unwritten) {
-            const vec *column = direct_column(space, chunks, columns, x);
+            const vec *column = wiped[x] > 0 ? unbounded : &columns[x * chunks];
             vec floor = vec_splat(floors[x]);
             vec is_weak = (vec)((floor & 1) != 0);
             vec least = vec_select((vec)(vec_add(floor, vec_splat(twice_upper[x])) > 0),
                                    vec_splat(LANE_MAX), vec_splat(DEAD));
-            for (size_t i = 0; i < plan_count; i++) {
-                size_t c = chunks == 1 ? 0 : planned[i];
-                vec direct = vec_max(column[c], lines->wiped[c]);
-                vec through = vec_select(is_weak, lines->through[1][c], lines->through[0][c]);
+            for (const struct outlet *outlet = outlets; outlet < end; outlet++) {
+                size_t c = chunks == 1 ? 0 : outlet->chunk;
+                vec direct = vec_max(column[c], outlet->wiped);
+                vec through = vec_select(is_weak, outlet->through_weak, outlet->through_strict);
                 if (stops && is_stopped(space, x)) {
                     direct = vec_max(direct, space->running[c]);
                     through = through_zero(lines->after[c], lines->limits.twice_lower[c],
                                            dbm_is_weak(floors[x]));
                 }
-                vec entries = vec_min(direct, vec_add(through, floor & ~1));
-                out = pack(&plans[i], vec_min(entries, least), out);
+                vec entries = vec_min(vec_min(direct, vec_add(through, floor & ~1)), least);
+                tight += count_tight(outlet, entries);
+                out = pack(&outlet->plan, entries, out);
             }
         }
     }
+    space->public.is_unconstrained = tight == -LANE_BYTES;
     return (size_t)(out - start);
 }
 
@@ -430,7 +460,6 @@ INLINE size_t take_step(struct workspace *space, size_t chunks, const struct clo
         .before = line + 3 * chunks,
         .after = line + 4 * chunks,
         .wiped = line + 5 * chunks,
-        .through = {line + 6 * chunks, line + 7 * chunks},
     };
     if (!apply_guards(space, chunks, step->guards, step->guard_count, lines.before)) {
         return 0;
@@ -460,16 +489,25 @@ static size_t load_long(struct stepper *stepper, const struct clock_limits *cons
     return load(workspace_of(stepper), workspace_of(stepper)->chunks, limits, signature);
 }
 
+static size_t step_stopped(struct workspace *space, const struct clock_step *step, void *out)
+{
+    return take_step(space, space->chunks, step, step->delays, out);
+}
+
 static size_t step_long(struct stepper *stepper, const struct clock_step *step, void *out)
 {
     struct workspace *space = workspace_of(stepper);
-    return take_step(space, space->chunks, step, step->delays && step->stopped_count, out);
+    if (space->chunks < 2) {
+        __builtin_unreachable();
+    }
+    return step->stopped_count ? step_stopped(space, step, out)
+                               : take_step(space, space->chunks, step, false, out);
 }
 
 static size_t step_short(struct stepper *stepper, const struct clock_step *step, void *out)
 {
     if (step->stopped_count) {
-        return step_long(stepper, step, out);
+        return step_stopped(workspace_of(stepper), step, out);
     }
     return take_step(workspace_of(stepper), 1, step, false, out);
 }
@@ -514,8 +552,7 @@ static struct workspace lay_out(struct carver *carver, size_t clock_count)
     space.spilled = carve(carver, 3 * line);
     space.running = carve(carver, line);
     space.scratch = carve(carver, STEP_LINES * line);
-    space.plans = carve(carver, chunks * sizeof *space.plans);
-    space.planned = carve(carver, chunks * sizeof *space.planned);
+    space.outlets = carve(carver, chunks * sizeof *space.outlets);
     space.column_clocks = carve(carver, clock_count * sizeof *space.column_clocks);
     space.opposites = carve(carver, 2 * clock_count * sizeof *space.opposites);
     space.origins = carve(carver, clock_count * sizeof *space.origins);
@@ -541,7 +578,6 @@ static struct stepper *make(size_t clock_count)
         space->limits.ceiling[c] = space->unbounded[c] = vec_splat(LANE_MAX);
     }
     lanes(space->limits.twice_lower)[0] = lanes(space->limits.twice_upper)[0] = 0;
-    space->planned[0] = 0;
     space->public = (struct stepper){
         .load = chunks == 1 ? load_short : load_long,
         .admits = admits,

@@ -81,11 +81,12 @@ static void comparison_is_lane_by_lane(void **state)
 
 static void check_summary(const struct sample *sample)
 {
-    uint32_t expected = 0;
+    uint32_t expected = PIVOT_SUMMARY;
     for (size_t i = 0; i < sample->lanes; i++) {
-        uint32_t exceeds = lane_get(sample->first, sample->lane_bytes, i) >
-                           lane_get(sample->pivot, sample->lane_bytes, i);
-        expected |= exceeds << i % SUMMARY_BITS;
+        int64_t value = lane_get(sample->first, sample->lane_bytes, i);
+        int64_t pivot = lane_get(sample->pivot, sample->lane_bytes, i);
+        expected |= (uint32_t)(value > pivot) << i % SUMMARY_GROUPS;
+        expected &= ~((uint32_t)(value < pivot) << (SUMMARY_GROUPS + i % SUMMARY_GROUPS));
     }
     EACH_SIMD (simd) {
         const struct signature_order *order = signature_order(simd, sample->lane_bytes);

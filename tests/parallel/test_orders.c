@@ -53,12 +53,18 @@ static uint32_t depth_of(uint64_t node)
 
 static uint32_t parity_of(uint64_t node)
 {
-    return node % 2 ? SPACE_LEVELS - 1 : 5;
+    return node % 2 ? LEVEL_GREATEST : 5;
 }
 
-static uint32_t height_of(uint64_t node)
+/* Long enough for the deepest nodes to go round the ring of levels. */
+static uint32_t distance_of(uint64_t node)
 {
-    return DEPTH - depth_of(node);
+    return node % 2 ? 70 : 30;
+}
+
+static uint32_t total_distance(uint64_t node)
+{
+    return node ? distance_of(node) + total_distance(node / 2) : 0;
 }
 
 static struct tree walk(enum search_order order, uint64_t seed, uint32_t (*level)(uint64_t node))
@@ -107,22 +113,24 @@ static void depth_first_takes_the_newest(void **state)
     }
 }
 
-static void a_level_is_emptied_before_the_next(void **state)
+static void the_greatest_states_come_first(void **state)
 {
     (void)state;
     struct tree tree = walk(ORDER_LEVELS, 0, parity_of);
-    /* Of a node's children only one has its level, so the sweep starts 1, 3, 7 and so on. */
+    /* Of a node's children only the odd one is greatest. */
     for (size_t i = 0; i < DEPTH; i++) {
         assert_int_equal(tree.expanded[i], (UINT64_C(2) << i) - 1);
     }
     assert_int_equal(tree.expanded[DEPTH], 2);
 }
 
-static void a_lower_level_waits_for_the_next_sweep(void **state)
+static void states_come_in_order_of_distance(void **state)
 {
     (void)state;
-    struct tree tree = walk(ORDER_LEVELS, 0, height_of);
-    assert_in_numerical_order(&tree);
+    struct tree tree = walk(ORDER_LEVELS, 0, distance_of);
+    for (size_t i = 1; i < NODES; i++) {
+        assert_true(total_distance(tree.expanded[i - 1]) <= total_distance(tree.expanded[i]));
+    }
 }
 
 static void the_seed_decides_the_random_order(void **state)
@@ -140,8 +148,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(breadth_first_ignores_levels),
         cmocka_unit_test(depth_first_takes_the_newest),
-        cmocka_unit_test(a_level_is_emptied_before_the_next),
-        cmocka_unit_test(a_lower_level_waits_for_the_next_sweep),
+        cmocka_unit_test(the_greatest_states_come_first),
+        cmocka_unit_test(states_come_in_order_of_distance),
         cmocka_unit_test(the_seed_decides_the_random_order),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -31,22 +31,28 @@ static GArray *post_order(const struct process *process, struct grouping departu
     return order;
 }
 
-int32_t find_depths(const struct process *process, struct pool *pool, struct site *sites)
+void find_distances(const struct process *process, struct pool *pool, struct move *moves)
 {
     struct grouping departures = edges_by_source(pool, process);
     g_autoptr(GArray) order = post_order(process, departures);
     g_autofree bool *is_settled = g_new0(bool, process->location_count + 1);
-    int32_t greatest = 0;
+    g_autofree uint32_t *depths = g_new0(uint32_t, process->location_count + 1);
+    uint32_t greatest = 0;
     for (size_t i = order->len; i-- > 0;) {
         uint32_t at = g_array_index(order, uint32_t, i);
         is_settled[at] = true;
-        greatest = MAX(greatest, sites[at].depth);
+        greatest = MAX(greatest, depths[at]);
         for (size_t k = departures.starts[at]; k < departures.starts[at + 1]; k++) {
             uint32_t target = process->edges[departures.items[k]].target;
             if (!is_settled[target]) {
-                sites[target].depth = MAX(sites[target].depth, sites[at].depth + 1);
+                depths[target] = MAX(depths[target], depths[at] + 1);
             }
         }
     }
-    return greatest;
+    for (size_t i = 0; i < process->edge_count; i++) {
+        const struct edge *edge = &process->edges[i];
+        uint32_t lap = depths[edge->target] > depths[edge->source] ? 0 : greatest + 1;
+        uint32_t distance = lap + depths[edge->target] - depths[edge->source];
+        moves[i].distance = edge->source == edge->target ? 0 : MIN(distance, UINT16_MAX);
+    }
 }
