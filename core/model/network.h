@@ -6,6 +6,7 @@
 
 #include "core/model/expr.h"
 #include "core/model/pool.h"
+#include "core/model/sketch.h"
 
 /* Limits that every reader enforces. */
 enum {
@@ -101,6 +102,8 @@ struct edge {
     const struct expr *guard;
     const struct expr *update;
     const char *selection; /* such as "i = 2, j = 0", or NULL */
+    /* In the process's sketch, if it has one. They differ on a way through a branchpoint. */
+    uint32_t first_arrow, last_arrow;
     struct span where;
 };
 
@@ -113,6 +116,7 @@ struct process {
     size_t location_count;
     struct edge *edges;
     size_t edge_count;
+    const struct sketch *sketch; /* may be NULL */
 };
 
 /* A weak party takes part exactly when its location has an edge with the event. */

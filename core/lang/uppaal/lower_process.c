@@ -113,6 +113,7 @@ static struct edge merge_edges(struct lowering *lowering, struct edge edge,
         edge.channel = branch->channel;
     }
     edge.target = branch->target;
+    edge.last_arrow = branch->last_arrow;
     edge.guard = expr_and(lowering->network, edge.guard, branch->guard);
     edge.update = sequence(lowering, edge.update, branch->update);
     edge.selection = join_selections(lowering, edge.selection, branch->selection);
@@ -196,6 +197,8 @@ static void lower_edge(struct lowering *lowering, struct builder *builder,
                               .event = NO_EVENT,
                               .guard = lower_constraint(lowering, transition->guard, "a guard"),
                               .update = nothing(lowering),
+                              .first_arrow = transition->arrow,
+                              .last_arrow = transition->arrow,
                               .where = transition->where,
                           }};
     struct edge *edge = &piece.edge;
@@ -270,7 +273,7 @@ void lower_process(struct lowering *lowering, const struct declaration *template
     lowering->context.usage = (struct usage){0};
     struct builder builder = {
         .automaton = automaton,
-        .process = {.name = lowering->context.process},
+        .process = {.name = lowering->context.process, .sketch = automaton->sketch},
         .branches = POOL_NEW(lowering->pool, struct edge_list, automaton->branchpoint_count),
     };
     bool succeeded = true;

@@ -51,11 +51,11 @@ static void parse_weight(struct parser *parser, void *target)
 }
 
 const struct edge_label edge_labels[EDGE_LABEL_COUNT] = {
-    {"select", "select", parse_select},
-    {"guard", "guard", parse_guard},
-    {"sync", "synchronisation", parse_synchronisation},
-    {"assign", "assignment", parse_update},
-    {"probability", "probability", parse_weight},
+    {"select", "select", parse_select, CAPTION_SELECT},
+    {"guard", "guard", parse_guard, CAPTION_GUARD},
+    {"sync", "synchronisation", parse_synchronisation, CAPTION_SYNC},
+    {"assign", "assignment", parse_update, CAPTION_UPDATE},
+    {"probability", "probability", parse_weight, CAPTION_WEIGHT},
 };
 
 /* Building a template. */
@@ -63,6 +63,8 @@ const struct edge_label edge_labels[EDGE_LABEL_COUNT] = {
 void begin_template(struct parser *parser, struct declaration *template)
 {
     template->automaton = POOL_NEW(parser->pool, struct automaton, 1);
+    template->automaton->sketch = POOL_NEW(parser->names->pool, struct sketch, 1);
+    template->automaton->sketch->name = template->name->text;
     g_hash_table_remove_all(parser->vertices);
 }
 
@@ -75,6 +77,10 @@ void add_vertex(struct parser *parser, struct automaton *automaton, struct verte
         vertex->is_branchpoint ? automaton->branchpoint_count++ : automaton->location_count++;
     *(automaton->last_vertex ? &automaton->last_vertex->next : &automaton->vertices) = vertex;
     automaton->last_vertex = vertex;
+    struct sketch *sketch = automaton->sketch;
+    vertex->node = (uint32_t)sketch->node_count;
+    POOL_APPEND(parser->names->pool, sketch->nodes, sketch->node_count)->location =
+        vertex->is_branchpoint ? NO_LOCATION : vertex->number;
 }
 
 struct vertex *find_vertex(struct parser *parser, const struct automaton *automaton,
@@ -92,11 +98,29 @@ struct vertex *find_vertex(struct parser *parser, const struct automaton *automa
     return found;
 }
 
-void add_transition(struct automaton *automaton, struct transition *transition)
+struct sketch_arrow *add_transition(struct parser *parser, struct automaton *automaton,
+                                    struct transition *transition)
 {
     *(automaton->last_transition ? &automaton->last_transition->next : &automaton->transitions) =
         transition;
     automaton->last_transition = transition;
+    struct sketch *sketch = automaton->sketch;
+    transition->arrow = (uint32_t)sketch->arrow_count;
+    struct sketch_arrow *arrow =
+        POOL_APPEND(parser->names->pool, sketch->arrows, sketch->arrow_count);
+    arrow->source = transition->source->node;
+    arrow->target = transition->target->node;
+    return arrow;
+}
+
+struct caption *add_caption(struct parser *parser, struct captions *captions,
+                            enum caption_kind kind, struct span text)
+{
+    struct pool *pool = parser->names->pool;
+    struct caption *caption = POOL_APPEND(pool, captions->items, captions->count);
+    caption->kind = kind;
+    caption->text = pool_strndup(pool, text.source->text + text.begin, text.end - text.begin);
+    return caption;
 }
 
 /* XTA. */
@@ -110,9 +134,16 @@ static void parse_vertices(struct parser *parser, struct automaton *automaton, b
         vertex->name = vertex->id->text;
         vertex->is_branchpoint = is_branchpoint;
         add_vertex(parser, automaton, vertex);
-        if (!is_branchpoint && skip(parser, '{')) {
+        if (is_branchpoint) {
+            continue;
+        }
+        struct captions *captions = &automaton->sketch->nodes[vertex->node].captions;
+        add_caption(parser, captions, CAPTION_NAME, vertex->where);
+        if (skip(parser, '{')) {
             if (!at(parser, ';') && !at(parser, '}')) {
+                struct span start = here(parser);
                 parse_invariant(parser, vertex);
+                add_caption(parser, captions, CAPTION_INVARIANT, since(parser, start));
             }
             if (skip(parser, ';') && !at(parser, '}')) {
                 parse_exponential_rate(parser, vertex);
@@ -154,17 +185,19 @@ static void parse_transition(struct parser *parser, struct automaton *automaton)
     }
     transition->target = parse_vertex_name(parser, automaton);
     transition->where = since(parser, start);
+    struct captions *captions = &add_transition(parser, automaton, transition)->captions;
     expect(parser, '{');
     for (size_t i = 0; i < EDGE_LABEL_COUNT; i++) {
         if (skip_word(parser, edge_labels[i].xta_word)) {
+            start = here(parser);
             edge_labels[i].rule(parser, transition);
+            add_caption(parser, captions, edge_labels[i].caption, since(parser, start));
             expect(parser, ';');
         }
     }
     if (!skip(parser, '}')) {
         expected(parser, "'select', 'guard', 'sync' and 'assign' in that order, or '}'");
     }
-    add_transition(automaton, transition);
 }
 
 static void parse_automaton(struct parser *parser, struct automaton *automaton)

@@ -116,6 +116,7 @@ struct node *parse_block(struct parser *parser);
 struct edge_label {
     const char *xta_word, *xml_kind;
     parser_rule *rule; /* its target is a transition */
+    enum caption_kind caption;
 };
 enum { EDGE_LABEL_COUNT = 5 };
 extern const struct edge_label edge_labels[EDGE_LABEL_COUNT];
@@ -126,7 +127,10 @@ void begin_template(struct parser *parser, struct declaration *template);
 void add_vertex(struct parser *parser, struct automaton *automaton, struct vertex *vertex);
 struct vertex *find_vertex(struct parser *parser, const struct automaton *automaton,
                            const struct name *id, struct span where);
-void add_transition(struct automaton *automaton, struct transition *transition);
+struct sketch_arrow *add_transition(struct parser *parser, struct automaton *automaton,
+                                    struct transition *transition);
+struct caption *add_caption(struct parser *parser, struct captions *captions,
+                            enum caption_kind kind, struct span text);
 
 /* parse_system.c: anything that may stand outside templates. It takes no target. */
 parser_rule parse_top_level;

@@ -129,6 +129,7 @@ struct vertex {
     enum location_kind kind;
     bool is_branchpoint;
     uint32_t number; /* locations and branchpoints are counted apart */
+    uint32_t node;   /* in the sketch */
     struct node *invariant, *exponential_rate;
     struct span where;
     struct vertex *next;
@@ -140,6 +141,7 @@ struct transition {
     enum edge_kind kind;
     struct node *guard, *channel, *update, *weight; /* each may be NULL */
     bool is_checked;
+    uint32_t arrow; /* in the sketch */
     struct span where;
     struct transition *next;
 };
@@ -149,6 +151,7 @@ struct automaton {
     struct vertex *vertices, *last_vertex, *initial;
     uint32_t location_count, branchpoint_count;
     struct transition *transitions, *last_transition;
+    struct sketch *sketch; /* in the pool of the names */
 };
 
 struct document {

@@ -76,10 +76,20 @@ static struct name *name_of(struct xml_reader *reader, const struct element *par
 struct label_kind {
     const char *name;
     parser_rule *rule;
+    enum caption_kind caption;
 };
 
+static void keep_caption(struct xml_reader *reader, struct captions *captions,
+                         enum caption_kind kind, const struct element *element)
+{
+    struct caption *caption = add_caption(reader->parser, captions, kind, text_of(element));
+    caption->is_placed = element->is_placed;
+    caption->at = element->at;
+}
+
 static void parse_labels(struct xml_reader *reader, const struct element *owner,
-                         const struct label_kind *kinds, size_t count, void *target)
+                         const struct label_kind *kinds, size_t count, void *target,
+                         struct captions *captions)
 {
     unsigned seen = 0;
     for (const struct element *label = owner->first; label; label = label->next) {
@@ -96,8 +106,10 @@ static void parse_labels(struct xml_reader *reader, const struct element *owner,
         } else if (i < count) {
             seen |= 1U << i;
             parse_element(reader, label, kinds[i].name, kinds[i].rule, target);
-        } else if (!label->key || !(g_str_has_prefix(label->key, "comment") ||
-                                    g_str_has_prefix(label->key, "testcode"))) {
+            keep_caption(reader, captions, kinds[i].caption, label);
+        } else if (label->key && g_str_has_prefix(label->key, "comment")) {
+            keep_caption(reader, captions, CAPTION_COMMENT, label);
+        } else if (!label->key || !g_str_has_prefix(label->key, "testcode")) {
             syntax_error(reader->parser, label->where, "a %s cannot have a label of kind '%s'",
                          owner->tag, label->key ? label->key : "");
         }
@@ -106,8 +118,9 @@ static void parse_labels(struct xml_reader *reader, const struct element *owner,
 
 static void read_vertex(struct xml_reader *reader, const struct element *element)
 {
-    static const struct label_kind kinds[] = {{"invariant", parse_invariant},
-                                              {"exponentialrate", parse_exponential_rate}};
+    static const struct label_kind kinds[] = {
+        {"invariant", parse_invariant, CAPTION_INVARIANT},
+        {"exponentialrate", parse_exponential_rate, CAPTION_WEIGHT}};
     struct parser *parser = reader->parser;
     struct vertex *vertex = POOL_NEW(parser->pool, struct vertex, 1);
     vertex->id = key_of(reader, element);
@@ -117,7 +130,13 @@ static void read_vertex(struct xml_reader *reader, const struct element *element
                    : find_child(element, "urgent")  ? LOCATION_URGENT
                                                     : LOCATION_NORMAL;
     add_vertex(parser, reader->template->automaton, vertex);
+    struct sketch_node *node = &reader->template->automaton->sketch->nodes[vertex->node];
+    node->is_placed = element->is_placed;
+    node->at = element->at;
     struct name *name = name_of(reader, element);
+    if (name) {
+        keep_caption(reader, &node->captions, CAPTION_NAME, find_child(element, "name"));
+    }
     name = name ? name : names_get(parser->names, pool_printf(parser->pool, "_%s", element->key));
     if (!g_hash_table_add(reader->names, name)) {
         syntax_error(parser, element->where, "template %s already has a location named '%s'",
@@ -125,7 +144,7 @@ static void read_vertex(struct xml_reader *reader, const struct element *element
     }
     vertex->name = name->text;
     enter_context(reader, ", location ", vertex->name);
-    parse_labels(reader, element, kinds, G_N_ELEMENTS(kinds), vertex);
+    parse_labels(reader, element, kinds, G_N_ELEMENTS(kinds), vertex, &node->captions);
 }
 
 static struct vertex *referred_vertex(struct xml_reader *reader, const struct element *parent,
@@ -145,14 +164,21 @@ static void read_transition(struct xml_reader *reader, const struct element *ele
     transition->where = element->where;
     transition->source = referred_vertex(reader, element, "source");
     transition->target = referred_vertex(reader, element, "target");
-    add_transition(reader->template->automaton, transition);
+    struct sketch_arrow *arrow =
+        add_transition(reader->parser, reader->template->automaton, transition);
+    for (const struct element *child = element->first; child; child = child->next) {
+        if (element_is(child, "nail")) {
+            *POOL_APPEND(reader->parser->names->pool, arrow->nails, arrow->nail_count) = child->at;
+        }
+    }
     enter_context(reader, ", edge ", transition->source->name);
     g_string_append(g_string_append(reader->context, " -> "), transition->target->name);
     struct label_kind kinds[EDGE_LABEL_COUNT];
     for (size_t i = 0; i < EDGE_LABEL_COUNT; i++) {
-        kinds[i] = (struct label_kind){edge_labels[i].xml_kind, edge_labels[i].rule};
+        kinds[i] = (struct label_kind){edge_labels[i].xml_kind, edge_labels[i].rule,
+                                       edge_labels[i].caption};
     }
-    parse_labels(reader, element, kinds, EDGE_LABEL_COUNT, transition);
+    parse_labels(reader, element, kinds, EDGE_LABEL_COUNT, transition, &arrow->captions);
 }
 
 static void parse_template_parameters(struct parser *parser, void *target)

@@ -33,6 +33,13 @@ static void stop(struct gatherer *gatherer, const char *cause)
     XML_StopParser(gatherer->expat, XML_FALSE);
 }
 
+static int32_t coordinate(const char *text)
+{
+    enum { FARTHEST = 1000 * 1000 };
+    long number = strtol(text, NULL, 10);
+    return (int32_t)CLAMP(number, -FARTHEST, FARTHEST);
+}
+
 static void start_element(void *context, const char *tag, const char **attributes)
 {
     struct gatherer *gatherer = context;
@@ -40,7 +47,7 @@ static void start_element(void *context, const char *tag, const char **attribute
     if (gatherer->ignored_depth == 0 && parent->holds_text) {
         stop(gatherer, "an element cannot stand in this text; write '<' as '&lt;'");
     }
-    if (gatherer->ignored_depth > 0 || gatherer->depth == KEPT_DEPTH || strcmp(tag, "nail") == 0) {
+    if (gatherer->ignored_depth > 0 || gatherer->depth == KEPT_DEPTH) {
         gatherer->ignored_depth++;
         return;
     }
@@ -56,6 +63,11 @@ static void start_element(void *context, const char *tag, const char **attribute
     for (; *attributes; attributes += 2) {
         if (strcmp(attributes[0], key) == 0) {
             element->key = pool_strndup(pool, attributes[1], strlen(attributes[1]));
+        } else if (strcmp(attributes[0], "x") == 0) {
+            element->is_placed = true;
+            element->at.x = coordinate(attributes[1]);
+        } else if (strcmp(attributes[0], "y") == 0) {
+            element->at.y = coordinate(attributes[1]);
         }
     }
     *(parent->last ? &parent->last->next : &parent->first) = element;

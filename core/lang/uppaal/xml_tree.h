@@ -9,7 +9,8 @@ struct element {
     struct span where;   /* its start tag */
     struct source *text; /* with anchors that lead back into the file; or NULL if it has none */
     uint32_t text_length;
-    bool holds_text;
+    bool holds_text, is_placed;
+    struct spot at;
     struct element *first, *last, *next;
 };
 
