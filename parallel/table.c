@@ -70,7 +70,7 @@ static __attribute__((noinline)) bool grow(struct table *table, struct heap *hea
     return true;
 }
 
-/* True for the one key that takes the shard past five sixths full. */
+/* True for the one key that takes the shard past three quarters full. */
 static bool count_key(const struct probe *probe, uint64_t hash)
 {
     size_t capacity = shard_capacity(probe->shard);
@@ -79,7 +79,7 @@ static bool count_key(const struct probe *probe, uint64_t hash)
         return false;
     }
     uint64_t before = atomic_fetch_add_explicit(probe->slots - 1, weight, memory_order_relaxed);
-    uint64_t most = capacity - capacity / 6;
+    uint64_t most = capacity - capacity / 4;
     return before < most && before + weight >= most;
 }
 

@@ -23,10 +23,7 @@ static inline struct field diagonal_side(const struct system *system, size_t dia
 /* Starts the target as a copy of the source. */
 static inline void begin_effect(struct expander *self)
 {
-    size_t word = 0;
-    do {
-        self->target[word] = self->source[word];
-    } while (++word < self->system->words);
+    copy_words(self->target, self->source, self->system->words);
     self->distance = 0;
     self->target_pauses = self->pauses;
     self->machine.assignment_count = 0;
@@ -39,47 +36,66 @@ static inline bool run_update(struct expander *self, entry_point code)
     return code == NO_CODE || machine_run(&self->machine, code, self->target) != MACHINE_FAULT;
 }
 
-static inline bool apply_move(struct expander *self, const struct move *move)
+static inline void note_clock_effects(struct expander *self, const struct move *move)
 {
-    self->target[move->word] = (self->target[move->word] & move->kept_bits) | move->set_bits;
-    self->distance += move->distance;
-    self->target_pauses += move->pause_change;
-    for (size_t i = 0; i < move->reset_count; i++) {
-        self->machine.assignments[self->machine.assignment_count++] = move->resets[i];
+    struct clock_assignment *assignment =
+        self->machine.assignments + self->machine.assignment_count;
+    struct clock_limits *change = self->changes + self->step.change_count;
+    size_t reset_count = move->reset_count;
+    size_t change_count = move->change_count;
+    const struct clock_assignment *resets = move->resets;
+    const struct clock_limits *changes = move->changes;
+    self->machine.assignment_count += reset_count;
+    self->step.change_count += change_count;
+    /* Most moves have at most one of each, so the first is copied without asking. */
+    assignment[0] = resets[0];
+    change[0] = changes[0];
+    for (size_t i = 1; i < reset_count; i++) {
+        assignment[i] = resets[i];
     }
-    for (size_t i = 0; i < move->change_count; i++) {
-        self->changes[self->step.change_count++] = move->changes[i];
+    for (size_t i = 1; i < change_count; i++) {
+        change[i] = changes[i];
     }
-    return run_update(self, move->update);
 }
 
 static inline enum outcome run_action(struct expander *self)
 {
     const struct system *system = self->system;
+    const struct move *const *parties = self->parties;
+    size_t party_count = self->party_count;
+    uint64_t *target = self->target;
     uint32_t any_shared = 0;
     begin_effect(self);
     if (!run_update(self, system->before_update)) {
-        return effect_failed(self, self->parties[0], NO_PROCESS);
+        return effect_failed(self, parties[0], NO_PROCESS);
     }
-    for (size_t i = 0; i < self->party_count; i++) {
-        any_shared |= self->parties[i]->shared_change_count;
-        if (!apply_move(self, self->parties[i])) {
-            return effect_failed(self, self->parties[i], NO_PROCESS);
+    for (size_t i = 0; i < party_count; i++) {
+        const struct move *move = parties[i];
+        target[move->word] = (target[move->word] & move->kept_bits) | move->set_bits;
+        self->distance += move->distance;
+        self->target_pauses += move->pause_change;
+        if (move->only_writes_bits) {
+            continue;
+        }
+        any_shared |= move->shared_change_count;
+        note_clock_effects(self, move);
+        if (!run_update(self, move->update)) {
+            return effect_failed(self, move, NO_PROCESS);
         }
     }
     if (!run_update(self, system->after_update)) {
-        return effect_failed(self, self->parties[0], NO_PROCESS);
+        return effect_failed(self, parties[0], NO_PROCESS);
     }
-    for (size_t i = 0; any_shared && i < self->party_count; i++) {
-        for (size_t k = 0; k < self->parties[i]->shared_change_count; k++) {
-            const struct subject *subject = &system->subjects[self->parties[i]->shared_changes[k]];
-            self->changes[self->step.change_count++] = subject_limits(subject, self->target);
+    for (size_t i = 0; any_shared && i < party_count; i++) {
+        for (size_t k = 0; k < parties[i]->shared_change_count; k++) {
+            const struct subject *subject = &system->subjects[parties[i]->shared_changes[k]];
+            self->changes[self->step.change_count++] = subject_limits(subject, target);
         }
     }
     return OUTCOME_TAKEN;
 }
 
-static inline enum outcome apply_action(struct expander *self)
+static inline __attribute__((always_inline)) enum outcome apply_action(struct expander *self)
 {
     enum outcome outcome = run_action(self);
     /* Invariants belong to the target state, where no transient meta value is left. */

@@ -27,7 +27,7 @@ struct expander *expander_new(const struct system *system, enum simd simd)
         .ranking = ranking_new(),
     };
     g_assert(self->stepper);
-    machine_init(&self->machine, system->program, system->most_resets);
+    machine_init(&self->machine, system->program, system->most_resets + 1);
     self->step = (struct clock_step){.assignments = self->machine.assignments,
                                      .changes = self->changes,
                                      .stopped = self->stopped};
@@ -65,16 +65,17 @@ static void read_locations(struct expander *self)
     uint64_t listens = 0;
     int32_t pauses = 0;
     for (; runner < end; runner++) {
-        struct site site = *runner_site(runner, source);
-        uint32_t listed = 0;
-        do {
-            *(numbers *)(candidate + listed) =
-                (numbers){0, 1, 2, 3} + (site.first_trigger + listed);
-            listed += TRIGGER_STRIDE;
-        } while (listed < site.trigger_count);
-        candidate += site.trigger_count;
-        listens |= site.listens;
-        pauses += site.pauses;
+        const struct site *site = runner_site(runner, source);
+        size_t count = site->trigger_count;
+        numbers next = (numbers){0, 1, 2, 3} + site->first_trigger;
+        listens |= site->listens;
+        pauses += site->pauses;
+        *(numbers *)candidate = next;
+        for (size_t listed = TRIGGER_STRIDE; __builtin_expect(listed < count, false);
+             listed += TRIGGER_STRIDE) {
+            *(numbers *)(candidate + listed) = next += TRIGGER_STRIDE;
+        }
+        candidate += count;
     }
     self->candidate_count = (size_t)(candidate - self->candidates);
     self->is_committed = listens != 0;
@@ -118,35 +119,33 @@ static inline bool keeps_zone(const struct expander *self)
            self->zone && (!step->delays || (self->pauses == 0 && self->system->has_fixed_delays));
 }
 
-static inline bool emit(struct expander *self)
+static inline __attribute__((always_inline)) bool emit(struct expander *self)
 {
-    const struct system *system = self->system;
+    size_t key_words = self->system->key_words;
+    size_t words = self->system->words;
     struct successor *successor = batch_slot(self->out);
-    char *zone = (char *)(successor->words + system->key_words) + system_tag_bytes(system);
+    uint64_t *zone = successor->words + 2 * words - key_words;
     size_t bytes = self->zone_bytes;
+    uint32_t level = CLAMP(self->distance, 1, LEVEL_MAX_DISTANCE);
     self->step.guards = self->atoms.items;
     self->step.guard_count = self->atoms.count;
-    uint32_t level = CLAMP(self->distance, 1, LEVEL_MAX_DISTANCE);
     if (keeps_zone(self)) {
-        memcpy(zone, self->zone, bytes);
+        copy_words(zone, self->zone, (bytes + sizeof *zone - 1) / sizeof *zone);
         level += LEVEL_GREATEST_IF_SOURCE_IS;
     } else {
         bytes = self->stepper->step(self->stepper, &self->step, zone);
         level += self->stepper->is_unconstrained ? LEVEL_GREATEST : 0;
+        if (bytes == 0) {
+            return true;
+        }
     }
-    if (bytes == 0) {
-        return true;
+    copy_words(successor->words, self->target, words);
+    for (size_t tag = key_words; tag < words; tag++) {
+        successor->words[words + tag - key_words] = ~self->target[tag];
     }
-    size_t word = 0;
-    do {
-        successor->words[word] = self->target[word];
-    } while (++word < system->words);
-    for (size_t tag = system->key_words; tag < system->words; tag++) {
-        successor->words[word++] = ~self->target[tag];
-    }
-    successor->signature_bytes = (uint32_t)(system_tag_bytes(system) + bytes);
+    successor->signature_bytes = (uint32_t)(2 * (words - key_words) * sizeof *zone + bytes);
     successor->level = level;
-    return batch_commit(self->out, system->key_words);
+    return batch_commit(self->out, key_words);
 }
 
 /* Sets the target's diagonal bits from number `next` of `pair` on, splitting the zone on those that
@@ -194,7 +193,7 @@ __attribute__((cold)) static bool excuse_fault(struct expander *self)
     return true;
 }
 
-static inline bool conclude(struct expander *self)
+static inline __attribute__((always_inline)) bool conclude(struct expander *self)
 {
     const struct system *system = self->system;
     struct clock_step *step = &self->step;

@@ -194,7 +194,8 @@ static void compile_update(struct builder *self, const struct edge *edge, struct
                                 assigned_by_code);
         }
     }
-    move->resets = resets;
+    static const struct clock_assignment none;
+    move->resets = resets ? resets : &none;
     move->update = compile_rest(self, EXPR_SEQUENCE, rest);
 }
 
@@ -216,7 +217,8 @@ static void find_changes(struct builder *self, const struct edge *edge, struct m
             *POOL_APPEND(system->pool, changes, move->change_count) = *after;
         }
     }
-    move->changes = changes;
+    static const struct clock_limits none;
+    move->changes = changes ? changes : &none;
     move->shared_changes = shared;
 }
 
@@ -233,6 +235,8 @@ static void compile_move(struct builder *self, const struct edge *edge, struct m
         move->channel_code = program_add(self->system->program, edge->channel);
     }
     move->sends = edge->kind == EDGE_SEND;
+    move->only_writes_bits =
+        !move->update && !move->reset_count && !move->change_count && !move->shared_change_count;
     move->is_gate_only = !move->guard && !move->atom_count && !move->channel_code;
     move->pause_change = target->pauses - source->pauses;
     move->leaves_committed = self->process->locations[edge->source].kind == LOCATION_COMMITTED;

@@ -32,6 +32,7 @@ struct move {
     uint32_t channel; /* if it has no code */
     uint32_t process, edge;
     const struct clock_atom *atoms;
+    /* These two can be read at index 0 even if they are empty. */
     const struct clock_assignment *resets;
     const struct clock_limits *changes; /* of clocks that only this process tests */
     const uint32_t *shared_changes;     /* the other clocks whose limits may change */
@@ -40,7 +41,8 @@ struct move {
     uint32_t distance;    /* see find_distances */
     int32_t pause_change;
     bool leaves_committed, sends;
-    bool is_gate_only; /* its guard is its gate, and its channel is constant */
+    bool only_writes_bits; /* it has no update code, resets or changes */
+    bool is_gate_only;     /* its guard is its gate, and its channel is constant */
 };
 
 /* The moves of one process that receive on one channel, or have one event. */
@@ -139,14 +141,22 @@ size_t system_max_signature_bytes(const struct system *system);
 /* The bytes in which an expander can write any one successor. */
 size_t system_successor_room(const struct system *system);
 
+/* At least one. States are a few words long, which a call to memcpy would take longer over. */
+static inline void copy_words(uint64_t *restrict to, const uint64_t *restrict from, size_t count)
+{
+    to[0] = from[0];
+    for (size_t i = 1; i < count; i++) {
+        to[i] = from[i];
+        __asm__(""); /* or the compiler makes it one */
+    }
+}
+
 /* Puts a stored state's key and tag together, as code expects them. */
 static inline void system_state_words(const struct system *system, const uint64_t *key,
                                       const void *signature, uint64_t *state)
 {
-    size_t word = 0;
-    do {
-        state[word] = key[word];
-    } while (++word < system->key_words);
+    size_t word = system->key_words;
+    copy_words(state, key, word);
     for (const char *tag = signature; word < system->words; word++, tag += sizeof *state) {
         memcpy(&state[word], tag, sizeof *state);
     }
