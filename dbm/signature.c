@@ -10,12 +10,6 @@ static int64_t upper_limit(const struct clock_limits *const *limits, size_t cloc
     return clock == 0 ? 0 : limits[clock]->upper;
 }
 
-/* `floor` is the column's entry in row 0. */
-static dbm_bound cap(int64_t lower, dbm_bound floor)
-{
-    return 2 * lower + ((floor + 1) & ~1);
-}
-
 size_t signature_from_zone(const struct zone_space *space, const struct zone *zone,
                            const struct clock_limits *const *limits, size_t lane_bytes, void *out)
 {
@@ -29,8 +23,8 @@ size_t signature_from_zone(const struct zone_space *space, const struct zone *zo
         for (size_t y = 0; y < space->dimension; y++) {
             if (lower_limit(limits, y) != NO_LIMIT) {
                 dbm_bound entry = zone_get(space, zone, y, x);
-                dbm_bound most =
-                    is_live ? cap(lower_limit(limits, y), floor) : -lanes_largest(lane_bytes);
+                dbm_bound most = is_live ? signature_cap(lower_limit(limits, y), floor)
+                                         : -lanes_largest(lane_bytes);
                 lanes_set(out, lane_bytes, at++, is_live && entry < most ? entry : most);
             }
         }
@@ -56,7 +50,7 @@ read_columns(struct zone_space *space, struct zone *zone, const struct clock_lim
         for (size_t y = 1; y < local.dimension; y++) {
             if (limits[y]->lower != NO_LIMIT) {
                 dbm_bound entry = lanes_get(signature, lane_bytes, at++);
-                if (is_live && entry < cap(limits[y]->lower, floor)) {
+                if (is_live && entry < signature_cap(limits[y]->lower, floor)) {
                     zone_set(&local, zone, y, x, entry);
                 }
             }

@@ -4,6 +4,12 @@
 
 #include "dbm/zone.h"
 
+/* The most that a lane holds, in the row of a clock with this L. `floor` is the column's first. */
+static inline dbm_bound signature_cap(int64_t lower, dbm_bound floor)
+{
+    return 2 * lower + ((floor + 1) & ~1);
+}
+
 /* Returns the size. */
 size_t signature_from_zone(const struct zone_space *space, const struct zone *zone,
                            const struct clock_limits *const *limits, size_t lane_bytes, void *out);

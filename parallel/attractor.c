@@ -145,12 +145,8 @@ static void tell_predecessors(struct courier *self, const struct vertex *vertex,
         const uint64_t *block = links_block(vertices, links);
         __builtin_prefetch(links_block(vertices, block[0]));
         for (size_t i = 1; i <= (links & LINK_COUNT_MASK); i++) {
-            if (self->run->label_words) {
-                const struct labelled_edge *edge = (void *)(vertices->table.base + block[i]);
-                tell(self, edge->source, name, edge->label);
-            } else {
-                tell(self, block[i], name, 0);
-            }
+            struct link link = link_unpacked(vertices, block[i]);
+            tell(self, link.source, name, link.label);
         }
         links = block[0];
     }
@@ -271,7 +267,7 @@ static void keep(void *worker)
 struct attraction attractor_run(struct graph *graph, const struct attractor *attractor)
 {
     static const struct search_mode mode = {seed, expand, admit};
-    size_t label_words = graph->space.kind == GRAPH_OF_KEYS;
+    size_t label_words = graph->space.kind == GRAPH_WITH_LABELS;
     size_t signature_bytes = 8 * label_words + attractor->max_news_bytes;
     graph->attractions += VERTEX_RUN;
     graph->attractions += graph->attractions ? 0 : VERTEX_RUN; /* 0 is the stamp of a new vertex */

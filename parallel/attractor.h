@@ -18,7 +18,7 @@ enum change {
 /* What a vertex hears along one edge. */
 struct news {
     state_id from;     /* the successor */
-    uint64_t label;    /* in a GRAPH_OF_KEYS */
+    uint64_t label;    /* in a GRAPH_WITH_LABELS */
     const void *bytes; /* from `take`; aligned to 8 */
     size_t size;
 };

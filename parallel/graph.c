@@ -7,17 +7,17 @@
 
 /* A waiting item is a reference, with this bit if it is a vertex. */
 #define ITEM_IS_VERTEX (UINT64_C(1) << REFERENCE_BITS)
-enum { ITEM_LEVEL_SHIFT = REFERENCE_BITS + 1, PADDING_SHIFT = REFERENCE_BITS + RANK_BITS };
+enum { ITEM_LEVEL_SHIFT = REFERENCE_BITS + 1 };
 
 /* Runs may be short, so each offers its progress often, and the graph picks what to pass on. */
 static const double PROGRESS_OFFER_SECONDS = 0.02;
 
 _Static_assert(GRAPH_ROOT + SPACE_LEVELS <= 1 << LEVEL_BITS, "a record's level holds a mark");
 
-/* Follows a signature's last word in a GRAPH_OF_KEYS. */
+/* Follows a signature's last word in a GRAPH_WITH_LABELS. */
 struct trailer {
-    uint64_t label;
-    uint64_t source; /* bytes of padding | vertex */
+    uint32_t label;
+    uint32_t signature_bytes;
 };
 
 static struct graph *graph_of(const struct worker *worker)
@@ -35,14 +35,13 @@ bool graph_source_is_vertex(const struct batch *out)
     return grower_of((const struct worker *)out)->source_is_vertex;
 }
 
-bool graph_commit(struct batch *out, uint64_t label)
+bool graph_commit(struct batch *out, uint32_t label)
 {
     const struct worker *worker = (const struct worker *)out;
     size_t key_words = worker->search->space.key_words;
     struct successor *successor = batch_slot(out);
     size_t words = words_for(successor->signature_bytes);
-    uint64_t padding = 8 * words - successor->signature_bytes;
-    struct trailer trailer = {label, padding << PADDING_SHIFT | grower_of(worker)->source};
+    struct trailer trailer = {label, successor->signature_bytes};
     memcpy(successor->words + key_words + words, &trailer, sizeof trailer);
     successor->signature_bytes = (uint32_t)(8 * words + sizeof trailer);
     return batch_commit(out, key_words);
@@ -54,55 +53,49 @@ static void mark_root(struct graph *graph, uint64_t vertex)
                              memory_order_relaxed);
 }
 
-/* In a GRAPH_OF_KEYS; 0 if there is no memory. */
-static uint64_t vertex_of_state(struct worker *worker, const uint64_t *words, state_id parent)
+/* It stays in place, after the signature's last word. */
+static void take_trailer_off(struct candidate *candidate, size_t key_words)
 {
-    struct graph *graph = graph_of(worker);
-    size_t tag_bytes = graph->space.tag_bytes;
-    struct candidate key = {.words = words,
-                            .hash = vertices_hash(&graph->vertices, words, tag_bytes),
-                            .parent = parent,
-                            .signature_bytes = (uint32_t)tag_bytes};
-    return vertices_add(&graph->vertices, &worker->heap, &key, 0) ? key.state : 0;
+    struct trailer trailer;
+    memcpy(&trailer, candidate->words + key_words + candidate->signature_bytes / 8 - 1,
+           sizeof trailer);
+    candidate->signature_bytes = trailer.signature_bytes;
 }
 
-/* Records the candidate's edge, and takes its trailer off. */
-static bool admit_key(struct worker *worker, struct candidate *candidate)
+static bool link_to_source(struct worker *worker, const struct candidate *candidate)
 {
     struct graph *graph = graph_of(worker);
-    struct trailer trailer;
-    candidate->signature_bytes -= (uint32_t)sizeof trailer;
-    memcpy(&trailer, candidate->words + graph->vertices.key_words + candidate->signature_bytes / 8,
-           sizeof trailer);
-    candidate->signature_bytes -= (uint32_t)(trailer.source >> PADDING_SHIFT);
-    struct labelled_edge edge = {vertex_of_state(worker, candidate->words, candidate->parent),
-                                 trailer.source % (UINT64_C(1) << PADDING_SHIFT), trailer.label};
-    if (edge.target && edge.source == NO_STATE) {
-        mark_root(graph, edge.target);
-        return true;
+    struct trailer trailer = {0};
+    if (graph->space.kind == GRAPH_WITH_LABELS) {
+        memcpy(&trailer,
+               candidate->words + graph->vertices.key_words + words_for(candidate->signature_bytes),
+               sizeof trailer);
     }
-    return edge.target && vertices_link_labelled(&graph->vertices, &worker->heap, edge);
+    return vertices_link(&graph->vertices, &worker->heap, candidate->state,
+                         (struct link){candidate->parent, trailer.label});
 }
 
 static bool admit_vertex(struct worker *worker, struct candidate *candidate)
 {
     struct graph *graph = graph_of(worker);
     bool is_root = candidate->level >= GRAPH_ROOT || candidate->parent == NO_STATE;
+    bool follows_parent = !is_root && graph->space.kind != GRAPH_WITH_LABELS;
     if (!vertices_add(&graph->vertices, &worker->heap, candidate,
-                      is_root ? VERTEX_ROOT : VERTEX_FOLLOWS_PARENT)) {
+                      follows_parent ? VERTEX_FOLLOWS_PARENT : 0)) {
         return false;
-    }
-    if (candidate->is_new_key) {
-        worker->storer.stored++;
-        worker->waiting_count++;
-        return waiting_put(&worker->waiting, ITEM_IS_VERTEX | candidate->state,
-                           candidate->level % SPACE_LEVELS);
     }
     if (is_root) {
         mark_root(graph, candidate->state);
+    } else if (!(candidate->is_new_key && follows_parent) && !link_to_source(worker, candidate)) {
+        return false;
+    }
+    if (!candidate->is_new_key) {
         return true;
     }
-    return vertices_link(&graph->vertices, &worker->heap, candidate->state, candidate->parent);
+    worker->storer.stored++;
+    worker->waiting_count++;
+    return waiting_put(&worker->waiting, ITEM_IS_VERTEX | candidate->state,
+                       candidate->level % SPACE_LEVELS);
 }
 
 /* In three passes, so that the cache misses of each overlap. */
@@ -145,12 +138,11 @@ static size_t gather_marked(struct candidate *candidates, size_t count)
 static void admit(struct worker *worker, struct candidate *candidates, size_t count)
 {
     enum graph_kind kind = graph_of(worker)->space.kind;
-    size_t marked = kind == GRAPH_OF_STATES ? count : gather_marked(candidates, count);
-    bool has_memory = admit_vertices(worker, candidates, marked);
-    for (size_t i = 0; kind == GRAPH_OF_KEYS && has_memory && i < count; i++) {
-        has_memory = admit_key(worker, &candidates[i]);
+    size_t marked = kind == GRAPH_OF_MARKED_STATES ? gather_marked(candidates, count) : count;
+    for (size_t i = 0; kind == GRAPH_WITH_LABELS && i < count; i++) {
+        take_trailer_off(&candidates[i], worker->search->space.key_words);
     }
-    if (has_memory) {
+    if (admit_vertices(worker, candidates, marked)) {
         worker_store(worker, candidates + marked, count - marked);
     } else {
         search_stop(worker->search, SEARCH_MEMORY_LIMIT);
@@ -175,27 +167,11 @@ static bool postpone(struct worker *worker, uint64_t item)
     return true;
 }
 
-/* The key and the tag of a stored state need not lie side by side. */
-static bool find_source(struct worker *worker, uint64_t state)
-{
-    const struct search *search = worker->search;
-    struct state_view view = store_view(&search->store, state);
-    uint64_t *words = batch_slot(&worker->batch)->words;
-    memcpy(words, view.key, 8 * search->space.key_words);
-    memcpy(words + search->space.key_words, view.signature, graph_of(worker)->space.tag_bytes);
-    uint64_t vertex = vertex_of_state(worker, words, NO_STATE);
-    grower_of(worker)->source = state_id_of(search_rank(search), vertex);
-    return vertex != 0;
-}
-
 static bool expand_item(struct worker *worker, uint64_t item)
 {
     struct graph *graph = graph_of(worker);
     if (atomic_load_explicit(&graph->is_paused, memory_order_relaxed)) {
         return postpone(worker, item);
-    }
-    if (graph->space.kind == GRAPH_OF_KEYS && !find_source(worker, item)) {
-        return false;
     }
     grower_of(worker)->source_is_vertex = item & ITEM_IS_VERTEX;
     worker_expand(worker, item & REFERENCE_MASK);
@@ -225,7 +201,7 @@ static void seed(struct worker *worker)
     struct graph *graph = graph_of(worker);
     struct search *search = worker->search;
     if (!graph->has_begun) {
-        graph->vertices.table.base = graph->vertices.labelled_edges.base = search->region.base;
+        graph->vertices.table.base = search->region.base;
         if (search_rank(search) == 0) {
             worker_seed(worker);
         }
@@ -285,7 +261,7 @@ struct graph *graph_new(const struct graph_space *space, const struct search_set
     unsigned threads = settings->threads ? settings->threads : 1;
     struct graph *graph = search_allocate(sizeof *graph + threads * sizeof(struct grower));
     graph->space = *space;
-    if (space->kind == GRAPH_OF_KEYS) {
+    if (space->kind == GRAPH_WITH_LABELS) {
         graph->space.space.max_signature_bytes += 8 + sizeof(struct trailer);
     }
     graph->settings = *settings;
@@ -386,8 +362,9 @@ void graph_each_vertex(struct graph *graph,
     }
 }
 
-const struct vertex *graph_find_vertex(const struct graph *graph, const uint64_t *words)
+const struct vertex *graph_find_vertex(const struct graph *graph, const uint64_t *words,
+                                       uint32_t signature_bytes)
 {
-    uint64_t vertex = vertices_find(&graph->vertices, words, (uint32_t)graph->space.tag_bytes);
+    uint64_t vertex = vertices_find(&graph->vertices, words, signature_bytes);
     return vertex ? vertex_at(&graph->vertices, vertex) : NULL;
 }

@@ -13,9 +13,8 @@ enum graph_kind {
     /* The same for the states that have a graph_mark added to their level. The others are covered
      * as usual, and are no part of the graph. */
     GRAPH_OF_MARKED_STATES,
-    /* States are covered as usual. A vertex is a key and the first `tag_bytes` of a signature. The
-     * space keeps each state by graph_commit, and edges with equal ends and labels merge. */
-    GRAPH_OF_KEYS,
+    /* As the first, but the space keeps each state by graph_commit, which labels its edge. */
+    GRAPH_WITH_LABELS,
 };
 
 enum graph_mark {
@@ -26,7 +25,6 @@ enum graph_mark {
 struct graph_space {
     struct space space; /* its goals are tested only on the states that are covered as usual */
     enum graph_kind kind;
-    size_t tag_bytes;
 };
 
 struct vertex {
@@ -40,7 +38,7 @@ struct vertex {
     uint32_t signature_bytes;
     _Atomic uint32_t control;
     uint64_t head;
-    uint64_t words[]; /* the key, then the signature or the tag */
+    uint64_t words[]; /* the key, then the signature */
 };
 
 /* Whether it came from `initial`, or was marked GRAPH_ROOT. */
@@ -48,8 +46,8 @@ bool vertex_is_root(const struct vertex *vertex);
 
 /* These two are for a space, on the batch that the search gave it. */
 
-/* As batch_commit, in a GRAPH_OF_KEYS. A label must mean the same on every rank. */
-bool graph_commit(struct batch *out, uint64_t label);
+/* As batch_commit, in a GRAPH_WITH_LABELS. A label has at most 32 bits. */
+bool graph_commit(struct batch *out, uint32_t label);
 bool graph_source_is_vertex(const struct batch *out);
 
 struct graph;
@@ -62,8 +60,7 @@ void graph_free(struct graph *graph);
 
 /* Goes on with the search for about this many expansions. SEARCH_EXHAUSTED means that nothing went
  * wrong; after any other end the graph must not be used for more than paths. Vertices that still
- * wait have no successors yet. Statistics are totals, and `stored` includes the vertices, except
- * in a GRAPH_OF_KEYS. */
+ * wait have no successors yet. Statistics are totals, and `stored` includes the vertices. */
 const struct search_result *graph_grow(struct graph *graph, uint64_t expansions);
 bool graph_is_whole(const struct graph *graph);
 /* Those of the last growth, with the seconds of this rank until now. */
@@ -78,6 +75,6 @@ void graph_each_vertex(struct graph *graph,
                        void (*visit)(void *context, struct vertex *vertex, state_id name),
                        void *context);
 
-/* Not collective, and for a GRAPH_OF_KEYS: the vertex with this key and tag, if this rank has it.
- */
-const struct vertex *graph_find_vertex(const struct graph *graph, const uint64_t *words);
+/* Not collective: the vertex of a state, if this rank has it. */
+const struct vertex *graph_find_vertex(const struct graph *graph, const uint64_t *words,
+                                       uint32_t signature_bytes);

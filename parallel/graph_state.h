@@ -5,8 +5,7 @@
 
 /* One thread's part in growing a graph. */
 struct grower {
-    _Alignas(CACHE_LINE) state_id source; /* the vertex of the state being expanded, if any */
-    bool source_is_vertex;
+    _Alignas(CACHE_LINE) bool source_is_vertex;
     uint64_t *postponed; /* level | waiting item */
     size_t postponed_count, postponed_capacity;
 };

@@ -202,6 +202,12 @@ const struct search_result *search_result(const struct search *search)
     return &search->result;
 }
 
+void search_each_signature(const struct search *search, const uint64_t *key,
+                           void (*visit)(void *context, const void *signature), void *context)
+{
+    store_each_signature(&search->store, key, visit, context);
+}
+
 void search_free(struct search *search)
 {
     if (search) {

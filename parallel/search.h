@@ -77,4 +77,7 @@ struct search_path search_path_to(struct search *search, state_id state);
 /* The same for states that the caller lists. */
 struct search_path search_path_along(struct search *search, const state_id *states, size_t count);
 void search_path_free(struct search_path *path);
+/* Not collective, and for any thread: visits the signatures that this rank has kept for a key. */
+void search_each_signature(const struct search *search, const uint64_t *key,
+                           void (*visit)(void *context, const void *signature), void *context);
 void search_free(struct search *search);

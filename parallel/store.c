@@ -198,3 +198,20 @@ struct state_details store_details(const struct store *store, uint64_t state)
     return (struct state_details){head >> PARENT_SHIFT,
                                   length == LONG_SIGNATURE ? (uint32_t)base[state - 1] : length};
 }
+
+void store_each_signature(const struct store *store, const uint64_t *key,
+                          void (*visit)(void *context, const void *signature), void *context)
+{
+    struct probe probe;
+    uint64_t node = find_node(
+        store, &(struct candidate){.words = key, .hash = hash_key(key, store->key_words)}, &probe);
+    uint64_t head = node ? state_head(store->table.base, node) : KIND_LISTED;
+    if (!(head & KIND_LISTED)) {
+        visit(context, store_view(store, node).signature);
+        return;
+    }
+    const struct block *block = head_block(store->table.base, head);
+    for (size_t i = 0; i < head_count(head); i++) {
+        visit(context, store_view(store, block->items[i] >> SUMMARY_BITS).signature);
+    }
+}

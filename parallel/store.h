@@ -106,3 +106,7 @@ struct state_details {
 };
 
 struct state_details store_details(const struct store *store, uint64_t state);
+
+/* Only while nothing is being stored. */
+void store_each_signature(const struct store *store, const uint64_t *key,
+                          void (*visit)(void *context, const void *signature), void *context);

@@ -14,8 +14,7 @@ struct record {
 static inline bool is_same(const uint64_t *start, const struct record *record)
 {
     const struct vertex *header = record->header;
-    return (!header ||
-            ((const struct vertex *)start)->signature_bytes == header->signature_bytes) &&
+    return ((const struct vertex *)start)->signature_bytes == header->signature_bytes &&
            memcmp(start + record->header_words, record->body, record->bytes) == 0;
 }
 
@@ -45,9 +44,7 @@ static inline uint64_t intern(struct table *table, struct heap *heap, const stru
         if (!piece) {
             return found;
         }
-        if (record->header) {
-            memcpy(piece, record->header, 8 * record->header_words);
-        }
+        memcpy(piece, record->header, 8 * record->header_words);
         memcpy(piece + record->header_words, record->body, record->bytes);
         claim = table_claim(table, heap, &probe, record->hash, 0, (uint64_t)(piece - table->base));
         if (claim == CLAIM_WON) {
@@ -91,7 +88,7 @@ static size_t links_capacity(uint64_t links)
 }
 
 /* A slot is won before it is written, which is soon enough. */
-bool vertices_link(struct vertices *vertices, struct heap *heap, uint64_t target, uint64_t link)
+static bool add_link(struct vertices *vertices, struct heap *heap, uint64_t target, uint64_t link)
 {
     _Atomic uint64_t *head = &vertex_at(vertices, target)->links;
     for (;;) {
@@ -121,13 +118,17 @@ bool vertices_link(struct vertices *vertices, struct heap *heap, uint64_t target
     }
 }
 
-bool vertices_link_labelled(struct vertices *vertices, struct heap *heap, struct labelled_edge edge)
+bool vertices_link(struct vertices *vertices, struct heap *heap, uint64_t target, struct link link)
 {
-    struct record record = {
-        .hash = XXH3_64bits(&edge, sizeof edge), .body = &edge, .bytes = sizeof edge};
-    bool is_new = false;
-    uint64_t reference = intern(&vertices->labelled_edges, heap, &record, &is_new);
-    return reference && (!is_new || vertices_link(vertices, heap, edge.target, reference));
+    if (link.label >= LONG_LABEL) {
+        uint64_t *copy = arena_allocate(&heap->arena, words_for(sizeof link));
+        if (!copy) {
+            return false;
+        }
+        memcpy(copy, &link, sizeof link);
+        link = (struct link){(uint64_t)(copy - vertices->table.base), LONG_LABEL};
+    }
+    return add_link(vertices, heap, target, link.label << LINK_LABEL_SHIFT | link.source);
 }
 
 void vertices_each_in_shard(const struct vertices *vertices, size_t shard,

@@ -6,8 +6,8 @@
  *
  *   links    block | capacity | slots taken
  *
- * A link is the source's name or, in a GRAPH_OF_KEYS, the reference of a labelled edge. Links are
- * read only while the graph is not growing. */
+ * A link is a label above the source's name, or else LONG_LABEL above the reference of a struct
+ * link. Links are read only while the graph is not growing. */
 #pragma once
 
 #include "parallel/graph.h"
@@ -24,18 +24,19 @@ enum {
     VERTEX_HEAD = offsetof(struct vertex, head) / 8,
     LINK_COUNT_BITS = 8,
     LINK_COUNT_MASK = (1 << LINK_COUNT_BITS) - 1,
+    LINK_LABEL_SHIFT = REFERENCE_BITS + RANK_BITS,
+    LONG_LABEL = (1 << (64 - LINK_LABEL_SHIFT)) - 1,
 };
 
-struct labelled_edge {
-    uint64_t target;
+struct link {
     state_id source;
     uint64_t label;
 };
 
-/* All zeros but for the tables' `base` is empty. */
+/* All zeros but for the table's `base` is empty. */
 struct vertices {
     size_t key_words;
-    struct table table, labelled_edges;
+    struct table table;
 };
 
 static inline struct vertex *vertex_at(const struct vertices *vertices, uint64_t reference)
@@ -53,6 +54,13 @@ static inline uint64_t *links_block(const struct vertices *vertices, uint64_t li
     return vertices->table.base + (links >> 2 * LINK_COUNT_BITS);
 }
 
+static inline struct link link_unpacked(const struct vertices *vertices, uint64_t word)
+{
+    struct link link = {word % (UINT64_C(1) << LINK_LABEL_SHIFT), word >> LINK_LABEL_SHIFT};
+    return link.label == LONG_LABEL ? *(const struct link *)(vertices->table.base + link.source)
+                                    : link;
+}
+
 static inline uint64_t vertices_hash(const struct vertices *vertices, const uint64_t *words,
                                      size_t signature_bytes)
 {
@@ -64,13 +72,10 @@ uint64_t vertices_find(const struct vertices *vertices, const uint64_t *words,
                        uint32_t signature_bytes);
 
 /* Finds the candidate's vertex by its vertices_hash, or adds it with these control bits, and sets
- * `state` and `is_new_key`. These three return false if there is no memory. */
+ * `state` and `is_new_key`. These two return false if there is no memory. */
 bool vertices_add(struct vertices *vertices, struct heap *heap, struct candidate *candidate,
                   uint32_t control);
-bool vertices_link(struct vertices *vertices, struct heap *heap, uint64_t target, uint64_t link);
-/* Does nothing if the edge is there already. */
-bool vertices_link_labelled(struct vertices *vertices, struct heap *heap,
-                            struct labelled_edge edge);
+bool vertices_link(struct vertices *vertices, struct heap *heap, uint64_t target, struct link link);
 
 /* Calls `visit` with each vertex of one shard of the table, until it returns false. */
 void vertices_each_in_shard(const struct vertices *vertices, size_t shard,

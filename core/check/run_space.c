@@ -204,7 +204,7 @@ struct graph_space run_space_graph(struct run_space *runs)
     space.close = close_worker;
     space.initial = initial;
     space.expand = expand;
-    return (struct graph_space){space, runs->entry ? GRAPH_OF_MARKED_STATES : GRAPH_OF_STATES, 0};
+    return (struct graph_space){space, runs->entry ? GRAPH_OF_MARKED_STATES : GRAPH_OF_STATES};
 }
 
 static bool has_ticked(const struct worker *self, const void *signature, size_t bytes)

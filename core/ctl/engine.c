@@ -3,6 +3,7 @@
 #include "core/check/answer.h"
 #include "core/check/reach.h"
 #include "core/ctl/key_space.h"
+#include "core/ctl/outline_space.h"
 #include "core/ctl/witness.h"
 #include "parallel/machine.h"
 
@@ -25,13 +26,8 @@ static void keep(struct engine *self, uint32_t cell)
     self->must_repeat = true;
 }
 
-static void heed_search_fault(struct engine *self, const struct key_space *keys,
-                              struct search *search)
+static void heed_fault(struct engine *self, struct fault fault)
 {
-    g_autofree uint64_t *state = g_new(uint64_t, keys->timed.system->words);
-    struct search_path path = search_path_to(search, search_result(search)->fault);
-    struct fault fault = timed_space_failure(&keys->timed, &path, state).fault;
-    search_path_free(&path);
     if (fault.kind == FAULT_STALE_META) {
         keep(self, (uint32_t)fault.values[0]);
     } else {
@@ -75,14 +71,13 @@ static void explain(const struct engine *self, struct solver *solver, const stru
 }
 
 static struct answer decide(struct engine *self, struct solver *solver, const struct term *term,
-                            const GArray *starts)
+                            const struct key_space *keys)
 {
-    const uint64_t *words = (const uint64_t *)starts->data;
-    size_t length = solver->findings.formula->system->words;
+    const GArray *starts = keys->starts;
     bool decisive = self->question->needs_one_start;
     size_t start = 0;
     while (start < starts->len &&
-           solver_holds_at_start(solver, term, words + start * length) != decisive) {
+           solver_holds_at_start(solver, term, key_space_start(keys, start)) != decisive) {
         start++;
     }
     if (solver_has_failed(solver)) {
@@ -97,17 +92,30 @@ static struct answer decide(struct engine *self, struct solver *solver, const st
     return answer;
 }
 
-static struct answer solve_graph(struct engine *self, struct formula *formula,
-                                 const struct term *term, const struct key_space *keys,
-                                 struct graph *graph)
+static struct answer solve(struct engine *self, struct formula *formula, const struct term *term,
+                           const struct search *outlines)
 {
-    g_autoptr(GArray) starts = key_space_starts(keys);
-    size_t lane_bytes = zone_lane_bytes(formula->clock_count, formula->largest_constant + 1);
-    struct solver *solver =
-        solver_new(formula, graph, self->settings.search.transport, self->settings.simd,
-                   MAX(lane_bytes, self->lane_bytes), starts->len == 1);
-    struct answer answer = decide(self, solver, term, starts);
-    solver_free(solver);
+    const struct check_settings *settings = &self->settings;
+    struct search_settings limits = settings->search;
+    search_settings_spend(&limits, search_result(outlines)->statistics.seconds);
+    limits.progress = NULL;
+    struct key_space keys;
+    key_space_init(&keys, formula->system, settings->simd, outlines);
+    struct graph *graph = graph_new(&keys.graph_space, &limits);
+    enum search_end end = graph_grow(graph, GRAPH_WHOLE)->end;
+    struct answer answer;
+    if (end == SEARCH_EXHAUSTED) {
+        size_t lane_bytes = zone_lane_bytes(formula->clock_count, formula->largest_constant + 1);
+        struct findings blank = {formula, outlines, settings->simd,
+                                 .lane_bytes = MAX(lane_bytes, self->lane_bytes)};
+        struct solver *solver = solver_new(&blank, graph, limits.transport, keys.starts->len == 1);
+        answer = decide(self, solver, term, &keys);
+        solver_free(solver);
+    } else {
+        answer = answer_of_limit(end, &settings->search);
+    }
+    graph_free(graph);
+    key_space_clear(&keys);
     return answer;
 }
 
@@ -120,20 +128,20 @@ static struct answer answer_on_system(struct engine *self, struct system *system
         question->deadline ? formula_add_deadline(&formula, question->formula, question->response,
                                                   question->deadline->value)
                            : formula_add(&formula, question->formula);
-    struct key_space keys;
-    key_space_init(&keys, system, self->settings.simd);
-    struct graph *graph = graph_new(&keys.graph_space, &self->settings.search);
-    const struct search_result *result = graph_grow(graph, GRAPH_WHOLE);
+    struct outline_space outlines;
+    outline_space_init(&outlines, system, self->settings.simd);
+    struct search *search = search_run(&outlines.space, &self->settings.search);
+    const struct search_result *result = search_result(search);
     struct answer answer = {0};
     if (result->end == SEARCH_EXHAUSTED) {
-        answer = solve_graph(self, &formula, term, &keys, graph);
+        answer = solve(self, &formula, term, search);
     } else if (result->end == SEARCH_FAULT) {
-        heed_search_fault(self, &keys, graph_search(graph));
+        heed_fault(self, outline_space_fault(&outlines, search));
     } else {
         answer = answer_of_limit(result->end, &self->settings.search);
     }
     answer.statistics = result->statistics;
-    graph_free(graph);
+    search_free(search);
     return answer;
 }
 

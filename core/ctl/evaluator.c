@@ -4,8 +4,9 @@ struct evaluator evaluator_new(struct findings *findings)
 {
     const struct formula *formula = findings->formula;
     return (struct evaluator){.findings = findings,
-                              .canvas = canvas_new(formula->system, findings->simd,
-                                                   findings->lane_bytes, formula->clock_count)};
+                              .canvas =
+                                  canvas_new(formula->system, findings->simd, findings->lane_bytes,
+                                             formula->clock_count, findings->outlines)};
 }
 
 void evaluator_free(struct evaluator *evaluator)
@@ -14,12 +15,13 @@ void evaluator_free(struct evaluator *evaluator)
     canvas_free(&evaluator->canvas);
 }
 
-void evaluator_enter(struct evaluator *evaluator, const struct vertex *vertex)
+bool evaluator_enter(struct evaluator *evaluator, const struct vertex *vertex)
 {
     struct scene *scene = evaluator->canvas.scene;
     scene_enter(scene, vertex->words, vertex->words + scene->system->key_words);
     evaluator->vertex = vertex_number(vertex);
     evaluator->canvas.height = 0;
+    return scene_is_reached(scene);
 }
 
 static void report(struct evaluator *self, enum trouble trouble, uint64_t value)

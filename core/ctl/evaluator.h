@@ -22,6 +22,7 @@ enum trouble {
 /* What the threads of one rank share. */
 struct findings {
     struct formula *formula;
+    const struct search *outlines;
     enum simd simd;
     size_t lane_bytes;
     size_t vertex_count;
@@ -54,8 +55,8 @@ struct evaluator {
 struct evaluator evaluator_new(struct findings *findings);
 void evaluator_free(struct evaluator *evaluator);
 
-/* Also gives back all sets. */
-void evaluator_enter(struct evaluator *evaluator, const struct vertex *vertex);
+/* Also gives back all sets. False if no run gets there, and nothing can be evaluated. */
+bool evaluator_enter(struct evaluator *evaluator, const struct vertex *vertex);
 /* A new set of the canvas. */
 struct points *evaluate_term(struct evaluator *evaluator, const struct term *term);
 /* Notes a fault of the zones too. */

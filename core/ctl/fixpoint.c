@@ -246,7 +246,9 @@ static enum change seed(void *context, struct vertex *vertex, state_id name)
     struct worker *self = context;
     const struct term *term = self->run->fixpoint.term;
     vertex->value.word = vertex_number(vertex) << VERTEX_FLAG_BITS;
-    evaluator_enter(&self->evaluator, vertex);
+    if (!evaluator_enter(&self->evaluator, vertex)) {
+        return CHANGE_NONE;
+    }
     if (term->kind == TERM_NEXT) {
         seed_next(self, vertex, term);
     } else if (term->kind == TERM_UNTIL) {
@@ -352,8 +354,8 @@ static enum change seek(void *context, struct vertex *vertex, state_id name)
 {
     (void)name;
     struct worker *self = context;
-    evaluator_enter(&self->evaluator, vertex);
-    if (!points_are_none(evaluate_term(&self->evaluator, self->run->fixpoint.term))) {
+    if (evaluator_enter(&self->evaluator, vertex) &&
+        !points_are_none(evaluate_term(&self->evaluator, self->run->fixpoint.term))) {
         atomic_store(&self->run->is_decided, true);
     }
     return conclude(self, false);

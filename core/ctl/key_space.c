@@ -3,82 +3,60 @@
 #include "core/ctl/scene.h"
 
 struct worker {
-    struct batch inner; /* has room for one state */
+    const struct key_space *keys;
     struct scene *scene;
-    struct batch *out;
-    bool has_source;
 };
-
-static uint64_t label_of(struct scene *scene, const uint64_t *target)
-{
-    uint32_t number = scene_find_destination(scene, target);
-    return (uint64_t)number << 1 | scene->destinations[number].is_certain;
-}
-
-static bool forward(struct batch *batch)
-{
-    struct worker *worker = (struct worker *)batch;
-    batch->next = batch->limit;
-    const struct successor *made = batch_slot(batch);
-    memcpy(batch_slot(worker->out), made, successor_bytes(made, worker->scene->system->key_words));
-    return graph_commit(worker->out, worker->has_source ? label_of(worker->scene, made->words) : 0);
-}
 
 static void *open_worker(void *shared)
 {
-    const struct timed_space *timed = shared;
-    const struct system *system = timed->system;
-    char *room = g_malloc0(system_successor_room(system));
+    const struct key_space *keys = shared;
+    struct zone_space *space = system_zone_space(keys->system, keys->simd);
     struct worker *worker = g_new(struct worker, 1);
-    *worker = (struct worker){
-        .inner = {room, room, forward},
-        .scene = scene_new(system, timed->simd, system_zone_space(system, timed->simd)),
-    };
+    *worker = (struct worker){keys, scene_new(keys->system, keys->simd, space, keys->outlines)};
     return worker;
 }
 
 static void close_worker(void *context)
 {
     struct worker *worker = context;
+    /* No bound here is more than one closure away from the model's constants. */
+    g_assert(worker->scene->space->fault == ZONE_FAULT_NONE);
     scene_free(worker->scene);
-    g_free(worker->inner.limit);
     g_free(worker);
 }
 
-/* The scene's expander, which must now report errors. */
-static struct expander *begin(struct worker *worker, struct batch *out, bool has_source)
+static bool emit(const struct system *system, const uint64_t *words, uint32_t label,
+                 struct batch *out)
 {
-    worker->out = out;
-    worker->has_source = has_source;
-    worker->scene->expander->is_lenient = false;
-    return worker->scene->expander;
+    struct successor *successor = batch_slot(out);
+    *successor = (struct successor){.signature_bytes = (uint32_t)system_tag_bytes(system) / 2};
+    memcpy(successor->words, words, system->words * sizeof *words);
+    return graph_commit(out, label);
 }
 
 static bool initial(void *context, struct batch *out)
 {
-    struct worker *worker = context;
-    return expander_initial(begin(worker, out, false), &worker->inner);
+    const struct key_space *keys = ((struct worker *)context)->keys;
+    bool goes_on = true;
+    for (size_t i = 0; goes_on && i < keys->starts->len; i++) {
+        goes_on = emit(keys->system, key_space_start(keys, i), 0, out);
+    }
+    return true;
 }
 
-static bool expand(void *context, const uint64_t *key, const void *signature, struct batch *out)
+static bool expand(void *context, const uint64_t *key, const void *tag, struct batch *out)
 {
-    struct worker *worker = context;
-    worker->scene->expander->is_lenient = true;
-    scene_enter(worker->scene, key, signature);
-    scene_list_exits(worker->scene);
-    return expander_expand(begin(worker, out, true), key, signature, &worker->inner);
-}
-
-void key_space_init(struct key_space *keys, const struct system *system, enum simd simd)
-{
-    timed_space_init(&keys->timed, system, NULL, 0, simd);
-    keys->graph_space =
-        (struct graph_space){keys->timed.space, GRAPH_OF_KEYS, system_tag_bytes(system) / 2};
-    struct space *space = &keys->graph_space.space;
-    space->open = open_worker;
-    space->close = close_worker;
-    space->initial = initial;
-    space->expand = expand;
+    struct scene *scene = ((struct worker *)context)->scene;
+    scene_enter(scene, key, tag);
+    bool goes_on = scene_is_reached(scene);
+    if (goes_on) {
+        scene_list_exits(scene);
+    }
+    for (uint32_t i = 0; goes_on && i < scene->destination_count; i++) {
+        uint32_t label = i << 1 | scene->destinations[i].is_certain;
+        goes_on = emit(scene->system, scene_target(scene, i), label, out);
+    }
+    return true;
 }
 
 struct collector {
@@ -93,14 +71,33 @@ static bool collect(struct batch *batch)
     return true;
 }
 
-GArray *key_space_starts(const struct key_space *keys)
+static GArray *find_starts(const struct system *system, enum simd simd)
 {
-    const struct system *system = keys->timed.system;
     g_autofree char *room = g_malloc(system_successor_room(system));
     struct collector collector = {{room, room, collect},
                                   g_array_new(FALSE, FALSE, system->words * sizeof(uint64_t))};
-    struct expander *expander = expander_new(system, keys->timed.simd);
+    struct expander *expander = expander_new(system, simd);
     expander_initial(expander, &collector.batch);
     expander_free(expander);
     return collector.starts;
+}
+
+void key_space_init(struct key_space *keys, const struct system *system, enum simd simd,
+                    const struct search *outlines)
+{
+    struct space space = {.key_words = system->key_words,
+                          .max_signature_bytes = system_tag_bytes(system) / 2,
+                          .order = signature_order(simd, system->lane_bytes),
+                          .shared = keys,
+                          .open = open_worker,
+                          .close = close_worker,
+                          .initial = initial,
+                          .expand = expand};
+    *keys = (struct key_space){
+        {space, GRAPH_WITH_LABELS}, system, outlines, simd, find_starts(system, simd)};
+}
+
+void key_space_clear(struct key_space *keys)
+{
+    g_array_unref(keys->starts);
 }

@@ -1,15 +1,26 @@
-/* key_space.h: a system as a graph of its reachable discrete states. */
+/* key_space.h: the discrete states that a search of outlines has reached, as a graph. It also has
+ * the ends of exits that no run takes, as vertices without successors. */
 #pragma once
 
-#include "core/check/timed_space.h"
+#include "core/semantics/system.h"
 #include "parallel/graph.h"
 
 struct key_space {
     struct graph_space graph_space;
-    struct timed_space timed;
+    const struct system *system;
+    const struct search *outlines;
+    enum simd simd;
+    GArray *starts; /* each element holds the words of one initial state */
 };
 
-void key_space_init(struct key_space *keys, const struct system *system, enum simd simd);
+void key_space_init(struct key_space *keys, const struct system *system, enum simd simd,
+                    const struct search *outlines);
+void key_space_clear(struct key_space *keys);
+
+static inline const uint64_t *key_space_start(const struct key_space *keys, size_t number)
+{
+    return &g_array_index(keys->starts, uint64_t, number * keys->system->words);
+}
 
 /* An edge's label gives its number among the source's destinations; see core/ctl/scene.h. */
 static inline uint32_t label_destination(uint64_t label)
@@ -21,6 +32,3 @@ static inline bool label_is_certain(uint64_t label)
 {
     return label & 1;
 }
-
-/* Each element holds the words of one initial state. */
-GArray *key_space_starts(const struct key_space *keys);

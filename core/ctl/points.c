@@ -9,12 +9,12 @@ static void free_points(void *points)
 }
 
 struct canvas canvas_new(const struct system *system, enum simd simd, size_t lane_bytes,
-                         size_t clock_count)
+                         size_t clock_count, const struct search *outlines)
 {
     struct zone_space *space = zone_space_new(simd, lane_bytes, clock_count);
     struct zone *zone = space ? zone_new(space) : NULL;
     g_assert(zone);
-    return (struct canvas){scene_new(system, simd, space), space, zone,
+    return (struct canvas){scene_new(system, simd, space, outlines), space, zone,
                            g_ptr_array_new_with_free_func(free_points), 0};
 }
 
@@ -59,10 +59,10 @@ static void replace_by_last(struct canvas *canvas, struct points *points)
     *last = old;
 }
 
-static const struct zone *invariant(struct canvas *canvas)
+static const struct zone *domain(struct canvas *canvas)
 {
     scene_survey(canvas->scene);
-    return canvas->scene->invariant;
+    return canvas->scene->domain;
 }
 
 static struct zone *copy_of(struct canvas *canvas, const struct zone *zone)
@@ -75,16 +75,16 @@ struct federation *points_zones(struct canvas *canvas, struct points *points)
 {
     if (points->is_all) {
         points_set(points, false);
-        federation_add(canvas->space, &points->zones, invariant(canvas));
+        federation_add(canvas->space, &points->zones, domain(canvas));
     }
     return &points->zones;
 }
 
-/* Only zones whose hull is the invariant can fill it. */
-static bool fills_invariant(struct canvas *canvas, const struct federation *zones)
+/* Only zones whose hull is the domain can fill it. */
+static bool fills_domain(struct canvas *canvas, const struct federation *zones)
 {
     struct zone_space *space = canvas->space;
-    const struct zone *whole = invariant(canvas);
+    const struct zone *whole = domain(canvas);
     struct zone *hull = copy_of(canvas, federation_zone(space, zones, 0));
     for (size_t i = 1; i < zones->count; i++) {
         zone_hull(space, hull, federation_zone(space, zones, i));
@@ -97,7 +97,7 @@ void points_tidy(struct canvas *canvas, struct points *points)
     if (points->is_all || points_are_none(points)) {
         return;
     }
-    points->is_all = fills_invariant(canvas, &points->zones);
+    points->is_all = fills_domain(canvas, &points->zones);
     if (!points->is_all) {
         federation_merge(canvas->space, &points->zones);
     }
@@ -106,10 +106,10 @@ void points_tidy(struct canvas *canvas, struct points *points)
 void points_constrain(struct canvas *canvas, struct points *points, struct clock_test test)
 {
     struct zone_space *space = canvas->space;
-    if (zone_get(space, invariant(canvas), test.first, test.second) <= test.bound) {
+    if (zone_get(space, domain(canvas), test.first, test.second) <= test.bound) {
         return;
     }
-    if (zone_constrain(space, copy_of(canvas, invariant(canvas)), test.first, test.second,
+    if (zone_constrain(space, copy_of(canvas, domain(canvas)), test.first, test.second,
                        test.bound)) {
         federation_intersect_zone(space, points_zones(canvas, points), canvas->zone);
     } else {
@@ -181,7 +181,9 @@ void points_before_delay(struct canvas *canvas, struct points *points, const str
     /* No delay leaves a convex set and comes back. */
     if (within->is_all || within->zones.count == 1) {
         federation_down(canvas->space, &points->zones);
-        points_intersect(canvas, points, within);
+        federation_intersect_zone(
+            canvas->space, &points->zones,
+            within->is_all ? domain(canvas) : federation_zone(canvas->space, &within->zones, 0));
         return;
     }
     struct points *outside = points_copy(canvas, within);
@@ -189,13 +191,14 @@ void points_before_delay(struct canvas *canvas, struct points *points, const str
     federation_timed_predecessors(canvas->space, &points_new(canvas)->zones, &points->zones,
                                   &outside->zones);
     replace_by_last(canvas, points);
+    federation_intersect_zone(canvas->space, &points->zones, domain(canvas));
     canvas->height--;
 }
 
 void points_add_guard(struct canvas *canvas, struct points *points, const struct exit *exit)
 {
     points->is_all |= exit->atom_count == 0;
-    if (!points->is_all && scene_guard(canvas->scene, exit, copy_of(canvas, invariant(canvas)))) {
+    if (!points->is_all && scene_guard(canvas->scene, exit, copy_of(canvas, domain(canvas)))) {
         federation_add(canvas->space, &points->zones, canvas->zone);
     }
 }
@@ -244,11 +247,11 @@ struct points *points_deadlocked(struct canvas *canvas)
 struct points *points_time_locked(struct canvas *canvas)
 {
     const struct scene *scene = canvas->scene;
-    const struct zone *whole = invariant(canvas);
+    const struct zone *whole = domain(canvas);
     struct points *points = points_new(canvas);
     points->is_all = !scene->may_delay;
     for (size_t clock = 1; scene->may_delay && clock < canvas->space->dimension; clock++) {
-        int32_t ceiling = scene->limits[clock].ceiling;
+        int32_t ceiling = scene->limits[clock]->ceiling;
         if (ceiling != NO_CEILING && zone_constrain(canvas->space, copy_of(canvas, whole), 0, clock,
                                                     dbm_weak(-dbm_constant(ceiling)))) {
             federation_add(canvas->space, &points->zones, canvas->zone);

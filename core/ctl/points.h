@@ -1,4 +1,4 @@
-/* points.h: sets of points within the invariant of a scene's state. The empty set and the whole
+/* points.h: sets of points within the domain of a scene's state. The empty set and the whole
  * cost no work on zones. The first set of a call is the one that changes. */
 #pragma once
 
@@ -20,7 +20,7 @@ struct canvas {
 };
 
 struct canvas canvas_new(const struct system *system, enum simd simd, size_t lane_bytes,
-                         size_t clock_count);
+                         size_t clock_count, const struct search *outlines);
 void canvas_free(struct canvas *canvas);
 
 /* An empty set. */

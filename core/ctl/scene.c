@@ -54,11 +54,23 @@ static struct destination *destination_of(struct scene *self, const uint64_t *wo
 /* Whether every point can wait until the atom holds, and it then goes on holding. */
 static bool is_inevitable(const struct scene *self, struct clock_atom atom)
 {
-    int32_t ceiling = self->limits[atom_clock(atom)].ceiling;
+    const struct zone_space *space = self->space;
+    uint32_t clock = atom_clock(atom);
     if (atom_is_upper(atom)) {
-        return ceiling <= atom.bound;
+        return zone_get(space, self->domain, clock, 0) <= atom.bound;
     }
-    return self->may_delay && self->ceiling_count == (ceiling != NO_CEILING);
+    if (!self->may_delay) {
+        return zone_get(space, self->domain, 0, clock) <= atom.bound;
+    }
+    for (size_t i = 1; i < self->shape.column_count; i++) {
+        uint32_t other = self->shape.columns[i];
+        int32_t ceiling = self->limits[other]->ceiling;
+        if (ceiling != NO_CEILING && other != clock &&
+            zone_get(space, self->domain, other, clock) > dbm_add(ceiling, atom.bound)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 static bool note_exit(struct batch *batch)
@@ -89,7 +101,8 @@ static bool note_exit(struct batch *batch)
     return true;
 }
 
-struct scene *scene_new(const struct system *system, enum simd simd, struct zone_space *space)
+struct scene *scene_new(const struct system *system, enum simd simd, struct zone_space *space,
+                        const struct search *outlines)
 {
     char *room = g_malloc(system_successor_room(system));
     struct scene *self = g_new(struct scene, 1);
@@ -99,18 +112,20 @@ struct scene *scene_new(const struct system *system, enum simd simd, struct zone
         .expander = expander_new(system, simd),
         .space = space,
         .words = g_new(uint64_t, system->words),
-        .invariant = zone_new(space),
-        .limits = g_new(struct clock_limits, space->dimension),
-        .limit_pointers = g_new(const struct clock_limits *, space->dimension),
+        .outlines = outlines,
+        .shape = outline_shape_new(system, space->dimension),
+        .outline = g_malloc(system_max_signature_bytes(system)),
+        .domain = zone_new(space),
+        .spare = zone_new(space),
+        .limits = g_new(const struct clock_limits *, space->dimension),
         .assignments = g_array_new(FALSE, FALSE, sizeof(struct clock_assignment)),
         .signature = g_malloc0(system_max_signature_bytes(system) + SIGNATURE_SLACK),
     };
-    g_assert(self->invariant);
+    g_assert(self->domain && self->spare);
     /* The search has met every error that a run can. */
     self->expander->is_lenient = true;
     for (uint32_t i = 0; i < space->dimension; i++) {
-        self->limits[i] = (struct clock_limits){i, NO_LIMIT, NO_LIMIT, NO_CEILING};
-        self->limit_pointers[i] = &self->limits[i];
+        self->limits[i] = &self->shape.limits[i];
     }
     set_capacity(self, FIRST_CAPACITY);
     return self;
@@ -119,13 +134,15 @@ struct scene *scene_new(const struct system *system, enum simd simd, struct zone
 void scene_free(struct scene *scene)
 {
     expander_free(scene->expander);
-    free(scene->invariant);
+    free(scene->domain);
+    free(scene->spare);
+    outline_shape_free(&scene->shape);
     zone_space_free(scene->space);
     g_array_unref(scene->assignments);
     g_free(scene->batch.limit);
     g_free(scene->words);
     g_free(scene->limits);
-    g_free(scene->limit_pointers);
+    g_free(scene->outline);
     g_free(scene->exits);
     g_free(scene->destinations);
     g_free(scene->targets);
@@ -138,7 +155,36 @@ void scene_free(struct scene *scene)
 void scene_enter(struct scene *scene, const uint64_t *key, const void *tag)
 {
     system_state_words(scene->system, key, tag, scene->words);
-    scene->is_surveyed = scene->has_exits = false;
+    scene->is_looked_up = scene->is_surveyed = scene->has_exits = false;
+}
+
+static void join_outline(void *context, const void *stored)
+{
+    struct scene *self = context;
+    size_t tag_bytes = system_tag_bytes(self->system);
+    if (memcmp(stored, self->words + self->system->key_words, tag_bytes / 2) != 0) {
+        return;
+    }
+    const char *outline = (const char *)stored + tag_bytes;
+    if (self->is_reached) {
+        outline_join(&self->shape, self->outline, outline);
+    } else {
+        memcpy(self->outline, outline, outline_bytes(&self->shape));
+    }
+    self->is_reached = true;
+}
+
+bool scene_is_reached(struct scene *scene)
+{
+    if (!scene->is_looked_up) {
+        scene->is_looked_up = true;
+        scene->is_reached = !scene->outlines;
+        outline_shape_set(&scene->shape, scene->system, scene->words);
+        if (scene->outlines) {
+            search_each_signature(scene->outlines, scene->words, join_outline, scene);
+        }
+    }
+    return scene->is_reached;
 }
 
 /* What else an invariant says holds on entry, and time does not change it. */
@@ -155,11 +201,37 @@ static void lower_computed_ceilings(struct scene *self)
         machine_run(machine, site->invariant, self->words);
         for (size_t k = 0; k < machine->test_count; k++) {
             struct clock_test test = machine->tests[k];
-            if (test.second == 0 && test.bound < self->limits[test.first].ceiling) {
-                self->limits[test.first].ceiling = (int32_t)test.bound;
+            if (test.second == 0 && test.bound < self->shape.limits[test.first].ceiling) {
+                self->shape.limits[test.first].ceiling = (int32_t)test.bound;
             }
         }
     }
+}
+
+static bool find_may_delay(struct scene *self)
+{
+    const struct system *system = self->system;
+    int32_t pauses = 0;
+    for (size_t p = 0; p < system->network->process_count; p++) {
+        pauses += runner_site(&system->runners[p], self->words)->pauses;
+    }
+    return expander_may_delay(self->expander, self->words, pauses) == OUTCOME_TAKEN;
+}
+
+static void find_invariant(struct scene *self, struct zone *zone)
+{
+    zone_unbounded(self->space, zone);
+    for (size_t clock = 1; clock < self->space->dimension; clock++) {
+        if (self->limits[clock]->ceiling != NO_CEILING) {
+            zone_constrain(self->space, zone, clock, 0, self->limits[clock]->ceiling);
+        }
+    }
+}
+
+/* Through x = y + c, a bound on a difference would give ever new ones, and no fixpoint. */
+static bool needs_plain_domain(const struct scene *self)
+{
+    return !self->outlines || self->system->has_copies;
 }
 
 void scene_survey(struct scene *scene)
@@ -167,36 +239,53 @@ void scene_survey(struct scene *scene)
     if (scene->is_surveyed) {
         return;
     }
-    const struct system *system = scene->system;
-    size_t clock_count = system->network->clock_count;
-    for (size_t clock = 1; clock < clock_count; clock++) {
-        scene->limits[clock] = subject_limits(&system->subjects[clock], scene->words);
-    }
-    lower_computed_ceilings(scene);
-    zone_unbounded(scene->space, scene->invariant);
-    scene->ceiling_count = 0;
-    for (size_t clock = 1; clock < clock_count; clock++) {
-        if (scene->limits[clock].ceiling != NO_CEILING) {
-            scene->ceiling_count++;
-            zone_constrain(scene->space, scene->invariant, clock, 0, scene->limits[clock].ceiling);
-        }
-    }
-    int32_t pauses = 0;
-    for (size_t p = 0; p < system->network->process_count; p++) {
-        pauses += runner_site(&system->runners[p], scene->words)->pauses;
-    }
-    scene->may_delay = expander_may_delay(scene->expander, scene->words, pauses) == OUTCOME_TAKEN;
+    bool is_reached = scene_is_reached(scene);
+    g_assert(is_reached);
     scene->is_surveyed = true;
+    lower_computed_ceilings(scene);
+    scene->may_delay = find_may_delay(scene);
+    scene->ceiling_count = 0;
+    for (size_t i = 1; i < scene->shape.column_count; i++) {
+        scene->ceiling_count += scene->limits[scene->shape.columns[i]]->ceiling != NO_CEILING;
+    }
+    if (needs_plain_domain(scene)) {
+        find_invariant(scene, scene->domain);
+    } else {
+        outline_to_zone(&scene->shape, scene->outline, scene->may_delay, scene->space,
+                        scene->domain);
+    }
 }
 
-void scene_expand(struct scene *scene, struct batch *out)
+/* The points that exits must be right for. The fewer, the fewer pieces actions fall into. */
+static const struct zone *find_source(struct scene *self)
 {
-    const struct system *system = scene->system;
+    if (!needs_plain_domain(self)) {
+        return self->domain;
+    }
+    if (self->outlines) {
+        outline_to_zone(&self->shape, self->outline, self->may_delay, self->space, self->spare);
+        return self->spare;
+    }
+    zone_copy(self->space, self->spare, self->focus);
+    if (self->may_delay) {
+        zone_up(self->space, self->spare);
+        zone_intersect(self->space, self->spare, self->domain);
+    }
+    return self->spare;
+}
+
+static void load_signature(struct scene *self)
+{
+    const struct system *system = self->system;
     size_t tag_bytes = system_tag_bytes(system);
-    scene_survey(scene);
-    memcpy(scene->signature, scene->words + system->key_words, tag_bytes / 2);
-    signature_from_zone(scene->space, scene->invariant, scene->limit_pointers, system->lane_bytes,
-                        (char *)scene->signature + tag_bytes);
+    scene_survey(self);
+    memcpy(self->signature, self->words + system->key_words, tag_bytes / 2);
+    signature_from_zone(self->space, find_source(self), self->limits, system->lane_bytes,
+                        (char *)self->signature + tag_bytes);
+}
+
+void scene_repeat_exits(struct scene *scene, struct batch *out)
+{
     expander_expand(scene->expander, scene->words, scene->signature, out);
 }
 
@@ -206,16 +295,10 @@ void scene_list_exits(struct scene *scene)
         scene->exit_count = scene->destination_count = scene->atoms.count = 0;
         g_array_set_size(scene->assignments, 0);
         index_destinations(scene);
-        scene_expand(scene, &scene->batch);
+        load_signature(scene);
+        scene_repeat_exits(scene, &scene->batch);
         scene->has_exits = true;
     }
-}
-
-uint32_t scene_find_destination(const struct scene *scene, const uint64_t *words)
-{
-    uint32_t number = *slot_of(scene, words);
-    g_assert(number != NO_EXIT);
-    return number;
 }
 
 static const struct clock_assignment *assignments_of(const struct scene *self,
@@ -242,5 +325,5 @@ bool scene_after_exit(struct scene *scene, const struct exit *exit, struct zone 
 bool scene_before_exit(struct scene *scene, const struct exit *exit, struct zone *zone)
 {
     return zone_unassign(scene->space, zone, assignments_of(scene, exit), exit->assignment_count) &&
-           scene_guard(scene, exit, zone) && zone_intersect(scene->space, zone, scene->invariant);
+           scene_guard(scene, exit, zone) && zone_intersect(scene->space, zone, scene->domain);
 }

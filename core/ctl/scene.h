@@ -1,9 +1,14 @@
-/* scene.h: one discrete state at a time, with all that can happen anywhere within its invariant.
- * For one thread. A discrete state is the system's `words`: the key and the tag. */
+/* scene.h: one discrete state at a time, with all that can happen in its domain. For one thread.
+ *
+ * A discrete state is the system's `words`: the key and the tag. Its domain is a zone within its
+ * invariant that holds its reachable points, and that no legal delay leaves. What is worked out for
+ * the other points may be wrong, but no reachable point leads to them. */
 #pragma once
 
+#include "core/ctl/outline.h"
 #include "core/semantics/expander.h"
 #include "core/semantics/zones.h"
+#include "parallel/search.h"
 
 #define NO_EXIT UINT32_MAX
 
@@ -25,13 +30,20 @@ struct scene {
     const struct system *system;
     struct expander *expander;
     struct zone_space *space;
+    /* The finished search of outlines, which gives the domains. If it is NULL they are the whole
+     * invariants, and exits are right only for the future of the zone `focus`. */
+    const struct search *outlines;
+    const struct zone *focus;
+
     uint64_t *words;
+    struct outline_shape shape; /* after scene_survey, with all ceilings */
+    void *outline;              /* the hull of the stored ones */
+    bool is_looked_up, is_reached;
 
     /* After scene_survey. */
     bool is_surveyed, may_delay;
-    struct zone *invariant;
-    struct clock_limits *limits; /* by clock, with all ceilings */
-    const struct clock_limits **limit_pointers;
+    struct zone *domain, *spare;
+    const struct clock_limits **limits; /* those of the shape */
     uint32_t ceiling_count;
 
     /* After scene_list_exits. */
@@ -47,20 +59,19 @@ struct scene {
 };
 
 /* Takes the space, which may have more clocks than the system. */
-struct scene *scene_new(const struct system *system, enum simd simd, struct zone_space *space);
+struct scene *scene_new(const struct system *system, enum simd simd, struct zone_space *space,
+                        const struct search *outlines);
 void scene_free(struct scene *scene);
 
 void scene_enter(struct scene *scene, const uint64_t *key, const void *tag);
 
-/* These do their work once for each state that is entered. */
+/* These do their work once for each state that is entered. The last two need a reached one. */
+bool scene_is_reached(struct scene *scene);
 void scene_survey(struct scene *scene);
 void scene_list_exits(struct scene *scene);
 
-/* Writes the successors of the whole invariant: one for each exit, in their order. */
-void scene_expand(struct scene *scene, struct batch *out);
-
-/* The number of a destination that exists. */
-uint32_t scene_find_destination(const struct scene *scene, const uint64_t *words);
+/* Writes a successor for each exit that has been listed, in their order. */
+void scene_repeat_exits(struct scene *scene, struct batch *out);
 
 static inline const uint64_t *scene_target(const struct scene *scene, uint32_t destination)
 {

@@ -9,18 +9,18 @@ static void number_vertex(void *context, struct vertex *vertex, state_id name)
     vertex->value.word = (*(size_t *)context)++ << VERTEX_FLAG_BITS;
 }
 
-struct solver *solver_new(struct formula *formula, struct graph *graph, struct transport *transport,
-                          enum simd simd, size_t lane_bytes, bool has_one_start)
+struct solver *solver_new(const struct findings *blank, struct graph *graph,
+                          struct transport *transport, bool has_one_start)
 {
     struct solver *self = g_new(struct solver, 1);
     *self = (struct solver){
-        .findings = {formula, simd, lane_bytes,
-                     .solutions = g_array_new(FALSE, TRUE, sizeof(struct solution))},
+        .findings = *blank,
         .graph = graph,
         .transport = transport,
         .has_one_start = has_one_start,
         .end = SEARCH_EXHAUSTED,
     };
+    self->findings.solutions = g_array_new(FALSE, TRUE, sizeof(struct solution));
     self->evaluator = evaluator_new(&self->findings);
     graph_each_vertex(graph, number_vertex, &self->findings.vertex_count);
     return self;
@@ -156,13 +156,18 @@ static struct ledger *share(struct solver *self, struct ledger *ledger)
     return ledger;
 }
 
+static const struct vertex *find_vertex(const struct solver *self, const uint64_t *words)
+{
+    const struct system *system = self->findings.formula->system;
+    return graph_find_vertex(self->graph, words, (uint32_t)system_tag_bytes(system) / 2);
+}
+
 struct ledger *solver_fetch(struct solver *solver, const struct term *term, const uint64_t *words)
 {
     solve(solver, term, false);
-    const struct vertex *vertex = graph_find_vertex(solver->graph, words);
+    const struct vertex *vertex = find_vertex(solver, words);
     struct ledger *ledger = NULL;
-    if (vertex && !solver_has_failed(solver)) {
-        evaluator_enter(&solver->evaluator, vertex);
+    if (vertex && !solver_has_failed(solver) && evaluator_enter(&solver->evaluator, vertex)) {
         points_write(&solver->evaluator.canvas, evaluate_term(&solver->evaluator, term), 0,
                      &ledger);
     }
@@ -179,7 +184,7 @@ struct ledger *solver_fetch_history(struct solver *solver, const struct term *te
         struct ledger **sets = run(solver, term, is_from_start, solver->history);
         release_sets(solver, &sets);
     }
-    const struct vertex *vertex = graph_find_vertex(solver->graph, words);
+    const struct vertex *vertex = find_vertex(solver, words);
     const struct ledger *kept = vertex ? solver->history[vertex_number(vertex)] : NULL;
     struct ledger *ledger = NULL;
     if (kept) {

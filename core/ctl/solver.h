@@ -19,8 +19,9 @@ struct solver {
     struct ledger **history;
 };
 
-struct solver *solver_new(struct formula *formula, struct graph *graph, struct transport *transport,
-                          enum simd simd, size_t lane_bytes, bool has_one_start);
+/* `blank` has no vertices or solutions yet. */
+struct solver *solver_new(const struct findings *blank, struct graph *graph,
+                          struct transport *transport, bool has_one_start);
 void solver_free(struct solver *solver);
 
 bool solver_has_failed(const struct solver *solver);

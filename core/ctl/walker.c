@@ -42,7 +42,7 @@ static GHashTable *table_of_bytes(GDestroyNotify free_value)
 struct walker walker_new(const struct formula *formula, enum simd simd, size_t start)
 {
     struct canvas canvas =
-        canvas_new(formula->system, simd, ZONE_WIDEST_LANE, formula->clock_count);
+        canvas_new(formula->system, simd, ZONE_WIDEST_LANE, formula->clock_count, NULL);
     struct walker self = {
         .canvas = canvas,
         .zone = zone_new(canvas.space),
@@ -52,6 +52,7 @@ struct walker walker_new(const struct formula *formula, enum simd simd, size_t s
         .marks = table_of_bytes(g_free),
     };
     g_assert(self.zone && self.trial);
+    canvas.scene->focus = self.zone;
     zone_zero(canvas.space, self.zone);
     struct picker picker = picker_for(&self, start);
     expander_initial(canvas.scene->expander, &picker.batch);
@@ -150,7 +151,7 @@ static void take(struct walker *self, uint32_t exit)
     struct scene *scene = self->canvas.scene;
     struct picker picker = picker_for(self, exit);
     scene_after_exit(scene, &scene->exits[exit], self->zone);
-    scene_expand(scene, &picker.batch);
+    scene_repeat_exits(scene, &picker.batch);
     enter_picked(self, &picker);
 }
 
@@ -186,7 +187,7 @@ static GBytes *describe_place(struct walker *self, const struct clock_test *watc
     g_autofree int32_t *maxima = g_new(int32_t, space->dimension);
     scene_survey(scene);
     for (size_t i = 0; i < space->dimension; i++) {
-        maxima[i] = MAX(scene->limits[i].lower, scene->limits[i].upper);
+        maxima[i] = MAX(scene->limits[i]->lower, scene->limits[i]->upper);
     }
     if (watched) {
         maxima[watched->second] = (int32_t)-dbm_constant(watched->bound);

@@ -40,6 +40,7 @@ static void build(struct system *system, const struct survey *survey)
     system->key_words = system->program->layout.key_words;
     system->words = system->program->layout.words;
     system->has_priorities = survey->has_priorities;
+    system->has_copies = survey->has_copies;
     system->has_stopwatches = survey->stopped->len > 0;
     system->has_fixed_delays = !system->has_stopwatches;
     system->before_update = compile_hook(system, network->before_update);

@@ -121,7 +121,7 @@ struct system {
     int64_t largest_constant;
     size_t lane_bytes;
     size_t most_resets, most_changes; /* in one step */
-    bool has_priorities, has_stopwatches;
+    bool has_priorities, has_stopwatches, has_copies;
     /* Whether locations alone decide how far time can pass. */
     bool has_fixed_delays;
 };

@@ -190,7 +190,7 @@ static enum change fold_colours(void *tangle, struct vertex *vertex, const struc
     for (size_t i = 0; i < news->size; i++) {
         colours |= UINT32_C(1) << ((const uint8_t *)news->bytes)[i];
     }
-    return add_colours(vertex, colours << news->label);
+    return add_colours(vertex, colours << news->label / TANGLE_LABEL_STEP);
 }
 
 static void colour_naively(struct trial *trial)
@@ -214,7 +214,7 @@ static void values_spread_along_labelled_edges(void **state)
     (void)state;
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
         struct trial trial;
-        begin(&trial, tangle_for(seed, GRAPH_OF_KEYS));
+        begin(&trial, tangle_for(seed, GRAPH_WITH_LABELS));
         colour_naively(&trial);
         run_and_compare(&trial, (struct attractor){.seed = seed_colours,
                                                    .take = take_colours,
@@ -240,16 +240,15 @@ static enum change count_up(void *tangle, struct vertex *vertex, const struct ne
     return CHANGE_NONE;
 }
 
-static void edges_between_keys_are_kept_once(void **state)
+static void each_labelled_edge_is_told_once(void **state)
 {
     (void)state;
     struct trial trial;
-    begin(&trial, tangle_for(3, GRAPH_OF_KEYS));
+    begin(&trial, tangle_for(3, GRAPH_WITH_LABELS));
     for (size_t point = 0; point < trial.tangle.size; point++) {
         size_t successors[TANGLE_MOST_EDGES];
         for (size_t i = tangle_successors(&trial.tangle, point, successors); i-- > 0;) {
-            trial.expected[point] +=
-                i < TANGLE_LABELS || successors[i] != successors[i - TANGLE_LABELS];
+            trial.expected[point]++;
         }
     }
     run_and_compare(&trial, (struct attractor){.seed = seed_all, .fold = count_up});
@@ -307,7 +306,7 @@ int run_graph_scenarios(struct transport *transport, unsigned threads)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(counters_solve_games_again_and_again),
         cmocka_unit_test(values_spread_along_labelled_edges),
-        cmocka_unit_test(edges_between_keys_are_kept_once),
+        cmocka_unit_test(each_labelled_edge_is_told_once),
         cmocka_unit_test(a_failure_names_its_vertex),
         cmocka_unit_test(an_interrupt_stops_an_endless_run),
     };

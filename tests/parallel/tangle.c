@@ -55,8 +55,7 @@ bool *tangle_reachable(const struct tangle *tangle)
     return reached;
 }
 
-/* Unless every state is a vertex, the lane is repeated as its complement, like a tag. A graph of
- * keys gets one more lane, which varies. */
+/* Where states may be covered, the lane is repeated as its complement, like a tag. */
 static bool emit(const struct tangle *tangle, struct batch *out, size_t point, size_t edge)
 {
     struct successor *successor = batch_slot(out);
@@ -64,12 +63,10 @@ static bool emit(const struct tangle *tangle, struct batch *out, size_t point, s
     successor->words[0] = point / TANGLE_RANKS;
     lanes[0] = (uint8_t)(point % TANGLE_RANKS);
     lanes[1] = (uint8_t)~lanes[0];
-    lanes[2] = (uint8_t)edge;
     successor->level = (uint32_t)(point % 5);
-    successor->signature_bytes = tangle->kind == GRAPH_OF_STATES ? 1 : 2;
-    if (tangle->kind == GRAPH_OF_KEYS) {
-        successor->signature_bytes++;
-        return graph_commit(out, edge % TANGLE_LABELS);
+    successor->signature_bytes = tangle->kind == GRAPH_OF_MARKED_STATES ? 2 : 1;
+    if (tangle->kind == GRAPH_WITH_LABELS) {
+        return graph_commit(out, edge % TANGLE_LABELS * TANGLE_LABEL_STEP);
     }
     if (tangle->kind == GRAPH_OF_MARKED_STATES && point >= tangle->first_marked) {
         successor->level += graph_source_is_vertex(out) ? GRAPH_SUCCESSOR : GRAPH_ROOT;
@@ -106,13 +103,12 @@ static void close_worker(void *tangle)
 struct graph_space tangle_space(struct tangle *tangle)
 {
     return (struct graph_space){.space = {.key_words = 1,
-                                          .max_signature_bytes = 3,
+                                          .max_signature_bytes = 2,
                                           .order = signature_order(SIMD_PORTABLE, 1),
                                           .shared = tangle,
                                           .open = open_worker,
                                           .close = close_worker,
                                           .initial = initial,
                                           .expand = expand},
-                                .kind = tangle->kind,
-                                .tag_bytes = 2};
+                                .kind = tangle->kind};
 }

@@ -4,7 +4,7 @@
 
 #include "parallel/graph.h"
 
-enum { TANGLE_RANKS = 3, TANGLE_MOST_EDGES = 4, TANGLE_LABELS = 2 };
+enum { TANGLE_RANKS = 3, TANGLE_MOST_EDGES = 4, TANGLE_LABELS = 2, TANGLE_LABEL_STEP = 100000 };
 
 struct tangle {
     uint64_t seed;
@@ -19,7 +19,7 @@ struct graph_space tangle_space(struct tangle *tangle);
 
 /* A random number for a point and a purpose. */
 uint64_t tangle_random(const struct tangle *tangle, size_t point, size_t purpose);
-/* Edge i has the label i % TANGLE_LABELS. Point 0 is the initial one. */
+/* Edge i has the label i % TANGLE_LABELS * TANGLE_LABEL_STEP. Point 0 is the initial one. */
 size_t tangle_successors(const struct tangle *tangle, size_t point,
                          size_t successors[TANGLE_MOST_EDGES]);
 size_t tangle_point(const uint64_t *words);
