@@ -10,12 +10,12 @@
 
 struct outline_shape outline_shape_new(const struct system *system, size_t clock_count)
 {
-    struct outline_shape shape = {g_new(struct clock_limits, clock_count),
-                                  system->lane_bytes,
-                                  g_new0(uint32_t, clock_count),
-                                  g_new0(uint32_t, clock_count),
-                                  1,
-                                  1};
+    struct outline_shape shape = {.limits = g_new(struct clock_limits, clock_count),
+                                  .lane_bytes = system->lane_bytes,
+                                  .rows = g_new0(uint32_t, clock_count),
+                                  .columns = g_new0(uint32_t, clock_count),
+                                  .row_of = g_new0(uint32_t, clock_count),
+                                  .column_of = g_new0(uint32_t, clock_count)};
     for (uint32_t i = 0; i < clock_count; i++) {
         shape.limits[i] = (struct clock_limits){i, NO_LIMIT, NO_LIMIT, NO_CEILING};
     }
@@ -27,6 +27,8 @@ void outline_shape_free(struct outline_shape *shape)
     g_free(shape->limits);
     g_free(shape->rows);
     g_free(shape->columns);
+    g_free(shape->row_of);
+    g_free(shape->column_of);
 }
 
 void outline_shape_set(struct outline_shape *shape, const struct system *system,
@@ -38,6 +40,8 @@ void outline_shape_set(struct outline_shape *shape, const struct system *system,
         struct clock_limits limits = subject_limits(&system->subjects[clock], key);
         shape->limits[clock] = limits;
         shape->rows[rows] = shape->columns[columns] = clock;
+        shape->row_of[clock] = (uint32_t)rows;
+        shape->column_of[clock] = (uint32_t)columns;
         rows += limits.lower != NO_LIMIT;
         columns += limits.upper != NO_LIMIT;
     }
@@ -139,4 +143,34 @@ void outline_to_zone(const struct outline_shape *shape, const void *lanes, bool 
     zone_unbounded(space, zone);
     FOR_WIDTH(spread, shape, lanes, delays, space, zone);
     zone_close(space, zone);
+}
+
+/* Whether the bound on low - high contradicts this one on high - low. Either may be clock 0. */
+static bool contradict(const struct outline_shape *shape, const void *lanes, uint32_t low,
+                       uint32_t high, dbm_bound sum)
+{
+    size_t width = shape->lane_bytes;
+    size_t column = shape->column_of[high];
+    dbm_bound entry = low ? lanes_get(lanes, width, column * shape->row_count + shape->row_of[low])
+                          : floor_of(*shape, width, lanes, column);
+    return entry != lanes_largest(width) && dbm_add(entry, sum) < DBM_ZERO;
+}
+
+bool outline_may_meet(const struct outline_shape *shape, const void *lanes,
+                      const struct clock_atom *atoms, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        uint32_t clock = atom_clock(atoms[i]);
+        bool is_upper = atom_is_upper(atoms[i]);
+        if (contradict(shape, lanes, is_upper ? 0 : clock, is_upper ? clock : 0, atoms[i].bound)) {
+            return false;
+        }
+        for (size_t k = 0; is_upper && k < count; k++) {
+            if (!atom_is_upper(atoms[k]) && contradict(shape, lanes, atom_clock(atoms[k]), clock,
+                                                       dbm_add(atoms[i].bound, atoms[k].bound))) {
+                return false;
+            }
+        }
+    }
+    return true;
 }

@@ -12,7 +12,8 @@
 struct outline_shape {
     struct clock_limits *limits; /* by clock */
     size_t lane_bytes;
-    uint32_t *rows, *columns; /* the clocks with an L and with a U, after the zero clock */
+    uint32_t *rows, *columns;     /* the clocks with an L and with a U, after the zero clock */
+    uint32_t *row_of, *column_of; /* by clock, for those that have one */
     size_t row_count, column_count;
 };
 
@@ -38,3 +39,7 @@ void outline_join(const struct outline_shape *shape, void *lanes, const void *ot
  * the only upper bounds. */
 void outline_to_zone(const struct outline_shape *shape, const void *lanes, bool delays,
                      struct zone_space *space, struct zone *zone);
+
+/* False only if no point satisfies all the atoms. */
+bool outline_may_meet(const struct outline_shape *shape, const void *lanes,
+                      const struct clock_atom *atoms, size_t count);

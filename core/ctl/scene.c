@@ -73,6 +73,41 @@ static bool is_inevitable(const struct scene *self, struct clock_atom atom)
     return true;
 }
 
+/* NULL if the stored state has another tag. */
+static const void *outline_of(const struct scene *self, const void *stored)
+{
+    size_t tag_bytes = system_tag_bytes(self->system);
+    bool is_ours = memcmp(stored, self->words + self->system->key_words, tag_bytes / 2) == 0;
+    return is_ours ? (const char *)stored + tag_bytes : NULL;
+}
+
+struct sifting {
+    struct scene *scene;
+    bool is_met;
+};
+
+static void sift_outline(void *context, const void *stored)
+{
+    struct sifting *sifting = context;
+    struct scene *self = sifting->scene;
+    const void *outline = sifting->is_met ? NULL : outline_of(self, stored);
+    if (outline) {
+        const struct atom_stack *atoms = &self->expander->atoms;
+        sifting->is_met = outline_may_meet(&self->shape, outline, atoms->items, atoms->count);
+    }
+}
+
+/* A hull admits guards that no stored zone does, and their complements can be huge. */
+static bool sieve(struct expander *expander)
+{
+    struct sifting sifting = {expander->context, expander->atoms.count < 2};
+    if (!sifting.is_met) {
+        search_each_signature(sifting.scene->outlines, sifting.scene->words, sift_outline,
+                              &sifting);
+    }
+    return sifting.is_met;
+}
+
 static bool note_exit(struct batch *batch)
 {
     struct scene *self = (struct scene *)batch;
@@ -83,8 +118,10 @@ static bool note_exit(struct batch *batch)
     if (self->exit_count == self->capacity) {
         set_capacity(self, 2 * self->capacity);
     }
-    bool is_possible = expander_require_ceilings(expander);
-    g_assert(is_possible);
+    if (!expander_require_ceilings(expander) || (expander->sieve && !expander->sieve(expander))) {
+        expander->atoms.count = height;
+        return true;
+    }
     struct destination *destination = destination_of(self, expander->target);
     self->exits[self->exit_count] =
         (struct exit){self->atoms.count, expander->atoms.count, self->assignments->len,
@@ -124,6 +161,7 @@ struct scene *scene_new(const struct system *system, enum simd simd, struct zone
     g_assert(self->domain && self->spare);
     /* The search has met every error that a run can. */
     self->expander->is_lenient = true;
+    self->expander->context = self;
     for (uint32_t i = 0; i < space->dimension; i++) {
         self->limits[i] = &self->shape.limits[i];
     }
@@ -161,30 +199,25 @@ void scene_enter(struct scene *scene, const uint64_t *key, const void *tag)
 static void join_outline(void *context, const void *stored)
 {
     struct scene *self = context;
-    size_t tag_bytes = system_tag_bytes(self->system);
-    if (memcmp(stored, self->words + self->system->key_words, tag_bytes / 2) != 0) {
-        return;
-    }
-    const char *outline = (const char *)stored + tag_bytes;
-    if (self->is_reached) {
+    const void *outline = outline_of(self, stored);
+    if (outline && self->outline_count++) {
         outline_join(&self->shape, self->outline, outline);
-    } else {
+    } else if (outline) {
         memcpy(self->outline, outline, outline_bytes(&self->shape));
     }
-    self->is_reached = true;
 }
 
 bool scene_is_reached(struct scene *scene)
 {
     if (!scene->is_looked_up) {
         scene->is_looked_up = true;
-        scene->is_reached = !scene->outlines;
+        scene->outline_count = 0;
         outline_shape_set(&scene->shape, scene->system, scene->words);
         if (scene->outlines) {
             search_each_signature(scene->outlines, scene->words, join_outline, scene);
         }
     }
-    return scene->is_reached;
+    return scene->outline_count || !scene->outlines;
 }
 
 /* What else an invariant says holds on entry, and time does not change it. */
@@ -296,6 +329,7 @@ void scene_list_exits(struct scene *scene)
         g_array_set_size(scene->assignments, 0);
         index_destinations(scene);
         load_signature(scene);
+        scene->expander->sieve = scene->outline_count > 1 ? sieve : NULL;
         scene_repeat_exits(scene, &scene->batch);
         scene->has_exits = true;
     }

@@ -38,7 +38,8 @@ struct scene {
     uint64_t *words;
     struct outline_shape shape; /* after scene_survey, with all ceilings */
     void *outline;              /* the hull of the stored ones */
-    bool is_looked_up, is_reached;
+    size_t outline_count;
+    bool is_looked_up;
 
     /* After scene_survey. */
     bool is_surveyed, may_delay;

@@ -5,8 +5,9 @@
 bool expander_admits(struct expander *expander)
 {
     return expander->atoms.count == 0 ||
-           expander->stepper->admits(expander->stepper, expander->atoms.items,
-                                     expander->atoms.count);
+           (expander->stepper->admits(expander->stepper, expander->atoms.items,
+                                      expander->atoms.count) &&
+            (!expander->sieve || expander->sieve(expander)));
 }
 
 bool expander_require(struct expander *expander, struct clock_test test)

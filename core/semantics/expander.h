@@ -45,6 +45,8 @@ struct expander {
     size_t zone_bytes;
     const struct clock_limits **limits; /* by clock */
     struct clock_limits *shared_limits;
+    /* If only some points of the zone matter: whether one of those satisfies the atoms. Or NULL. */
+    action_handler sieve;
     int32_t pauses;
     bool is_committed;
     uint64_t awake;       /* see struct trigger */
