@@ -160,8 +160,9 @@ static void report(struct hearing *hearing)
 {
     struct toy *toy = hearing->trial.toy;
     const struct question *question = hearing->question;
-    bool fails_alone = still_disagree(hearing);
-    if (fails_alone) {
+    /* Each step of shrinking would wait for the time limit again. */
+    bool shrinks = !g_str_has_prefix(hearing->reply.text, "unknown") && still_disagree(hearing);
+    if (shrinks) {
         trial_shrink(toy, still_disagree, hearing);
     }
     g_autofree char *model = model_text(toy);
@@ -169,8 +170,8 @@ static void report(struct hearing *hearing)
         question ? question_as_text(toy, question) : g_strdup("discrete states");
     printf("\nFOLIOT_ORACLE_PROFILE=%s FOLIOT_ORACLE_SEED=%u FOLIOT_ORACLE_MODELS=1 (%s)\n"
            "%squery:  %s%s%s\noracle: %s\nfoliot: %s\n",
-           hearing->profile->name, hearing->seed, fails_alone ? "shrunk" : "not when asked alone",
-           model, question && question->kind == ASK_BUCHI ? "Buchi " : "", query,
+           hearing->profile->name, hearing->seed, shrinks ? "shrunk" : "as drawn", model,
+           question && question->kind == ASK_BUCHI ? "Buchi " : "", query,
            question && question->non_zeno ? " (non-Zeno)" : "", hearing->expected.text,
            hearing->reply.text);
     fflush(stdout);
