@@ -26,7 +26,8 @@ void pool_free(struct pool *pool)
     }
 }
 
-void *pool_alloc(struct pool *pool, size_t bytes)
+/* glibc's obstack_alloc aligns an address by adding it to a null pointer. */
+__attribute__((no_sanitize("pointer-overflow"))) void *pool_alloc(struct pool *pool, size_t bytes)
 {
     /* An obstack takes its sizes as int; the readers' limits keep every array far below. */
     g_assert(bytes <= G_MAXINT);
