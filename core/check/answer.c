@@ -51,6 +51,15 @@ struct answer answer_of_limit(enum search_end end, const struct search_settings 
     return answer_with_reason(VERDICT_UNKNOWN, "interrupted");
 }
 
+void name_whole_time_limit(struct answer *answer, const struct search_settings *settings)
+{
+    double limit = settings->time_limit;
+    if (answer->verdict == VERDICT_UNKNOWN && limit > 0 && answer->statistics.seconds >= limit) {
+        g_free(answer->reason);
+        answer->reason = answer_of_limit(SEARCH_TIME_LIMIT, settings).reason;
+    }
+}
+
 /* The variables that a tree names, without looking into functions. */
 static void collect_variables(const struct network *network, const struct expr *tree,
                               GPtrArray *cells)

@@ -15,6 +15,8 @@ struct answer answer_of_failure(const struct system *system, const struct failur
 
 /* Takes the time that an answer took off the limit, for a further search. */
 void spend_time(struct search_settings *settings, const struct answer *answer);
+/* For a query that ran out of time: its last search knew only of the time that was left to it. */
+void name_whole_time_limit(struct answer *answer, const struct search_settings *settings);
 
 /* Exchanges satisfied and violated. */
 struct answer answer_negated(struct answer answer);

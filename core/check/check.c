@@ -2,6 +2,7 @@
 #include "core/check/check.h"
 
 #include "core/check/answer.h"
+#include "core/check/extrema.h"
 #include "core/check/liveness.h"
 #include "core/check/reach.h"
 #include "core/ctl/ctl.h"
@@ -36,11 +37,16 @@ static void note_clocks(const struct expr *formula, GString *demands)
     }
 }
 
-static GString *demands_of(const struct network *network, const struct expr *goal)
+static GString *demands_of(const struct network *network, const struct reach_question *question)
 {
+    const struct expr *goal = question->goal;
     g_autofree char *blank = g_strnfill(network->clock_count, '.');
     GString *demands = g_string_new(blank);
-    note_clocks(goal, demands);
+    g_autoptr(GPtrArray) trees = g_ptr_array_new();
+    reach_list_observations(question, trees);
+    for (size_t i = 0; i < trees->len; i++) {
+        note_clocks(trees->pdata[i], demands);
+    }
     return g_string_append_c(demands, goal->traits & TRAIT_DEADLOCK ? 'x' : '.');
 }
 
@@ -61,8 +67,10 @@ static struct task task_of(struct network *network, const struct query *query, e
             query->kind == QUERY_ERROR ? VERDICT_ERROR : VERDICT_UNSUPPORTED, "%s", query->reason);
     } else if (liveness_covers(query)) {
         task.answer_alone = liveness_check;
-    } else if (query->kind != QUERY_FORMULA && query->kind != QUERY_LEADS_TO) {
-        *answer = answer_with_reason(VERDICT_UNSUPPORTED, "this kind of query cannot be checked");
+    } else if (query_asks_extrema(query)) {
+        task.is_open = true;
+        task.question = extrema_begin(network, query);
+        task.demands = demands_of(network, &task.question);
     } else if (!is_reachability(query)) {
         task.answer_alone = ctl_answer;
     } else {
@@ -72,7 +80,7 @@ static struct task task_of(struct network *network, const struct query *query, e
         task.question.goal = task.is_negated ? expr_not(network, goal) : goal;
         task.question.wants_trace =
             wish != TRACE_DEFAULT || task.is_negated || (goal->traits & TRAIT_DEADLOCK);
-        task.demands = demands_of(network, task.question.goal);
+        task.demands = demands_of(network, &task.question);
     }
     return task;
 }
@@ -104,6 +112,9 @@ void check_queries(struct network *network, const struct query *queries, size_t 
     for (size_t i = 0; i < count; i++) {
         if (tasks[i].is_open) {
             explore_for(network, &tasks[i], count - i, settings);
+        }
+        if (tasks[i].question.gauge) {
+            extrema_finish(&tasks[i].question, &queries[i], settings);
         }
         answers[i] = tasks[i].answer_alone ? tasks[i].answer_alone(network, &queries[i], settings)
                                            : tasks[i].question.answer;

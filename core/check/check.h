@@ -30,7 +30,7 @@ enum verdict {
 
 struct answer {
     enum verdict verdict;
-    char *reason;      /* one line, unless satisfied or violated */
+    char *reason;      /* one line; NULL where the verdict says it all */
     char *diagnostics; /* an error in full, for standard error; or NULL */
     /* Of a satisfied sup, inf or bounds, which is violated if no state has its predicate. Terms are
      * joined by ", ". An integer is "5", and a clock "<= 5", "< 5", "unbounded", ">= 5" or "> 5".

@@ -13,6 +13,7 @@ struct goal {
     bool reads_signature;
     struct goal **parts;
     size_t part_count;
+    struct reader *reader; /* or NULL */
 };
 
 enum { CLOCK_TRAITS = TRAIT_CLOCK_TEST | TRAIT_DEADLOCK };
@@ -90,9 +91,18 @@ static struct goal *compile(struct goal_builder *self, const struct expr *formul
 
 const struct goal *goal_new(struct system *system, const struct expr *formula)
 {
+    return goal_with_reader(system, formula, NULL);
+}
+
+const struct goal *goal_with_reader(struct system *system, const struct expr *formula,
+                                    struct reader *reader)
+{
     struct goal_builder self = {system, *system->network};
     self.scratch.pool = system->pool;
-    return compile(&self, formula);
+    struct goal *goal = compile(&self, formula);
+    goal->reader = reader;
+    goal->reads_signature |= reader && reader->reads_clocks;
+    return goal;
 }
 
 bool goal_reads_signature(const struct goal *goal)
@@ -108,6 +118,7 @@ struct tester {
     const void *signature;
     bool is_loaded; /* the zone is loaded only once the discrete parts have not settled it */
     bool needs_deadlocked, needs_live;
+    GHashTable *notes; /* by reader */
 };
 
 struct tester *tester_new(const struct system *system, enum simd simd)
@@ -115,11 +126,19 @@ struct tester *tester_new(const struct system *system, enum simd simd)
     struct tester *tester = g_new0(struct tester, 1);
     tester->expander = expander_new(system, simd);
     tester->simd = simd;
+    tester->notes = g_hash_table_new(NULL, NULL);
     return tester;
+}
+
+static void close_notes(void *reader, void *notes, void *context G_GNUC_UNUSED)
+{
+    ((struct reader *)reader)->close(notes);
 }
 
 void tester_free(struct tester *tester)
 {
+    g_hash_table_foreach(tester->notes, close_notes, NULL);
+    g_hash_table_unref(tester->notes);
     deadlock_finder_free(tester->deadlocks);
     expander_free(tester->expander);
     g_free(tester);
@@ -141,25 +160,25 @@ static void load_zone(struct tester *self)
     }
 }
 
-static enum outcome run(struct tester *self, entry_point code)
+enum outcome tester_evaluate(struct tester *tester, entry_point code, int64_t *value)
 {
-    struct expander *expander = self->expander;
-    int64_t holds = machine_run(&expander->machine, code, expander->source);
-    if (holds == MACHINE_FAULT) {
+    struct expander *expander = tester->expander;
+    *value = machine_run(&expander->machine, code, expander->source);
+    if (*value == MACHINE_FAULT) {
         return expander_fail(expander, NULL, NO_PROCESS);
     }
-    return holds ? OUTCOME_TAKEN : OUTCOME_IMPOSSIBLE;
+    return *value ? OUTCOME_TAKEN : OUTCOME_IMPOSSIBLE;
 }
 
-static enum outcome require_tests(struct tester *self)
+static enum outcome require_tests(struct tester *self, const struct clock_test *tests, size_t count)
 {
     struct expander *expander = self->expander;
-    if (expander->machine.test_count == 0) {
+    if (count == 0) {
         return OUTCOME_TAKEN;
     }
     load_zone(self);
-    for (size_t i = 0; i < expander->machine.test_count; i++) {
-        if (!expander_require(expander, expander->machine.tests[i])) {
+    for (size_t i = 0; i < count; i++) {
+        if (!expander_require(expander, tests[i])) {
             return OUTCOME_IMPOSSIBLE;
         }
     }
@@ -215,9 +234,11 @@ static enum outcome satisfy(struct tester *self, struct agenda agenda)
         agenda.count--;
         self->needs_deadlocked |= goal->kind == GOAL_DEADLOCKED;
         self->needs_live |= goal->kind == GOAL_LIVE;
-        enum outcome outcome = run(self, goal->code);
+        int64_t value = 0;
+        enum outcome outcome = tester_evaluate(self, goal->code, &value);
         if (outcome == OUTCOME_TAKEN && goal->kind == GOAL_LEAF) {
-            outcome = require_tests(self);
+            const struct machine *machine = &self->expander->machine;
+            outcome = require_tests(self, machine->tests, machine->test_count);
         }
         if (outcome == OUTCOME_IMPOSSIBLE && goal->kind == GOAL_ANY) {
             return satisfy_any(self, goal, &agenda);
@@ -231,11 +252,41 @@ static enum outcome satisfy(struct tester *self, struct agenda agenda)
     }
 }
 
-enum outcome tester_test(struct tester *tester, const struct goal *goal)
+enum outcome tester_test_where(struct tester *tester, const struct goal *goal,
+                               const struct clock_test *tests, size_t count)
 {
     tester->expander->atoms.count = 0;
     tester->needs_deadlocked = tester->needs_live = false;
-    return satisfy(tester, (struct agenda){(struct goal *const *)&goal, 1, NULL});
+    return require_tests(tester, tests, count) == OUTCOME_TAKEN
+               ? satisfy(tester, (struct agenda){(struct goal *const *)&goal, 1, NULL})
+               : OUTCOME_IMPOSSIBLE;
+}
+
+static void *notes_of(struct tester *self, struct reader *reader)
+{
+    void *notes = g_hash_table_lookup(self->notes, reader);
+    if (!notes) {
+        notes = reader->open(reader);
+        g_hash_table_insert(self->notes, reader, notes);
+    }
+    return notes;
+}
+
+enum outcome tester_test(struct tester *tester, const struct goal *goal)
+{
+    enum outcome outcome = tester_test_where(tester, goal, NULL, 0);
+    return outcome == OUTCOME_TAKEN && goal->reader
+               ? goal->reader->read(notes_of(tester, goal->reader), tester, goal)
+               : outcome;
+}
+
+bool tester_way_admits(struct tester *tester, struct clock_test test)
+{
+    uint32_t height = tester->expander->atoms.count;
+    bool admits = require_tests(tester, &test, 1) == OUTCOME_TAKEN;
+    tester->expander->atoms.count = height;
+    return admits && (tester->needs_deadlocked == tester->needs_live ||
+                      deadlock_finder_admits(tester->deadlocks, test));
 }
 
 const struct failure *tester_failure(const struct tester *tester)

@@ -30,3 +30,24 @@ struct way {
 };
 
 struct way tester_way(const struct tester *tester, enum outcome outcome);
+
+/* Looks into each state where a goal's formula holds, and gives the outcome of that test. Each
+ * tester opens notes of its own, and closes them when it is freed. */
+struct reader {
+    void *(*open)(struct reader *reader);
+    enum outcome (*read)(void *notes, struct tester *tester, const struct goal *goal);
+    void (*close)(void *notes);
+    bool reads_clocks;
+};
+
+const struct goal *goal_with_reader(struct system *system, const struct expr *formula,
+                                    struct reader *reader);
+
+/* For readers. Clock tests must keep within the limits of the loaded state. */
+
+enum outcome tester_evaluate(struct tester *tester, entry_point code, int64_t *value);
+/* Tests the formula alone, at the points that pass these tests. */
+enum outcome tester_test_where(struct tester *tester, const struct goal *goal,
+                               const struct clock_test *tests, size_t count);
+/* After OUTCOME_TAKEN from that: whether a point of one fixed, convex part of them passes `test`. */
+bool tester_way_admits(struct tester *tester, struct clock_test test);

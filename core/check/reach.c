@@ -1,6 +1,7 @@
 #include "core/check/reach.h"
 
 #include "core/check/answer.h"
+#include "core/check/gauge.h"
 #include "core/check/refine.h"
 
 struct exploration {
@@ -52,7 +53,9 @@ static struct answer search_system(struct exploration *self, struct system *syst
     g_autofree const struct goal **goals = g_new(const struct goal *, self->count + 1);
     g_autofree struct evidence *found = g_new(struct evidence, self->count + 1);
     for (size_t i = 0; i < self->count; i++) {
-        goals[i] = goal_new(system, self->questions[i]->goal);
+        const struct reach_question *question = self->questions[i];
+        goals[i] = question->gauge ? gauge_goal(question->gauge, system)
+                                   : goal_new(system, question->goal);
     }
     const struct goal *horizon = self->horizon ? goal_new(system, self->horizon) : NULL;
     struct narrowing narrowing = {.max_steps = NO_STEP_LIMIT, .horizon = horizon};
@@ -73,18 +76,28 @@ static struct answer search_system(struct exploration *self, struct system *syst
     return end.answer;
 }
 
+void reach_list_observations(const struct reach_question *question, GPtrArray *trees)
+{
+    g_ptr_array_add(trees, (void *)question->goal);
+    if (question->gauge) {
+        gauge_list_observations(question->gauge, trees);
+    }
+}
+
 static struct answer explore_once(struct exploration *self, const struct check_settings *settings)
 {
-    g_autofree const struct expr **formulas = g_new(const struct expr *, self->count + 1);
-    struct observations observations = {formulas, self->count, false, self->kept_meta};
+    g_autoptr(GPtrArray) trees = g_ptr_array_new();
+    struct observations observations = {.kept_meta = self->kept_meta};
     for (size_t i = 0; i < self->count; i++) {
-        formulas[i] = self->questions[i]->goal;
-        observations.needs_equivalence |= (formulas[i]->traits & TRAIT_DEADLOCK) != 0;
+        reach_list_observations(self->questions[i], trees);
+        observations.needs_equivalence |= (self->questions[i]->goal->traits & TRAIT_DEADLOCK) != 0;
         answer_clear(&self->questions[i]->answer);
     }
     if (self->horizon) {
-        formulas[observations.goal_count++] = self->horizon;
+        g_ptr_array_add(trees, (void *)self->horizon);
     }
+    observations.goals = (const struct expr *const *)trees->pdata;
+    observations.goal_count = trees->len;
     struct system *system = system_new(self->network, &observations);
     struct answer end;
     if (system->unsupported) {

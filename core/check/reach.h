@@ -8,10 +8,15 @@ struct reach_question {
     struct span where;
     /* For a question asked alone: only states where this may hold lead to the goal; or NULL. */
     const struct expr *horizon;
+    /* Reads the states where the goal holds, which then does not count as reached; or NULL. */
+    struct gauge *gauge;
     bool wants_trace; /* for a witness; a run-time error always has one */
     /* Satisfied means reachable. */
     struct answer answer;
 };
+
+/* Appends the trees that a system must observe to answer it. */
+void reach_list_observations(const struct reach_question *question, GPtrArray *trees);
 
 /* With no questions, it visits every state. The answer says how the exploration itself ended:
  * satisfied unless it was cut short. */

@@ -231,11 +231,6 @@ struct answer ctl_answer(struct network *network, const struct query *query,
                                       : engine_answer(network, &question, settings);
     g_clear_pointer(&self.start, interpreter_free);
     answer.statistics.seconds = machine_seconds() - start;
-    /* A later search knows only of the time that was left to it. */
-    double limit = settings->search.time_limit;
-    if (answer.verdict == VERDICT_UNKNOWN && limit > 0 && answer.statistics.seconds >= limit) {
-        g_free(answer.reason);
-        answer.reason = answer_of_limit(SEARCH_TIME_LIMIT, &settings->search).reason;
-    }
+    name_whole_time_limit(&answer, &settings->search);
     return answer;
 }

@@ -17,6 +17,7 @@ struct deadlock_finder {
     struct zone_space *space;
     struct zone *whole, *part;
     struct federation remaining;
+    const struct zone *found; /* by the last test; NULL if it needed no zones */
 };
 
 struct deadlock_finder *deadlock_finder_new(struct expander *expander, enum simd simd)
@@ -116,7 +117,6 @@ static bool test_with_zones(struct deadlock_finder *self, bool wants_deadlocked)
     if (zone_constrain_by_atoms(space, self->part, self->wanted.items, self->wanted.count)) {
         federation_add(space, &self->remaining, self->part);
     }
-    bool meets_live = false;
     for (size_t i = 0; i < self->possible.ends->len && !federation_is_empty(&self->remaining);
          i++) {
         if (!find_served(self, i)) {
@@ -124,14 +124,17 @@ static bool test_with_zones(struct deadlock_finder *self, bool wants_deadlocked)
         }
         if (wants_deadlocked) {
             federation_subtract_zone(space, &self->remaining, self->part);
-        } else {
-            meets_live |=
-                zone_intersect(space, self->part, federation_zone(space, &self->remaining, 0));
+        } else if (zone_intersect(space, self->part, federation_zone(space, &self->remaining, 0))) {
+            self->found = self->part;
+            break;
         }
+    }
+    if (wants_deadlocked && !federation_is_empty(&self->remaining)) {
+        self->found = federation_zone(space, &self->remaining, 0);
     }
     /* No bound here is more than one closure away from the model's constants. */
     g_assert(space->fault == ZONE_FAULT_NONE);
-    return wants_deadlocked ? !federation_is_empty(&self->remaining) : meets_live;
+    return self->found != NULL;
 }
 
 static void swap_atoms(struct deadlock_finder *self)
@@ -148,6 +151,7 @@ static enum outcome test(struct deadlock_finder *self, bool wants_deadlocked)
     /* Time does not move all clocks alike under stopwatches, so no point may count on waiting. */
     self->delays = delay == OUTCOME_TAKEN && !expander->system->has_stopwatches;
     self->is_all_live = false;
+    self->found = NULL;
     boxes_truncate(&self->possible, 0);
     expander->context = self;
     expander->atoms.count = 0;
@@ -169,4 +173,10 @@ enum outcome deadlock_finder_test(struct deadlock_finder *finder, bool wants_dea
     enum outcome outcome = test(finder, wants_deadlocked);
     swap_atoms(finder);
     return outcome;
+}
+
+bool deadlock_finder_admits(const struct deadlock_finder *finder, struct clock_test test)
+{
+    return !finder->found ||
+           zone_get(finder->space, finder->found, test.second, test.first) > dbm_negate(test.bound);
 }

@@ -1,0 +1,229 @@
+#include "core/check/extrema.h"
+
+#include "core/check/answer.h"
+#include "core/check/gauge.h"
+#include "core/check/growth.h"
+#include "core/ctl/engine.h"
+#include "core/eval/specialize.h"
+
+/* Without a proof that it will end, a limit is raised only so often. */
+enum { LIMIT_FACTOR = 4, BLIND_RAISES = 3 };
+
+/* What is known about a clock whose values go beyond its limit. */
+struct prospect {
+    bool will_settle; /* if the limit is raised often enough */
+    unsigned blind_raises;
+};
+
+struct measurement {
+    struct gauge gauge;
+    struct growth *growth;
+    struct prospect *prospects; /* by term */
+
+    const struct query *query;
+    struct check_settings settings; /* with the time that is left */
+    struct search_statistics statistics;
+    struct answer doubt; /* why there is no value; satisfied if there may be one */
+};
+
+struct reach_question extrema_begin(struct network *network, const struct query *query)
+{
+    size_t count = query->term_count;
+    g_autofree const struct expr **trees = g_new(const struct expr *, count);
+    for (size_t i = 0; i < count; i++) {
+        const struct expr *term = query->terms[i];
+        trees[i] =
+            specialize_expr(network, term->kind == EXPR_CLOCK_READ ? term->operands[0] : term);
+    }
+    struct measurement *self = g_new0(struct measurement, 1);
+    self->gauge = (struct gauge){.kind = query->kind,
+                                 .network = network,
+                                 .predicate = specialize_expr(network, query->formula),
+                                 .dials = g_new0(struct dial, count),
+                                 .dial_count = count};
+    g_mutex_init(&self->gauge.lock);
+    self->growth = growth_new(network, self->gauge.predicate, trees, count);
+    self->prospects = g_new0(struct prospect, count);
+    int32_t limit = (int32_t)MIN(2 * growth_largest_constant(self->growth) + 1, DBM_MAX_CONSTANT);
+    for (size_t i = 0; i < count; i++) {
+        self->gauge.dials[i] = (struct dial){
+            trees[i], query->terms[i]->kind == EXPR_CLOCK_READ ? limit : 0, .seen = spectrum_new()};
+    }
+    return (struct reach_question){
+        .goal = self->gauge.predicate, .where = query->where, .gauge = &self->gauge};
+}
+
+static void measurement_free(struct measurement *self)
+{
+    for (size_t i = 0; i < self->gauge.dial_count; i++) {
+        spectrum_free(&self->gauge.dials[i].seen);
+    }
+    g_mutex_clear(&self->gauge.lock);
+    growth_free(self->growth);
+    g_free(self->gauge.dials);
+    g_free(self->prospects);
+    g_free(self);
+}
+
+static bool is_in_doubt(const struct measurement *self)
+{
+    return self->doubt.verdict != VERDICT_SATISFIED;
+}
+
+/* Takes the answer of one search or proof. */
+static bool is_satisfied(struct measurement *self, struct answer answer)
+{
+    enum verdict verdict = answer.verdict;
+    spend_time(&self->settings.search, &answer);
+    self->statistics = statistics_after(answer.statistics, self->statistics);
+    if (verdict > VERDICT_VIOLATED) {
+        self->doubt = answer;
+    } else {
+        answer_clear(&answer);
+    }
+    return verdict == VERDICT_SATISFIED;
+}
+
+static bool proves(struct measurement *self, const struct expr *formula)
+{
+    struct check_settings settings = self->settings;
+    settings.non_zeno = true;
+    settings.trace = TRACE_DEFAULT;
+    struct ctl_question question = {formula, .where = self->query->where, .needs_one_start = true};
+    return !is_in_doubt(self) &&
+           is_satisfied(self, engine_answer(self->gauge.network, &question, &settings));
+}
+
+static void describe_term(const struct measurement *self, size_t term, GString *out)
+{
+    const struct dial *dial = &self->gauge.dials[term];
+    if (dial->limit) {
+        spectrum_describe_clock(&dial->seen, self->gauge.kind, dial_overflow(dial), out);
+    } else {
+        spectrum_describe_integer(&dial->seen, self->gauge.kind, out);
+    }
+}
+
+static void give_up(struct measurement *self, size_t term, const char *why)
+{
+    if (!is_in_doubt(self)) {
+        self->doubt = answer_with_reason(VERDICT_UNKNOWN, "%s exceeds %d, %s",
+                                         self->query->term_texts[term],
+                                         self->gauge.dials[term].limit, why);
+    }
+}
+
+/* Whether the overflow of a clock stands for endless values: for a sup, ever larger ones, and for
+ * bounds, all of them. Otherwise it finds out whether a higher limit is sure to help. */
+static bool proves_endless(struct measurement *self, size_t term)
+{
+    const struct dial *dial = &self->gauge.dials[term];
+    struct prospect *prospect = &self->prospects[term];
+    bool wants_all = self->gauge.kind == QUERY_BOUNDS;
+    if (wants_all && proves(self, growth_sweeps(self->growth, dial->tree, dial->limit))) {
+        return true;
+    }
+    if (prospect->will_settle || prospect->blind_raises > 0) {
+        return false;
+    }
+    if (wants_all && proves(self, growth_sweeps(self->growth, dial->tree, FROM_ANY_VALUE))) {
+        prospect->will_settle = true;
+    } else if (!proves(self, growth_unbounded(self->growth, dial->tree))) {
+        prospect->will_settle = !growth_is_copied(self->growth, dial->tree);
+    } else if (wants_all) {
+        give_up(self, term, "and has no upper bound: there may be infinitely many intervals");
+    } else {
+        return true;
+    }
+    return false;
+}
+
+static bool overflows(const struct measurement *self, const struct dial *dial)
+{
+    struct interval hull = spectrum_hull(&dial->seen);
+    return dial->limit &&
+           (self->gauge.kind == QUERY_INF ? hull.low : hull.high) == dial_overflow(dial);
+}
+
+/* Settles a term, raises its limit, or gives up. */
+static void judge_term(struct measurement *self, size_t term)
+{
+    struct dial *dial = &self->gauge.dials[term];
+    struct prospect *prospect = &self->prospects[term];
+    bool is_rough = growth_has_stopwatches(self->growth);
+    if (!overflows(self, dial)) {
+        dial->is_settled = true;
+    } else if (self->gauge.kind == QUERY_INF) {
+        prospect->will_settle = true;
+    } else if (is_rough) {
+        /* What is described then is still a safe bound. */
+        dial->is_settled = prospect->blind_raises == BLIND_RAISES || dial->limit == DBM_MAX_CONSTANT;
+    } else {
+        dial->is_settled = proves_endless(self, term);
+    }
+    if (dial->is_settled) {
+        return;
+    }
+    if (dial->limit == DBM_MAX_CONSTANT) {
+        give_up(self, term, "the largest constant that a clock can be compared with");
+    } else if (!prospect->will_settle && prospect->blind_raises++ == BLIND_RAISES) {
+        give_up(self, term, "and since it is copied from a clock, no proof says how far it goes");
+    }
+    dial->limit = (int32_t)MIN((int64_t)LIMIT_FACTOR * dial->limit, DBM_MAX_CONSTANT);
+    g_array_set_size(dial->seen.intervals, 0);
+}
+
+/* After a whole exploration. True if another is needed. */
+static bool judge_terms(struct measurement *self)
+{
+    bool is_open = false;
+    for (size_t i = 0; i < self->gauge.dial_count && !is_in_doubt(self); i++) {
+        struct dial *dial = &self->gauge.dials[i];
+        if (dial->is_settled) {
+            continue;
+        }
+        spectrum_complete(&dial->seen, self->settings.search.transport);
+        if (dial->seen.intervals->len == 0) {
+            self->doubt = answer_with_reason(VERDICT_VIOLATED, "no state satisfies the predicate");
+        } else {
+            judge_term(self, i);
+        }
+        is_open |= !dial->is_settled;
+    }
+    return is_open && !is_in_doubt(self);
+}
+
+static struct answer answer_of_dials(const struct measurement *self)
+{
+    g_autoptr(GString) value = g_string_new(NULL);
+    for (size_t i = 0; i < self->gauge.dial_count; i++) {
+        describe_term(self, i, g_string_append(value, i ? ", " : ""));
+    }
+    if (growth_has_stopwatches(self->growth)) {
+        return answer_with_reason(VERDICT_UNKNOWN,
+                                  "zones over-approximate stopwatches, so this is only a safe "
+                                  "bound: %s",
+                                  value->str);
+    }
+    return (struct answer){VERDICT_SATISFIED, .value = g_strdup(value->str)};
+}
+
+void extrema_finish(struct reach_question *question, const struct query *query,
+                             const struct check_settings *settings)
+{
+    struct measurement *self = (struct measurement *)question->gauge;
+    self->query = query;
+    self->settings = *settings;
+    is_satisfied(self, question->answer);
+    while (judge_terms(self)) {
+        question->answer = (struct answer){0};
+        struct answer end = reach(self->gauge.network, &question, 1, &self->settings);
+        answer_clear(&end);
+        is_satisfied(self, question->answer);
+    }
+    question->answer = is_in_doubt(self) ? self->doubt : answer_of_dials(self);
+    question->answer.statistics = self->statistics;
+    question->gauge = NULL;
+    name_whole_time_limit(&question->answer, &settings->search);
+    measurement_free(self);
+}
