@@ -3,3 +3,8 @@ add_executable(foliot ${sources})
 target_link_libraries(foliot PRIVATE foliot_core foliot_cluster)
 set_target_properties(foliot PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 install(TARGETS foliot)
+
+# These are not installed, since they would hide the real programs.
+foreach(peer verifyta tck-reach)
+  file(CREATE_LINK foliot ${PROJECT_BINARY_DIR}/${peer} SYMBOLIC)
+endforeach()

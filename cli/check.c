@@ -1,22 +1,30 @@
+#include "cli/check.h"
+
 #include "cli/trace_output.h"
 
 /* Prints answers in the order of their queries, each as soon as those before it are out. */
 struct printer {
     struct session *session;
-    char **reports;
+    answer_printer print;
+    const struct answer **ready;
     size_t next;
 };
 
-static void print_answer(void *context, size_t query, const struct answer *answer)
+static void print_in_order(void *context, size_t query, const struct answer *answer)
 {
     struct printer *printer = context;
-    const struct query_list *list = &printer->session->queries;
-    printer->reports[query] = append_trace_text(
-        printer->session, report_answer_text(list->numbers[query], &list->queries[query], answer),
-        answer->trace);
-    while (printer->next < list->count && printer->reports[printer->next]) {
-        console_report(&printer->session->console, printer->reports[printer->next++]);
+    printer->ready[query] = answer;
+    for (; printer->next < printer->session->queries.count && printer->ready[printer->next];
+         printer->next++) {
+        printer->print(printer->session, printer->next, printer->ready[printer->next]);
     }
+}
+
+static void print_answer(struct session *session, size_t query, const struct answer *answer)
+{
+    const struct query_list *list = &session->queries;
+    char *report = report_answer_text(list->numbers[query], &list->queries[query], answer);
+    console_report(&session->console, append_trace_text(session, report, answer->trace));
 }
 
 /* Queries that share a search also share the run-time error that ended it. */
@@ -30,20 +38,13 @@ static void print_errors_once(struct session *session, const struct answer *answ
     }
 }
 
-static enum status run_check(struct session *session)
+enum status check_and_print(struct session *session, answer_printer print)
 {
     const struct query_list *list = &session->queries;
-    if (list->count == 0) {
-        struct diag diag = {0};
-        diag_file_error(&diag, session->options.model,
-                        "there is no query to check; give one with -q 'E<> ...', with -l LABELS, "
-                        "or in a query file after the model");
-        return session_fail(session, &diag);
-    }
     struct pool *pool = session->model->network->pool;
     struct answer *answers = POOL_NEW(pool, struct answer, list->count);
-    char **reports = POOL_NEW(pool, char *, list->count);
-    struct answer_listener listener = {print_answer, &(struct printer){session, reports, 0}};
+    const struct answer **ready = POOL_NEW(pool, const struct answer *, list->count);
+    struct answer_listener listener = {print_in_order, &(struct printer){session, print, ready, 0}};
     check_queries(session->model->network, list->queries, list->count, &session->options.settings,
                   session->options.json ? NULL : &listener, answers);
     print_errors_once(session, answers);
@@ -58,6 +59,18 @@ static enum status run_check(struct session *session)
         answer_clear(&answers[i]);
     }
     return status;
+}
+
+static enum status run_check(struct session *session)
+{
+    if (session->queries.count == 0) {
+        struct diag diag = {0};
+        diag_file_error(&diag, session->options.model,
+                        "there is no query to check; give one with -q 'E<> ...', with -l LABELS, "
+                        "or in a query file after the model");
+        return session_fail(session, &diag);
+    }
+    return check_and_print(session, print_answer);
 }
 
 const struct command check_command = {

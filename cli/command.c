@@ -5,7 +5,7 @@
 #include <string.h>
 
 static const struct command *const commands[] = {&check_command, &explore_command, &lint_command,
-                                                 &simulate_command};
+                                                 &simulate_command, &verifyta_command, &tck_reach_command};
 
 const char *const planned_words[] = {
     "convert",      "determinize",        "accepts",      "testgen", "testrun",
@@ -37,6 +37,17 @@ const struct command *command_find(const char *name, struct diag *diag)
     } else {
         diag_error(diag, (struct span){0}, "'%s' is not a command; try 'foliot %s'", name,
                    spelling.best ? spelling.best : "--help");
+    }
+    return NULL;
+}
+
+const struct command *command_for_program(const char *path)
+{
+    g_autofree char *name = g_path_get_basename(path);
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        if (commands[i]->peer_flags && strcmp(name, commands[i]->name) == 0) {
+            return commands[i];
+        }
     }
     return NULL;
 }

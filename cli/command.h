@@ -4,6 +4,7 @@
 
 #include "cli/status.h"
 
+struct option_entry;
 struct session;
 
 /* A command takes the common options, and those of the groups that it names. */
@@ -14,16 +15,24 @@ enum option_group {
     OPTIONS_TRACE = 4,
     OPTIONS_TRACE_FILE = 8,
     OPTIONS_SIMULATE = 16,
+    OPTIONS_ONE_FILE = 1 << 16, /* no query file; without a model, standard input is read */
 };
 
 struct command {
     const char *name, *arguments, *summary, *example;
     unsigned groups; /* enum option_group */
+    /* If it stands in for another tool: that tool's flags, up to one without a letter or a name.
+     * Its exit status is then 0 if every query got a verdict, and otherwise 1. */
+    const struct option_entry *peer_flags;
     /* Runs on every rank, once the model and its queries are read. */
     enum status (*run)(struct session *session);
 };
 
 extern const struct command check_command, explore_command, lint_command, simulate_command;
+extern const struct command verifyta_command, tck_reach_command;
+
+/* The command that stands in for the program of this file name, or NULL. */
+const struct command *command_for_program(const char *path);
 
 /* NULL after reporting to `diag`. */
 const struct command *command_find(const char *name, struct diag *diag);

@@ -6,13 +6,18 @@
 static enum status dispatch(struct session *session, int argc, char **argv)
 {
     static const char *const help_words[] = {"--help", "-h", "help", NULL};
+    const struct command *stand_in = argc > 0 ? command_for_program(argv[0]) : NULL;
+    if (stand_in) {
+        argv[0] = (char *)stand_in->name;
+        return session_run(session, argc, argv);
+    }
     if (argc < 2) {
         g_autofree char *overview = command_overview();
         console_complain(&session->console, overview);
         return STATUS_ERROR;
     }
     if (strcmp(argv[1], "--version") == 0) {
-        console_print(&session->console, "foliot " FOLIOT_VERSION "\n");
+        console_print(&session->console, VERSION_LINE);
         return STATUS_OK;
     }
     if (!g_strv_contains(help_words, argv[1])) {

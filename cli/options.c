@@ -78,7 +78,7 @@ static bool take_threads(struct options *options, const char *value)
     return is_valid;
 }
 
-static bool take_seed(struct options *options, const char *value)
+bool take_seed(struct options *options, const char *value)
 {
     options->has_seed = true;
     return g_ascii_string_to_unsigned(value, 10, 0, G_MAXUINT64, &options->settings.search.seed,
@@ -182,13 +182,12 @@ static bool take_reduce(struct options *options G_GNUC_UNUSED, const char *value
     return strcmp(value, "auto") == 0 || strcmp(value, "none") == 0;
 }
 
-static const struct option_entry {
-    enum option_group group;
-    char letter;
-    const char *name, *value, *help;
-    const char *expected; /* what a malformed value is told, if `value` does not say it */
-    bool (*take)(struct options *options, const char *value);
-} entries[] = {
+bool take_nothing(struct options *options G_GNUC_UNUSED, const char *value G_GNUC_UNUSED)
+{
+    return true;
+}
+
+static const struct option_entry entries[] = {
     {OPTIONS_QUERIES, 'q', "query", "QUERY", "Ask this query; may be repeated", NULL, take_query},
     {OPTIONS_QUERIES, 'l', "labels", "A,B",
      "Ask whether a state with all these labels is reachable", NULL, take_labels},
@@ -231,24 +230,45 @@ static const struct option_entry {
 /* Keys for argp, where there is no letter. */
 enum { KEY_ENTRIES = 0x100, KEY_PLANNED = 0x200, KEY_END = 0x300 };
 
-static int entry_key(size_t index)
+/* Beside a peer's flags, these keep their meaning. */
+static const char *const kept_for_peers[] = {
+    "trace-file", "threads", "time-limit", "memory-limit", "simd", "help", NULL};
+
+static GPtrArray *entries_of(const struct command *command)
 {
-    return entries[index].letter ? entries[index].letter : KEY_ENTRIES + (int)index;
+    GPtrArray *own = g_ptr_array_new();
+    for (const struct option_entry *flag = command->peer_flags;
+         flag && (flag->letter || flag->name); flag++) {
+        g_ptr_array_add(own, (void *)flag);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(entries); i++) {
+        if ((entries[i].group & command->groups) == entries[i].group &&
+            (!command->peer_flags || g_strv_contains(kept_for_peers, entries[i].name))) {
+            g_ptr_array_add(own, (void *)&entries[i]);
+        }
+    }
+    return own;
 }
 
-static struct argp_option *argp_options_new(const struct command *command)
+static int entry_key(const GPtrArray *own, size_t index)
+{
+    const struct option_entry *entry = own->pdata[index];
+    return entry->letter ? entry->letter : KEY_ENTRIES + (int)index;
+}
+
+static struct argp_option *argp_options_new(const GPtrArray *own)
 {
     GArray *all = g_array_new(TRUE, TRUE, sizeof(struct argp_option));
-    for (size_t i = 0; i < G_N_ELEMENTS(entries); i++) {
-        if ((entries[i].group & command->groups) == entries[i].group) {
-            /* A group each keeps the table's order in the help. */
-            struct argp_option option = {.name = entries[i].name,
-                                         .key = entry_key(i),
-                                         .arg = entries[i].value,
-                                         .doc = entries[i].help,
-                                         .group = (int)i + 1};
-            g_array_append_val(all, option);
-        }
+    for (size_t i = 0; i < own->len; i++) {
+        const struct option_entry *entry = own->pdata[i];
+        /* A group each keeps the table's order in the help. */
+        struct argp_option option = {.name = entry->name,
+                                     .key = entry_key(own, i),
+                                     .arg = entry->value,
+                                     .flags = entry->take ? 0 : OPTION_HIDDEN | OPTION_ARG_OPTIONAL,
+                                     .doc = entry->help,
+                                     .group = (int)i + 1};
+        g_array_append_val(all, option);
     }
     for (int i = 0; planned_words[i]; i++) {
         if (g_str_has_prefix(planned_words[i], "--") && !strchr(planned_words[i], ' ')) {
@@ -265,12 +285,17 @@ static struct argp_option *argp_options_new(const struct command *command)
 struct parsing {
     struct options *options;
     const struct command *command;
+    const GPtrArray *entries;
     struct diag *diag;
 };
 
 static bool take_option(const struct parsing *parsing, const struct option_entry *entry,
                         const char *value)
 {
+    if (!entry->take) {
+        return diag_error(parsing->diag, (struct span){0}, "'-%c' is unsupported: %s",
+                          entry->letter, entry->help);
+    }
     if (entry->take(parsing->options, value)) {
         return true;
     }
@@ -287,7 +312,8 @@ static bool take_file(const struct parsing *parsing, const char *path)
     struct options *options = parsing->options;
     if (!options->model) {
         options->model = path;
-    } else if (!options->query_file && (parsing->command->groups & OPTIONS_QUERIES)) {
+    } else if (!options->query_file &&
+               (parsing->command->groups & (OPTIONS_QUERIES | OPTIONS_ONE_FILE)) == OPTIONS_QUERIES) {
         options->query_file = path;
     } else {
         return diag_error(parsing->diag, (struct span){0},
@@ -309,9 +335,9 @@ static error_t take_key(int key, char *value, struct argp_state *state)
         refuse_planned(planned_words[key - KEY_PLANNED], parsing->diag);
         return EINVAL;
     }
-    for (size_t i = 0; i < G_N_ELEMENTS(entries); i++) {
-        if (key == entry_key(i)) {
-            return take_option(parsing, &entries[i], value) ? 0 : EINVAL;
+    for (size_t i = 0; i < parsing->entries->len; i++) {
+        if (key == entry_key(parsing->entries, i)) {
+            return take_option(parsing, parsing->entries->pdata[i], value) ? 0 : EINVAL;
         }
     }
     return ARGP_ERR_UNKNOWN;
@@ -345,15 +371,19 @@ bool options_parse(struct options *options, const struct command *command, int a
         .names = g_string_chunk_new(64),
         .settings.simd = simd_best(),
     };
-    g_autofree struct argp_option *table = argp_options_new(command);
+    g_autoptr(GPtrArray) own = entries_of(command);
+    g_autofree struct argp_option *table = argp_options_new(own);
     unsigned flags = ARGP_IN_ORDER | ARGP_NO_HELP | ARGP_NO_EXIT | (may_print ? 0 : ARGP_NO_ERRS);
     argv[0] = "foliot"; /* which starts getopt's messages */
     if (argp_parse(&(struct argp){.options = table, .parser = take_key}, argc, argv, flags, NULL,
-                   &(struct parsing){options, command, diag}) != 0) {
+                   &(struct parsing){options, command, own, diag}) != 0) {
         return !diag->errors && diag_error(diag, (struct span){0},
                                            "bad usage; try 'foliot %s --help'", command->name);
     }
-    return options->help || check_consistency(options, command, diag);
+    if (!options->model && (command->groups & OPTIONS_ONE_FILE)) {
+        options->model = "/dev/stdin";
+    }
+    return options->help || options->version || check_consistency(options, command, diag);
 }
 
 void options_clear(struct options *options)
@@ -368,7 +398,8 @@ void options_clear(struct options *options)
 
 void options_print_help(const struct command *command, FILE *stream)
 {
-    g_autofree struct argp_option *table = argp_options_new(command);
+    g_autoptr(GPtrArray) own = entries_of(command);
+    g_autofree struct argp_option *table = argp_options_new(own);
     g_autofree char *name = g_strconcat("foliot ", command->name, NULL);
     g_autofree char *about = g_strdup_printf("%s\vExample: %s", command->summary, command->example);
     argp_help(&(struct argp){.options = table, .args_doc = command->arguments, .doc = about},

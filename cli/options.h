@@ -20,12 +20,29 @@ struct options {
     GArray *requests;    /* of struct request */
     GArray *only;        /* of uint64_t */
     GStringChunk *names; /* of the definitions */
-    const char *trace_file, *replay;
+    const char *trace_file, *replay, *certificate_file;
     uint64_t steps; /* of a random run, or 0 */
     bool has_seed, shows_whole_traces;
-    bool json, no_queries, help;
+    bool shows_summary, hides_progress; /* for a peer's flags */
+    bool json, no_queries, help, version;
     struct check_settings settings; /* no threads or memory limit: the machine decides */
 };
+
+struct option_entry {
+    enum option_group group;
+    char letter;
+    const char *name, *value, *help;
+    const char *expected; /* what a malformed value is told, if `value` does not say it */
+    /* False if the value is malformed. Without it the option is refused, and `help` says why. */
+    bool (*take)(struct options *options, const char *value);
+};
+
+#define OPTION_IGNORED(letter, name, value)                                                        \
+    {0, letter, name, value, "Accepted; has no effect", NULL, take_nothing}
+#define OPTION_REFUSED(letter, name, why) {0, letter, name, "VALUE", why, NULL, NULL}
+
+bool take_nothing(struct options *options, const char *value);
+bool take_seed(struct options *options, const char *value);
 
 /* False after reporting to `diag`. With `may_print`, getopt first names a misused option on
  * standard error. Call options_clear either way. */

@@ -114,7 +114,9 @@ static void complete_settings(struct session *session)
     }
     search->transport = cluster_transport(session->cluster);
     search->interrupt = session->interrupt;
-    console_follow(&session->console, search);
+    if (!session->options.hides_progress) {
+        console_follow(&session->console, search);
+    }
 }
 
 static enum status run_command(struct session *session, const struct command *command)
@@ -123,6 +125,10 @@ static enum status run_command(struct session *session, const struct command *co
         if (session->console.is_open) {
             options_print_help(command, stdout);
         }
+        return STATUS_OK;
+    }
+    if (session->options.version) {
+        console_print(&session->console, VERSION_LINE);
         return STATUS_OK;
     }
     if (!read_input(session, command)) {
@@ -146,6 +152,9 @@ enum status session_run(struct session *session, int argc, char **argv)
     enum status status = may_run ? run_command(session, command) : STATUS_ERROR;
     model_free(session->model);
     options_clear(&session->options);
+    if (command && command->peer_flags) {
+        return status <= STATUS_VIOLATED ? STATUS_OK : STATUS_PEER_FAILURE;
+    }
     return status;
 }
 

@@ -6,6 +6,8 @@
 #include "cluster/cluster.h"
 #include "core/report/report.h"
 
+#define VERSION_LINE "foliot " FOLIOT_VERSION "\n"
+
 struct session {
     struct cluster *cluster;
     struct console console;

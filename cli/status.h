@@ -5,6 +5,9 @@
 
 enum status { STATUS_OK, STATUS_VIOLATED, STATUS_ERROR, STATUS_UNKNOWN };
 
+/* All that verifyta and tck-reach have beside success. */
+#define STATUS_PEER_FAILURE ((enum status)1)
+
 /* The status of a run so far, after one more verdict. */
 static inline enum status status_after(enum status status, enum verdict verdict)
 {
