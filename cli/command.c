@@ -4,8 +4,9 @@
 
 #include <string.h>
 
-static const struct command *const commands[] = {&check_command, &explore_command, &lint_command,
-                                                 &simulate_command, &verifyta_command, &tck_reach_command};
+static const struct command *const commands[] = {&check_command,    &explore_command,
+                                                 &lint_command,     &simulate_command,
+                                                 &verifyta_command, &tck_reach_command};
 
 const char *const planned_words[] = {
     "convert",      "determinize",        "accepts",      "testgen", "testrun",

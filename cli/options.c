@@ -231,8 +231,8 @@ static const struct option_entry entries[] = {
 enum { KEY_ENTRIES = 0x100, KEY_PLANNED = 0x200, KEY_END = 0x300 };
 
 /* Beside a peer's flags, these keep their meaning. */
-static const char *const kept_for_peers[] = {
-    "trace-file", "threads", "time-limit", "memory-limit", "simd", "help", NULL};
+static const char *const kept_for_peers[] = {"trace-file", "threads", "time-limit", "memory-limit",
+                                             "simd",       "help",    NULL};
 
 static GPtrArray *entries_of(const struct command *command)
 {
@@ -312,8 +312,8 @@ static bool take_file(const struct parsing *parsing, const char *path)
     struct options *options = parsing->options;
     if (!options->model) {
         options->model = path;
-    } else if (!options->query_file &&
-               (parsing->command->groups & (OPTIONS_QUERIES | OPTIONS_ONE_FILE)) == OPTIONS_QUERIES) {
+    } else if (!options->query_file && (parsing->command->groups &
+                                        (OPTIONS_QUERIES | OPTIONS_ONE_FILE)) == OPTIONS_QUERIES) {
         options->query_file = path;
     } else {
         return diag_error(parsing->diag, (struct span){0},

@@ -38,8 +38,13 @@ struct option_entry {
 };
 
 #define OPTION_IGNORED(letter, name, value)                                                        \
-    {0, letter, name, value, "Accepted; has no effect", NULL, take_nothing}
-#define OPTION_REFUSED(letter, name, why) {0, letter, name, "VALUE", why, NULL, NULL}
+    {                                                                                              \
+        0, letter, name, value, "Accepted; has no effect", NULL, take_nothing                      \
+    }
+#define OPTION_REFUSED(letter, name, why)                                                          \
+    {                                                                                              \
+        0, letter, name, "VALUE", why, NULL, NULL                                                  \
+    }
 
 bool take_nothing(struct options *options, const char *value);
 bool take_seed(struct options *options, const char *value);

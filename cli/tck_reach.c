@@ -80,9 +80,10 @@ static char *result_lines(struct session *session, const struct answer *answer)
         g_string_append_printf(out, "COVERED_STATES %" PRIu64 "\n",
                                generated - MIN(generated, counts->stored));
     }
-    g_string_append_printf(out, "MEMORY_MAX_RSS %" PRIu64 "\nREACHABLE %s\nRUNNING_TIME_SECONDS %g\n",
-                           session_facts(session).peak_bytes >> 10,
-                           answer->verdict == VERDICT_SATISFIED ? "true" : "false", counts->seconds);
+    g_string_append_printf(
+        out, "MEMORY_MAX_RSS %" PRIu64 "\nREACHABLE %s\nRUNNING_TIME_SECONDS %g\n",
+        session_facts(session).peak_bytes >> 10,
+        answer->verdict == VERDICT_SATISFIED ? "true" : "false", counts->seconds);
     if (covers) {
         g_string_append_printf(out, "STORED_STATES %" PRIu64 "\n", counts->stored);
     }

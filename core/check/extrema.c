@@ -9,6 +9,9 @@
 /* Without a proof that it will end, a limit is raised only so often. */
 enum { LIMIT_FACTOR = 4, BLIND_RAISES = 3 };
 
+static const char copied_excuse[] =
+    "and since it is copied from a clock, no proof says what it does above that";
+
 /* What is known about a clock whose values go beyond its limit. */
 struct prospect {
     bool will_settle; /* if the limit is raised often enough */
@@ -107,9 +110,9 @@ static void describe_term(const struct measurement *self, size_t term, GString *
 static void give_up(struct measurement *self, size_t term, const char *why)
 {
     if (!is_in_doubt(self)) {
-        self->doubt = answer_with_reason(VERDICT_UNKNOWN, "%s exceeds %d, %s",
-                                         self->query->term_texts[term],
-                                         self->gauge.dials[term].limit, why);
+        self->doubt =
+            answer_with_reason(VERDICT_UNKNOWN, "%s exceeds %d, %s", self->query->term_texts[term],
+                               self->gauge.dials[term].limit, why);
     }
 }
 
@@ -131,7 +134,10 @@ static bool proves_endless(struct measurement *self, size_t term)
     } else if (!proves(self, growth_unbounded(self->growth, dial->tree))) {
         prospect->will_settle = !growth_is_copied(self->growth, dial->tree);
     } else if (wants_all) {
-        give_up(self, term, "and has no upper bound: there may be infinitely many intervals");
+        give_up(self, term,
+                growth_is_copied(self->growth, dial->tree)
+                    ? copied_excuse
+                    : "and has no upper bound: there may be infinitely many intervals");
     } else {
         return true;
     }
@@ -157,7 +163,8 @@ static void judge_term(struct measurement *self, size_t term)
         prospect->will_settle = true;
     } else if (is_rough) {
         /* What is described then is still a safe bound. */
-        dial->is_settled = prospect->blind_raises == BLIND_RAISES || dial->limit == DBM_MAX_CONSTANT;
+        dial->is_settled =
+            prospect->blind_raises == BLIND_RAISES || dial->limit == DBM_MAX_CONSTANT;
     } else {
         dial->is_settled = proves_endless(self, term);
     }
@@ -167,7 +174,7 @@ static void judge_term(struct measurement *self, size_t term)
     if (dial->limit == DBM_MAX_CONSTANT) {
         give_up(self, term, "the largest constant that a clock can be compared with");
     } else if (!prospect->will_settle && prospect->blind_raises++ == BLIND_RAISES) {
-        give_up(self, term, "and since it is copied from a clock, no proof says how far it goes");
+        give_up(self, term, copied_excuse);
     }
     dial->limit = (int32_t)MIN((int64_t)LIMIT_FACTOR * dial->limit, DBM_MAX_CONSTANT);
     g_array_set_size(dial->seen.intervals, 0);
@@ -209,7 +216,7 @@ static struct answer answer_of_dials(const struct measurement *self)
 }
 
 void extrema_finish(struct reach_question *question, const struct query *query,
-                             const struct check_settings *settings)
+                    const struct check_settings *settings)
 {
     struct measurement *self = (struct measurement *)question->gauge;
     self->query = query;

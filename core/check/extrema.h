@@ -15,4 +15,4 @@ struct reach_question extrema_begin(struct network *network, const struct query 
 /* Makes the answer that reach gave into the query's, and frees the gauge. It explores again while
  * a clock's answer lies above its limit. With a transport it is collective. */
 void extrema_finish(struct reach_question *question, const struct query *query,
-                             const struct check_settings *settings);
+                    const struct check_settings *settings);

@@ -134,9 +134,9 @@ static enum outcome scan_window(const struct scan *scan, struct interval window)
         if (outcome != OUTCOME_TAKEN) {
             return outcome;
         }
-        struct interval found = {
-            scan->kind == QUERY_SUP ? window.low : least_of_way(scan, window),
-            scan->kind == QUERY_INF ? window.high : greatest_of_way(scan, window)};
+        struct interval found = {scan->kind == QUERY_SUP ? window.low : least_of_way(scan, window),
+                                 scan->kind == QUERY_INF ? window.high
+                                                         : greatest_of_way(scan, window)};
         note(scan->tally, scan->kind, found);
         if (scan_window(scan, (struct interval){window.low, found.low - 1}) == OUTCOME_FAULT) {
             return OUTCOME_FAULT;

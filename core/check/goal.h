@@ -49,5 +49,6 @@ enum outcome tester_evaluate(struct tester *tester, entry_point code, int64_t *v
 /* Tests the formula alone, at the points that pass these tests. */
 enum outcome tester_test_where(struct tester *tester, const struct goal *goal,
                                const struct clock_test *tests, size_t count);
-/* After OUTCOME_TAKEN from that: whether a point of one fixed, convex part of them passes `test`. */
+/* After OUTCOME_TAKEN from that: whether a point of one fixed, convex part of them passes `test`.
+ */
 bool tester_way_admits(struct tester *tester, struct clock_test test);

@@ -88,45 +88,35 @@ static const struct expr *stays_unset(const struct growth *self, uint32_t clock,
                     sources);
 }
 
-/* One of the clocks that a term may give. */
-struct candidate {
-    uint32_t clock;
-    const struct expr *is_unset;
-    const struct expr *is_read; /* it is unset, the predicate holds, and the term gives it */
-};
-
-static struct candidate candidate_of(const struct growth *self, const struct expr *term,
-                                     uint32_t clock)
+/* On some run, at every instant, the term can come to give this clock where the predicate holds,
+ * without the clock being set on the way. `until` says whether time may pass on that way. */
+static const struct expr *stays_readable(const struct growth *self, const struct expr *term,
+                                         uint32_t clock, enum temporal until)
 {
     struct network *network = self->network;
     g_autofree bool *is_listed = g_new0(bool, network->clock_count);
     const struct expr *is_unset = stays_unset(self, clock, is_listed);
     const struct expr *is_given =
         expr_binary(network, OP_EQUAL, term, expr_constant(network, (int32_t)clock), term->where);
-    return (struct candidate){
-        clock, is_unset, expr_and(network, expr_and(network, self->predicate, is_given), is_unset)};
+    const struct expr *is_read =
+        expr_and(network, expr_and(network, self->predicate, is_given), is_unset);
+    return expr_temporal(
+        network, TEMPORAL_EG,
+        EXPR_NEW(network, (.kind = EXPR_TEMPORAL, .temporal = until), is_unset, is_read));
 }
 
-static const struct expr *temporal(struct network *network, enum temporal kind,
-                                   const struct expr *operand)
-{
-    return EXPR_NEW(network, (.kind = EXPR_TEMPORAL, .temporal = kind), operand);
-}
-
-/* A run along which the clock could always be read later shows that it is unbounded. Conversely, a
- * long enough run to a reading passes a cycle of regions on which time advances. */
+/* The converse holds since a long enough run to a reading passes a cycle of regions on which time
+ * advances. */
 const struct expr *growth_unbounded(const struct growth *growth, const struct expr *term)
 {
     struct network *network = growth->network;
     g_autoptr(GArray) clocks = ranges_handles(growth->survey.ranges, term);
     const struct expr *any = expr_constant(network, 0);
     for (size_t i = 0; i < clocks->len; i++) {
-        struct candidate one = candidate_of(growth, term, g_array_index(clocks, uint32_t, i));
-        const struct expr *may_be_read = EXPR_NEW(
-            network, (.kind = EXPR_TEMPORAL, .temporal = TEMPORAL_EU), one.is_unset, one.is_read);
-        any = expr_or(network, any, temporal(network, TEMPORAL_EG, may_be_read));
+        uint32_t clock = g_array_index(clocks, uint32_t, i);
+        any = expr_or(network, any, stays_readable(growth, term, clock, TEMPORAL_EU));
     }
-    return temporal(network, TEMPORAL_EF, any);
+    return expr_temporal(network, TEMPORAL_EF, any);
 }
 
 const struct expr *growth_sweeps(const struct growth *growth, const struct expr *term, int32_t from)
@@ -135,15 +125,13 @@ const struct expr *growth_sweeps(const struct growth *growth, const struct expr 
     g_autoptr(GArray) clocks = ranges_handles(growth->survey.ranges, term);
     const struct expr *any = expr_constant(network, 0);
     for (size_t i = 0; i < clocks->len; i++) {
-        struct candidate one = candidate_of(growth, term, g_array_index(clocks, uint32_t, i));
-        const struct expr *starts = from == FROM_ANY_VALUE
-                                        ? expr_constant(network, 1)
-                                        : expr_clock_bound(network, one.clock, OP_LESS_EQUAL, from);
-        /* A copy may skip values. */
-        if (!is_copied(growth, one.clock)) {
-            any = expr_or(network, any,
-                          expr_and(network, starts, temporal(network, TEMPORAL_EG, one.is_read)));
+        uint32_t clock = g_array_index(clocks, uint32_t, i);
+        const struct expr *sweep = stays_readable(growth, term, clock, TEMPORAL_EU_AT_ONCE);
+        if (from != FROM_ANY_VALUE) {
+            sweep = expr_and(network, expr_clock_bound(network, clock, OP_LESS_EQUAL, from), sweep);
         }
+        /* A copy may skip values. */
+        any = is_copied(growth, clock) ? any : expr_or(network, any, sweep);
     }
-    return temporal(network, TEMPORAL_EF, any);
+    return expr_temporal(network, TEMPORAL_EF, any);
 }

@@ -26,6 +26,7 @@ const struct expr *growth_unbounded(const struct growth *growth, const struct ex
 
 #define FROM_ANY_VALUE INT32_MAX
 
-/* Holds if on one run it takes every value above `from`, with the predicate holding throughout. */
+/* Holds if on one run it takes every value above `from`, and at each instant the predicate holds or
+ * can come to hold without delay. */
 const struct expr *growth_sweeps(const struct growth *growth, const struct expr *term,
                                  int32_t from);

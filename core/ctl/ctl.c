@@ -24,12 +24,6 @@ struct residue {
     struct trace *trace;
 };
 
-static const struct expr *temporal(struct network *network, enum temporal kind,
-                                   const struct expr *operand)
-{
-    return EXPR_NEW(network, (.kind = EXPR_TEMPORAL, .temporal = kind), operand);
-}
-
 /* If the formula only says that some state can be reached, or that none can: which; else NULL. */
 static const struct expr *goal_of(struct network *network, const struct expr *formula,
                                   bool *is_denied)
@@ -51,7 +45,7 @@ static struct residue search_for(struct splitter *self, const struct expr *goal,
     struct network *network = self->network;
     struct reach_question question = {.goal = goal, .where = self->where, .wants_trace = true};
     struct answer *answer = &question.answer;
-    struct residue residue = {temporal(network, TEMPORAL_EF, goal), NULL};
+    struct residue residue = {expr_temporal(network, TEMPORAL_EF, goal), NULL};
     if (self->doubt.verdict == VERDICT_ERROR) {
         return residue;
     }
@@ -88,7 +82,7 @@ static void join_searches(struct network *network, enum expr_kind kind, GPtrArra
     }
     g_ptr_array_set_size(parts, (gint)kept);
     if (goals->len) {
-        const struct expr *any = temporal(
+        const struct expr *any = expr_temporal(
             network, TEMPORAL_EF,
             expr_list(network, EXPR_OR, (const struct expr *const *)goals->pdata, goals->len));
         g_ptr_array_add(parts, (void *)(kind == EXPR_AND ? expr_not(network, any) : any));
@@ -208,8 +202,8 @@ static struct ctl_question question_of(struct network *network, const struct que
         question.deadline = query->deadline;
     } else {
         const struct expr *answered =
-            temporal(network, TEMPORAL_AF, specialized(network, query->response));
-        question.formula = temporal(
+            expr_temporal(network, TEMPORAL_AF, specialized(network, query->response));
+        question.formula = expr_temporal(
             network, TEMPORAL_AG, expr_or(network, expr_not(network, question.formula), answered));
     }
     return question;

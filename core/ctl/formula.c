@@ -142,6 +142,19 @@ static const struct term *inevitable_until(struct formula *self, const struct te
     return negated(self, binary(self, TERM_OR, breaks, always(self, pending)));
 }
 
+static const struct term *until_at_once(struct formula *self, const struct term *within,
+                                        const struct term *goal)
+{
+    uint32_t watch = self->instant_watch;
+    if (!watch) {
+        watch = self->instant_watch = self->clock_count++;
+    }
+    const struct term *is_now = negated(self, watch_above(self, watch, DBM_ZERO));
+    return restarted(
+        self, watch,
+        until(self, binary(self, TERM_AND, within, is_now), binary(self, TERM_AND, goal, is_now)));
+}
+
 static const struct term *add_temporal(struct formula *self, const struct expr *tree)
 {
     const struct term *first = formula_add(self, tree->operands[0]);
@@ -160,6 +173,8 @@ static const struct term *add_temporal(struct formula *self, const struct expr *
         return negated(self, unary(self, TERM_NEXT, negated(self, first)));
     case TEMPORAL_EU:
         return until(self, first, formula_add(self, tree->operands[1]));
+    case TEMPORAL_EU_AT_ONCE:
+        return until_at_once(self, first, formula_add(self, tree->operands[1]));
     default:
         return inevitable_until(self, first, formula_add(self, tree->operands[1]));
     }

@@ -38,6 +38,7 @@ struct formula {
     uint32_t fixpoint_count;
     uint32_t clock_count;      /* with the watches */
     uint32_t divergence_watch; /* or 0 if Zeno runs are maximal too */
+    uint32_t instant_watch;    /* or 0 until a TEMPORAL_EU_AT_ONCE needs it */
     int64_t largest_constant;
 };
 

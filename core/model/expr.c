@@ -292,3 +292,9 @@ const struct expr *expr_clock_bound(struct network *network, uint32_t clock, enu
                     expr_constant(network, (int32_t)clock), expr_constant(network, 0),
                     expr_constant(network, constant));
 }
+
+const struct expr *expr_temporal(struct network *network, enum temporal kind,
+                                 const struct expr *operand)
+{
+    return EXPR_NEW(network, (.kind = EXPR_TEMPORAL, .temporal = kind), operand);
+}

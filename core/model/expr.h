@@ -60,6 +60,7 @@ enum temporal {
     TEMPORAL_AX,
     TEMPORAL_EU,
     TEMPORAL_AU,
+    TEMPORAL_EU_AT_ONCE, /* E(p U q) without any delay; no language can write it */
 };
 
 /* Indices run from `first` to `first + length - 1`, and an element takes `stride` cells. */
@@ -137,6 +138,8 @@ const struct expr *expr_at(struct network *network, uint32_t process, uint32_t l
 /* Compares a clock with a constant. */
 const struct expr *expr_clock_bound(struct network *network, uint32_t clock, enum operation op,
                                     int32_t constant);
+const struct expr *expr_temporal(struct network *network, enum temporal kind,
+                                 const struct expr *operand);
 
 /* Whether it can only give 0 or 1. */
 bool expr_is_truth_value(const struct expr *expr);

@@ -74,6 +74,32 @@ static void a_memory_limit_on_one_rank_stops_all(void **state)
     assert_contains(text_member(run->json, "reason"), "memory");
 }
 
+static void extrema_are_gathered_from_all_ranks(void **state)
+{
+    (void)state;
+    scratch_write("count.xta", "clock x, t; int n; process P() { state a {x <= 1}, b; init a; trans"
+                               " a -> a { guard x == 1 && n < 60; assign x = 0, n += 2; },"
+                               " a -> b { }; } system P;");
+    const struct run *run =
+        run_expecting(0, MPIRUN " -n 3 foliot check count.xta -q 'bounds{n < 7}: n' "
+                                "-q 'sup{P.a}: t, -n' -q 'inf{n == 60}: t' -q 'sup: t'");
+    assert_contains(run->out, "satisfied: [0,0] [2,2] [4,4] [6,6] (");
+    assert_contains(run->out, "satisfied: <= 31, 0 (");
+    assert_contains(run->out, "satisfied: >= 30 (");
+    assert_contains(run->out, "satisfied: unbounded (");
+}
+
+static void the_peers_commands_print_one_result(void **state)
+{
+    (void)state;
+    const struct run *run = run_expecting(0, MPIRUN " -n 2 verifyta -u examples/train-gate.xml");
+    assert_int_equal(occurrences(run->out, "formula 1 "), 1);
+
+    run = run_expecting(0, MPIRUN " -n 2 tck-reach -l moving -C concrete examples/press.tck");
+    assert_int_equal(occurrences(run->out, "REACHABLE true"), 1);
+    assert_int_equal(occurrences(run->out, "digraph"), 1);
+}
+
 int main(void)
 {
     g_setenv("OMPI_ALLOW_RUN_AS_ROOT", "1", TRUE);
@@ -89,6 +115,8 @@ int main(void)
         cmocka_unit_test(ranks_must_all_read_the_same_model),
         cmocka_unit_test(sigusr1_stops_all_ranks_cleanly),
         cmocka_unit_test(a_memory_limit_on_one_rank_stops_all),
+        cmocka_unit_test(extrema_are_gathered_from_all_ranks),
+        cmocka_unit_test(the_peers_commands_print_one_result),
     };
     return cmocka_run_group_tests(tests, scratch_open, scratch_close);
 }

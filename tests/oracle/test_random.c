@@ -22,13 +22,19 @@ static const struct {
     const char *name;
     bool is_required[2];
 } kinds[ASK_KINDS] = {
-    [ASK_POSSIBLY] = {"E<>", {true, true}},        [ASK_ALWAYS] = {"A[]", {true, true}},
-    [ASK_DEADLOCK] = {"deadlock", {true, true}},   [ASK_LABELS] = {"labels", {true, true}},
-    [ASK_FOREVER] = {"E[]", {false, false}},       [ASK_EVENTUALLY] = {"A<>", {false, false}},
-    [ASK_LEADS_TO] = {"-->", {false, false}},      [ASK_WITHIN] = {"--> within", {false, false}},
-    [ASK_NESTED] = {"nested CTL", {false, false}}, [ASK_BUCHI] = {"Buchi", {false, false}},
-    [ASK_SUP] = {"sup", {false, false}},           [ASK_INF] = {"inf", {false, false}},
-    [ASK_BOUNDS] = {"bounds", {false, false}},
+    [ASK_POSSIBLY] = {"E<>", {true, true}},
+    [ASK_ALWAYS] = {"A[]", {true, true}},
+    [ASK_DEADLOCK] = {"deadlock", {true, true}},
+    [ASK_LABELS] = {"labels", {true, true}},
+    [ASK_FOREVER] = {"E[]", {false, false}},
+    [ASK_EVENTUALLY] = {"A<>", {false, false}},
+    [ASK_LEADS_TO] = {"-->", {false, false}},
+    [ASK_WITHIN] = {"--> within", {false, false}},
+    [ASK_NESTED] = {"nested CTL", {false, false}},
+    [ASK_BUCHI] = {"Buchi", {false, false}},
+    [ASK_SUP] = {"sup", {true, true}},
+    [ASK_INF] = {"inf", {true, true}},
+    [ASK_BOUNDS] = {"bounds", {true, true}},
 };
 
 enum {
@@ -112,16 +118,25 @@ static void ask_product(const struct hearing *hearing, const struct question *qu
     product_check(&run, queries, count, replies);
 }
 
-static bool is_excused(const struct question *question, const struct ruling *reply)
+/* The oracle follows a value from clock to clock, which foliot does not. */
+static bool lacks_proof(const struct ruling *expected, const struct ruling *reply)
 {
-    return question && !kinds[question->kind].is_required[question->non_zeno] &&
-           g_str_has_prefix(reply->text, "unsupported");
+    return (strstr(expected->text, "unbounded") || strstr(expected->text, "inf)")) &&
+           g_str_has_prefix(reply->text, "unknown") && strstr(reply->text, "copied from a clock");
+}
+
+static bool is_excused(const struct question *question, const struct ruling *expected,
+                       const struct ruling *reply)
+{
+    return lacks_proof(expected, reply) ||
+           (question && !kinds[question->kind].is_required[question->non_zeno] &&
+            g_str_has_prefix(reply->text, "unsupported"));
 }
 
 static bool is_wrong(const struct question *question, const struct ruling *expected,
                      const struct ruling *reply)
 {
-    return expected->text[0] && !is_excused(question, reply) &&
+    return expected->text[0] && !is_excused(question, expected, reply) &&
            strcmp(expected->text, reply->text) != 0;
 }
 
@@ -213,7 +228,8 @@ static bool agree(struct hearing *hearing)
         if (is_wrong(question, &hearing->expected, &hearing->reply)) {
             return false;
         }
-        tallies[question->kind][question->non_zeno].compared += !is_excused(question, &replies[i]);
+        tallies[question->kind][question->non_zeno].compared +=
+            !is_excused(question, &hearing->expected, &replies[i]);
     }
     return true;
 }

@@ -1,0 +1,164 @@
+/* sup, inf and bounds on models whose answers can be worked out by hand. */
+#include "core/check/check.h"
+#include "tests/lang/reading.h"
+
+static const struct check_settings settings = {
+    .search = {.threads = 2, .eager_team = true, .memory_limit = (uint64_t)1 << 40}};
+
+/* `words` is the value, or else a part of the reason. */
+static void assert_answer(const char *text, const char *formula, enum verdict verdict,
+                          const char *words)
+{
+    struct model *model = read_model(text);
+    struct query query = query_of(model, formula);
+    assert_null(query.diagnostics);
+    struct answer answer = {0};
+    check_queries(model->network, &query, 1, &settings, NULL, &answer);
+    if (answer.verdict != verdict) {
+        fail_msg("%s has the verdict %d (%s) on %s", formula, answer.verdict, answer.reason, text);
+    }
+    if (verdict == VERDICT_SATISFIED) {
+        assert_string_equal(answer.value, words);
+    } else {
+        assert_null(answer.value);
+        assert_contains(answer.reason, words);
+    }
+    answer_clear(&answer);
+    model_free(model);
+}
+
+static void assert_value(const char *text, const char *formula, const char *value)
+{
+    assert_answer(text, formula, VERDICT_SATISFIED, value);
+}
+
+/* 200 rounds, each longer than 2 and at most 3 long. */
+static const char rounds[] = "clock x, t; int n; process P() { state a {x <= 3}, done, never;"
+                             "urgent done; init a; trans"
+                             " a -> a { guard x > 2 && n < 199; assign x = 0, n++; },"
+                             " a -> done { guard x > 2 && n == 199; }; } system P;";
+
+/* Passes b at the times 4, 8, 12 and so on. */
+static const char metronome[] = "clock x, t; process P() { state a {x <= 4}, b; urgent b; init a;"
+                                "trans a -> b { guard x == 4; }, b -> a { assign x = 0; }; }"
+                                "system P;";
+
+static void integers_range_over_the_predicate(void **state)
+{
+    (void)state;
+    assert_value(rounds, "sup: n, -n, n % 7", "199, 0, 6");
+    assert_value(rounds, "inf{n > 10}: n, -n", "11, -199");
+    assert_value(rounds, "bounds{n < 3 || n == 5}: n, 2 * n",
+                 "[0,2] [5,5], [0,0] [2,2] [4,4] [10,10]");
+    assert_value(rounds, "sup{t < 7}: n", "3");
+}
+
+static void a_clock_is_exact_far_above_the_models_constants(void **state)
+{
+    (void)state;
+    assert_value(rounds, "sup{P.done}: t, x, n", "<= 600, <= 3, 199");
+    assert_value(rounds, "inf{P.done}: t, x", "> 400, > 2");
+    assert_value(rounds, "bounds{P.done}: t", "(400,600]");
+    assert_value(rounds, "sup{x < 1}: t", "< 598");
+    assert_value(rounds, "bounds{x == 0}: t", "[0,0] (2,3] (4,597]");
+}
+
+static void a_predicate_that_never_holds_is_violated(void **state)
+{
+    (void)state;
+    assert_answer(rounds, "sup{P.never}: t", VERDICT_VIOLATED, "no state");
+    assert_answer(rounds, "bounds{x > 3}: n", VERDICT_VIOLATED, "no state");
+}
+
+static void a_predicate_may_cut_a_zone_into_pieces(void **state)
+{
+    (void)state;
+    static const char window[] = "clock x; process P() { state a {x < 9}; init a;"
+                                 "trans a -> a { guard x <= 5; }; } system P;";
+    assert_value(window, "bounds{x != 2 && (x < 4 || x >= 7)}: x", "[0,2) (2,4) [7,9)");
+    assert_value(window, "bounds{deadlock}: x", "(5,9)");
+    assert_value(window, "sup{not deadlock}: x", "<= 5");
+    assert_value(window, "inf{deadlock}: x", "> 5");
+}
+
+static void only_passing_time_makes_a_clock_unbounded(void **state)
+{
+    (void)state;
+    assert_value(metronome, "sup{P.b}: t, x", "unbounded, <= 4");
+    assert_value(metronome, "bounds: t", "[0,inf)");
+    static const char idle[] = "clock x; process P() { state a, b; urgent b; init a;"
+                               "trans a -> b { guard x > 2; }; } system P;";
+    assert_value(idle, "bounds{P.b}: x", "(2,inf)");
+    /* The loop at the end takes no time. */
+    static const char zeno[] = "clock x, t; int n; process P() { state a {x <= 1}; init a; trans"
+                               " a -> a { guard x == 1 && n < 50; assign x = 0, n++; },"
+                               " a -> a { }; } system P;";
+    assert_value(zeno, "sup: t", "<= 51");
+}
+
+static void a_cycle_that_cannot_lead_to_the_predicate_proves_nothing(void **state)
+{
+    (void)state;
+    static const char text[] = "clock x, t; int n; process P() { state a {x <= 1}, b; init a; trans"
+                               " a -> a { guard x == 1 && n < 30; assign x = 0, n++; },"
+                               " a -> b { }, b -> a { assign t = 0, x = 0; }; } system P;";
+    assert_value(text, "sup{P.a}: t", "<= 31");
+}
+
+static void endless_intervals_are_unknown(void **state)
+{
+    (void)state;
+    assert_answer(metronome, "bounds{P.b}: t", VERDICT_UNKNOWN, "infinitely many intervals");
+    assert_value(metronome, "bounds{P.b && t < 13}: t", "[4,4] [8,8] [12,12]");
+}
+
+static void a_clock_may_be_chosen_at_run_time(void **state)
+{
+    (void)state;
+    static const char text[] = "clock x[2]; int[0,1] i; process P() { state a {x[0] <= 2}, b;"
+                               "init a; trans a -> b { assign i = 1; }; } system P;";
+    assert_value(text, "sup{P.a}: x[i]", "<= 2");
+    assert_value(text, "sup: x[i]", "unbounded");
+}
+
+static void stopwatches_give_only_a_safe_bound(void **state)
+{
+    (void)state;
+    static const char text[] = "clock x, w; process P() { state a {x <= 2}, b {x <= 5 && w' == 0};"
+                               "init a; trans a -> b { guard x == 2; }; } system P;";
+    assert_answer(text, "sup: w", VERDICT_UNKNOWN, "only a safe bound: <= 2");
+    assert_answer(text, "sup{P.a && x > 2}: w", VERDICT_VIOLATED, "no state");
+}
+
+static void a_term_fails_only_where_the_predicate_holds(void **state)
+{
+    (void)state;
+    assert_answer(rounds, "sup: 6 / n", VERDICT_ERROR, "zero");
+    assert_value(rounds, "sup{t > 3}: 6 / n", "6");
+}
+
+static void a_meta_variable_is_kept_for_a_term(void **state)
+{
+    (void)state;
+    assert_value("meta int m; process P() { state a, b; init a; trans a -> b { assign m = 7; }; }"
+                 "system P;",
+                 "sup: m", "7");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(integers_range_over_the_predicate),
+        cmocka_unit_test(a_clock_is_exact_far_above_the_models_constants),
+        cmocka_unit_test(a_predicate_that_never_holds_is_violated),
+        cmocka_unit_test(a_predicate_may_cut_a_zone_into_pieces),
+        cmocka_unit_test(only_passing_time_makes_a_clock_unbounded),
+        cmocka_unit_test(a_cycle_that_cannot_lead_to_the_predicate_proves_nothing),
+        cmocka_unit_test(endless_intervals_are_unknown),
+        cmocka_unit_test(a_clock_may_be_chosen_at_run_time),
+        cmocka_unit_test(stopwatches_give_only_a_safe_bound),
+        cmocka_unit_test(a_term_fails_only_where_the_predicate_holds),
+        cmocka_unit_test(a_meta_variable_is_kept_for_a_term),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
