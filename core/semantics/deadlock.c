@@ -14,30 +14,45 @@ struct deadlock_finder {
     struct atom_stack wanted; /* the caller's atoms */
     struct boxes possible;
     bool delays, is_all_live;
+    enum simd simd;
     struct zone_space *space;
     struct zone *whole, *part;
     struct federation remaining;
     const struct zone *found; /* by the last test; NULL if it needed no zones */
 };
 
+static void open_space(struct deadlock_finder *self, struct zone_space *space)
+{
+    self->space = space;
+    self->whole = space ? zone_new(space) : NULL;
+    self->part = space ? zone_new(space) : NULL;
+    if (!self->whole || !self->part) {
+        g_error("no memory for a zone");
+    }
+}
+
+static void close_space(struct deadlock_finder *self)
+{
+    federation_release(&self->remaining);
+    free(self->whole);
+    free(self->part);
+    zone_space_free(self->space);
+}
+
 struct deadlock_finder *deadlock_finder_new(struct expander *expander, enum simd simd)
 {
     struct deadlock_finder *finder = g_new0(struct deadlock_finder, 1);
     finder->expander = expander;
+    finder->simd = simd;
     finder->possible = boxes_new();
-    finder->space = system_zone_space(expander->system, simd);
-    finder->whole = zone_new(finder->space);
-    finder->part = zone_new(finder->space);
+    open_space(finder, system_zone_space(expander->system, simd));
     return finder;
 }
 
 void deadlock_finder_free(struct deadlock_finder *finder)
 {
     if (finder) {
-        federation_release(&finder->remaining);
-        free(finder->whole);
-        free(finder->part);
-        zone_space_free(finder->space);
+        close_space(finder);
         boxes_free(&finder->possible);
         g_free(finder->wanted.items);
         g_free(finder);
@@ -106,7 +121,7 @@ static bool find_served(struct deadlock_finder *self, size_t action)
     return true;
 }
 
-static bool test_with_zones(struct deadlock_finder *self, bool wants_deadlocked)
+static bool test_in_space(struct deadlock_finder *self, bool wants_deadlocked)
 {
     struct zone_space *space = self->space;
     const struct expander *expander = self->expander;
@@ -132,9 +147,23 @@ static bool test_with_zones(struct deadlock_finder *self, bool wants_deadlocked)
     if (wants_deadlocked && !federation_is_empty(&self->remaining)) {
         self->found = federation_zone(space, &self->remaining, 0);
     }
-    /* No bound here is more than one closure away from the model's constants. */
-    g_assert(space->fault == ZONE_FAULT_NONE);
     return self->found != NULL;
+}
+
+static bool test_with_zones(struct deadlock_finder *self, bool wants_deadlocked)
+{
+    bool is_found = test_in_space(self, wants_deadlocked);
+    if (self->space->fault == ZONE_FAULT_OVERFLOW) {
+        self->found = NULL;
+        close_space(self);
+        open_space(self, zone_space_new(self->simd, ZONE_WIDEST_LANE,
+                                        self->expander->system->network->clock_count));
+        is_found = test_in_space(self, wants_deadlocked);
+    }
+    if (self->space->fault != ZONE_FAULT_NONE) {
+        g_error("no memory for a federation");
+    }
+    return is_found;
 }
 
 static void swap_atoms(struct deadlock_finder *self)
