@@ -88,10 +88,17 @@ static bool initial(void *context, struct batch *out)
                             direct(self, out, self->runs->entry ? 0 : GRAPH_ROOT, 0));
 }
 
-/* Fills `between` with the loaded state as it is after a tick, if there can be one. */
-static bool tick(struct worker *self)
+/* Fills `between` with the state as it is after a tick, if there can be one. It is enough to tick
+ * in the states of one recurring predicate. */
+static bool tick(struct worker *self, const uint64_t *key, const void *signature)
 {
-    struct ticks ticks = self->runs->ticks;
+    const struct run_space *runs = self->runs;
+    struct ticks ticks = runs->ticks;
+    if (!ticks.clock ||
+        (runs->question->recurring_count && !holds(self, runs->recurring[0], key, signature))) {
+        return false;
+    }
+    expander_load(self->expander, key, signature);
     return delay_after_test(self->expander, ticks_test(ticks), ticks.clock, self->between);
 }
 
@@ -106,7 +113,7 @@ static bool expand_vertex(struct worker *self, const uint64_t *key, const void *
     if (self->stop.end != END_NONE) {
         return false;
     }
-    return !self->runs->ticks.clock || !tick(self) ||
+    return !tick(self, key, signature) ||
            expander_expand(self->expander, self->between->words, signature_of(self, self->between),
                            direct(self, out, GRAPH_SUCCESSOR, true));
 }
@@ -220,15 +227,21 @@ static bool is_in_set(void *context, const struct vertex *vertex, size_t set)
 {
     struct worker *self = context;
     const void *signature = vertex->words + self->system->key_words;
-    return set < self->runs->question->recurring_count
-               ? holds(self, self->runs->recurring[set], vertex->words, signature)
-               : has_ticked(self, signature, vertex->signature_bytes);
+    struct expander *expander = self->expander;
+    if (set < self->runs->question->recurring_count) {
+        return holds(self, self->runs->recurring[set], vertex->words, signature);
+    }
+    if (self->runs->ticks.clock) {
+        return has_ticked(self, signature, vertex->signature_bytes);
+    }
+    expander_load(expander, vertex->words, signature);
+    return expander_may_delay(expander, expander->source, expander->pauses) == OUTCOME_TAKEN;
 }
 
-struct acceptance run_space_acceptance(struct run_space *runs)
+struct acceptance run_space_acceptance(struct run_space *runs, bool non_zeno)
 {
-    return (struct acceptance){runs->question->recurring_count + (runs->ticks.clock != 0), runs,
-                               open_worker, close_worker, is_in_set};
+    return (struct acceptance){runs->question->recurring_count + non_zeno, runs, open_worker,
+                               close_worker, is_in_set};
 }
 
 static bool discard(struct batch *batch)
@@ -280,8 +293,7 @@ static void plan_action(struct worker *self, struct plan *plan, const struct suc
                         const struct successor *to)
 {
     if (has_ticked(self, signature_of(self, to), to->signature_bytes)) {
-        expander_load(self->expander, from->words, signature_of(self, from));
-        tick(self);
+        tick(self, from->words, signature_of(self, from));
         from = self->between;
     }
     plan_wait(plan);

@@ -35,7 +35,9 @@ void run_space_init(struct run_space *runs, struct system *system,
                     const struct run_question *question, enum time_locks time_locks,
                     struct ticks ticks, enum simd simd);
 struct graph_space run_space_graph(struct run_space *runs);
-struct acceptance run_space_acceptance(struct run_space *runs);
+/* With `non_zeno` a cycle must also hold a tick or, if there are none, a state where time may pass.
+ */
+struct acceptance run_space_acceptance(struct run_space *runs, bool non_zeno);
 
 /* Why the search stopped at the end of a path: a run's end, a predicate that fails, or with
  * neither, a fault of the model. */

@@ -71,7 +71,8 @@ static struct evidence trace_lasso(struct seeker *self, const struct lasso *lass
         run_space_plan_loop(&self->runs, plan, &lasso->loop);
     }
     if (self->settings.non_zeno) {
-        plan_require(plan, (struct clock_test){0, watch, dbm_weak(-1)});
+        plan_require(plan,
+                     (struct clock_test){0, watch, dbm_weak(-self->runs.timed.system->time_unit)});
     }
     evidence_attach_trace(&evidence, self->runs.timed.system, plan, ENDING_LOOP, NULL);
     plan_free(plan);
@@ -81,7 +82,7 @@ static struct evidence trace_lasso(struct seeker *self, const struct lasso *lass
 static void add_ticks(struct seeker *self)
 {
     self->ticks.clock = (uint32_t)self->network.clock_count;
-    self->ticks.period = (int32_t)MAX(self->runs.timed.system->largest_constant, 1);
+    self->ticks.period = self->runs.timed.system->time_unit;
     network_add_clock(&self->network, "the time since a tick");
     self->must_repeat = true;
 }
@@ -105,7 +106,7 @@ static struct evidence evidence_of_lasso(struct seeker *self, const struct lasso
 
 static struct evidence search_graph(struct seeker *self, struct graph *graph)
 {
-    struct acceptance acceptance = run_space_acceptance(&self->runs);
+    struct acceptance acceptance = run_space_acceptance(&self->runs, self->settings.non_zeno);
     struct lasso lasso = {0};
     enum search_end end = SEARCH_EXHAUSTED;
     for (uint64_t explored = 0; !end && !lasso.loop.length && !graph_is_whole(graph);) {

@@ -85,6 +85,10 @@ static void demand(struct analysis *self, struct place place, struct clock_limit
     if (wanted.lower == NO_LIMIT && wanted.upper == NO_LIMIT) {
         return;
     }
+    int32_t constant = MAX(wanted.lower, wanted.upper);
+    if (constant && (!self->limits->smallest || constant < self->limits->smallest)) {
+        self->limits->smallest = constant;
+    }
     self->changed |= raise_to(&self->highest[wanted.clock], wanted);
     if (place.process == EVERYWHERE) {
         raise_to(&self->limits->everywhere[wanted.clock], wanted);

@@ -19,7 +19,8 @@ struct limits {
     size_t table_count;
     struct clock_limits *everywhere; /* by subject; already part of every table */
     size_t subject_count;
-    int64_t largest; /* of all limits and assigned values */
+    int64_t largest;  /* of all limits and assigned values */
+    int32_t smallest; /* of the limits above 0; or 0 if there are none */
 };
 
 void limits_find(const struct survey *survey, const struct diagonals *diagonals, struct pool *pool,

@@ -34,6 +34,7 @@ static void build(struct system *system, const struct survey *survey)
     struct limits limits;
     limits_find(survey, &system->diagonals, system->pool, &limits);
     system->largest_constant = limits.largest;
+    system->time_unit = MAX(limits.smallest, 1);
     system->lane_bytes = signature_lane_bytes(limits.largest);
     system->program = program_new(network, survey->ranges, survey->observations->kept_meta,
                                   system->diagonals.count);

@@ -119,6 +119,7 @@ struct system {
     size_t watcher_count, urgent_sender_count;
 
     int64_t largest_constant;
+    int32_t time_unit; /* the shortest span above 0 that the model measures, or 1 */
     size_t lane_bytes;
     size_t most_resets, most_changes; /* in one step */
     bool has_priorities, has_stopwatches, has_copies;
