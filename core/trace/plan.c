@@ -88,7 +88,7 @@ void plan_require(struct plan *plan, struct clock_test test)
     }
 }
 
-void plan_restart_watch(struct plan *plan, uint32_t watch)
+static const struct clock_effect *restart_of(struct plan *plan, uint32_t watch)
 {
     struct clock_effect *effect = POOL_NEW(plan->pool, struct clock_effect, 1);
     struct clock_assignment restart = {watch, 0, 0};
@@ -98,7 +98,13 @@ void plan_restart_watch(struct plan *plan, uint32_t watch)
         effect->stopped = plan->effect->stopped;
         effect->stopped_count = plan->effect->stopped_count;
     }
-    g_array_append_vals(plan->events, &(struct event){EVENT_STEP, .effect = effect}, 1);
+    return effect;
+}
+
+void plan_restart_watch(struct plan *plan, uint32_t watch)
+{
+    g_array_append_vals(plan->events,
+                        &(struct event){EVENT_STEP, .effect = restart_of(plan, watch)}, 1);
     plan->clock_count = MAX(plan->clock_count, watch + 1);
 }
 
@@ -364,8 +370,32 @@ static void write_steps(struct trace *trace, const GArray *actions, mpq_t *times
     mpq_sub(trace->final_delay, times[last], times[previous]);
 }
 
+/* With simple delays, a clock that the loop does not reset may take very many rounds to pass its
+ * limit. The later rounds can instead take so little time that it stays in its region, or so much
+ * that it passes at once. */
+enum pace { PACE_FREE, PACE_BRIEF, PACE_LONG };
+
+static void follow_rounds(struct plan *self, size_t rounds, enum pace pace, struct timing *timing,
+                          GArray *actions)
+{
+    uint32_t watch = (uint32_t)self->clock_count;
+    for (size_t round = 0; round < rounds; round++) {
+        if (pace != PACE_FREE && round == rounds / 4) {
+            timing_apply(timing, restart_of(self, watch));
+        }
+        if (pace == PACE_LONG && round == rounds / 2) {
+            timing_require(timing, (struct clock_test){
+                                       0, watch, dbm_weak(-self->system->largest_constant - 1)});
+        }
+        follow_events(self, round ? self->loop.events : 0, timing, actions);
+    }
+    if (pace == PACE_BRIEF) {
+        timing_require(timing, (struct clock_test){watch, 0, dbm_strict(1)});
+    }
+}
+
 /* Fills the trace's steps, with the loop taken `rounds` times. */
-static bool find_delays(struct plan *self, struct trace *trace, size_t rounds)
+static bool find_delays(struct plan *self, struct trace *trace, size_t rounds, enum pace pace)
 {
     g_autoptr(GArray) actions = g_array_new(FALSE, FALSE, sizeof(struct timed_action));
     g_autoptr(GArray) avoided = g_array_new(FALSE, FALSE, sizeof(struct clock_box));
@@ -379,10 +409,8 @@ static bool find_delays(struct plan *self, struct trace *trace, size_t rounds)
     if (trace_is_stuck(trace)) {
         add_live_boxes(self, avoided);
     }
-    struct timing *timing = timing_new(self->clock_count);
-    for (size_t round = 0; round < rounds; round++) {
-        follow_events(self, round ? self->loop.events : 0, timing, actions);
-    }
+    struct timing *timing = timing_new(self->clock_count + 1);
+    follow_rounds(self, rounds, pace, timing, actions);
     uint32_t last = timing_now(timing);
     mpq_t *times = rationals_new(last + 1);
     bool is_solved = timing_solve(timing, avoided, self->needs_action ? wanted : NULL, times);
@@ -403,11 +431,14 @@ static const char *find_lasso(struct plan *self, struct trace *trace)
     size_t length = self->step_count - self->loop.steps;
     size_t rounds = FIRST_ROUNDS;
     do {
-        if (!find_delays(self, trace, rounds)) {
-            return no_delays;
-        }
-        if (trace_close_loop(trace, rounds, length, self->tests)) {
-            return NULL;
+        for (enum pace pace = PACE_FREE; pace <= PACE_LONG; pace++) {
+            bool fits = find_delays(self, trace, rounds, pace);
+            if (!fits && pace == PACE_FREE) {
+                return no_delays;
+            }
+            if (fits && trace_close_loop(trace, rounds, length, self->tests)) {
+                return NULL;
+            }
         }
         rounds *= FIRST_ROUNDS;
     } while (length && rounds * length <= MAX_UNROLLED_STEPS);
@@ -422,7 +453,7 @@ static const char *fill_trace(struct plan *self, struct trace *trace)
     if (trace->ending == ENDING_LOOP) {
         return find_lasso(self, trace);
     }
-    return find_delays(self, trace, 1) ? NULL : no_delays;
+    return find_delays(self, trace, 1, PACE_FREE) ? NULL : no_delays;
 }
 
 struct trace *plan_solve(struct plan *plan, const struct network *network, enum trace_ending ending,

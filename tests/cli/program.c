@@ -74,7 +74,7 @@ const struct run *run_interrupted(int signal_number, const char *command)
 void scratch_write(const char *name, const char *text)
 {
     g_autofree char *path = g_build_filename(scratch, name, NULL);
-    assert_true(g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0644, NULL));
+    assert_true(g_file_set_contents(path, text, -1, NULL));
 }
 
 int scratch_open(void **state)

@@ -1,6 +1,7 @@
 #include "tests/parallel/graph_scenarios.h"
 
 #include "parallel/attractor.h"
+#include "parallel/cycles.h"
 #include "parallel/transport.h"
 #include "tests/parallel/tangle.h"
 
@@ -12,7 +13,7 @@
 #include <cmocka.h>
 
 enum { SEEDS = 6, LARGE = 20000 };
-enum { IS_TARGET, IS_OPPONENT, COLOURS };
+enum { IS_TARGET, IS_OPPONENT, COLOURS, FIRST_SET };
 
 static struct search_settings spread;
 
@@ -299,6 +300,105 @@ static void an_interrupt_stops_an_endless_run(void **state)
     end(&trial);
 }
 
+static bool point_is_in_set(const struct tangle *tangle, size_t point, size_t set)
+{
+    return tangle_random(tangle, point, FIRST_SET + set) % 6 == 0;
+}
+
+static bool is_in_set(void *tangle, const struct vertex *vertex, size_t set)
+{
+    return point_is_in_set(tangle, tangle_point(vertex->words), set);
+}
+
+/* For each point, the points that one or more edges lead to. */
+static void close_edges(const struct tangle *tangle, uint64_t *beyond)
+{
+    for (size_t pass = 0; pass < tangle->size; pass++) {
+        for (size_t point = 0; point < tangle->size; point++) {
+            size_t successors[TANGLE_MOST_EDGES];
+            for (size_t i = tangle_successors(tangle, point, successors); i-- > 0;) {
+                beyond[point] |= beyond[successors[i]] | UINT64_C(1) << successors[i];
+            }
+        }
+    }
+}
+
+static bool has_accepting_cycle(struct trial *trial, size_t set_count)
+{
+    const struct tangle *tangle = &trial->tangle;
+    const uint64_t *beyond = trial->expected;
+    close_edges(tangle, trial->expected);
+    bool has = false;
+    for (size_t point = 0; point < tangle->size; point++) {
+        size_t sets_met = 0;
+        for (size_t other = 0; other < tangle->size; other++) {
+            bool share_cycle = beyond[point] >> other & beyond[other] >> point & 1;
+            for (size_t set = 0; share_cycle && set < set_count; set++) {
+                sets_met |= (size_t)point_is_in_set(tangle, other, set) << set;
+            }
+        }
+        has |= trial->is_vertex[point] && (beyond[point] >> point & 1) &&
+               sets_met + 1 == (size_t)1 << set_count;
+    }
+    return has;
+}
+
+/* Returns its last point. */
+static size_t assert_path_follows(const struct tangle *tangle, size_t from,
+                                  struct successor *const *states, size_t count)
+{
+    for (size_t step = 0; step < count; step++) {
+        size_t successors[TANGLE_MOST_EDGES];
+        size_t to = tangle_point(states[step]->words);
+        bool is_edge = false;
+        for (size_t i = tangle_successors(tangle, from, successors); i-- > 0;) {
+            is_edge |= successors[i] == to;
+        }
+        assert_true(is_edge);
+        from = to;
+    }
+    return from;
+}
+
+static void assert_lasso_accepts(const struct tangle *tangle, const struct lasso *lasso,
+                                 size_t set_count)
+{
+    assert_int_equal(tangle_point(lasso->stem.states[0]->words), 0);
+    size_t knot = assert_path_follows(tangle, 0, lasso->stem.states + 1, lasso->stem.length - 1);
+    assert_int_equal(assert_path_follows(tangle, knot, lasso->loop.states, lasso->loop.length),
+                     knot);
+    for (size_t set = 0; set < set_count; set++) {
+        bool is_met = false;
+        for (size_t i = 0; i < lasso->loop.length; i++) {
+            is_met |= point_is_in_set(tangle, tangle_point(lasso->loop.states[i]->words), set);
+        }
+        assert_true(is_met);
+    }
+}
+
+static void accepting_cycles_are_found_exactly_where_they_exist(void **state)
+{
+    (void)state;
+    size_t found = 0;
+    size_t seeds = spread.transport || spread.threads > 2 ? 16 : 200;
+    for (uint64_t seed = 0; seed < seeds; seed++) {
+        struct trial trial;
+        begin(&trial, (struct tangle){seed, 64, GRAPH_OF_STATES, .back_edges = 2 + seed % 13});
+        struct space space = tangle_space(&trial.tangle).space;
+        struct acceptance acceptance = {seed % 4, space.shared, space.open, space.close, is_in_set};
+        struct lasso lasso;
+        assert_int_equal(cycles_find(trial.graph, &acceptance, &lasso), SEARCH_EXHAUSTED);
+        assert_int_equal(lasso.loop.length > 0, has_accepting_cycle(&trial, acceptance.set_count));
+        if (lasso.loop.length) {
+            assert_lasso_accepts(&trial.tangle, &lasso, acceptance.set_count);
+            found++;
+        }
+        lasso_free(&lasso);
+        end(&trial);
+    }
+    assert_in_range(found, 1, seeds - 1);
+}
+
 int run_graph_scenarios(struct transport *transport, unsigned threads)
 {
     spread =
@@ -307,6 +407,7 @@ int run_graph_scenarios(struct transport *transport, unsigned threads)
         cmocka_unit_test(counters_solve_games_again_and_again),
         cmocka_unit_test(values_spread_along_labelled_edges),
         cmocka_unit_test(each_labelled_edge_is_told_once),
+        cmocka_unit_test(accepting_cycles_are_found_exactly_where_they_exist),
         cmocka_unit_test(a_failure_names_its_vertex),
         cmocka_unit_test(an_interrupt_stops_an_endless_run),
     };
