@@ -71,8 +71,7 @@ static struct evidence trace_lasso(struct seeker *self, const struct lasso *lass
         run_space_plan_loop(&self->runs, plan, &lasso->loop);
     }
     if (self->settings.non_zeno) {
-        plan_require(plan,
-                     (struct clock_test){0, watch, dbm_weak(-self->runs.timed.system->time_unit)});
+        plan_require(plan, (struct clock_test){0, watch, dbm_weak(-1)});
     }
     evidence_attach_trace(&evidence, self->runs.timed.system, plan, ENDING_LOOP, NULL);
     plan_free(plan);

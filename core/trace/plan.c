@@ -5,7 +5,7 @@
 #include "core/trace/timing.h"
 
 /* A loop is unrolled until it closes, but to no more steps than this. */
-enum { FIRST_ROUNDS = 4, MAX_UNROLLED_STEPS = 1 << 18 };
+enum { FIRST_ROUNDS = 4, MAX_PACED_STEPS = 1 << 12, MAX_UNROLLED_STEPS = 1 << 18 };
 
 struct event {
     enum { EVENT_WAIT, EVENT_TEST, EVENT_STEP } kind;
@@ -431,7 +431,8 @@ static const char *find_lasso(struct plan *self, struct trace *trace)
     size_t length = self->step_count - self->loop.steps;
     size_t rounds = FIRST_ROUNDS;
     do {
-        for (enum pace pace = PACE_FREE; pace <= PACE_LONG; pace++) {
+        enum pace last = rounds * length <= MAX_PACED_STEPS ? PACE_LONG : PACE_FREE;
+        for (enum pace pace = PACE_FREE; pace <= last; pace++) {
             bool fits = find_delays(self, trace, rounds, pace);
             if (!fits && pace == PACE_FREE) {
                 return no_delays;

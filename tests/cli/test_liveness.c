@@ -1,8 +1,6 @@
 /* Each verdict here can be read off its model. tests/oracle compares many more. */
 #include "tests/cli/program.h"
 
-#define MPIRUN "mpirun -q --oversubscribe --timeout 200 -n 3"
-
 static const struct run *expect(int status, const char *expected, const char *arguments)
 {
     const struct run *run = run_expecting(status, "foliot check %s --json", arguments);
@@ -140,8 +138,6 @@ static void a_short_cycle_is_found_in_a_vast_graph(void **state)
         "a -> a { guard n < 2000000000; assign n++; }, -> a { guard n == 5000; assign n = 4998; }");
     const struct run *run = expect(1, "violated", "m.xta -q 'A<> P.b'");
     assert_in_range(count_member(first_result(run), "stored"), 5000, 100000);
-    run_expecting(1, MPIRUN " foliot check m.xta -q 'P.a --> P.b' --trace-file t.json");
-    run_expecting(0, "foliot simulate m.xta --replay t.json");
 }
 
 static void limits_stop_a_graph_without_a_cycle(void **state)
@@ -160,13 +156,9 @@ static void buchi_needs_one_cycle_through_all_labels(void **state)
                            "location:P:b{labels:second}\nlocation:P:c{labels:third}\n"
                            "location:P:d{labels:never}\n"
                            "edge:P:a:a:e\nedge:P:a:b:e\nedge:P:b:c:e\nedge:P:c:b:e\n");
-    const char *arguments =
-        "m.tck --buchi first --buchi second,third --buchi first,second --buchi never";
-    const char *expected = "satisfied satisfied violated violated";
-    expect(1, expected, arguments);
-    assert_string_equal(
-        verdicts(run_expecting(1, MPIRUN " foliot check %s --json --trace some", arguments)),
-        expected);
+    expect(
+        1, "satisfied satisfied violated violated",
+        "m.tck --buchi first --buchi second,third --buchi first,second --buchi never --trace some");
 }
 
 int main(void)

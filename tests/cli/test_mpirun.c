@@ -39,6 +39,21 @@ static void a_run_time_error_is_reported_once(void **state)
     assert_int_equal(count_member(run->json, "ranks"), 3);
 }
 
+/* The only cycle lies beyond the first few checks of the growing graph, and runs over all ranks. */
+static void a_lasso_crosses_ranks(void **state)
+{
+    (void)state;
+    scratch_write("ring.xta",
+                  "clock x; int[0,6000] n; process P() { state a { x <= 1 }, b; init a; trans"
+                  "  a -> a { guard n < 6000; assign n++; },"
+                  "  -> a { guard n == 6000; assign n = 5900, x = 0; }; } system P;");
+    const struct run *run =
+        run_expecting(1, MPIRUN " -n 3 foliot check ring.xta --json --trace-file t.json "
+                                "-q 'n == 9 --> P.b' -q 'n == 9 --> n == 5950'");
+    assert_string_equal(verdicts(run), "violated satisfied");
+    run_expecting(0, "foliot simulate ring.xta --replay t.json");
+}
+
 static const struct run *run_in_two_folders(void)
 {
     return run_expecting(2, MPIRUN " -n 1 -wdir \"$PWD\" foliot explore m.tck : "
@@ -112,6 +127,7 @@ int main(void)
         cmocka_unit_test(answers_do_not_depend_on_ranks),
         cmocka_unit_test(only_one_rank_prints),
         cmocka_unit_test(a_run_time_error_is_reported_once),
+        cmocka_unit_test(a_lasso_crosses_ranks),
         cmocka_unit_test(ranks_must_all_read_the_same_model),
         cmocka_unit_test(sigusr1_stops_all_ranks_cleanly),
         cmocka_unit_test(a_memory_limit_on_one_rank_stops_all),
