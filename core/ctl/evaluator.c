@@ -2,11 +2,9 @@
 
 struct evaluator evaluator_new(struct findings *findings)
 {
-    const struct formula *formula = findings->formula;
     return (struct evaluator){.findings = findings,
-                              .canvas =
-                                  canvas_new(formula->system, findings->simd, findings->lane_bytes,
-                                             formula->clock_count, findings->outlines)};
+                              .canvas = canvas_new(findings->formula, findings->simd,
+                                                   findings->lane_bytes, findings->outlines)};
 }
 
 void evaluator_free(struct evaluator *evaluator)
@@ -67,16 +65,15 @@ static struct points *evaluate_code(struct evaluator *self, const struct term *t
 }
 
 /* Operands after one that decides the whole vertex are not evaluated, and cannot fail. */
-static struct points *evaluate_list(struct evaluator *self, const struct term *term)
+static struct points *evaluate_list(struct evaluator *self, const struct term *term, bool holds)
 {
     struct canvas *canvas = &self->canvas;
-    struct points *points = evaluate_term(self, term->operands[0]);
-    for (size_t i = 1; i < term->count; i++) {
-        if (term->kind == TERM_AND ? points_are_none(points) : points->is_all) {
-            break;
-        }
-        const struct points *next = evaluate_term(self, term->operands[i]);
-        if (term->kind == TERM_AND) {
+    bool needs_all = holds == (term->kind == TERM_AND);
+    struct points *points = evaluate_term(self, term->operands[0], holds);
+    for (size_t i = 1; i < term->count && !(needs_all ? points_are_none(points) : points->is_all);
+         i++) {
+        const struct points *next = evaluate_term(self, term->operands[i], holds);
+        if (needs_all) {
             points_intersect(canvas, points, next);
         } else {
             points_unite(canvas, points, next);
@@ -87,49 +84,50 @@ static struct points *evaluate_list(struct evaluator *self, const struct term *t
     return points;
 }
 
-static struct points *evaluate_fixpoint(struct evaluator *self, const struct term *term)
+/* Gives where the term has the value that is cheaper to find, and sets `*holds` to that. */
+static struct points *evaluate_innermost(struct evaluator *self, const struct term *term,
+                                         bool *holds)
 {
-    const struct solution *solution = findings_solution(self->findings, term);
-    if (term->kind == TERM_DIVERGENT) {
-        return evaluate_term(self, solution->equivalent);
+    *holds = term->kind != TERM_DEADLOCK && term->kind != TERM_ALWAYS;
+    if (term->kind == TERM_DEADLOCK) {
+        return points_live(&self->canvas);
+    }
+    if (term->kind == TERM_CODE) {
+        return evaluate_code(self, term);
     }
     struct points *points = points_new(&self->canvas);
-    points_read(&self->canvas, points, solution->sets[self->vertex]);
-    if (term->kind == TERM_ALWAYS) {
-        points_complement(&self->canvas, points);
+    points->is_all = !term_is_fixpoint(term);
+    if (term->kind == TERM_WATCH) {
+        points_constrain(&self->canvas, points, term->test);
+    } else if (term_is_fixpoint(term)) {
+        points_read(&self->canvas, points,
+                    findings_solution(self->findings, term)->sets[self->vertex]);
     }
     return points;
 }
 
-struct points *evaluate_term(struct evaluator *evaluator, const struct term *term)
+struct points *evaluate_term(struct evaluator *evaluator, const struct term *term, bool holds)
 {
-    struct canvas *canvas = &evaluator->canvas;
     struct points *points = NULL;
+    bool is_where_it_holds = true;
     switch (term->kind) {
-    case TERM_TRUE:
-    case TERM_WATCH:
-        points = points_new(canvas);
-        points->is_all = true;
-        if (term->kind == TERM_WATCH) {
-            points_constrain(canvas, points, term->test);
-        }
-        return points;
-    case TERM_CODE:
-        return evaluate_code(evaluator, term);
-    case TERM_DEADLOCK:
-        return points_deadlocked(canvas);
     case TERM_NOT:
-        points = evaluate_term(evaluator, term->operands[0]);
-        points_complement(canvas, points);
-        return points;
-    case TERM_RESTART:
-        points = evaluate_term(evaluator, term->operands[0]);
-        points_before_restart(canvas, points, term->test.first);
-        return points;
+        return evaluate_term(evaluator, term->operands[0], !holds);
     case TERM_AND:
     case TERM_OR:
-        return evaluate_list(evaluator, term);
+        return evaluate_list(evaluator, term, holds);
+    case TERM_DIVERGENT:
+        return evaluate_term(evaluator, findings_solution(evaluator->findings, term)->equivalent,
+                             holds);
+    case TERM_RESTART:
+        points = evaluate_term(evaluator, term->operands[0], holds);
+        points_before_restart(&evaluator->canvas, points, term->test.first);
+        return points;
     default:
-        return evaluate_fixpoint(evaluator, term);
+        points = evaluate_innermost(evaluator, term, &is_where_it_holds);
+        if (is_where_it_holds != holds) {
+            points_complement(&evaluator->canvas, points);
+        }
+        return points;
     }
 }

@@ -57,7 +57,8 @@ void evaluator_free(struct evaluator *evaluator);
 
 /* Also gives back all sets. False if no run gets there, and nothing can be evaluated. */
 bool evaluator_enter(struct evaluator *evaluator, const struct vertex *vertex);
-/* A new set of the canvas. */
-struct points *evaluate_term(struct evaluator *evaluator, const struct term *term);
+/* A new set of the canvas: where the term has this value. Complements are costly, so they are
+ * taken only of the innermost terms. */
+struct points *evaluate_term(struct evaluator *evaluator, const struct term *term, bool holds);
 /* Notes a fault of the zones too. */
 bool evaluator_is_troubled(struct evaluator *evaluator);

@@ -113,7 +113,7 @@ static size_t read_inbox(struct canvas *canvas, const struct desk *desk)
         points_new(canvas);
     }
     EACH_ENTRY (entry, desk->inbox) {
-        points_read_entry(canvas, canvas->sets->pdata[first + entry_mark(entry)], entry);
+        points_read_foreign(canvas, canvas->sets->pdata[first + entry_mark(entry)], entry);
     }
     return first;
 }
@@ -135,8 +135,8 @@ static void win(struct worker *self, struct vertex *vertex)
     points_before_delay(
         canvas, won,
         vertex->value.word & FLAG_UNRESTRICTED
-            ? &(struct points){.is_all = true}
-            : evaluate_term(&self->evaluator, self->run->fixpoint.term->operands[0]));
+            ? NO_POINTS
+            : evaluate_term(&self->evaluator, self->run->fixpoint.term->operands[0], false));
     grow(self, vertex, known_points(self), won);
 }
 
@@ -150,7 +150,7 @@ static struct points *find_escapes(struct canvas *canvas, struct desk *desk, siz
     ledger_release(&desk->inbox);
     for (uint32_t i = 0; i < scene->destination_count; i++) {
         const struct points *lost = canvas->sets->pdata[heard + i];
-        points_write(canvas, lost, i, &desk->inbox);
+        points_write_foreign(canvas, lost, i, &desk->inbox);
         for (uint32_t k = scene->destinations[i].first_exit; !lost->is_all && k != NO_EXIT;
              k = scene->exits[k].next) {
             points_set(open, false);
@@ -180,21 +180,21 @@ static void lose(struct worker *self, struct vertex *vertex)
     struct canvas *canvas = &self->evaluator.canvas;
     struct desk *desk = desk_of(self, vertex);
     const struct points *known = known_points(self);
-    struct points *kept = points_copy(canvas, known);
-    points_complement(canvas, kept);
-    struct points *lasting = points_idle(canvas, kept);
+    struct points *lasting = points_idle(canvas, known);
     if (lasting->is_all) {
         vertex->value.word |= FLAG_SETTLED;
         return;
     }
     size_t heard = read_inbox(canvas, desk);
-    desk->refuge = kept->is_all ? find_refuge(canvas, heard) : NO_EXIT;
+    desk->refuge = points_are_none(known) ? find_refuge(canvas, heard) : NO_EXIT;
     if (desk->refuge != NO_EXIT) {
         return;
     }
     points_unite(canvas, lasting, find_escapes(canvas, desk, heard));
     points_unite(canvas, lasting, points_time_locked(canvas));
-    points_before_delay(canvas, lasting, kept);
+    points_tidy(canvas, lasting);
+    points_before_delay(canvas, lasting, known);
+    points_tidy(canvas, lasting);
     points_complement(canvas, lasting);
     grow(self, vertex, known, lasting);
 }
@@ -202,20 +202,20 @@ static void lose(struct worker *self, struct vertex *vertex)
 static void seed_next(struct worker *self, struct vertex *vertex, const struct term *term)
 {
     vertex->value.word |= FLAG_UNRESTRICTED;
-    points_write(&self->evaluator.canvas, evaluate_term(&self->evaluator, term->operands[0]), 0,
-                 &desk_of(self, vertex)->outbox);
+    points_write(&self->evaluator.canvas, evaluate_term(&self->evaluator, term->operands[0], true),
+                 0, &desk_of(self, vertex)->outbox);
 }
 
 static void seed_until(struct worker *self, struct vertex *vertex, const struct term *term)
 {
     struct canvas *canvas = &self->evaluator.canvas;
-    struct points *won = evaluate_term(&self->evaluator, term->operands[1]);
+    struct points *won = evaluate_term(&self->evaluator, term->operands[1], true);
     if (!won->is_all) {
-        const struct points *within = evaluate_term(&self->evaluator, term->operands[0]);
-        vertex->value.word |= within->is_all            ? FLAG_UNRESTRICTED
-                              : points_are_none(within) ? FLAG_SETTLED
-                                                        : 0;
-        points_before_delay(canvas, won, within);
+        const struct points *barred = evaluate_term(&self->evaluator, term->operands[0], false);
+        vertex->value.word |= points_are_none(barred) ? FLAG_UNRESTRICTED
+                              : barred->is_all        ? FLAG_SETTLED
+                                                      : 0;
+        points_before_delay(canvas, won, barred);
     }
     grow(self, vertex, points_new(canvas), won);
 }
@@ -223,8 +223,7 @@ static void seed_until(struct worker *self, struct vertex *vertex, const struct 
 static void seed_always(struct worker *self, struct vertex *vertex, const struct term *term)
 {
     struct canvas *canvas = &self->evaluator.canvas;
-    struct points *lost = evaluate_term(&self->evaluator, term->operands[0]);
-    points_complement(canvas, lost);
+    struct points *lost = evaluate_term(&self->evaluator, term->operands[0], false);
     grow(self, vertex, points_new(canvas), lost);
     if (!(vertex->value.word & FLAG_SETTLED)) {
         lose(self, vertex);
@@ -355,7 +354,7 @@ static enum change seek(void *context, struct vertex *vertex, state_id name)
     (void)name;
     struct worker *self = context;
     if (evaluator_enter(&self->evaluator, vertex) &&
-        !points_are_none(evaluate_term(&self->evaluator, self->run->fixpoint.term))) {
+        !points_are_none(evaluate_term(&self->evaluator, self->run->fixpoint.term, true))) {
         atomic_store(&self->run->is_decided, true);
     }
     return conclude(self, false);

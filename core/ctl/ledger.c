@@ -49,48 +49,28 @@ static uint64_t *extend(struct zone_space *space, struct ledger **ledger, size_t
     return (*ledger)->words + length;
 }
 
-static uint64_t packed(struct zone_space *space, size_t x, size_t y, dbm_bound bound)
+static uint64_t packed(struct zone_space *space, struct clock_test test)
 {
-    uint64_t word = (uint64_t)bound << BOUND_SHIFT | x << CLOCK_BITS | y;
-    if ((int64_t)word >> BOUND_SHIFT != bound) {
+    uint64_t word = (uint64_t)test.bound << BOUND_SHIFT | test.first << CLOCK_BITS | test.second;
+    if ((int64_t)word >> BOUND_SHIFT != test.bound) {
         space->fault = ZONE_FAULT_OVERFLOW;
     }
     return word;
 }
 
-/* Returns their number. `out` may be NULL. */
-static size_t write_bounds(struct zone_space *space, const struct zone *zone, uint64_t *out)
-{
-    const struct zone_space lanes = *space;
-    size_t count = 0;
-    for (size_t x = 0; x < lanes.dimension; x++) {
-        dbm_bound upper = zone_get(&lanes, zone, x, 0);
-        for (size_t y = 0; y < lanes.dimension; y++) {
-            dbm_bound bound = zone_get(&lanes, zone, x, y);
-            dbm_bound implied = x == 0 || x == y ? DBM_ZERO
-                                : y == 0 || upper == DBM_INFINITY
-                                    ? DBM_INFINITY
-                                    : dbm_add(upper, zone_get(&lanes, zone, 0, y));
-            if (bound < implied && out) {
-                out[count] = packed(space, x, y, bound);
-            }
-            count += bound < implied;
-        }
-    }
-    return count;
-}
-
 void ledger_add(struct zone_space *space, struct ledger **ledger, uint32_t mark,
-                const struct zone *zone)
+                const struct clock_test *bounds, size_t count)
 {
-    if (!*ledger && !zone && mark == 0) {
+    if (!*ledger && count == 0 && mark == 0) {
         *ledger = ledger_of_all();
         return;
     }
-    size_t count = zone ? write_bounds(space, zone, NULL) : 0;
     uint64_t *entry = extend(space, ledger, 1 + count);
     if (entry) {
-        *entry = entry_head(mark, count ? write_bounds(space, zone, entry + 1) : 0);
+        entry[0] = entry_head(mark, count);
+        for (size_t i = 0; i < count; i++) {
+            entry[1 + i] = packed(space, bounds[i]);
+        }
     }
 }
 
@@ -130,18 +110,12 @@ size_t ledger_take(struct ledger **ledger, uint64_t *out, size_t room)
     return length;
 }
 
-struct clock_test entry_bound(const uint64_t *entry, size_t index)
+bool entry_constrain(struct zone_space *space, const uint64_t *entry, struct zone *zone)
 {
-    uint64_t word = entry[1 + index];
-    return (struct clock_test){word >> CLOCK_BITS & CLOCK_MASK, word & CLOCK_MASK,
-                               (int64_t)word >> BOUND_SHIFT};
-}
-
-void entry_to_zone(struct zone_space *space, const uint64_t *entry, struct zone *zone)
-{
-    zone_unbounded(space, zone);
-    for (size_t i = 0; i < entry_bound_count(entry); i++) {
-        struct clock_test test = entry_bound(entry, i);
-        zone_constrain(space, zone, test.first, test.second, test.bound);
+    bool is_left = true;
+    for (size_t i = 1; is_left && i < entry_length(entry); i++) {
+        is_left = zone_constrain(space, zone, entry[i] >> CLOCK_BITS & CLOCK_MASK,
+                                 entry[i] & CLOCK_MASK, (int64_t)entry[i] >> BOUND_SHIFT);
     }
+    return is_left;
 }

@@ -1,8 +1,8 @@
 /* ledger.h: a list of marked zones, as they are stored and sent.
  *
- * An entry is a word with its mark and its length, then a word for each bound that does not follow
- * from the bounds of single clocks. It does not depend on the lanes. An entry without bounds stands
- * for all points. NULL is an empty ledger. A lack of memory sets the space's fault. */
+ * An entry is a word with its mark and its length, then a word for each of some bounds. It does not
+ * depend on the lanes. An entry without bounds stands for all points. NULL is an empty ledger. A
+ * lack of memory sets the space's fault. */
 #pragma once
 
 #include "core/eval/machine.h"
@@ -16,9 +16,8 @@ struct ledger {
 /* Leaves it empty. */
 void ledger_release(struct ledger **ledger);
 
-/* A NULL zone stands for all points. */
 void ledger_add(struct zone_space *space, struct ledger **ledger, uint32_t mark,
-                const struct zone *zone);
+                const struct clock_test *bounds, size_t count);
 /* These append the entries in `length` words. The first gives their copy, or NULL. */
 uint64_t *ledger_append(struct zone_space *space, struct ledger **ledger, const uint64_t *entries,
                         size_t length);
@@ -52,9 +51,8 @@ static inline size_t entry_greatest_length(size_t clock_count)
     return 1 + clock_count * clock_count;
 }
 
-struct clock_test entry_bound(const uint64_t *entry, size_t index);
-/* Fills the buffer. */
-void entry_to_zone(struct zone_space *space, const uint64_t *entry, struct zone *zone);
+/* False if nothing is left of the zone. */
+bool entry_constrain(struct zone_space *space, const uint64_t *entry, struct zone *zone);
 
 #define EACH_ENTRY(entry, ledger)                                                                  \
     for (const uint64_t *entry = (ledger) ? (ledger)->words : NULL;                                \

@@ -1,5 +1,7 @@
 #include "core/ctl/points.h"
 
+#include "core/ctl/gist.h"
+
 #include <stdlib.h>
 
 static void free_points(void *points)
@@ -8,20 +10,26 @@ static void free_points(void *points)
     g_free(points);
 }
 
-struct canvas canvas_new(const struct system *system, enum simd simd, size_t lane_bytes,
-                         size_t clock_count, const struct search *outlines)
+struct canvas canvas_new(const struct formula *formula, enum simd simd, size_t lane_bytes,
+                         const struct search *outlines)
 {
+    size_t clock_count = formula->clock_count;
     struct zone_space *space = zone_space_new(simd, lane_bytes, clock_count);
     struct zone *zone = space ? zone_new(space) : NULL;
     g_assert(zone);
-    return (struct canvas){scene_new(system, simd, space, outlines), space, zone,
-                           g_ptr_array_new_with_free_func(free_points), 0};
+    return (struct canvas){.scene = scene_new(formula->system, simd, space, outlines),
+                           .space = space,
+                           .largest_constant = formula->largest_constant + 1,
+                           .zone = zone,
+                           .bounds = g_new(struct clock_test, clock_count * clock_count),
+                           .sets = g_ptr_array_new_with_free_func(free_points)};
 }
 
 void canvas_free(struct canvas *canvas)
 {
     g_ptr_array_unref(canvas->sets);
     free(canvas->zone);
+    g_free(canvas->bounds);
     scene_free(canvas->scene);
 }
 
@@ -63,6 +71,12 @@ static const struct zone *domain(struct canvas *canvas)
 {
     scene_survey(canvas->scene);
     return canvas->scene->domain;
+}
+
+static bool may_delay(struct canvas *canvas)
+{
+    scene_survey(canvas->scene);
+    return canvas->scene->may_delay;
 }
 
 static struct zone *copy_of(struct canvas *canvas, const struct zone *zone)
@@ -168,31 +182,20 @@ void points_before_restart(struct canvas *canvas, struct points *points, uint32_
     points_tidy(canvas, points);
 }
 
-void points_before_delay(struct canvas *canvas, struct points *points, const struct points *within)
+void points_before_delay(struct canvas *canvas, struct points *points, const struct points *barred)
 {
-    points_intersect(canvas, points, within);
-    if (points->is_all || points_are_none(points)) {
+    if (points->is_all || points_are_none(points) || barred->is_all || !may_delay(canvas)) {
+        points_subtract(canvas, points, barred);
         return;
     }
-    scene_survey(canvas->scene);
-    if (!canvas->scene->may_delay) {
-        return;
-    }
-    /* No delay leaves a convex set and comes back. */
-    if (within->is_all || within->zones.count == 1) {
+    if (points_are_none(barred)) {
         federation_down(canvas->space, &points->zones);
-        federation_intersect_zone(
-            canvas->space, &points->zones,
-            within->is_all ? domain(canvas) : federation_zone(canvas->space, &within->zones, 0));
-        return;
+    } else {
+        federation_timed_predecessors(canvas->space, &points_new(canvas)->zones, &points->zones,
+                                      &barred->zones);
+        replace_by_last(canvas, points);
     }
-    struct points *outside = points_copy(canvas, within);
-    points_complement(canvas, outside);
-    federation_timed_predecessors(canvas->space, &points_new(canvas)->zones, &points->zones,
-                                  &outside->zones);
-    replace_by_last(canvas, points);
     federation_intersect_zone(canvas->space, &points->zones, domain(canvas));
-    canvas->height--;
 }
 
 void points_add_guard(struct canvas *canvas, struct points *points, const struct exit *exit)
@@ -229,18 +232,18 @@ static struct points *with_action(struct canvas *canvas)
     return points;
 }
 
-struct points *points_deadlocked(struct canvas *canvas)
+struct points *points_live(struct canvas *canvas)
 {
     struct scene *scene = canvas->scene;
     scene_list_exits(scene);
     for (size_t i = 0; i < scene->destination_count; i++) {
         if (scene->destinations[i].is_certain) {
-            return points_new(canvas);
+            return points_copy(canvas, &(struct points){.is_all = true});
         }
     }
     struct points *points = with_action(canvas);
-    points_before_delay(canvas, points, &(struct points){.is_all = true});
-    points_complement(canvas, points);
+    points_before_delay(canvas, points, NO_POINTS);
+    points_tidy(canvas, points);
     return points;
 }
 
@@ -264,15 +267,13 @@ struct points *points_time_locked(struct canvas *canvas)
     return points;
 }
 
-struct points *points_idle(struct canvas *canvas, const struct points *within)
+struct points *points_idle(struct canvas *canvas, const struct points *barred)
 {
-    scene_survey(canvas->scene);
-    if (!canvas->scene->may_delay || canvas->scene->ceiling_count) {
+    if (!may_delay(canvas) || canvas->scene->ceiling_count) {
         return points_new(canvas);
     }
-    struct points *points = points_copy(canvas, within);
-    points_complement(canvas, points);
-    points_before_delay(canvas, points, &(struct points){.is_all = true});
+    struct points *points = points_copy(canvas, barred);
+    points_before_delay(canvas, points, NO_POINTS);
     points_complement(canvas, points);
     return points;
 }
@@ -283,11 +284,19 @@ bool points_hold_zero(struct canvas *canvas, const struct points *points)
     return points->is_all || federation_includes_zone(canvas->space, &points->zones, canvas->zone);
 }
 
-void points_read_entry(struct canvas *canvas, struct points *points, const uint64_t *entry)
+static void add_entry(struct canvas *canvas, struct points *points, const uint64_t *entry,
+                      bool is_foreign)
 {
     points->is_all |= entry_bound_count(entry) == 0;
-    if (!points->is_all) {
-        entry_to_zone(canvas->space, entry, canvas->zone);
+    if (points->is_all) {
+        return;
+    }
+    if (is_foreign) {
+        zone_unbounded(canvas->space, canvas->zone);
+    } else {
+        copy_of(canvas, domain(canvas));
+    }
+    if (entry_constrain(canvas->space, entry, canvas->zone)) {
         federation_add(canvas->space, &points->zones, canvas->zone);
     }
 }
@@ -295,16 +304,56 @@ void points_read_entry(struct canvas *canvas, struct points *points, const uint6
 void points_read(struct canvas *canvas, struct points *points, const struct ledger *ledger)
 {
     EACH_ENTRY (entry, ledger) {
-        points_read_entry(canvas, points, entry);
+        add_entry(canvas, points, entry, false);
+    }
+}
+
+void points_read_foreign(struct canvas *canvas, struct points *points, const uint64_t *entry)
+{
+    add_entry(canvas, points, entry, true);
+}
+
+size_t canvas_find_bounds(struct canvas *canvas, const struct zone *zone)
+{
+    zone_unbounded(canvas->space, canvas->zone);
+    return zone_gist(canvas->space, zone, canvas->zone, canvas->bounds);
+}
+
+/* Fixpoints end because sets are unions of regions. Large constants could spoil that outside the
+ * domain, so a zone that has one keeps all its bounds. */
+static size_t find_own_bounds(struct canvas *canvas, const struct zone *zone)
+{
+    size_t count = zone_gist(canvas->space, zone, copy_of(canvas, domain(canvas)), canvas->bounds);
+    for (size_t i = 0; i < count; i++) {
+        if (llabs(dbm_constant(canvas->bounds[i].bound)) > canvas->largest_constant) {
+            return canvas_find_bounds(canvas, zone);
+        }
+    }
+    return count;
+}
+
+static void write_with(struct canvas *canvas, const struct points *points, uint32_t mark,
+                       struct ledger **ledger,
+                       size_t (*find_bounds)(struct canvas *canvas, const struct zone *zone))
+{
+    struct zone_space *space = canvas->space;
+    if (points->is_all) {
+        ledger_add(space, ledger, mark, NULL, 0);
+    }
+    for (size_t i = 0; !points->is_all && i < points->zones.count; i++) {
+        size_t count = find_bounds(canvas, federation_zone(space, &points->zones, i));
+        ledger_add(space, ledger, mark, canvas->bounds, count);
     }
 }
 
 void points_write(struct canvas *canvas, const struct points *points, uint32_t mark,
                   struct ledger **ledger)
 {
-    struct zone_space *space = canvas->space;
-    for (size_t i = 0; i < (points->is_all ? 1 : points->zones.count); i++) {
-        ledger_add(space, ledger, mark,
-                   points->is_all ? NULL : federation_zone(space, &points->zones, i));
-    }
+    write_with(canvas, points, mark, ledger, find_own_bounds);
+}
+
+void points_write_foreign(struct canvas *canvas, const struct points *points, uint32_t mark,
+                          struct ledger **ledger)
+{
+    write_with(canvas, points, mark, ledger, canvas_find_bounds);
 }

@@ -2,6 +2,7 @@
  * cost no work on zones. The first set of a call is the one that changes. */
 #pragma once
 
+#include "core/ctl/formula.h"
 #include "core/ctl/ledger.h"
 #include "core/ctl/scene.h"
 
@@ -10,18 +11,25 @@ struct points {
     struct federation zones;
 };
 
+#define NO_POINTS (&(const struct points){.is_all = false})
+
 /* A scene, with scratch space for sets. For one thread. */
 struct canvas {
     struct scene *scene;
     struct zone_space *space;
+    int64_t largest_constant;
     struct zone *zone;
+    struct clock_test *bounds; /* after canvas_find_bounds */
     GPtrArray *sets;
     size_t height; /* the sets in use; lower it again to give them back */
 };
 
-struct canvas canvas_new(const struct system *system, enum simd simd, size_t lane_bytes,
-                         size_t clock_count, const struct search *outlines);
+struct canvas canvas_new(const struct formula *formula, enum simd simd, size_t lane_bytes,
+                         const struct search *outlines);
 void canvas_free(struct canvas *canvas);
+
+/* The bounds that define a zone, and their number. */
+size_t canvas_find_bounds(struct canvas *canvas, const struct zone *zone);
 
 /* An empty set. */
 struct points *points_new(struct canvas *canvas);
@@ -51,8 +59,8 @@ void points_complement(struct canvas *canvas, struct points *points);
 
 /* The points that are in the set once the clock is set to 0. */
 void points_before_restart(struct canvas *canvas, struct points *points, uint32_t clock);
-/* The points that can wait, without leaving `within`, until they are in the set. */
-void points_before_delay(struct canvas *canvas, struct points *points, const struct points *within);
+/* The points that can wait until they are in the set, and never touch `barred`. */
+void points_before_delay(struct canvas *canvas, struct points *points, const struct points *barred);
 
 /* These add the points at which an exit is possible, and those from which it leads into a set of
  * its destination. */
@@ -60,16 +68,21 @@ void points_add_guard(struct canvas *canvas, struct points *points, const struct
 void points_add_before_exit(struct canvas *canvas, struct points *points, const struct exit *exit,
                             const struct points *after);
 
-/* These give new sets. The points at which no action is possible now or later; those that allow
- * neither an action nor a delay; and those that can wait for ever without leaving `within`. */
-struct points *points_deadlocked(struct canvas *canvas);
+/* These give new sets. The points at which an action is possible now or later; those that allow
+ * neither an action nor a delay; and those that can wait for ever and never touch `barred`. */
+struct points *points_live(struct canvas *canvas);
 struct points *points_time_locked(struct canvas *canvas);
-struct points *points_idle(struct canvas *canvas, const struct points *within);
+struct points *points_idle(struct canvas *canvas, const struct points *barred);
 
 bool points_hold_zero(struct canvas *canvas, const struct points *points);
 
-/* These add the points of entries, whatever their marks. The set may be one of another state. */
-void points_read_entry(struct canvas *canvas, struct points *points, const uint64_t *entry);
+/* Entries leave out the bounds of their state's domain. That keeps them short, and keeps those
+ * bounds from cutting up the sets of other states. Reading adds to the set, whatever the marks. */
 void points_read(struct canvas *canvas, struct points *points, const struct ledger *ledger);
 void points_write(struct canvas *canvas, const struct points *points, uint32_t mark,
                   struct ledger **ledger);
+
+/* The same for a set of another state, which is then right only within that one's domain. */
+void points_read_foreign(struct canvas *canvas, struct points *points, const uint64_t *entry);
+void points_write_foreign(struct canvas *canvas, const struct points *points, uint32_t mark,
+                          struct ledger **ledger);

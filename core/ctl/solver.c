@@ -162,13 +162,14 @@ static const struct vertex *find_vertex(const struct solver *self, const uint64_
     return graph_find_vertex(self->graph, words, (uint32_t)system_tag_bytes(system) / 2);
 }
 
-struct ledger *solver_fetch(struct solver *solver, const struct term *term, const uint64_t *words)
+struct ledger *solver_fetch(struct solver *solver, const struct term *term, bool holds,
+                            const uint64_t *words)
 {
     solve(solver, term, false);
     const struct vertex *vertex = find_vertex(solver, words);
     struct ledger *ledger = NULL;
     if (vertex && !solver_has_failed(solver) && evaluator_enter(&solver->evaluator, vertex)) {
-        points_write(&solver->evaluator.canvas, evaluate_term(&solver->evaluator, term), 0,
+        points_write(&solver->evaluator.canvas, evaluate_term(&solver->evaluator, term, holds), 0,
                      &ledger);
     }
     return share(solver, ledger);
@@ -208,11 +209,13 @@ bool solver_holds_at_start(struct solver *solver, const struct term *term, const
         return !decisive;
     }
     solve(solver, term, true);
-    struct ledger *ledger = solver_fetch(solver, term, words);
+    struct ledger *ledger = solver_fetch(solver, term, true, words);
     struct canvas *canvas = &solver->evaluator.canvas;
     canvas->height = 0;
     struct points *points = points_new(canvas);
-    points_read(canvas, points, ledger);
+    EACH_ENTRY (entry, ledger) {
+        points_read_foreign(canvas, points, entry);
+    }
     ledger_release(&ledger);
     return points_hold_zero(canvas, points);
 }

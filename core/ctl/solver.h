@@ -30,8 +30,9 @@ bool solver_has_failed(const struct solver *solver);
 bool solver_holds_at_start(struct solver *solver, const struct term *term, const uint64_t *words);
 
 /* These give a ledger to release, which is empty for a state that was not reached. The first has
- * the points where a term holds. The second has the history of a TERM_UNTIL, as in struct
+ * the points where a term has a value. The second has the history of a TERM_UNTIL, as in struct
  * fixpoint; `is_from_start` says that it will be followed only from the initial state. */
-struct ledger *solver_fetch(struct solver *solver, const struct term *term, const uint64_t *words);
+struct ledger *solver_fetch(struct solver *solver, const struct term *term, bool holds,
+                            const uint64_t *words);
 struct ledger *solver_fetch_history(struct solver *solver, const struct term *term,
                                     bool is_from_start, const uint64_t *words);

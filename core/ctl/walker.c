@@ -41,8 +41,7 @@ static GHashTable *table_of_bytes(GDestroyNotify free_value)
 
 struct walker walker_new(const struct formula *formula, enum simd simd, size_t start)
 {
-    struct canvas canvas =
-        canvas_new(formula->system, simd, ZONE_WIDEST_LANE, formula->clock_count, NULL);
+    struct canvas canvas = canvas_new(formula, simd, ZONE_WIDEST_LANE, NULL);
     struct walker self = {
         .canvas = canvas,
         .zone = zone_new(canvas.space),
@@ -78,13 +77,10 @@ void walker_restart_watch(struct walker *walker, uint32_t watch)
 
 static void require(struct walker *self, const struct zone *zone)
 {
-    struct ledger *bounds = NULL;
     zone_intersect(self->canvas.space, self->zone, zone);
-    ledger_add(self->canvas.space, &bounds, 0, zone);
-    for (size_t i = 0; bounds && i < entry_bound_count(bounds->words); i++) {
-        plan_require(self->plan, entry_bound(bounds->words, i));
+    for (size_t i = 0, count = canvas_find_bounds(&self->canvas, zone); i < count; i++) {
+        plan_require(self->plan, self->canvas.bounds[i]);
     }
-    ledger_release(&bounds);
 }
 
 /* A zone of the set that meets the present one, or NULL. */
@@ -110,16 +106,16 @@ bool walker_be_in(struct walker *walker, struct points *points)
     return zone != NULL;
 }
 
-/* The goal is convex and lies in `within`. So if one delay into it is safe, all are. */
-static bool wait_for_zone(struct walker *self, const struct zone *goal, const struct points *within)
+/* The goal is convex and lies outside `barred`. So if one delay into it is safe, all are. */
+static bool wait_for_zone(struct walker *self, const struct zone *goal, const struct points *barred)
 {
     struct canvas *canvas = &self->canvas;
     struct points *ready = points_new(canvas);
     federation_add(canvas->space, &ready->zones, goal);
-    points_before_delay(canvas, ready, within);
+    points_before_delay(canvas, ready, barred);
     const struct zone *start = find_meeting(self, ready);
     if (start && canvas->scene->may_delay) {
-        if (!within->is_all) {
+        if (!points_are_none(barred)) {
             require(self, start);
         }
         zone_up(canvas->space, self->zone);
@@ -132,15 +128,15 @@ static bool wait_for_zone(struct walker *self, const struct zone *goal, const st
     return start != NULL;
 }
 
-bool walker_wait_for(struct walker *walker, const struct points *goal, const struct points *within)
+bool walker_wait_for(struct walker *walker, const struct points *goal, const struct points *barred)
 {
     struct canvas *canvas = &walker->canvas;
     struct points *allowed = points_copy(canvas, goal);
-    points_intersect(canvas, allowed, within);
+    points_subtract(canvas, allowed, barred);
     const struct federation *zones = points_zones(canvas, allowed);
     bool is_there = false;
     for (size_t i = 0; !is_there && i < zones->count; i++) {
-        is_there = wait_for_zone(walker, federation_zone(canvas->space, zones, i), within);
+        is_there = wait_for_zone(walker, federation_zone(canvas->space, zones, i), barred);
     }
     canvas->height--;
     return is_there;
@@ -156,7 +152,7 @@ static void take(struct walker *self, uint32_t exit)
 }
 
 bool walker_move_to(struct walker *walker, uint32_t destination, const struct points *goal,
-                    const struct points *within)
+                    const struct points *barred)
 {
     struct canvas *canvas = &walker->canvas;
     const struct scene *scene = canvas->scene;
@@ -165,7 +161,7 @@ bool walker_move_to(struct walker *walker, uint32_t destination, const struct po
     for (; exit != NO_EXIT; exit = scene->exits[exit].next) {
         points_set(before, false);
         points_add_before_exit(canvas, before, &scene->exits[exit], goal);
-        if (walker_wait_for(walker, before, within)) {
+        if (walker_wait_for(walker, before, barred)) {
             take(walker, exit);
             break;
         }

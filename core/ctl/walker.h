@@ -22,11 +22,12 @@ void walker_free(struct walker *walker);
 void walker_restart_watch(struct walker *walker, uint32_t watch);
 
 /* Each of these does nothing and gives false if no point of the zone can. Be in a set now; wait
- * until it is in one; wait, and take an action into a set of the destination. */
+ * until it is in one; wait, and take an action into a set of the destination. Waiting never
+ * touches `barred`. */
 bool walker_be_in(struct walker *walker, struct points *points);
-bool walker_wait_for(struct walker *walker, const struct points *goal, const struct points *within);
+bool walker_wait_for(struct walker *walker, const struct points *goal, const struct points *barred);
 bool walker_move_to(struct walker *walker, uint32_t destination, const struct points *goal,
-                    const struct points *within);
+                    const struct points *barred);
 
 /* Call it right after an action. If an earlier call met an equivalent state and zone, the plan
  * loops from there, and it gives true. Of the watches only one counts, if `watched` tests it. */

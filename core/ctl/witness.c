@@ -14,22 +14,31 @@ struct guide {
     size_t overdue_since; /* one more than the step after which a missed deadline began; or 0 */
 };
 
-static struct points *fetch_at(struct guide *self, const struct term *term, const uint64_t *words)
+static struct points *fetch(struct guide *self, const struct term *term, bool holds)
 {
-    struct ledger *ledger = solver_fetch(self->solver, term, words);
-    struct points *points = points_new(&self->walker.canvas);
-    points_read(&self->walker.canvas, points, ledger);
+    struct canvas *canvas = &self->walker.canvas;
+    struct ledger *ledger = solver_fetch(self->solver, term, holds, canvas->scene->words);
+    struct points *points = points_new(canvas);
+    points_read(canvas, points, ledger);
     ledger_release(&ledger);
     return points;
 }
 
-static struct points *fetch(struct guide *self, const struct term *term)
+static struct points *fetch_after(struct guide *self, const struct term *term, uint32_t destination)
 {
-    return fetch_at(self, term, self->walker.canvas.scene->words);
+    struct canvas *canvas = &self->walker.canvas;
+    struct ledger *ledger =
+        solver_fetch(self->solver, term, true, scene_target(canvas->scene, destination));
+    struct points *points = points_new(canvas);
+    EACH_ENTRY (entry, ledger) {
+        points_read_foreign(canvas, points, entry);
+    }
+    ledger_release(&ledger);
+    return points;
 }
 
 /* Tries first the states that a loop could close at. */
-static bool step_into(struct guide *self, const struct term *goal, const struct points *within)
+static bool step_into(struct guide *self, const struct term *goal, const struct points *barred)
 {
     struct walker *walker = &self->walker;
     struct scene *scene = walker->canvas.scene;
@@ -39,8 +48,7 @@ static bool step_into(struct guide *self, const struct term *goal, const struct 
             if (walker_has_marked(walker, i) != wants_marked) {
                 continue;
             }
-            bool has_moved =
-                walker_move_to(walker, i, fetch_at(self, goal, scene_target(scene, i)), within);
+            bool has_moved = walker_move_to(walker, i, fetch_after(self, goal, i), barred);
             walker->canvas.height--;
             if (has_moved) {
                 return true;
@@ -68,7 +76,7 @@ static void free_ledger(void *ledger)
 }
 
 /* Moves into the earliest zone of the term's history that it can. */
-static bool step_nearer(struct guide *self, const struct term *until, const struct points *within)
+static bool step_nearer(struct guide *self, const struct term *until, const struct points *barred)
 {
     struct canvas *canvas = &self->walker.canvas;
     g_autoptr(GPtrArray) histories = g_ptr_array_new_with_free_func(free_ledger);
@@ -88,8 +96,8 @@ static bool step_nearer(struct guide *self, const struct term *until, const stru
     for (size_t i = 0; !has_moved && i < options->len; i++) {
         struct option option = g_array_index(options, struct option, i);
         points_set(goal, false);
-        points_read_entry(canvas, goal, option.entry);
-        has_moved = walker_move_to(&self->walker, option.destination, goal, within);
+        points_read_foreign(canvas, goal, option.entry);
+        has_moved = walker_move_to(&self->walker, option.destination, goal, barred);
     }
     return has_moved;
 }
@@ -98,31 +106,32 @@ static bool reach_goal(struct guide *self, const struct term *until)
 {
     while (!solver_has_failed(self->solver) && !self->walker.canvas.space->fault) {
         self->walker.canvas.height = 0;
-        const struct points *within = fetch(self, until->operands[0]);
-        if (walker_wait_for(&self->walker, fetch(self, until->operands[1]), within)) {
+        const struct points *barred = fetch(self, until->operands[0], false);
+        if (walker_wait_for(&self->walker, fetch(self, until->operands[1], true), barred)) {
             return true;
         }
-        if (!step_nearer(self, until, within)) {
+        if (!step_nearer(self, until, barred)) {
             break;
         }
     }
     return false;
 }
 
-static bool end_at(struct guide *self, const struct points *goal, const struct points *within,
+static bool end_at(struct guide *self, const struct points *goal, const struct points *barred,
                    enum trace_ending ending)
 {
     self->ending = ending;
-    return walker_wait_for(&self->walker, goal, within);
+    return walker_wait_for(&self->walker, goal, barred);
 }
 
-static bool try_to_end(struct guide *self, const struct term *always, const struct points *within)
+static bool try_to_end(struct guide *self, const struct term *always, const struct points *barred)
 {
     struct canvas *canvas = &self->walker.canvas;
-    return (always->enough && end_at(self, fetch(self, always->enough), within, ENDING_STATE)) ||
-           end_at(self, points_idle(canvas, within), within, ENDING_IDLE) ||
+    return (always->enough &&
+            end_at(self, fetch(self, always->enough, true), barred, ENDING_STATE)) ||
+           end_at(self, points_idle(canvas, barred), barred, ENDING_IDLE) ||
            (always->kind == TERM_ALWAYS &&
-            end_at(self, points_time_locked(canvas), within, ENDING_TIME_LOCK));
+            end_at(self, points_time_locked(canvas), barred, ENDING_TIME_LOCK));
 }
 
 /* For a TERM_DIVERGENT: lets at least one unit of time pass. */
@@ -142,11 +151,11 @@ static bool stay_for_ever(struct guide *self, const struct term *always)
     self->has_set_out = true;
     while (plan_mark(walker->plan).steps - first_step < MAX_LASSO_STEPS) {
         walker->canvas.height = 0;
-        const struct points *within = fetch(self, always);
-        if (try_to_end(self, always, within)) {
+        const struct points *barred = fetch(self, always, false);
+        if (try_to_end(self, always, barred)) {
             return true;
         }
-        if (!step_into(self, always, within)) {
+        if (!step_into(self, always, barred)) {
             return false;
         }
         if (walker_close_loop(walker, watched)) {
@@ -187,11 +196,7 @@ static bool show_list(struct guide *self, const struct term *list, bool holds)
         }
         if (!all_agree) {
             self->walker.canvas.height = 0;
-            struct points *points = fetch(self, operand);
-            if (!holds) {
-                points_complement(&self->walker.canvas, points);
-            }
-            if (walker_be_in(&self->walker, points)) {
+            if (walker_be_in(&self->walker, fetch(self, operand, holds))) {
                 return show(self, operand, holds);
             }
         }
@@ -215,7 +220,7 @@ static bool show(struct guide *self, const struct term *term, bool holds)
         walker_restart_watch(&self->walker, term->test.first);
         return show(self, term->operands[0], holds);
     case TERM_NEXT:
-        is_there = step_into(self, term->operands[0], &(struct points){.is_all = true});
+        is_there = step_into(self, term->operands[0], NO_POINTS);
         break;
     case TERM_UNTIL:
         is_there = reach_goal(self, term);
