@@ -19,6 +19,11 @@ static bool take_json(struct options *options, const char *value G_GNUC_UNUSED)
     return options->json = true;
 }
 
+static bool take_stats(struct options *options, const char *value G_GNUC_UNUSED)
+{
+    return options->stats = true;
+}
+
 static bool take_no_queries(struct options *options, const char *value G_GNUC_UNUSED)
 {
     return options->no_queries = true;
@@ -209,6 +214,7 @@ static const struct option_entry entries[] = {
     {OPTIONS_COMMON, 'D', "define", "NAME=VALUE", "Override a constant of the model", NULL,
      take_definition},
     {OPTIONS_COMMON, 0, "json", NULL, "Print one JSON document", NULL, take_json},
+    {OPTIONS_COMMON, 0, "stats", NULL, "Show where the time and the memory went", NULL, take_stats},
     {OPTIONS_COMMON, 0, "threads", "N", "Threads on each rank (default: the usable cores)",
      "a number from 1 to 1024", take_threads},
     {OPTIONS_COMMON, 0, "time-limit", "SECONDS", "Give up on a query after this long",

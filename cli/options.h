@@ -24,7 +24,7 @@ struct options {
     uint64_t steps; /* of a random run, or 0 */
     bool has_seed, shows_whole_traces;
     bool shows_summary, hides_progress; /* for a peer's flags */
-    bool json, no_queries, help, version;
+    bool json, stats, no_queries, help, version;
     struct check_settings settings; /* no threads or memory limit: the machine decides */
 };
 

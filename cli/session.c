@@ -114,6 +114,7 @@ static void complete_settings(struct session *session)
     }
     search->transport = cluster_transport(session->cluster);
     search->interrupt = session->interrupt;
+    search->profile = session->options.stats ? &session->profile : NULL;
     if (!session->options.hides_progress) {
         console_follow(&session->console, search);
     }
@@ -131,14 +132,21 @@ static enum status run_command(struct session *session, const struct command *co
         console_print(&session->console, VERSION_LINE);
         return STATUS_OK;
     }
+    double start = machine_seconds();
     if (!read_input(session, command)) {
         return STATUS_ERROR;
     }
+    session->reading_seconds = machine_seconds() - start;
     for (size_t i = 0; i < session->queries.count; i++) {
         console_complain(&session->console, session->queries.queries[i].diagnostics);
     }
     complete_settings(session);
-    return command->run(session);
+    enum status status = command->run(session);
+    if (session->options.stats && !session->options.json) {
+        struct run_facts run = session_facts(session);
+        console_report(&session->console, report_usage_text(&run));
+    }
+    return status;
 }
 
 enum status session_run(struct session *session, int argc, char **argv)
@@ -158,9 +166,24 @@ enum status session_run(struct session *session, int argc, char **argv)
     return status;
 }
 
+static struct usage gather_usage(struct session *session)
+{
+    struct usage usage = {.is_known = session->options.stats,
+                          .reading_seconds = session->reading_seconds};
+    for (size_t i = 0; usage.is_known && i < PROFILE_COUNTS; i++) {
+        usage.counts[i] = cluster_sum(session->cluster, session->profile.counts[i]);
+    }
+    if (usage.is_known) {
+        usage.most_stored = cluster_max(session->cluster, session->profile.counts[PROFILE_STORED]);
+    }
+    return usage;
+}
+
 struct run_facts session_facts(struct session *session)
 {
+    struct usage usage = gather_usage(session);
     return (struct run_facts){
+        .usage = usage,
         .model = session->options.model,
         .threads = session->options.settings.search.threads,
         .ranks = cluster_size(session->cluster),

@@ -15,6 +15,8 @@ struct session {
     struct options options;
     struct model *model;
     struct query_list queries;
+    struct profile profile;
+    double reading_seconds;
 };
 
 /* Parses the arguments, which start with the command's name, reads the input and runs it. */

@@ -23,6 +23,27 @@ void worker_show_tally(struct worker *worker)
     show(&tally->transitions, worker->transitions);
 }
 
+enum profile_count worker_time_activity(struct worker *worker, enum profile_count activity)
+{
+    enum profile_count before = worker->activity;
+    double now = machine_seconds();
+    worker->spent[before] += worker->activity_start > 0 ? now - worker->activity_start : 0;
+    worker->activity = activity;
+    worker->activity_start = now;
+    return before;
+}
+
+void worker_hand_in_profile(struct worker *worker)
+{
+    struct profile *profile = worker->search->settings.profile;
+    worker_turn_to(worker, PROFILE_IDLE);
+    for (enum profile_count activity = 0; activity <= PROFILE_EXCHANGING; activity++) {
+        profile_add(profile, activity, (uint64_t)(1e9 * worker->spent[activity]));
+    }
+    profile_add(profile, PROFILE_EXPLORED, worker->explored);
+    profile_add(profile, PROFILE_TRANSITIONS, worker->transitions);
+}
+
 static void check_limits(struct worker *worker)
 {
     struct search *search = worker->search;

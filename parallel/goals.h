@@ -4,8 +4,8 @@
 #include "parallel/search.h"
 
 struct goals {
-    size_t count;
-    atomic_size_t open_count;
+    size_t count, required; /* the required ones come first */
+    atomic_size_t open_count, open_required;
     _Atomic state_id *witnesses; /* the first state known here to reach each goal */
 };
 
@@ -18,6 +18,7 @@ static inline bool goals_reach(struct goals *goals, size_t goal, state_id state)
         return false;
     }
     atomic_fetch_sub_explicit(&goals->open_count, 1, memory_order_release);
+    atomic_fetch_sub_explicit(&goals->open_required, goal < goals->required, memory_order_release);
     return true;
 }
 
@@ -33,5 +34,5 @@ static inline size_t goals_open(const struct goals *goals)
 
 static inline bool goals_all_reached(const struct goals *goals)
 {
-    return goals->count && !goals_open(goals);
+    return goals->required && !atomic_load_explicit(&goals->open_required, memory_order_acquire);
 }

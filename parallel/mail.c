@@ -55,8 +55,15 @@ static bool post(struct worker *worker, unsigned rank)
 {
     struct search *search = worker->search;
     struct message *message = &worker->outbox.messages[rank];
+    if (!message->words) {
+        return true;
+    }
+    enum profile_count before = worker_turn_to(worker, PROFILE_EXCHANGING);
+    profile_add(search->settings.profile, PROFILE_MESSAGES, 1);
+    profile_add(search->settings.profile, PROFILE_SENT_BYTES, 8 * message->length);
     unsigned pauses = 0;
-    while (message->words && !exchange_send(search->exchange, &worker->heap.arena, rank, message)) {
+    while (!exchange_send(search->exchange, &worker->heap.arena, rank, message)) {
+        worker_turn_to(worker, PROFILE_IDLE);
         worker_do_chores(worker);
         if (!search_is_running(search)) {
             return false;
@@ -65,6 +72,7 @@ static bool post(struct worker *worker, unsigned rank)
             search_pause(&pauses);
         }
     }
+    worker_turn_to(worker, before);
     return true;
 }
 
@@ -98,7 +106,9 @@ void worker_check_mail(struct worker *worker)
     if (worker->now < worker->next_poll) {
         return;
     }
+    enum profile_count before = worker_turn_to(worker, PROFILE_EXCHANGING);
     worker_receive(worker, false);
+    worker_turn_to(worker, before);
     unsigned appeals =
         atomic_load_explicit(&worker->search->exchange->rounds.appeals, memory_order_relaxed);
     if (appeals != worker->appeals_heard) {

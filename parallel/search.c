@@ -47,7 +47,9 @@ static bool open_lasting_parts(struct search *search)
     search->store.order = *search->space.order;
     search->store.table.base = search->region.base;
     search->goals.count = search->space.goal_count;
+    search->goals.required = search->goals.count - search->space.optional_goals;
     atomic_init(&search->goals.open_count, search->goals.count);
+    atomic_init(&search->goals.open_required, search->goals.required);
     search->goals.witnesses = take_zeros(search, search->goals.count * sizeof(state_id));
     return search->goals.witnesses != NULL;
 }
@@ -172,6 +174,18 @@ struct search *search_new(const struct space *space, const struct search_setting
     return search;
 }
 
+static void profile_bytes(const struct search *search)
+{
+    _Atomic uint64_t *counts = search->settings.profile->counts;
+    struct search_statistics statistics = search_local_statistics(search);
+    if (statistics.bytes > counts[PROFILE_TABLE_BYTES] + counts[PROFILE_STATE_BYTES]) {
+        uint64_t table = table_bytes(&search->store.table);
+        counts[PROFILE_TABLE_BYTES] = table;
+        counts[PROFILE_STATE_BYTES] = statistics.bytes - table;
+        counts[PROFILE_STORED] = statistics.stored;
+    }
+}
+
 void search_launch(struct search *search)
 {
     search->start = machine_seconds();
@@ -186,6 +200,9 @@ void search_launch(struct search *search)
     }
     if (first) {
         worker_close(first);
+    }
+    if (first && search->settings.profile) {
+        profile_bytes(search);
     }
 }
 

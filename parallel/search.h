@@ -2,6 +2,7 @@
  * With a transport, every call here is collective and gives the same result on every rank. */
 #pragma once
 
+#include "parallel/profile.h"
 #include "parallel/space.h"
 
 #include <stdatomic.h>
@@ -31,6 +32,7 @@ struct search_settings {
     void (*progress)(void *context, const struct search_statistics *statistics);
     void *progress_context;
     double progress_interval;
+    struct profile *profile; /* added to, at a small cost in time; may be NULL */
 };
 
 /* Takes time off the limit, if there is one. */
@@ -38,7 +40,7 @@ void search_settings_spend(struct search_settings *settings, double seconds);
 
 enum search_end {
     SEARCH_EXHAUSTED,
-    SEARCH_GOALS_REACHED, /* there were goals, and all were reached */
+    SEARCH_GOALS_REACHED, /* there were goals, and all but the optional ones were reached */
     SEARCH_FAULT,
     SEARCH_TIME_LIMIT,
     SEARCH_MEMORY_LIMIT,

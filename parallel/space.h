@@ -70,6 +70,7 @@ struct space {
      * bit for each goal not yet reached. Writes the numbers of those that this state reaches to
      * `reached`, and returns how many. */
     size_t goal_count;
+    size_t optional_goals; /* the search does not go on for the sake of this many last goals */
     size_t (*test)(void *worker, const uint64_t *key, const void *signature, bool is_new_key,
                    const uint64_t *open, uint32_t *reached);
 };

@@ -103,3 +103,12 @@ enum claim table_claim(struct table *table, struct heap *heap, const struct prob
     }
     return grow(table, heap, probe, shard_number(hash)) ? CLAIM_LOST : CLAIM_NO_MEMORY;
 }
+
+uint64_t table_bytes(const struct table *table)
+{
+    uint64_t slots = 0;
+    for (size_t i = 0; i < 1 << SHARD_BITS; i++) {
+        slots += shard_capacity(atomic_load_explicit(&table->shards[i], memory_order_relaxed));
+    }
+    return slots * sizeof(uint64_t);
+}

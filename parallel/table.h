@@ -98,3 +98,5 @@ enum claim {
  * loss, probe again from the start. */
 enum claim table_claim(struct table *table, struct heap *heap, const struct probe *probe,
                        uint64_t hash, uint64_t expected, uint64_t reference);
+
+uint64_t table_bytes(const struct table *table);

@@ -218,6 +218,7 @@ static bool expand_stride(struct worker *worker)
     if (!count) {
         return false;
     }
+    worker_turn_to(worker, PROFILE_GENERATING);
     double start = worker->now;
     size_t step = worker->is_slow ? 1 : count;
     for (size_t i = 0; i < count; i += step) {
@@ -252,6 +253,7 @@ static void rest(struct worker *worker)
 static bool seek_work(struct worker *worker)
 {
     struct search *search = worker->search;
+    worker_turn_to(worker, PROFILE_IDLE);
     if (search->exchange && worker->is_active) {
         worker_flush(worker);
     }
@@ -339,6 +341,7 @@ struct worker *worker_open(struct search *search, unsigned thread)
 
 void worker_close(struct worker *worker)
 {
+    worker_hand_in_profile(worker);
     worker_show_tally(worker);
     worker->search->space.close(worker->generator);
 }

@@ -26,6 +26,9 @@ struct worker {
     size_t open_goal_count;
     uint32_t *reached;
 
+    enum profile_count activity;
+    double activity_start, spent[PROFILE_EXCHANGING + 1];
+
     double now;
     double next_poll, next_progress, last_memory_check;
     unsigned backed_up_pauses;
@@ -39,6 +42,14 @@ struct worker {
     struct heap heap;
     struct waiting waiting;
 };
+
+enum profile_count worker_time_activity(struct worker *worker, enum profile_count activity);
+
+/* From now on the thread's time counts for this activity. Returns the one before. */
+static inline enum profile_count worker_turn_to(struct worker *worker, enum profile_count activity)
+{
+    return worker->search->settings.profile ? worker_time_activity(worker, activity) : activity;
+}
 
 /* worker.c */
 
@@ -55,17 +66,21 @@ void worker_expand(struct worker *worker, uint64_t state);
 
 static inline void worker_admit(struct worker *worker, struct candidate *candidates, size_t count)
 {
+    enum profile_count before = worker_turn_to(worker, PROFILE_STORING);
     if (worker->search->mode) {
         worker->search->mode->admit(worker, candidates, count);
     } else {
         worker_store(worker, candidates, count);
     }
+    worker_turn_to(worker, before);
 }
 
 /* chores.c */
 
 /* Shows the other threads this one's counts. */
 void worker_show_tally(struct worker *worker);
+/* Adds the thread's work to the profile, once. */
+void worker_hand_in_profile(struct worker *worker);
 /* All that must be done every so often: limits, progress, sharing and reclaiming. */
 void worker_do_chores(struct worker *worker);
 

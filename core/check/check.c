@@ -95,9 +95,25 @@ static void explore_for(const struct network *network, struct task *tasks, size_
             g_ptr_array_add(questions, &tasks[i].question);
         }
     }
+    /* A goal without clocks costs any exploration nothing, as long as it does not prolong it. */
+    for (size_t i = 0; i < count; i++) {
+        tasks[i].question.is_optional = tasks[i].is_open && !tasks[i].question.gauge &&
+                                        !tasks[0].question.horizon &&
+                                        !strchr(tasks[i].demands->str, 'x');
+        if (tasks[i].question.is_optional) {
+            g_ptr_array_add(questions, &tasks[i].question);
+        }
+    }
     struct answer end =
         reach(network, (struct reach_question *const *)questions->pdata, questions->len, settings);
     answer_clear(&end);
+    for (size_t i = 0; i < count; i++) {
+        if (tasks[i].question.is_optional) {
+            enum verdict verdict = tasks[i].question.answer.verdict;
+            tasks[i].is_open = verdict != VERDICT_SATISFIED && verdict != VERDICT_VIOLATED;
+            tasks[i].question.is_optional = false;
+        }
+    }
 }
 
 void check_queries(struct network *network, const struct query *queries, size_t count,

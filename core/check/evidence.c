@@ -163,6 +163,8 @@ static struct evidence evidence_of_end(struct gathering *self,
         evidence = evidence_of_fault(self->timed, &path, plan);
         plan_free(plan);
         search_path_free(&path);
+    } else if (result->end == SEARCH_GOALS_REACHED && self->timed->space.optional_goals) {
+        evidence.answer = answer_with_reason(VERDICT_UNKNOWN, "the search ended early");
     } else if (result->end != SEARCH_EXHAUSTED && result->end != SEARCH_GOALS_REACHED) {
         evidence.answer = answer_of_limit(result->end, settings);
     }

@@ -61,6 +61,9 @@ static struct answer search_system(struct exploration *self, struct system *syst
     struct narrowing narrowing = {.max_steps = NO_STEP_LIMIT, .horizon = horizon};
     struct timed_space timed;
     timed_space_init(&timed, system, goals, self->count, settings->simd);
+    for (size_t i = 0; i < self->count; i++) {
+        timed.space.optional_goals += self->questions[i]->is_optional;
+    }
     struct evidence end = evidence_gather(&timed, horizon ? &narrowing : NULL, self->questions,
                                           &settings->search, found);
     for (size_t i = 0; i < self->count; i++) {

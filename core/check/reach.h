@@ -10,6 +10,8 @@ struct reach_question {
     const struct expr *horizon;
     /* Reads the states where the goal holds, which then does not count as reached; or NULL. */
     struct gauge *gauge;
+    /* It is unknown if the others are settled before it. Such questions come last. */
+    bool is_optional;
     bool wants_trace; /* for a witness; a run-time error always has one */
     /* Satisfied means reachable. */
     struct answer answer;

@@ -46,6 +46,9 @@ static void set_run(json_t *object, const struct run_facts *run)
     set_count(object, "ranks", run->ranks);
     set_text(object, "simd", simd_name(run->simd));
     set_count(object, "peak_bytes", run->peak_bytes);
+    if (run->usage.is_known) {
+        json_object_set_new(object, "stats", report_usage_json(run));
+    }
 }
 
 static json_t *document_new(const char *model)

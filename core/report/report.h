@@ -4,6 +4,8 @@
 
 #include "core/check/check.h"
 
+#include <jansson.h>
+
 /* The queries of one run. `numbers` count from 1 among all those on offer. */
 struct query_list {
     struct query *queries;
@@ -11,11 +13,20 @@ struct query_list {
     size_t count;
 };
 
+/* For --stats. */
+struct usage {
+    bool is_known;
+    double reading_seconds;
+    uint64_t counts[PROFILE_COUNTS]; /* summed over the ranks */
+    uint64_t most_stored;            /* on one rank */
+};
+
 struct run_facts {
     const char *model;
     unsigned threads, ranks; /* threads on each rank */
     enum simd simd;
     uint64_t peak_bytes; /* summed over the ranks */
+    struct usage usage;
 };
 
 struct network_size {
@@ -38,9 +49,12 @@ char *report_exploration_text(const struct run_facts *run, const struct answer *
 char *report_lint_text(const char *model, const struct network *network,
                        const struct query_list *list);
 char *report_replay_text(const struct replay_result *results, size_t count);
+char *report_usage_text(const struct run_facts *run);
 /* Without a line end. */
 char *report_progress_text(const struct search_statistics *statistics);
 
+/* The "stats" member of a document. */
+json_t *report_usage_json(const struct run_facts *run);
 char *report_check_json(const struct run_facts *run, const struct query_list *list,
                         const struct answer *answers);
 char *report_exploration_json(const struct run_facts *run, const struct answer *answer);
