@@ -58,6 +58,7 @@ static inline void table_prefetch(const struct table *table, uint64_t hash)
 {
     struct probe probe = table_probe(table, hash);
     __builtin_prefetch(&probe.slots[probe.index]);
+    __builtin_prefetch(&probe.slots[probe.index] + CACHE_LINE / 8); /* a run is often that long */
 }
 
 /* False after the whole of a full shard. */
