@@ -239,18 +239,18 @@ static enum claim start_list(struct insertion *insertion, uint64_t head, bool co
 
 static enum claim extend_list(struct insertion *insertion, uint64_t head)
 {
-    struct listing listing = {0};
+    size_t compared = 0;
     enum claim claim = CLAIM_LOST;
     while (claim == CLAIM_LOST) {
         struct block *block = head_block(insertion->base, head);
-        size_t compared = block == listing.block ? listing.count : 0;
-        listing = (struct listing){head, block, block->items, head_count(head)};
+        struct listing listing = {head, block, block->items, head_count(head)};
         if (is_covered_in(insertion, listing.items, compared, listing.count)) {
             return CLAIM_NEEDLESS;
         }
         /* Even on a lone thread the head changes when the node's own state is marked. */
         head = state_head(insertion->base, insertion->node);
         claim = head == listing.head ? publish(insertion, &listing) : CLAIM_LOST;
+        compared = head_block(insertion->base, head) == block ? listing.count : 0;
     }
     return claim;
 }

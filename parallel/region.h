@@ -19,7 +19,7 @@ struct region {
     uint64_t bytes_at_start; /* resident before the region was used */
     void *mapping;
     size_t mapping_bytes;
-    _Alignas(CACHE_LINE) atomic_size_t used;
+    atomic_size_t used;
     atomic_size_t committed;
 };
 

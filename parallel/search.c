@@ -83,7 +83,7 @@ static bool all_are_ready(struct search *search, struct worker *first)
     search->exchange = first ? exchange_open(search, &first->heap.arena) : NULL;
     uint64_t failed = !search->exchange;
     transport->reduce(transport, REDUCE_MAX, &failed, 1);
-    return !failed;
+    return first && !failed;
 }
 
 static void run_member(struct search *search, struct worker *first)
