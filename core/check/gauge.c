@@ -146,18 +146,34 @@ static enum outcome scan_window(const struct scan *scan, struct interval window)
     return OUTCOME_IMPOSSIBLE;
 }
 
+static bool reads_clocks(const struct expr *predicate)
+{
+    return predicate->traits & (TRAIT_CLOCK_TEST | TRAIT_DEADLOCK);
+}
+
 /* The values that could still change the answer. A predicate that reads clocks may fail at some
  * points only, and whether it does must not depend on the states that came before. */
 static struct interval window_of(const struct gauge *gauge, const struct scan *scan)
 {
     struct interval window = {0, scan->overflow};
     struct interval hull = scan->tally->hull;
-    if (!interval_is_empty(hull) &&
-        !(gauge->predicate->traits & (TRAIT_CLOCK_TEST | TRAIT_DEADLOCK))) {
+    if (!interval_is_empty(hull) && !reads_clocks(gauge->predicate)) {
         window.low = gauge->kind == QUERY_SUP ? hull.high + 1 : window.low;
         window.high = gauge->kind == QUERY_INF ? hull.low - 1 : window.high;
     }
     return window;
+}
+
+/* A state that can idle is the commonest proof of growth, and by far the cheapest. */
+static void note_idling(const struct gauge *gauge, const struct scan *scan)
+{
+    struct clock_test within_limit = at_most(scan, scan->overflow - 1);
+    if (gauge->kind != QUERY_INF && scan->tally->hull.high == scan->overflow &&
+        !reads_clocks(gauge->predicate) && tester_may_idle(scan->tester) &&
+        (gauge->kind == QUERY_SUP ||
+         tester_test_where(scan->tester, scan->goal, &within_limit, 1) == OUTCOME_TAKEN)) {
+        note(scan->tally, gauge->kind, interval_point(scan->overflow + 1));
+    }
 }
 
 static enum outcome read_dials(void *context, struct tester *tester, const struct goal *goal)
@@ -179,6 +195,8 @@ static enum outcome read_dials(void *context, struct tester *tester, const struc
             note(scan.tally, gauge->kind, interval_point(value));
         } else if (scan_window(&scan, window_of(gauge, &scan)) == OUTCOME_FAULT) {
             return OUTCOME_FAULT;
+        } else {
+            note_idling(gauge, &scan);
         }
     }
     return OUTCOME_IMPOSSIBLE;

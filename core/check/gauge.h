@@ -14,7 +14,8 @@ struct dial {
     entry_point code;
 };
 
-/* What stands in a clock's spectrum for all values above its limit. */
+/* What stands in a clock's spectrum for some values above its limit. The number after it is there
+ * too if a delay is known to take the clock through all of them. */
 static inline int64_t dial_overflow(const struct dial *dial)
 {
     return 2 * (int64_t)dial->limit + 1;

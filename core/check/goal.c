@@ -3,6 +3,7 @@
 #include "core/check/goal.h"
 
 #include "core/semantics/deadlock.h"
+#include "core/semantics/delay.h"
 
 enum goal_kind { GOAL_LEAF, GOAL_ALL, GOAL_ANY, GOAL_DEADLOCKED, GOAL_LIVE };
 
@@ -118,6 +119,7 @@ struct tester {
     const void *signature;
     bool is_loaded; /* the zone is loaded only once the discrete parts have not settled it */
     bool needs_deadlocked, needs_live;
+    struct atom_stack ceilings;
     GHashTable *notes; /* by reader */
 };
 
@@ -139,6 +141,7 @@ void tester_free(struct tester *tester)
 {
     g_hash_table_foreach(tester->notes, close_notes, NULL);
     g_hash_table_unref(tester->notes);
+    g_free(tester->ceilings.items);
     deadlock_finder_free(tester->deadlocks);
     expander_free(tester->expander);
     g_free(tester);
@@ -287,6 +290,13 @@ bool tester_way_admits(struct tester *tester, struct clock_test test)
     tester->expander->atoms.count = height;
     return admits && (tester->needs_deadlocked == tester->needs_live ||
                       deadlock_finder_admits(tester->deadlocks, test));
+}
+
+bool tester_may_idle(struct tester *tester)
+{
+    load_zone(tester);
+    return !tester->expander->system->has_stopwatches &&
+           delay_survey(tester->expander, &tester->ceilings) && tester->ceilings.count == 0;
 }
 
 const struct failure *tester_failure(const struct tester *tester)

@@ -52,3 +52,5 @@ enum outcome tester_test_where(struct tester *tester, const struct goal *goal,
 /* After OUTCOME_TAKEN from that: whether a point of one fixed, convex part of them passes `test`.
  */
 bool tester_way_admits(struct tester *tester, struct clock_test test);
+/* Whether all clocks are sure to be able to run for ever in the loaded state. */
+bool tester_may_idle(struct tester *tester);

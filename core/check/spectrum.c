@@ -122,7 +122,7 @@ void spectrum_describe_integer(const struct spectrum *spectrum, enum query_kind 
 static void describe_times(struct interval halves, int64_t endless, GString *out)
 {
     g_string_append_printf(out, "%c%" PRId64 ",", halves.low % 2 ? '(' : '[', halves.low / 2);
-    if (halves.high == endless) {
+    if (halves.high >= endless) {
         g_string_append(out, "inf)");
     } else {
         g_string_append_printf(out, "%" PRId64 "%c", (halves.high + 1) / 2,
@@ -140,7 +140,7 @@ void spectrum_describe_clock(const struct spectrum *spectrum, enum query_kind ki
         }
     } else if (kind == QUERY_INF) {
         g_string_append_printf(out, "%s %" PRId64, hull.low % 2 ? ">" : ">=", hull.low / 2);
-    } else if (hull.high == endless) {
+    } else if (hull.high >= endless) {
         g_string_append(out, "unbounded");
     } else {
         g_string_append_printf(out, "%s %" PRId64, hull.high % 2 ? "<" : "<=", (hull.high + 1) / 2);
