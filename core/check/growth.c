@@ -94,7 +94,7 @@ static const struct expr *stays_readable(const struct growth *self, const struct
                                          uint32_t clock, enum temporal until)
 {
     struct network *network = self->network;
-    g_autofree bool *is_listed = g_new0(bool, network->clock_count);
+    bool *is_listed = POOL_NEW(network->pool, bool, network->clock_count);
     const struct expr *is_unset = stays_unset(self, clock, is_listed);
     const struct expr *is_given =
         expr_binary(network, OP_EQUAL, term, expr_constant(network, (int32_t)clock), term->where);

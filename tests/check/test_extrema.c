@@ -1,31 +1,5 @@
 /* sup, inf and bounds on models whose answers can be worked out by hand. */
-#include "core/check/check.h"
-#include "tests/lang/reading.h"
-
-static const struct check_settings settings = {
-    .search = {.threads = 2, .eager_team = true, .memory_limit = (uint64_t)1 << 40}};
-
-/* `words` is the value, or else a part of the reason. */
-static void assert_answer(const char *text, const char *formula, enum verdict verdict,
-                          const char *words)
-{
-    struct model *model = read_model(text);
-    struct query query = query_of(model, formula);
-    assert_null(query.diagnostics);
-    struct answer answer = {0};
-    check_queries(model->network, &query, 1, &settings, NULL, &answer);
-    if (answer.verdict != verdict) {
-        fail_msg("%s has the verdict %d (%s) on %s", formula, answer.verdict, answer.reason, text);
-    }
-    if (verdict == VERDICT_SATISFIED) {
-        assert_string_equal(answer.value, words);
-    } else {
-        assert_null(answer.value);
-        assert_contains(answer.reason, words);
-    }
-    answer_clear(&answer);
-    model_free(model);
-}
+#include "tests/check/answers.h"
 
 static void assert_value(const char *text, const char *formula, const char *value)
 {

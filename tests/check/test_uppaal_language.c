@@ -1,28 +1,5 @@
 /* The UPPAAL language from the text of a model to the verdict. */
-#include "core/check/check.h"
-#include "tests/lang/reading.h"
-
-static const struct check_settings settings = {
-    .search = {.threads = 1, .memory_limit = (uint64_t)1 << 40}};
-
-/* `reason` is a part of the answer's reason, or NULL. */
-static void assert_answer(const char *text, const char *formula, enum verdict verdict,
-                          const char *reason)
-{
-    struct model *model = read_model(text);
-    struct query query = query_of(model, formula);
-    assert_null(query.diagnostics);
-    struct answer answer = {0};
-    check_queries(model->network, &query, 1, &settings, NULL, &answer);
-    if (answer.verdict != verdict) {
-        fail_msg("%s has the verdict %d (%s) on %s", formula, answer.verdict, answer.reason, text);
-    }
-    if (reason) {
-        assert_contains(answer.reason, reason);
-    }
-    answer_clear(&answer);
-    model_free(model);
-}
+#include "tests/check/answers.h"
 
 static void assert_holds(const char *text, const char *formula)
 {

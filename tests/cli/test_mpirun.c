@@ -95,7 +95,7 @@ static void extrema_are_gathered_from_all_ranks(void **state)
                                " a -> a { guard x == 1 && n < 60; assign x = 0, n += 2; },"
                                " a -> b { }; } system P;");
     const struct run *run =
-        run_expecting(0, MPIRUN " -n 3 foliot check count.xta -q 'bounds{n < 7}: n' "
+        run_expecting(0, MPIRUN " -n 3 foliot check --threads 2 count.xta -q 'bounds{n < 7}: n' "
                                 "-q 'sup{P.a}: t, -n' -q 'inf{n == 60}: t' -q 'sup: t'");
     assert_contains(run->out, "satisfied: [0,0] [2,2] [4,4] [6,6] (");
     assert_contains(run->out, "satisfied: <= 31, 0 (");
