@@ -51,6 +51,13 @@ static inline bool batch_commit(struct batch *batch, size_t key_words)
     return batch->next <= batch->limit || batch->drain(batch);
 }
 
+/* The `drain` of a batch with room for one state that nobody wants. */
+static inline bool batch_discard(struct batch *batch)
+{
+    batch->next = batch->limit;
+    return true;
+}
+
 struct space {
     size_t key_words;
     size_t max_signature_bytes;

@@ -244,12 +244,6 @@ struct acceptance run_space_acceptance(struct run_space *runs, bool non_zeno)
                                close_worker, is_in_set};
 }
 
-static bool discard(struct batch *batch)
-{
-    batch->next = batch->limit;
-    return true;
-}
-
 static bool is_same(const struct worker *self, const struct successor *state,
                     const struct successor *stored)
 {
@@ -270,7 +264,7 @@ struct run_stop run_space_stop(struct run_space *runs, const struct search_path 
 {
     struct worker *self = open_worker(runs);
     g_autofree char *room = g_malloc(system_successor_room(self->system) + sizeof(tick_lane));
-    struct batch nowhere = {room, room, discard};
+    struct batch nowhere = {room, room, batch_discard};
     bool is_vertex = !runs->entry;
     for (size_t i = 1; i < path->length; i++) {
         const struct successor *state = path->states[i];

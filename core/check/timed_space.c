@@ -76,18 +76,12 @@ void timed_space_init(struct timed_space *timed, const struct system *system,
     };
 }
 
-static bool discard(struct batch *batch)
-{
-    batch->next = batch->limit;
-    return true;
-}
-
 struct failure timed_space_failure(const struct timed_space *timed, const struct search_path *path,
                                    uint64_t *state)
 {
     const struct space *space = &timed->space;
     g_autofree char *room = g_malloc(system_successor_room(timed->system));
-    struct batch out = {room, room, discard};
+    struct batch out = {room, room, batch_discard};
     struct expander *expander = expander_new(timed->system, timed->simd);
     if (path->length == 0) {
         expander_initial(expander, &out);

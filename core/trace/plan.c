@@ -242,19 +242,13 @@ void plan_step(struct plan *plan, const struct successor *from, const struct suc
     plan->is_lost |= !matcher.is_found;
 }
 
-static bool discard_successor(struct batch *batch)
-{
-    batch->next = batch->limit;
-    return true;
-}
-
 void plan_require_failure(struct plan *plan)
 {
     g_autofree char *room = g_malloc(system_successor_room(plan->system));
     const uint64_t *key = plan->state->words;
     if (!plan->is_lost) {
         expander_expand(plan->expander, key, key + plan->system->key_words,
-                        &(struct batch){room, room, discard_successor});
+                        &(struct batch){room, room, batch_discard});
         plan_require_atoms(plan, &plan->expander->failure_atoms);
     }
 }
