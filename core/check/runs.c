@@ -59,7 +59,8 @@ static struct evidence evidence_of_stop(struct seeker *self, struct graph *graph
     return evidence;
 }
 
-/* The trace's loop goes round the lasso's this many times, or a multiple. */
+/* The trace's loop goes round the lasso's this many times, or a multiple. If time must diverge, one
+ * lap is only a first try. */
 static struct evidence trace_lasso(struct seeker *self, const struct lasso *lasso, size_t laps)
 {
     struct evidence evidence = with_verdict(VERDICT_SATISFIED);
@@ -72,6 +73,9 @@ static struct evidence trace_lasso(struct seeker *self, const struct lasso *lass
     }
     if (self->settings.non_zeno) {
         plan_require(plan, (struct clock_test){0, watch, dbm_weak(-1)});
+    }
+    if (self->settings.non_zeno && laps == 1) {
+        plan_make_tentative(plan);
     }
     evidence_attach_trace(&evidence, self->runs.timed.system, plan, ENDING_LOOP, NULL);
     plan_free(plan);

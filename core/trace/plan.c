@@ -25,7 +25,7 @@ struct plan {
     GArray *events;
     uint32_t *start;
     size_t step_count;
-    bool is_lost, needs_action;
+    bool is_lost, is_tentative, needs_action;
 
     struct plan_mark loop;
     GArray *tests;      /* the client's own, which no replay will make */
@@ -136,6 +136,11 @@ void plan_begin_loop_at(struct plan *plan, struct plan_mark mark)
 {
     plan->loop = mark;
     g_array_remove_range(plan->tests, 0, (guint)mark.tests);
+}
+
+void plan_make_tentative(struct plan *plan)
+{
+    plan->is_tentative = true;
 }
 
 void plan_begin_loop(struct plan *plan)
@@ -423,6 +428,7 @@ static const char *const no_delays = "no delays fit its steps";
 static const char *find_lasso(struct plan *self, struct trace *trace)
 {
     size_t length = self->step_count - self->loop.steps;
+    size_t most_steps = self->is_tentative ? MAX_PACED_STEPS : MAX_UNROLLED_STEPS;
     size_t rounds = FIRST_ROUNDS;
     do {
         enum pace last = rounds * length <= MAX_PACED_STEPS ? PACE_LONG : PACE_FREE;
@@ -436,7 +442,7 @@ static const char *find_lasso(struct plan *self, struct trace *trace)
             }
         }
         rounds *= FIRST_ROUNDS;
-    } while (length && rounds * length <= MAX_UNROLLED_STEPS);
+    } while (length && rounds * length <= most_steps);
     return "the clocks of its loop do not come back to an equivalent state";
 }
 
