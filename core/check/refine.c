@@ -133,7 +133,7 @@ void refine_to_fastest(const struct network *network, struct reach_question *que
 {
     struct answer *answer = &question->answer;
     struct network watched = *network;
-    g_autofree struct clock *clocks = g_new(struct clock, ++watched.clock_count);
+    struct clock *clocks = POOL_NEW(watched.pool, struct clock, ++watched.clock_count);
     watched.clocks = memcpy(clocks, network->clocks, network->clock_count * sizeof *clocks);
     clocks[network->clock_count].name = "the time";
     struct check_settings hurried = *settings;

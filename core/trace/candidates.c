@@ -124,8 +124,8 @@ bool rules_each_candidate(struct interpreter *interpreter, candidate_handler han
 {
     const struct network *network = interpreter->network;
     g_autoptr(GArray) offers = g_array_new(FALSE, FALSE, sizeof(struct offer));
-    g_autofree size_t *starts = g_new0(size_t, network->process_count + 1);
-    g_autofree struct party *parties = g_new(struct party, network->process_count + 1);
+    size_t *starts = g_new0(size_t, network->process_count + 1);
+    struct party *parties = g_new(struct party, network->process_count + 1);
     struct combiner self = {interpreter, offers, starts, parties, handler, context};
     for (uint32_t p = 0; p < network->process_count; p++) {
         struct departures departures = interpreter_departures(interpreter, p, SIDE_SOURCE);
@@ -141,5 +141,7 @@ bool rules_each_candidate(struct interpreter *interpreter, candidate_handler han
     for (size_t i = 0; goes_on && i < network->sync_vector_count; i++) {
         goes_on = join_vector(&self, &network->sync_vectors[i], 0, 0);
     }
+    g_free(starts);
+    g_free(parties);
     return goes_on;
 }

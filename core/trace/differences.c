@@ -173,24 +173,35 @@ static void round_delays(struct solver *self)
     }
 }
 
+static void read_times(const struct solver *self, mpq_t *times)
+{
+    for (size_t i = 0; i < self->known; i++) {
+        mpz_import(mpq_numref(times[i]), 1, 1, sizeof(ticks), 0, 0, &self->times[i]);
+        mpz_set_ui(mpq_denref(times[i]), (unsigned long)self->unit);
+        mpq_canonicalize(times[i]);
+    }
+}
+
 bool schedule_solve_differences(const struct schedule *schedule, mpq_t *times)
 {
     size_t count = schedule->instant_count;
-    g_autofree ticks *counted = g_new0(ticks, count);
-    g_autofree uint32_t *heads = g_new0(uint32_t, count);
-    g_autofree bool *is_queued = g_new0(bool, count);
-    g_autoptr(GArray) links = g_array_new(FALSE, FALSE, sizeof(struct link));
-    g_autoptr(GArray) changes = g_array_new(FALSE, FALSE, sizeof(struct change));
-    struct solver self = {schedule,       .times = counted,   .heads = heads,
-                          .links = links, .changes = changes, .is_queued = is_queued};
-    if (!solve_coarsely(&self)) {
-        return false;
+    struct solver self = {
+        .schedule = schedule,
+        .times = g_new0(ticks, count),
+        .heads = g_new0(uint32_t, count),
+        .links = g_array_new(FALSE, FALSE, sizeof(struct link)),
+        .changes = g_array_new(FALSE, FALSE, sizeof(struct change)),
+        .is_queued = g_new0(bool, count),
+    };
+    bool is_solved = solve_coarsely(&self);
+    if (is_solved) {
+        round_delays(&self);
+        read_times(&self, times);
     }
-    round_delays(&self);
-    for (size_t i = 0; i < count; i++) {
-        mpz_import(mpq_numref(times[i]), 1, 1, sizeof(ticks), 0, 0, &counted[i]);
-        mpz_set_ui(mpq_denref(times[i]), (unsigned long)self.unit);
-        mpq_canonicalize(times[i]);
-    }
-    return true;
+    g_free(self.times);
+    g_free(self.heads);
+    g_array_unref(self.links);
+    g_array_unref(self.changes);
+    g_free(self.is_queued);
+    return is_solved;
 }

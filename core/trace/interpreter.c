@@ -26,11 +26,12 @@ struct interpreter *interpreter_new(const struct network *network)
 {
     struct pool *pool = pool_new();
     struct interpreter *self = POOL_NEW(pool, struct interpreter, 1);
-    g_autofree bool *is_kept = g_new(bool, network->cell_count + 1);
+    bool *is_kept = g_new(bool, network->cell_count + 1);
     memset(is_kept, true, network->cell_count);
     self->network = network;
     self->pool = pool;
     self->program = program_new(network, NULL, is_kept, 0);
+    g_free(is_kept);
     self->entry_points = g_hash_table_new(NULL, NULL);
     machine_init(&self->machine, self->program, 0);
     self->departures = POOL_NEW(pool, struct grouping, network->process_count);

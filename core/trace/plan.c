@@ -152,7 +152,7 @@ static void note_ceilings(struct plan *self, const struct expander *expander,
                           struct clock_effect *effect)
 {
     size_t clock_count = self->system->network->clock_count;
-    g_autofree int32_t *ceilings = g_new(int32_t, clock_count);
+    int32_t *ceilings = g_new(int32_t, clock_count);
     for (uint32_t i = 1; i < clock_count; i++) {
         ceilings[i] = subject_limits(&self->system->subjects[i], expander->target).ceiling;
     }
@@ -170,6 +170,7 @@ static void note_ceilings(struct plan *self, const struct expander *expander,
         }
     }
     effect->ceilings = changes;
+    g_free(ceilings);
 }
 
 static struct action action_of(struct plan *self, const struct expander *expander)
@@ -249,13 +250,14 @@ void plan_step(struct plan *plan, const struct successor *from, const struct suc
 
 void plan_require_failure(struct plan *plan)
 {
-    g_autofree char *room = g_malloc(system_successor_room(plan->system));
+    char *room = g_malloc(system_successor_room(plan->system));
     const uint64_t *key = plan->state->words;
     if (!plan->is_lost) {
         expander_expand(plan->expander, key, key + plan->system->key_words,
                         &(struct batch){room, room, batch_discard});
         plan_require_atoms(plan, &plan->expander->failure_atoms);
     }
+    g_free(room);
 }
 
 static bool is_running(const struct plan *self, uint32_t clock)

@@ -125,8 +125,10 @@ static void substitute(struct simplex *self, struct row *row, const struct row *
     }
     self->effort += definition->count + row->count / 16;
     mpq_clears(product, used.factor, NULL);
-    g_free(row->entries);
-    *row = sum;
+    struct entry *old_entries = row->entries;
+    row->entries = sum.entries;
+    row->count = sum.count;
+    g_free(old_entries);
 }
 
 /* Solves the row for one of its variables. */
@@ -309,9 +311,9 @@ bool schedule_solve_sums(const struct schedule *schedule, mpq_t *times)
 {
     size_t columns = FIRST_VARIABLE + schedule->instant_count + schedule->constraints->len;
     g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func(free_row);
-    g_autofree struct row **row_of = g_new0(struct row *, columns);
-    g_autofree GSList **users = g_new0(GSList *, columns);
-    g_autofree bool *is_included = g_new0(bool, schedule->constraints->len + 1);
+    struct row **row_of = g_new0(struct row *, columns);
+    GSList **users = g_new0(GSList *, columns);
+    bool *is_included = g_new0(bool, schedule->constraints->len + 1);
     struct simplex self = {schedule, rows, row_of, users, is_included, 0};
     bool is_solved = satisfy_all(&self);
     for (unsigned halvings = 0; is_solved && !read_times(&self, halvings, times);) {
@@ -320,5 +322,8 @@ bool schedule_solve_sums(const struct schedule *schedule, mpq_t *times)
     for (size_t i = 0; i < columns; i++) {
         g_slist_free(users[i]);
     }
+    g_free(row_of);
+    g_free(users);
+    g_free(is_included);
     return is_solved;
 }

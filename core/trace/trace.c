@@ -79,9 +79,10 @@ void action_describe(const struct network *network, struct action action, GStrin
 void rational_append(GString *out, const mpq_t number)
 {
     enum { SIGN_SLASH_AND_END = 3 };
-    g_autofree char *text = g_malloc(mpz_sizeinbase(mpq_numref(number), 10) +
-                                     mpz_sizeinbase(mpq_denref(number), 10) + SIGN_SLASH_AND_END);
+    char *text = g_malloc(mpz_sizeinbase(mpq_numref(number), 10) +
+                          mpz_sizeinbase(mpq_denref(number), 10) + SIGN_SLASH_AND_END);
     g_string_append(out, mpq_get_str(text, 10, number));
+    g_free(text);
 }
 
 bool rational_parse(mpq_t number, const char *text)

@@ -53,8 +53,8 @@ static bool find_optimum(const struct oracle *oracle, const struct regions *regi
         regions_free(finer);
         return is_known;
     }
-    g_autofree int *steps = distances(regions, MARK_ACTION);
-    g_autofree int *ticks = distances(regions, MARK_TICK);
+    int *steps = distances(regions, MARK_ACTION);
+    int *ticks = distances(regions, MARK_TICK);
     best->steps = best->time = UNREACHABLE;
     for (int r = 0; r < inquiry.count; r++) {
         if (holds[r] == (formula->op == OP_EF)) {
@@ -63,6 +63,8 @@ static bool find_optimum(const struct oracle *oracle, const struct regions *regi
             best->time = MIN(best->time, 2 * ticks[r] + has_fraction);
         }
     }
+    g_free(steps);
+    g_free(ticks);
     return true;
 }
 

@@ -15,7 +15,8 @@ static struct schedule random_schedule(GRand *random, int pairs)
             struct time_term term = {g_rand_int_range(random, 0, INSTANTS), k % 2 ? 1 : -1};
             g_array_append_val(terms, term);
         }
-        dbm_bound bound = g_rand_int_range(random, dbm_strict(-LARGEST), dbm_weak(LARGEST) + 1);
+        dbm_bound bound =
+            g_rand_int_range(random, (int)dbm_strict(-LARGEST), (int)dbm_weak(LARGEST) + 1);
         struct time_constraint constraint = schedule_phrase(&schedule, terms, bound);
         g_array_append_vals(schedule.constraints, &constraint, constraint.term_count > 0);
     }
