@@ -31,6 +31,11 @@ struct listing {
     size_t count;
 };
 
+static bool has_block(const struct listing *listing)
+{
+    return listing->head & KIND_LISTED;
+}
+
 static uint64_t item_state(uint64_t item)
 {
     return item >> SUMMARY_BITS;
@@ -142,7 +147,7 @@ static bool swap_head(const struct insertion *insertion, const struct listing *l
 static bool claim_next_item(const struct listing *listing)
 {
     uint32_t count = (uint32_t)listing->count;
-    return listing->block && count < listing->block->capacity &&
+    return has_block(listing) && count < listing->block->capacity &&
            atomic_compare_exchange_strong_explicit(&listing->block->claimed, &count, count + 1,
                                                    memory_order_relaxed, memory_order_relaxed);
 }
@@ -173,7 +178,7 @@ static struct block *copy_block(struct insertion *insertion, const struct listin
     }
     block->items[kept] = new_item(insertion);
     *count = kept + 1;
-    block->sole_head = listing->block ? listing->block->sole_head : listing->head;
+    block->sole_head = has_block(listing) ? listing->block->sole_head : listing->head;
     block->capacity = (uint32_t)(words - block_words(0));
     atomic_init(&block->claimed, (uint32_t)*count);
     return block;
@@ -207,7 +212,7 @@ static enum claim publish_copy(struct insertion *insertion, const struct listing
     if (count <= listing->count) {
         unlink_left_out(insertion->storer, listing, block->items);
     }
-    if (listing->block) {
+    if (has_block(listing)) {
         epoch_retire(heap, listing->block, block_words(listing->block->capacity));
     }
     return CLAIM_WON;
