@@ -48,3 +48,5 @@ add_dependencies(cli_support foliot)
 add_subdirectory(bench)
 
 foliot_tests(trace foliot_core lang_support oracle_support)
+
+foliot_tests(ctl trace_support)

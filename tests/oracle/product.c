@@ -76,6 +76,8 @@ static struct ruling reply_of(const struct answer *answer)
     struct ruling reply;
     if (answer->verdict > VERDICT_VIOLATED) {
         g_snprintf(reply.text, RULING_BYTES, "%s: %s", words[answer->verdict], answer->reason);
+    } else if (answer->diagnostics) {
+        g_strlcpy(reply.text, answer->diagnostics, RULING_BYTES);
     } else {
         bool has_value = answer->verdict == VERDICT_SATISFIED && answer->value;
         g_strlcpy(reply.text, has_value ? answer->value : words[answer->verdict], RULING_BYTES);

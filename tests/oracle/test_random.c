@@ -22,18 +22,12 @@ static const struct {
     const char *name;
     bool is_required[2];
 } kinds[ASK_KINDS] = {
-    [ASK_POSSIBLY] = {"E<>", {true, true}},
-    [ASK_ALWAYS] = {"A[]", {true, true}},
-    [ASK_DEADLOCK] = {"deadlock", {true, true}},
-    [ASK_LABELS] = {"labels", {true, true}},
-    [ASK_FOREVER] = {"E[]", {true, true}},
-    [ASK_EVENTUALLY] = {"A<>", {true, true}},
-    [ASK_LEADS_TO] = {"-->", {true, true}},
-    [ASK_WITHIN] = {"--> within", {true, true}},
-    [ASK_NESTED] = {"nested CTL", {false, false}},
-    [ASK_BUCHI] = {"Buchi", {true, true}},
-    [ASK_SUP] = {"sup", {true, true}},
-    [ASK_INF] = {"inf", {true, true}},
+    [ASK_POSSIBLY] = {"E<>", {true, true}},      [ASK_ALWAYS] = {"A[]", {true, true}},
+    [ASK_DEADLOCK] = {"deadlock", {true, true}}, [ASK_LABELS] = {"labels", {true, true}},
+    [ASK_FOREVER] = {"E[]", {true, true}},       [ASK_EVENTUALLY] = {"A<>", {true, true}},
+    [ASK_LEADS_TO] = {"-->", {true, true}},      [ASK_WITHIN] = {"--> within", {true, true}},
+    [ASK_NESTED] = {"nested CTL", {true, true}}, [ASK_BUCHI] = {"Buchi", {true, true}},
+    [ASK_SUP] = {"sup", {true, true}},           [ASK_INF] = {"inf", {true, true}},
     [ASK_BOUNDS] = {"bounds", {true, true}},
 };
 
