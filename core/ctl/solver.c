@@ -108,7 +108,8 @@ static const struct term *solve_divergent(struct solver *self, const struct term
     struct formula *formula = self->findings.formula;
     const struct term *kept = always;
     int64_t longest = MAX(formula->largest_constant, 1);
-    for (int64_t duration = MIN(formula->system->time_unit, longest);; duration = MIN(2 * duration, longest)) {
+    for (int64_t duration = MIN(formula->system->time_unit, longest);;
+         duration = MIN(2 * duration, longest)) {
         const struct term *lasting = formula_add_lasting(formula, kept, duration);
         if (!holds_somewhere(self, formula_add_difference(formula, kept, lasting))) {
             return lasting;

@@ -163,4 +163,12 @@ void assert_fischer_is_right(const char *launcher, const char *options)
                         "-q 'A[] exists (i : name_t) not P(i).waiting'",
                         launcher, options);
     assert_string_equal(verdicts(run), "violated satisfied satisfied satisfied");
+
+    run = run_expecting(1,
+                        "%s foliot check examples/fischer.xta -D N=5 --json %s "
+                        "-q 'AG (EF P(1).cs)' -q 'AG (P(1).waiting imply (AX (EF P(1).x > 9)))' "
+                        "-q 'P(1).asking and P(1).x >= 1 --> P(1).waiting within 1' "
+                        "-q 'P(1).asking and P(1).x > 0 --> P(1).waiting within 1'",
+                        launcher, options);
+    assert_string_equal(verdicts(run), "satisfied satisfied satisfied violated");
 }
