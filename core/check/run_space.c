@@ -263,7 +263,7 @@ static bool enters(struct worker *self, const struct successor *from, const stru
 struct run_stop run_space_stop(struct run_space *runs, const struct search_path *path)
 {
     struct worker *self = open_worker(runs);
-    g_autofree char *room = g_malloc(system_successor_room(self->system) + sizeof(tick_lane));
+    char *room = g_malloc(system_successor_room(self->system) + sizeof(tick_lane));
     struct batch nowhere = {room, room, batch_discard};
     bool is_vertex = !runs->entry;
     for (size_t i = 1; i < path->length; i++) {
@@ -278,6 +278,7 @@ struct run_stop run_space_stop(struct run_space *runs, const struct search_path 
                                                       &nowhere);
     }
     struct run_stop stop = self->stop;
+    g_free(room);
     close_worker(self);
     return stop;
 }
