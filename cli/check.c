@@ -1,6 +1,7 @@
 #include "cli/check.h"
 
 #include "cli/trace_output.h"
+#include "core/report/html.h"
 
 /* Prints answers in the order of their queries, each as soon as those before it are out. */
 struct printer {
@@ -38,6 +39,18 @@ static void print_errors_once(struct session *session, const struct answer *answ
     }
 }
 
+static bool save_report(struct session *session, const struct run_facts *run,
+                        const struct answer *answers)
+{
+    struct diag diag = {0};
+    if (session->console.is_open) {
+        g_autofree char *page =
+            report_check_html(run, session->model->network, &session->queries, answers, &diag);
+        session_write(session, session->options.report, page, &diag);
+    }
+    return output_is_saved(session, &diag);
+}
+
 enum status check_and_print(struct session *session, answer_printer print)
 {
     const struct query_list *list = &session->queries;
@@ -54,6 +67,9 @@ enum status check_and_print(struct session *session, answer_printer print)
         console_report(&session->console, report_check_json(&run, list, answers));
     }
     enum status status = save_traces(session, answers, list->count, list);
+    if (session->options.report && !save_report(session, &run, answers)) {
+        status = STATUS_ERROR;
+    }
     for (size_t i = 0; i < list->count; i++) {
         status = status_after(status, answers[i].verdict);
         answer_clear(&answers[i]);
@@ -78,6 +94,6 @@ const struct command check_command = {
     .arguments = "MODEL [QUERYFILE]",
     .summary = "Decide queries: those given, or else those in the model.",
     .example = "foliot check fischer.xta -q 'A[] not (P(1).cs and P(2).cs)'",
-    .groups = OPTIONS_QUERIES | OPTIONS_TRACE | OPTIONS_TRACE_FILE,
+    .groups = OPTIONS_QUERIES | OPTIONS_TRACE | OPTIONS_TRACE_FILE | OPTIONS_REPORT,
     .run = run_check,
 };

@@ -4,14 +4,14 @@
 
 #include <string.h>
 
-static const struct command *const commands[] = {&check_command,    &explore_command,
-                                                 &lint_command,     &simulate_command,
-                                                 &verifyta_command, &tck_reach_command};
+static const struct command *const commands[] = {
+    &check_command,   &explore_command,  &lint_command,     &simulate_command,
+    &convert_command, &verifyta_command, &tck_reach_command};
 
 const char *const planned_words[] = {
-    "convert",      "determinize",        "accepts",      "testgen", "testrun",
-    "cover",        "campaign",           "--report",     "--cycle", "--assume",
-    "--checkpoint", "--checkpoint-every", "--order walk", NULL,
+    "determinize",  "accepts", "testgen",  "testrun",      "cover",
+    "campaign",     "--cycle", "--assume", "--checkpoint", "--checkpoint-every",
+    "--order walk", NULL,
 };
 
 bool is_planned(const char *words)

@@ -15,6 +15,8 @@ enum option_group {
     OPTIONS_TRACE = 4,
     OPTIONS_TRACE_FILE = 8,
     OPTIONS_SIMULATE = 16,
+    OPTIONS_OUTPUT = 32,
+    OPTIONS_REPORT = 64,
     OPTIONS_ONE_FILE = 1 << 16, /* no query file; without a model, standard input is read */
 };
 
@@ -29,7 +31,7 @@ struct command {
 };
 
 extern const struct command check_command, explore_command, lint_command, simulate_command;
-extern const struct command verifyta_command, tck_reach_command;
+extern const struct command convert_command, verifyta_command, tck_reach_command;
 
 /* The command that stands in for the program of this file name, or NULL. */
 const struct command *command_for_program(const char *path);

@@ -152,6 +152,19 @@ static bool take_trace_file(struct options *options, const char *value)
     return *value;
 }
 
+static bool take_report(struct options *options, const char *value)
+{
+    options->report = value;
+    options->settings.trace = MAX(options->settings.trace, TRACE_SOME);
+    return *value;
+}
+
+static bool take_output(struct options *options, const char *value)
+{
+    options->output = value;
+    return *value;
+}
+
 static bool take_replay(struct options *options, const char *value)
 {
     options->replay = value;
@@ -206,6 +219,10 @@ static const struct option_entry entries[] = {
      NULL, take_trace},
     {OPTIONS_TRACE_FILE, 0, "trace-file", "FILE", "Save the traces as JSON", "a file name",
      take_trace_file},
+    {OPTIONS_REPORT, 0, "report", "FILE.html",
+     "Write a page with the verdicts, automata and traces", "a file name", take_report},
+    {OPTIONS_OUTPUT, 'o', "output", "OUT", "The file to write; its extension gives the format",
+     "a file name", take_output},
     {OPTIONS_SIMULATE, 0, "replay", "FILE", "Check every step of the saved traces", "a file name",
      take_replay},
     {OPTIONS_SIMULATE, 0, "steps", "N", "Take N random steps (default with --seed: 100)",

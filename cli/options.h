@@ -20,7 +20,7 @@ struct options {
     GArray *requests;    /* of struct request */
     GArray *only;        /* of uint64_t */
     GStringChunk *names; /* of the definitions */
-    const char *trace_file, *replay, *certificate_file;
+    const char *trace_file, *replay, *report, *output, *certificate_file;
     uint64_t steps; /* of a random run, or 0 */
     bool has_seed, shows_whole_traces;
     bool shows_summary, hides_progress; /* for a peer's flags */

@@ -1,9 +1,11 @@
 #include "cli/session.h"
 
 #include "cli/queries.h"
+#include "core/lang/file.h"
 #include "parallel/machine.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 static void print_diagnostics(struct session *session, const struct diag *diag)
 {
@@ -36,9 +38,7 @@ static char *broadcast_text(struct cluster *cluster, unsigned root, const char *
     return copy;
 }
 
-/* Whether no rank has an error. Prints the messages of the first rank that has one, or else the
- * warnings, and clears `diag`. */
-static bool all_ranks_succeed(struct session *session, struct diag *diag)
+bool session_agree(struct session *session, struct diag *diag)
 {
     struct cluster *cluster = session->cluster;
     unsigned size = cluster_size(cluster);
@@ -94,13 +94,13 @@ static bool read_input(struct session *session, const struct command *command)
     if (session->model && (command->groups & OPTIONS_QUERIES) && !options->no_queries) {
         queries_gather(session->model, options, &session->queries, &diag);
     }
-    if (!all_ranks_succeed(session, &diag)) {
+    if (!session_agree(session, &diag)) {
         return false;
     }
     if (session->model && cluster_size(session->cluster) > 1) {
         compare_input_with_first_rank(session, command, &diag);
     }
-    return all_ranks_succeed(session, &diag);
+    return session_agree(session, &diag);
 }
 
 static void complete_settings(struct session *session)
@@ -156,7 +156,7 @@ enum status session_run(struct session *session, int argc, char **argv)
     if (command) {
         options_parse(&session->options, command, argc, argv, session->console.is_open, &diag);
     }
-    bool may_run = all_ranks_succeed(session, &diag) && command;
+    bool may_run = session_agree(session, &diag) && command;
     enum status status = may_run ? run_command(session, command) : STATUS_ERROR;
     model_free(session->model);
     options_clear(&session->options);
@@ -190,4 +190,26 @@ struct run_facts session_facts(struct session *session)
         .simd = session->options.settings.simd,
         .peak_bytes = cluster_sum(session->cluster, machine_peak_bytes()),
     };
+}
+
+static bool is_same_file(const char *one, const char *other)
+{
+    struct stat a;
+    struct stat b;
+    return other && stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
+bool session_reads(const struct session *session, const char *path)
+{
+    return is_same_file(path, session->options.model) ||
+           is_same_file(path, session->options.query_file);
+}
+
+bool session_write(const struct session *session, const char *path, const char *text,
+                   struct diag *diag)
+{
+    return session_reads(session, path)
+               ? diag_file_error(diag, path, "cannot write the file: it is one of the inputs")
+               : file_write(path, text, diag);
 }

@@ -24,4 +24,13 @@ enum status session_run(struct session *session, int argc, char **argv);
 
 /* Ends a run that cannot start: reports the errors that all ranks have in `diag`, and clears it. */
 enum status session_fail(struct session *session, struct diag *diag);
+/* Whether no rank has an error. Prints the messages of the first rank that has one, or else the
+ * warnings, and clears `diag`. */
+bool session_agree(struct session *session, struct diag *diag);
 struct run_facts session_facts(struct session *session);
+
+/* These two are not collective. Whether the file is the model or the query file. */
+bool session_reads(const struct session *session, const char *path);
+/* Like file_write, but never over an input. */
+bool session_write(const struct session *session, const char *path, const char *text,
+                   struct diag *diag);

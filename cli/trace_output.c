@@ -19,6 +19,14 @@ json_t *session_trace_file(const struct session *session)
                           definitions->len);
 }
 
+bool output_is_saved(struct session *session, struct diag *diag)
+{
+    bool has_failed = cluster_max(session->cluster, diag->errors);
+    console_complain(&session->console, diag->text ? diag->text->str : NULL);
+    diag_clear(diag);
+    return !has_failed;
+}
+
 enum status save_traces(struct session *session, const struct answer *answers, size_t count,
                         const struct query_list *queries)
 {
@@ -38,8 +46,5 @@ enum status save_traces(struct session *session, const struct answer *answers, s
         trace_file_write(file, path, &diag);
         json_decref(file);
     }
-    bool has_failed = cluster_max(session->cluster, diag.errors);
-    console_complain(&session->console, diag.text ? diag.text->str : NULL);
-    diag_clear(&diag);
-    return has_failed ? STATUS_ERROR : STATUS_OK;
+    return output_is_saved(session, &diag) ? STATUS_OK : STATUS_ERROR;
 }

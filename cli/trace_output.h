@@ -14,3 +14,6 @@ enum status save_traces(struct session *session, const struct answer *answers, s
 
 /* An empty trace file for this session's model. */
 json_t *session_trace_file(const struct session *session);
+
+/* Collective. Prints and clears the messages about writing a file; false if one is an error. */
+bool output_is_saved(struct session *session, struct diag *diag);

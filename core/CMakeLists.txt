@@ -4,6 +4,7 @@ pkg_check_modules(GMP REQUIRED IMPORTED_TARGET gmp)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-add_library(foliot_core STATIC ${sources})
+include(report/page/embed.cmake)
+add_library(foliot_core STATIC ${sources} ${page_source})
 target_link_libraries(foliot_core PUBLIC foliot_cluster PkgConfig::GLIB PkgConfig::EXPAT PkgConfig::GMP
                       PkgConfig::JANSSON m)

@@ -43,6 +43,15 @@ uint32_t network_add_channel(struct network *network, struct channel channel)
     return add_handle(network, channel.name, network->channel_count - 1);
 }
 
+uint32_t process_first_initial(const struct process *process)
+{
+    uint32_t first = 0;
+    while (first + 1 < process->location_count && !process->locations[first].is_initial) {
+        first++;
+    }
+    return first;
+}
+
 void network_describe_edge(const struct network *network, uint32_t process, uint32_t edge,
                            GString *out)
 {

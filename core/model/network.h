@@ -156,6 +156,8 @@ uint32_t network_add_cell(struct network *network, struct cell cell);
 uint32_t network_add_clock(struct network *network, const char *name);
 uint32_t network_add_channel(struct network *network, struct channel channel);
 
+uint32_t process_first_initial(const struct process *process);
+
 /* Appends, for example, "Train(1): Safe -> Appr (i = 2)". */
 void network_describe_edge(const struct network *network, uint32_t process, uint32_t edge,
                            GString *out);

@@ -57,3 +57,7 @@ struct sketch {
     struct sketch_arrow *arrows;
     size_t node_count, arrow_count;
 };
+
+/* Both give NULL if there is none of that kind. */
+const struct caption *caption_find(const struct captions *captions, enum caption_kind kind);
+const char *caption_text(const struct captions *captions, enum caption_kind kind);

@@ -155,6 +155,14 @@ char *report_run_json(const char *model, const struct trace *trace, const char *
     return document_finish(document);
 }
 
+char *report_files_json(const char *model, const GPtrArray *paths)
+{
+    json_t *document = document_new(model);
+    set_text(document, "output", paths->pdata[0]);
+    set_text(document, "queries", paths->len > 1 ? paths->pdata[1] : NULL);
+    return document_finish(document);
+}
+
 char *report_failure_json(const char *model, const char *reason)
 {
     json_t *document = document_new(model);

@@ -63,5 +63,7 @@ char *report_lint_json(const char *model, const struct network *network,
 char *report_replay_json(const char *model, const struct replay_result *results, size_t count);
 /* For a random run. `error` is the run-time error that ended it, or NULL. */
 char *report_run_json(const char *model, const struct trace *trace, const char *error);
+/* For the paths that `convert` wrote. */
+char *report_files_json(const char *model, const GPtrArray *paths);
 /* For a run that could not start. `model` may be NULL. */
 char *report_failure_json(const char *model, const char *reason);

@@ -10,11 +10,7 @@ struct trace *trace_new(const struct network *network)
     trace->pool = pool;
     trace->start = POOL_NEW(pool, uint32_t, network->process_count);
     for (size_t p = 0; p < network->process_count; p++) {
-        const struct process *process = &network->processes[p];
-        while (trace->start[p] + 1 < process->location_count &&
-               !process->locations[trace->start[p]].is_initial) {
-            trace->start[p]++;
-        }
+        trace->start[p] = process_first_initial(&network->processes[p]);
     }
     mpq_init(trace->final_delay);
     return trace;

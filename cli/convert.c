@@ -1,0 +1,105 @@
+#include "cli/session.h"
+#include "core/report/gallery.h"
+#include "core/write/write.h"
+
+#include <string.h>
+
+static bool has_extension(const char *path, const char *extension)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && g_ascii_strcasecmp(dot, extension) == 0;
+}
+
+static bool translate(const struct session *session, struct written_model *written,
+                      struct diag *diag)
+{
+    static const char *const extensions[] = {
+        [FORMAT_XML] = ".xml", [FORMAT_XTA] = ".xta", [FORMAT_TCHECKER] = ".tck"};
+    const char *path = session->options.output;
+    const struct network *network = session->model->network;
+    for (enum model_format format = 0; format < G_N_ELEMENTS(extensions); format++) {
+        if (has_extension(path, extensions[format])) {
+            return write_model(network, session->queries.queries, session->queries.count, format,
+                               written, diag);
+        }
+    }
+    if (has_extension(path, ".svg")) {
+        written->model = report_network_svg(network, diag);
+    } else if (has_extension(path, ".dot")) {
+        written->model = report_network_dot(network);
+    }
+    return written->model ||
+           diag_file_error(diag, path, "the name must end in .xml, .xta, .tck, .dot or .svg");
+}
+
+static const char query_heading[] =
+    "// Written by foliot convert, which may replace this file.\n\n";
+
+/* The usual name may belong to the user's own queries, which are about other names. */
+static char *choose_query_path(const struct session *session, const char *model_path)
+{
+    g_autofree char *path =
+        g_strdup_printf("%.*s.q", (int)(strrchr(model_path, '.') - model_path), model_path);
+    g_autofree char *old = NULL;
+    bool is_free =
+        !g_file_test(path, G_FILE_TEST_EXISTS) ||
+        (g_file_test(path, G_FILE_TEST_IS_REGULAR) && !session_reads(session, path) &&
+         g_file_get_contents(path, &old, NULL, NULL) && g_str_has_prefix(old, query_heading));
+    return is_free ? g_steal_pointer(&path) : g_strconcat(model_path, ".q", NULL);
+}
+
+/* Gives the paths of the files that it wrote. */
+static GPtrArray *convert(const struct session *session, struct diag *diag)
+{
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    const char *path = session->options.output;
+    struct written_model written = {0};
+    if (!translate(session, &written, diag)) {
+        return paths;
+    }
+    g_autofree char *model = written.model;
+    g_autofree char *queries = written.queries;
+    if (!session_write(session, path, model, diag)) {
+        return paths;
+    }
+    g_ptr_array_add(paths, g_strdup(path));
+    if (queries) {
+        g_autofree char *text = g_strconcat(query_heading, queries, NULL);
+        char *query_path = choose_query_path(session, path);
+        g_ptr_array_add(paths, query_path);
+        session_write(session, query_path, text, diag);
+    }
+    return paths;
+}
+
+static enum status run_convert(struct session *session)
+{
+    struct diag diag = {0};
+    g_autoptr(GPtrArray) paths = NULL;
+    if (!session->options.output) {
+        diag_error(&diag, (struct span){0}, "no output was given; for example: %s",
+                   convert_command.example);
+    } else if (session->console.is_open) {
+        paths = convert(session, &diag);
+    }
+    if (!session_agree(session, &diag)) {
+        return STATUS_ERROR;
+    }
+    if (paths && session->options.json) {
+        console_report(&session->console, report_files_json(session->options.model, paths));
+    }
+    for (size_t i = 0; paths && !session->options.json && i < paths->len; i++) {
+        console_report(&session->console,
+                       g_strdup_printf("wrote %s\n", (const char *)paths->pdata[i]));
+    }
+    return STATUS_OK;
+}
+
+const struct command convert_command = {
+    .name = "convert",
+    .arguments = "MODEL [QUERYFILE] -o OUT",
+    .summary = "Write a model as .xml, .xta or .tck, or draw it as .svg or .dot.",
+    .example = "foliot convert train-gate.xml -o train-gate.svg",
+    .groups = OPTIONS_QUERIES | OPTIONS_LINT | OPTIONS_OUTPUT,
+    .run = run_convert,
+};

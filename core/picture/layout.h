@@ -1,0 +1,16 @@
+/* layout.h: finds a place for whatever the author did not place. */
+#pragma once
+
+#include "core/model/network.h"
+
+/* For all the automata of one drawing, which share a budget of time. Set the first two. */
+struct layout {
+    struct pool *pool;
+    struct diag *diag; /* gets one warning if Graphviz does not serve */
+    int64_t deadline;
+    bool is_without_graphviz;
+};
+
+/* Gives whether the author had placed the nodes. If not, Graphviz does; or, for a large automaton,
+ * they go on a grid. `process` is one that the sketch shows. */
+bool lay_out(struct layout *layout, struct sketch *sketch, const struct process *process);

@@ -1,0 +1,20 @@
+# Writes `page_source`, a C file with the page's parts as strings.
+set(page_source ${CMAKE_CURRENT_BINARY_DIR}/page.c)
+set(page_text "")
+
+function(embed name)
+  set(bytes "")
+  foreach(part ${ARGN})
+    set(path ${CMAKE_CURRENT_LIST_DIR}/${part})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+    file(READ ${path} hex HEX)
+    string(APPEND bytes ${hex})
+  endforeach()
+  string(REGEX REPLACE "(..)" "\\\\x\\1" bytes ${bytes})
+  set(page_text "${page_text}const char ${name}[] = \"${bytes}\";\n" PARENT_SCOPE)
+endfunction()
+
+embed(page_style style.css)
+embed(page_body body.html)
+embed(page_script data.js dom.js automata.js chart.js values.js page.js)
+file(CONFIGURE OUTPUT ${page_source} CONTENT "@page_text@" @ONLY)

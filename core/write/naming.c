@@ -1,0 +1,94 @@
+#include "core/write/naming.h"
+
+#include <string.h>
+
+/* Each word has a blank on both sides. */
+static const char query_words[] =
+    " and or not xor imply true false forall exists sum deadlock within EF AF EG AG EX AX ";
+static const char tchecker_words[] =
+    " clock edge event int location process sync system if then else end while do local nop ";
+static const char uppaal_words[] =
+    " after_update assert assign before_update bool branchpoint break broadcast case chan clock"
+    " commit const continue control control_t default do double dynamic else exit for foreach"
+    " gantt guard hybrid if import init int IO loadStrategy location meta minE maxE minPr maxPr"
+    " numOf Pr priority probability process progress query rate return sat saveStrategy scalar"
+    " select simulate simulation spawn state strategy string struct switch sync system trans"
+    " typedef under urgent void while X"
+    " abs fabs fmod fma fmax fmin fdim exp exp2 expm1 ln log log10 log2 log1p pow sqrt cbrt hypot"
+    " sin cos tan asin acos atan atan2 sinh cosh tanh asinh acosh atanh erf erfc tgamma lgamma"
+    " ceil floor trunc round fint ldexp ilogb logb nextafter copysign fpclassify isfinite isinf"
+    " isnan isnormal signbit isunordered random"
+    " int8_t uint8_t int16_t uint16_t int32_t INT8_MIN INT8_MAX UINT8_MAX INT16_MIN INT16_MAX"
+    " UINT16_MAX INT32_MIN INT32_MAX ";
+
+struct scope scope_open(struct draft *draft, const struct scope *outer)
+{
+    return (struct scope){draft, outer, g_hash_table_new(g_str_hash, g_str_equal)};
+}
+
+void scope_close(struct scope *scope)
+{
+    g_hash_table_unref(scope->taken);
+}
+
+void scope_reserve(struct scope *scope, const char *name)
+{
+    g_hash_table_insert(scope->taken, (void *)name, POOL_NEW(scope->draft->pool, unsigned, 1));
+}
+
+static bool is_free(const struct scope *scope, const char *name)
+{
+    g_autofree char *word = g_strconcat(" ", name, " ", NULL);
+    if (strstr(query_words, word) ||
+        strstr(scope->draft->dialect == DIALECT_UPPAAL ? uppaal_words : tchecker_words, word)) {
+        return false;
+    }
+    while (scope && !g_hash_table_contains(scope->taken, name)) {
+        scope = scope->outer;
+    }
+    return !scope;
+}
+
+static GString *legal_name(enum dialect dialect, const char *wish)
+{
+    GString *name = g_string_new(NULL);
+    for (; *wish; wish++) {
+        if (g_ascii_isalnum(*wish) || (*wish == '.' && dialect == DIALECT_TCHECKER)) {
+            g_string_append_c(name, *wish);
+        } else if (*wish == '-') {
+            g_string_append_c(name, 'm');
+        } else if (*wish != ')' && *wish != ']' && (*wish & 0xC0) != 0x80) {
+            g_string_append_c(name, '_');
+        }
+    }
+    return g_ascii_isalpha(*name->str) || *name->str == '_' ? name : g_string_prepend_c(name, '_');
+}
+
+const char *scope_claim(struct scope *scope, const char *wish)
+{
+    g_autoptr(GString) name = legal_name(scope->draft->dialect, wish);
+    size_t length = name->len;
+    /* Counting on from the last namesake keeps many of them from taking quadratic time. */
+    unsigned *namesakes = g_hash_table_lookup(scope->taken, name->str);
+    namesakes = namesakes ? namesakes : &(unsigned){0};
+    while (!is_free(scope, name->str)) {
+        g_string_append_printf(g_string_truncate(name, length), "_%u", ++*namesakes + 1);
+    }
+    const char *claimed = pool_strndup(scope->draft->pool, name->str, name->len);
+    scope_reserve(scope, claimed);
+    return claimed;
+}
+
+const char *local_wish(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    return g_str_has_suffix(path, "()") ? "result" : dot ? dot + 1 : path;
+}
+
+void append_comment(GString *out, const char *text)
+{
+    for (; *text; text++) {
+        g_string_append_c(out, g_ascii_iscntrl(*text) || *text == '\\' ? ' ' : *text);
+    }
+    g_string_append_c(out, '\n');
+}
