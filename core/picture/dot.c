@@ -2,8 +2,8 @@
 
 const char dot_defaults[] =
     "  graph [fontname=Helvetica, nodesep=0.4, ranksep=0.35];\n"
-    "  node [shape=box, style=rounded, fontname=Helvetica, fontsize=12, height=0.4];\n"
-    "  edge [fontname=Helvetica, fontsize=12];\n";
+    "  node [shape=box, style=rounded, fontname=Helvetica, fontsize=13, height=0.4];\n"
+    "  edge [fontname=Helvetica, fontsize=15];\n";
 
 void dot_append_string(GString *out, const char *text)
 {

@@ -91,6 +91,16 @@ static void place_nails(struct pool *pool, const struct sketch *sketch, struct s
             g_array_append_val(controls, spot);
         }
     }
+    if (arrow->source == arrow->target && controls->len > 4) {
+        /* The outermost controls, pulled apart: a small loop would close up. */
+        for (int side = -1; side <= 1; side += 2) {
+            struct spot nail =
+                g_array_index(controls, struct spot, side < 0 ? 2 : controls->len - 3);
+            nail.y += side * LINE_HEIGHT / 2;
+            *POOL_APPEND(pool, arrow->nails, arrow->nail_count) = nail;
+        }
+        return;
+    }
     g_autoptr(GArray) way = g_array_new(FALSE, FALSE, sizeof(struct spot));
     g_array_append_val(way, sketch->nodes[arrow->source].at);
     for (size_t i = 0; i + 3 < controls->len; i += 3) {
@@ -99,8 +109,6 @@ static void place_nails(struct pool *pool, const struct sketch *sketch, struct s
                             i + 4 < controls->len ? 2 : 1);
     }
     g_array_append_val(way, sketch->nodes[arrow->target].at);
-    arrow->nails = NULL;
-    arrow->nail_count = 0;
     add_bends(pool, arrow, &g_array_index(way, struct spot, 0),
               &g_array_index(way, struct spot, way->len - 1));
 }
@@ -108,7 +116,7 @@ static void place_nails(struct pool *pool, const struct sketch *sketch, struct s
 static void place_captions(struct captions *captions, struct spot centre)
 {
     struct extent extent = captions_extent(captions);
-    struct spot at = {centre.x - extent.width / 2 + LINE_HEIGHT / 2, centre.y - extent.height / 2};
+    struct spot at = {centre.x - extent.width / 2 + 2, centre.y - extent.height / 2};
     for (size_t i = 0; i < captions->count; i++) {
         captions->items[i].is_placed = true;
         captions->items[i].at = at;

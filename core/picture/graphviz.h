@@ -3,7 +3,7 @@
 
 #include "core/model/network.h"
 
-/* Places every node, every arrow and its captions. False, with a message to release with g_free,
- * if `dot` is missing, fails, or takes longer than `seconds`. */
+/* For a sketch without nails. Places every node, every arrow and its captions. False, with a
+ * message to release with g_free, if `dot` is missing, fails, or takes longer than `seconds`. */
 bool graphviz_place(struct pool *pool, struct sketch *sketch, const struct process *process,
                     unsigned seconds, char **trouble);

@@ -27,7 +27,7 @@ class Chart {
     return GUTTER + (column + 0.5) * this.pitch - this.pane.scrollLeft;
   }
 
-  /** The top of a row. @param {number} row */
+  /** @param {number} row @returns {number} its top */
   y(row) {
     return HEADING + row * ROW - this.pane.scrollTop;
   }

@@ -9,7 +9,8 @@
  * Delay, time, channel or event, parties, new values by cell, and clocks whose origin moves: the
  * time at which they would have been zero. The flag tells a reset from a stopwatch's drift.
  * Times are exact, such as "7/2". A last step without parties is the final delay.
- * @typedef {[string, string, string, Party[], [number, number][], [number, string, boolean][]]} Step
+ * @typedef {[string, string, string, Party[], [number, number][],
+ *            [number, string, boolean][]]} Step
  */
 /**
  * @typedef {object} Trace

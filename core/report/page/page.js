@@ -19,7 +19,7 @@ function counted(count, one, many = `${one}s`) {
   return `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
 }
 
-/** The final delay is no step. @param {Trace} trace */
+/** @param {Trace} trace @returns {number} without the final delay */
 function stepCount({ steps }) {
   return steps.length - (steps[steps.length - 1]?.[3].length === 0 ? 1 : 0);
 }
