@@ -49,11 +49,12 @@ static bool is_free(const struct scope *scope, const char *name)
     return !scope;
 }
 
-static GString *legal_name(enum dialect dialect, const char *wish)
+/* TChecker lets a declaration have dots, but not an expression. */
+static GString *legal_name(const char *wish)
 {
     GString *name = g_string_new(NULL);
     for (; *wish; wish++) {
-        if (g_ascii_isalnum(*wish) || (*wish == '.' && dialect == DIALECT_TCHECKER)) {
+        if (g_ascii_isalnum(*wish)) {
             g_string_append_c(name, *wish);
         } else if (*wish == '-') {
             g_string_append_c(name, 'm');
@@ -66,7 +67,7 @@ static GString *legal_name(enum dialect dialect, const char *wish)
 
 const char *scope_claim(struct scope *scope, const char *wish)
 {
-    g_autoptr(GString) name = legal_name(scope->draft->dialect, wish);
+    g_autoptr(GString) name = legal_name(wish);
     size_t length = name->len;
     /* Counting on from the last namesake keeps many of them from taking quadratic time. */
     unsigned *namesakes = g_hash_table_lookup(scope->taken, name->str);

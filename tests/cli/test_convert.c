@@ -95,6 +95,14 @@ static void clashing_names_are_kept_apart(void **state)
     run_expecting(0, "foliot check names.XTA names.q");
 }
 
+static void names_for_tchecker_have_no_dots(void **state)
+{
+    (void)state;
+    const struct run *run =
+        run_expecting(0, "foliot convert examples/fischer.xta -o f.tck; cat f.tck");
+    assert_contains(run->out, "clock:1:P_1_x\n");
+}
+
 static void definitions_and_embedded_queries_are_carried(void **state)
 {
     (void)state;
@@ -166,6 +174,7 @@ int main(void)
         cmocka_unit_test(run_time_errors_stay_errors),
         cmocka_unit_test(what_a_language_lacks_is_refused_by_name),
         cmocka_unit_test(clashing_names_are_kept_apart),
+        cmocka_unit_test(names_for_tchecker_have_no_dots),
         cmocka_unit_test(definitions_and_embedded_queries_are_carried),
         cmocka_unit_test(the_users_files_are_not_replaced),
         cmocka_unit_test(drawings_keep_coordinates_and_words),
