@@ -79,6 +79,8 @@ struct stepper {
      * Returns the signature's size. */
     size_t (*load)(struct stepper *stepper, const struct clock_limits *const *limits,
                    const void *signature);
+    /* Makes the source hold every point, until the next `load`. It is for `admits` alone. */
+    void (*loosen)(struct stepper *stepper);
     /* Whether some point of the source satisfies all the atoms. */
     bool (*admits)(struct stepper *stepper, const struct clock_atom *atoms, size_t count);
     /* Writes the successor, and up to SIGNATURE_SLACK bytes more. Returns its size, or 0 if it is

@@ -175,6 +175,9 @@ static struct evidence evidence_of_end(struct gathering *self,
 static struct evidence evidence_of_witness(struct gathering *self, state_id witness, size_t number,
                                            const struct reach_question *question)
 {
+    if (self->timed->system->overstates_deadlock && (question->goal->traits & TRAIT_DEADLOCK)) {
+        return (struct evidence){.answer.verdict = VERDICT_UNKNOWN, .is_overstated = true};
+    }
     struct search_path path = path_to(self, witness);
     struct plan *plan = plan_path(self->timed, &path);
     struct evidence evidence =

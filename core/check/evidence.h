@@ -9,6 +9,7 @@
 struct evidence {
     struct answer answer;
     bool is_spurious;   /* the path exists only because zones over-approximate stopwatches */
+    bool is_overstated; /* the path may exist only because the system overstates deadlock */
     struct fault fault; /* behind an error or an unsupported verdict */
 };
 

@@ -77,7 +77,8 @@ static struct goal *compile(struct goal_builder *self, const struct expr *formul
         return compile(self, rewritten);
     }
     struct goal *goal = POOL_NEW(self->system->pool, struct goal, 1);
-    goal->reads_signature = reads_clocks || system_tag_bytes(self->system) > 0;
+    int zone_traits = self->system->overstates_deadlock ? TRAIT_CLOCK_TEST : CLOCK_TRAITS;
+    goal->reads_signature = (formula->traits & zone_traits) || system_tag_bytes(self->system) > 0;
     if (!reads_clocks || formula->kind == EXPR_CLOCK_TEST) {
         goal->code = program_add(self->system->program, formula);
     } else if (formula->kind == EXPR_AND || formula->kind == EXPR_OR) {

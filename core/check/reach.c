@@ -10,7 +10,7 @@ struct exploration {
     size_t count;
     const struct expr *horizon;
     bool *kept_meta;
-    bool must_repeat;
+    bool may_overstate_deadlock, must_repeat;
 };
 
 void keep_meta(const struct network *network, uint32_t cell, bool *kept_meta)
@@ -26,8 +26,12 @@ void keep_meta(const struct network *network, uint32_t cell, bool *kept_meta)
 }
 
 /* True if the exploration must start again. */
-static bool heed_fault(struct exploration *self, const struct evidence *evidence)
+static bool heed_setback(struct exploration *self, const struct evidence *evidence)
 {
+    if (evidence->is_overstated) {
+        self->may_overstate_deadlock = false;
+        self->must_repeat = true;
+    }
     if (evidence->fault.kind == FAULT_STALE_META) {
         keep_meta(self->network, (uint32_t)evidence->fault.values[0], self->kept_meta);
         self->must_repeat = true;
@@ -38,12 +42,12 @@ static bool heed_fault(struct exploration *self, const struct evidence *evidence
 static void refine(struct exploration *self, struct inquiry *inquiry, enum trace_wish wish,
                    struct evidence *evidence)
 {
-    if (!heed_fault(self, evidence) && evidence->is_spurious) {
+    if (!heed_setback(self, evidence) && evidence->is_spurious) {
         refine_to_real(inquiry, evidence);
     }
     if (!self->must_repeat && wish == TRACE_SHORTEST && evidence->answer.trace) {
         refine_to_shortest(inquiry, evidence);
-        heed_fault(self, evidence);
+        heed_setback(self, evidence);
     }
 }
 
@@ -90,7 +94,8 @@ void reach_list_observations(const struct reach_question *question, GPtrArray *t
 static struct answer explore_once(struct exploration *self, const struct check_settings *settings)
 {
     g_autoptr(GPtrArray) trees = g_ptr_array_new();
-    struct observations observations = {.kept_meta = self->kept_meta};
+    struct observations observations = {.may_overstate_deadlock = self->may_overstate_deadlock,
+                                        .kept_meta = self->kept_meta};
     for (size_t i = 0; i < self->count; i++) {
         reach_list_observations(self->questions[i], trees);
         observations.needs_equivalence |= (self->questions[i]->goal->traits & TRAIT_DEADLOCK) != 0;
@@ -140,13 +145,23 @@ struct answer reach(const struct network *network, struct reach_question *const 
     g_autofree bool *kept_meta = g_new0(bool, network->cell_count + 1);
     struct exploration self = {network, questions, count, count ? questions[0]->horizon : NULL,
                                .kept_meta = kept_meta};
+    self.may_overstate_deadlock = !self.horizon;
+    for (size_t i = 0; i < count; i++) {
+        self.may_overstate_deadlock &= !questions[i]->gauge;
+    }
+    struct check_settings remaining = *settings;
+    double spent = 0;
     struct answer end = {0};
     do {
+        search_settings_spend(&remaining.search, end.statistics.seconds);
+        spent += end.statistics.seconds;
         answer_clear(&end);
         self.must_repeat = false;
-        end = explore_once(&self, settings);
+        end = explore_once(&self, &remaining);
     } while (self.must_repeat);
     for (size_t i = 0; i < count; i++) {
+        questions[i]->answer.statistics.seconds += spent;
+        name_whole_time_limit(&questions[i]->answer, &settings->search);
         finish_trace(network, questions[i], settings);
     }
     return end;

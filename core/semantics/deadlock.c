@@ -5,13 +5,15 @@
 #include "core/semantics/deadlock.h"
 
 #include "core/semantics/atoms.h"
+#include "core/semantics/delay.h"
 #include "core/semantics/zones.h"
 
 #include <stdlib.h>
 
 struct deadlock_finder {
     struct expander *expander;
-    struct atom_stack wanted; /* the caller's atoms */
+    struct atom_stack wanted;   /* the caller's atoms */
+    struct atom_stack ceilings; /* of the source, if deadlock is overstated */
     struct boxes possible;
     bool delays, is_all_live;
     enum simd simd;
@@ -55,6 +57,7 @@ void deadlock_finder_free(struct deadlock_finder *finder)
         close_space(finder);
         boxes_free(&finder->possible);
         g_free(finder->wanted.items);
+        g_free(finder->ceilings.items);
         g_free(finder);
     }
 }
@@ -77,13 +80,33 @@ static bool all_can_await(const struct expander *expander, struct clock_atom ato
     return true;
 }
 
+/* Whether every point under the ceilings satisfies the atom, or can wait until it does. */
+static bool invariant_serves(const struct deadlock_finder *self, struct clock_atom atom)
+{
+    bool is_implied = false;
+    bool can_wait = self->delays;
+    for (size_t i = 0; i < self->ceilings.count; i++) {
+        struct clock_atom ceiling = self->ceilings.items[i];
+        is_implied |= ceiling.side == atom.side && ceiling.bound <= atom.bound;
+        can_wait &=
+            atom_clock(ceiling) == atom_clock(atom) && ceiling.bound > dbm_negate(atom.bound);
+    }
+    return atom_is_upper(atom) ? is_implied : can_wait;
+}
+
+static bool zone_serves(const struct deadlock_finder *self, struct clock_atom atom)
+{
+    return !stepper_admits(self->expander->stepper, atom_negated(atom)) ||
+           (!atom_is_upper(atom) && self->delays && all_can_await(self->expander, atom));
+}
+
 static bool serves_whole_zone(const struct deadlock_finder *self)
 {
     const struct expander *expander = self->expander;
     for (size_t i = 0; i < expander->atoms.count; i++) {
         struct clock_atom atom = expander->atoms.items[i];
-        if (stepper_admits(expander->stepper, atom_negated(atom)) &&
-            (atom_is_upper(atom) || !self->delays || !all_can_await(expander, atom))) {
+        if (!(expander->system->overstates_deadlock ? invariant_serves(self, atom)
+                                                    : zone_serves(self, atom))) {
             return false;
         }
     }
@@ -125,8 +148,13 @@ static bool test_in_space(struct deadlock_finder *self, bool wants_deadlocked)
 {
     struct zone_space *space = self->space;
     const struct expander *expander = self->expander;
-    signature_to_zone(space, self->whole, expander->limits, expander->system->lane_bytes,
-                      expander->zone);
+    if (expander->system->overstates_deadlock) {
+        zone_unbounded(space, self->whole);
+        zone_constrain_by_atoms(space, self->whole, self->ceilings.items, self->ceilings.count);
+    } else {
+        signature_to_zone(space, self->whole, expander->limits, expander->system->lane_bytes,
+                          expander->zone);
+    }
     federation_clear(&self->remaining);
     zone_copy(space, self->part, self->whole);
     if (zone_constrain_by_atoms(space, self->part, self->wanted.items, self->wanted.count)) {
@@ -196,10 +224,27 @@ static enum outcome test(struct deadlock_finder *self, bool wants_deadlocked)
     return is_found ? OUTCOME_TAKEN : OUTCOME_IMPOSSIBLE;
 }
 
+/* Tests the whole invariant. A fault there may be out of reach, so it only leaves the doubt. */
+static enum outcome test_invariant(struct deadlock_finder *self, bool wants_deadlocked)
+{
+    struct expander *expander = self->expander;
+    struct stepper *stepper = expander->stepper;
+    if (!wants_deadlocked) {
+        return OUTCOME_TAKEN;
+    }
+    delay_survey(expander, &self->ceilings);
+    stepper->loosen(stepper);
+    enum outcome outcome = test(self, true);
+    stepper->load(stepper, expander->limits, expander->zone);
+    return outcome == OUTCOME_IMPOSSIBLE ? outcome : OUTCOME_TAKEN;
+}
+
 enum outcome deadlock_finder_test(struct deadlock_finder *finder, bool wants_deadlocked)
 {
     swap_atoms(finder);
-    enum outcome outcome = test(finder, wants_deadlocked);
+    enum outcome outcome = finder->expander->system->overstates_deadlock
+                               ? test_invariant(finder, wants_deadlocked)
+                               : test(finder, wants_deadlocked);
     swap_atoms(finder);
     return outcome;
 }

@@ -364,7 +364,8 @@ void limits_find(const struct survey *survey, const struct diagonals *diagonals,
         .copies = copies,
         .pending = pending,
         /* A step of higher priority blocks others exactly where its guards and invariants hold. */
-        .is_symmetric = survey->observations->needs_equivalence || survey->has_priorities,
+        .is_symmetric = survey->has_priorities ||
+                        (survey->observations->needs_equivalence && !survey->overstates_deadlock),
     };
     demand_all(&self);
     for (uint32_t p = 0; p < network->process_count; p++) {

@@ -46,6 +46,9 @@ void survey_init(struct survey *survey, const struct network *network,
         survey->largest_assigned = MAX(survey->largest_assigned, assignment->values.high);
         survey->has_copies |= assignment->second != 0;
     }
+    survey->overstates_deadlock = observations->needs_equivalence &&
+                                  observations->may_overstate_deadlock && survey->tests->len > 0 &&
+                                  !survey->has_priorities && survey->stopped->len == 0;
 }
 
 void survey_clear(struct survey *survey)

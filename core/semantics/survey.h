@@ -10,6 +10,9 @@ struct observations {
     size_t goal_count;
     /* Whether stored zones must be equivalent to the true ones, not only simulated by them. */
     bool needs_equivalence;
+    /* Waives that where it can, and then `deadlock` holds in a state if it does anywhere in the
+     * invariant. Equivalence can take a hundred times the states, so this is worth a first try. */
+    bool may_overstate_deadlock;
     const bool *kept_meta; /* by cell, see program_new; may be NULL */
 };
 
@@ -21,7 +24,7 @@ struct survey {
     GArray *assignments; /* of all updates */
     GArray *stopped;
     int64_t largest_assigned;
-    bool has_copies, has_priorities;
+    bool has_copies, has_priorities, overstates_deadlock;
 };
 
 void survey_init(struct survey *survey, const struct network *network,

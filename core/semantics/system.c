@@ -42,6 +42,7 @@ static void build(struct system *system, const struct survey *survey)
     system->words = system->program->layout.words;
     system->has_priorities = survey->has_priorities;
     system->has_copies = survey->has_copies;
+    system->overstates_deadlock = survey->overstates_deadlock;
     system->has_stopwatches = survey->stopped->len > 0;
     system->has_fixed_delays = !system->has_stopwatches;
     system->before_update = compile_hook(system, network->before_update);

@@ -518,6 +518,24 @@ static bool admits(struct stepper *stepper, const struct clock_atom *atoms, size
     return apply_guards(space, space->chunks, atoms, count, space->scratch);
 }
 
+static void loosen(struct stepper *stepper)
+{
+    struct workspace *space = workspace_of(stepper);
+    size_t chunks = space->chunks;
+    for (size_t k = 0; k < space->column_count; k++) {
+        size_t x = space->column_clocks[k];
+        vec *column = &space->columns[x * chunks];
+        EACH_CHUNK (c) {
+            column[c] = vec_add(space->limits.twice_lower[c], vec_splat(2));
+        }
+        lanes(column)[0] = lanes(space->source_floors)[x] = DBM_ZERO;
+        space->opposites[2 * x + 1] = DBM_ZERO;
+    }
+    for (size_t y = 1; y < space->clock_count; y++) {
+        space->opposites[2 * y] = (int32_t)lanes(space->columns)[y];
+    }
+}
+
 static dbm_bound entry(struct stepper *stepper, uint32_t y, uint32_t x)
 {
     struct workspace *space = workspace_of(stepper);
@@ -580,6 +598,7 @@ static struct stepper *make(size_t clock_count)
     lanes(space->limits.twice_lower)[0] = lanes(space->limits.twice_upper)[0] = 0;
     space->public = (struct stepper){
         .load = chunks == 1 ? load_short : load_long,
+        .loosen = loosen,
         .admits = admits,
         .entry = entry,
         .step = chunks == 1 ? step_short : step_long,

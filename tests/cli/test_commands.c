@@ -18,6 +18,30 @@ static void the_examples_hold(void **state)
     assert_string_equal(verdicts(run), "violated satisfied satisfied");
 }
 
+/* The first query is settled at once, and must not take the others' answers with it. */
+static void queries_that_share_an_exploration_keep_their_own_verdicts(void **state)
+{
+    (void)state;
+    const struct run *run =
+        run_expecting(1, CHECK_FISCHER "--json -q 'E<> P(1).x > 1' -q 'E<> P(1).cs' "
+                                       "-q 'A[] not deadlock' -q 'E<> P(1).cs and P(2).cs'");
+    assert_string_equal(verdicts(run), "satisfied satisfied satisfied violated");
+}
+
+static void stats_account_for_the_transitions_and_the_memory(void **state)
+{
+    (void)state;
+    const struct run *run = run_expecting(0, "foliot explore examples/fischer.xta --stats --json");
+    const json_t *stats = json_object_get(run->json, "stats");
+    assert_int_equal(count_member(stats, "transitions"), count_member(run->json, "transitions"));
+    assert_true(count_member(stats, "table_bytes") >=
+                8 * count_member(run->json, "discrete_states"));
+    assert_true(json_real_value(json_object_get(stats, "generating_seconds")) > 0);
+    assert_int_equal(count_member(stats, "messages"), 0);
+    assert_contains(run_expecting(0, "foliot explore examples/fischer.xta --stats")->out,
+                    "key table");
+}
+
 static void check_prints_the_documented_json(void **state)
 {
     (void)state;
@@ -173,6 +197,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_examples_hold),
+        cmocka_unit_test(queries_that_share_an_exploration_keep_their_own_verdicts),
+        cmocka_unit_test(stats_account_for_the_transitions_and_the_memory),
         cmocka_unit_test(check_prints_the_documented_json),
         cmocka_unit_test(text_lists_verdicts_in_the_order_of_the_queries),
         cmocka_unit_test(an_error_outranks_a_limit_which_outranks_a_violation),
