@@ -130,26 +130,29 @@ static struct residue reduce(struct splitter *self, const struct expr *formula)
     return is_list ? reduce_list(self, formula) : (struct residue){formula, NULL};
 }
 
+static bool has_one_start(const struct process *process)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < process->location_count; i++) {
+        count += process->locations[i].is_initial;
+    }
+    return count == 1;
+}
+
 /* An interpreter in the initial state, or NULL unless there is exactly one. */
 static struct interpreter *only_start(const struct network *network)
 {
-    g_autofree uint32_t *locations = g_new0(uint32_t, network->process_count + 1);
     for (size_t p = 0; p < network->process_count; p++) {
-        size_t count = 0;
-        for (uint32_t i = 0; i < network->processes[p].location_count; i++) {
-            if (network->processes[p].locations[i].is_initial) {
-                locations[p] = i;
-                count++;
-            }
-        }
-        if (count != 1) {
+        if (!has_one_start(&network->processes[p])) {
             return NULL;
         }
     }
+    struct trace *empty = trace_new(network);
     struct interpreter *interpreter = interpreter_new(network);
-    if (interpreter_start(interpreter, locations).kind != OBSTACLE_NONE) {
+    if (interpreter_start(interpreter, empty->start).kind != OBSTACLE_NONE) {
         g_clear_pointer(&interpreter, interpreter_free);
     }
+    trace_free(empty);
     return interpreter;
 }
 

@@ -55,5 +55,5 @@ static inline size_t entry_greatest_length(size_t clock_count)
 bool entry_constrain(struct zone_space *space, const uint64_t *entry, struct zone *zone);
 
 #define EACH_ENTRY(entry, ledger)                                                                  \
-    for (const uint64_t *entry = (ledger) ? (ledger)->words : NULL;                                \
+    for (const uint64_t *(entry) = (ledger) ? (ledger)->words : NULL;                              \
          (entry) && (entry) < (ledger)->words + (ledger)->length; (entry) += entry_length(entry))

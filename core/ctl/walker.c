@@ -47,6 +47,7 @@ struct walker walker_new(const struct formula *formula, enum simd simd, size_t s
         .zone = zone_new(canvas.space),
         .trial = zone_new(canvas.space),
         .plan = plan_new(formula->system, simd),
+        .divergence_watch = formula->divergence_watch,
         .states = table_of_bytes(NULL),
         .marks = table_of_bytes(g_free),
     };
@@ -75,10 +76,15 @@ void walker_restart_watch(struct walker *walker, uint32_t watch)
     plan_restart_watch(walker->plan, watch);
 }
 
+/* The plan is not told how long a while is: loops that must last that long may never close. */
 static void require(struct walker *self, const struct zone *zone)
 {
     zone_intersect(self->canvas.space, self->zone, zone);
-    for (size_t i = 0, count = canvas_find_bounds(&self->canvas, zone); i < count; i++) {
+    zone_copy(self->canvas.space, self->trial, zone);
+    if (self->divergence_watch) {
+        zone_free_clock(self->canvas.space, self->trial, self->divergence_watch);
+    }
+    for (size_t i = 0, count = canvas_find_bounds(&self->canvas, self->trial); i < count; i++) {
         plan_require(self->plan, self->canvas.bounds[i]);
     }
 }

@@ -11,6 +11,7 @@ struct walker {
     struct zone *zone;    /* at the present instant */
     struct zone *trial;
     struct plan *plan;
+    uint32_t divergence_watch;
     GHashTable *states; /* those that have been marked */
     GHashTable *marks;  /* by state and zone */
 };

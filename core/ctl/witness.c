@@ -139,7 +139,9 @@ static bool last_a_while(struct guide *self, const struct term *divergent)
 {
     const struct term *lasting = findings_solution(&self->solver->findings, divergent)->equivalent;
     walker_restart_watch(&self->walker, lasting->test.first);
-    return reach_goal(self, lasting->operands[0]);
+    bool has_lasted = reach_goal(self, lasting->operands[0]);
+    plan_require(self->walker.plan, (struct clock_test){0, lasting->test.first, dbm_weak(-1)});
+    return has_lasted;
 }
 
 static bool stay_for_ever(struct guide *self, const struct term *always)
