@@ -119,7 +119,10 @@ static void place_arrows(struct pool *pool, struct sketch *sketch)
         struct spot middle = arrow->nail_count
                                  ? arrow->nails[arrow->nail_count / 2]
                                  : (struct spot){(from.x + to.x) / 2, (from.y + to.y) / 2};
-        stack_captions(&arrow->captions, (struct spot){middle.x + 4, middle.y - LINE_HEIGHT});
+        int32_t above = arrow->source == arrow->target
+                            ? captions_extent(&arrow->captions).height - LINE_HEIGHT / 2
+                            : LINE_HEIGHT;
+        stack_captions(&arrow->captions, (struct spot){middle.x + 4, middle.y - above});
     }
 }
 

@@ -51,12 +51,18 @@ static struct original print_trial(const struct trial *trial)
     return original;
 }
 
+/* The ranges of a translation can be wider, and so pass a limit of the search. */
+static bool gives_up(const struct ruling *reply)
+{
+    return g_str_has_prefix(reply->text, "unknown") || g_str_has_prefix(reply->text, "unsupported");
+}
+
 static void compare(const struct original *original, int discrete_states, struct conversion written,
                     const char *name)
 {
     struct product_run run = {name, written.model, 1, 0};
     struct ruling count = product_explore(&run);
-    if (strtol(count.text, NULL, 10) != discrete_states) {
+    if (!gives_up(&count) && strtol(count.text, NULL, 10) != discrete_states) {
         fprintf(stderr, "%s\nbecame\n%s", original->text, written.model);
         fail_msg("%s states, not %d", count.text, discrete_states);
     }
@@ -73,7 +79,7 @@ static void compare(const struct original *original, int discrete_states, struct
     product_check(&run, queries, asked, replies);
     for (size_t i = 0; i < asked; i++) {
         const char *reply = replies[i].text;
-        if (!g_str_has_prefix(reply, "un") && strcmp(reply, original->rulings[i]->text) != 0) {
+        if (!gives_up(&replies[i]) && strcmp(reply, original->rulings[i]->text) != 0) {
             fprintf(stderr, "%s%s\nbecame\n%s%s\n", original->text, original->queries[i].text,
                     written.model, queries[i].text);
             fail_msg("%s, not %s", reply, original->rulings[i]->text);

@@ -24,6 +24,11 @@ function cardOf(process) {
 /** @param {number} process @param {number} location @param {Party | undefined} party */
 function light(process, location, party) {
   const card = cardOf(process);
+  const lights = `${location} ${party}`;
+  if (card.dataset.lights === lights) {
+    return;
+  }
+  card.dataset.lights = lights;
   card.querySelectorAll(".current, .taken").forEach((lit) => lit.removeAttribute("class"));
   card.querySelector(`[data-location="${location}"]`)?.classList.add("current");
   for (const arrow of party ? [party[3], party[4]] : []) {

@@ -53,26 +53,39 @@
  */
 const report = JSON.parse(document.getElementById("data")?.textContent ?? "");
 
-/**
- * @param {Trace} trace
- * @param {number} position how many steps are taken
- * @returns {State}
- */
-function stateAt(trace, position) {
+const SNAPSHOT_STEPS = 256;
+
+/** @type {Map<Trace, State[]>} */
+const snapshots = new Map();
+
+/** @param {State} from @param {Step[]} steps @returns {State} */
+function after(from, steps) {
   const state = {
-    time: "0",
-    locations: [...trace.start],
-    values: new Map(),
-    origins: report.network.clocks.map(() => "0"),
+    time: from.time,
+    locations: [...from.locations],
+    values: new Map(from.values),
+    origins: [...from.origins],
   };
-  for (let i = 0; i < position; i++) {
-    const [, time, , parties, values, clocks] = trace.steps[i];
+  for (const [, time, , parties, values, clocks] of steps) {
     state.time = time;
     parties.forEach((party) => (state.locations[party[0]] = party[2]));
     values.forEach(([cell, value]) => state.values.set(cell, value));
     clocks.forEach(([clock, origin]) => (state.origins[clock] = origin));
   }
   return state;
+}
+
+/** @param {Trace} trace @param {number} position how many steps are taken */
+function stateAt(trace, position) {
+  const origins = report.network.clocks.map(() => "0");
+  const known = snapshots.get(trace) ??
+    [{ time: "0", locations: trace.start, values: new Map(), origins }];
+  snapshots.set(trace, known);
+  const nearest = Math.floor(position / SNAPSHOT_STEPS);
+  for (let i = known.length; i <= nearest; i++) {
+    known[i] = after(known[i - 1], trace.steps.slice((i - 1) * SNAPSHOT_STEPS, i * SNAPSHOT_STEPS));
+  }
+  return after(known[nearest], trace.steps.slice(nearest * SNAPSHOT_STEPS, position));
 }
 
 /** @param {State} state @param {number} clock */

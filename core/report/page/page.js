@@ -61,7 +61,7 @@ function goTo(wanted) {
     byId("ending").toggleAttribute("open", true);
   }
   showAutomata(processes, state, step?.[3] ?? []);
-  showValues(state, stateAt(trace, position - 1), step);
+  showValues(state, stateAt(trace, Math.max(position - 1, 0)), step);
   chart?.moveTo(position);
 }
 
