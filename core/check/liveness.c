@@ -3,24 +3,29 @@
 #include "core/check/answer.h"
 #include "core/check/reach.h"
 #include "core/check/runs.h"
+#include "core/ctl/ctl.h"
 #include "core/eval/specialize.h"
 #include "core/trace/replay.h"
 
-static bool is_discrete(const struct expr *formula)
+/* Of the predicates, for the kinds of query that have them at their top. */
+static unsigned predicate_traits(const struct query *query)
 {
-    return !(formula->traits & (TRAIT_CLOCK_TEST | TRAIT_DEADLOCK | TRAIT_TEMPORAL));
+    if (query->kind == QUERY_LEADS_TO) {
+        return query->formula->traits | query->response->traits;
+    }
+    return query->formula->operands[0]->traits;
 }
 
 bool liveness_covers(const struct query *query)
 {
     const struct expr *formula = query->formula;
-    if (query->kind == QUERY_LEADS_TO) {
-        return is_discrete(formula) && is_discrete(query->response);
+    bool is_path = query->kind == QUERY_FORMULA && formula->kind == EXPR_TEMPORAL &&
+                   (formula->temporal == TEMPORAL_EG || formula->temporal == TEMPORAL_AF);
+    if (!is_path && query->kind != QUERY_LEADS_TO) {
+        return query->kind == QUERY_BUCHI;
     }
-    return query->kind == QUERY_BUCHI ||
-           (query->kind == QUERY_FORMULA && formula->kind == EXPR_TEMPORAL &&
-            (formula->temporal == TEMPORAL_EG || formula->temporal == TEMPORAL_AF) &&
-            is_discrete(formula->operands[0]));
+    unsigned beyond = TRAIT_DEADLOCK | TRAIT_TEMPORAL | (query->deadline ? TRAIT_CLOCK_TEST : 0);
+    return !(predicate_traits(query) & beyond);
 }
 
 /* A label that a covering search cannot reach saves the whole graph. */
@@ -174,6 +179,28 @@ static struct answer seek_missed_deadline(const struct network *network,
     return answer;
 }
 
+/* Where predicates read clocks, the search for runs can only rule them out, but it does so without
+ * federations. If it cannot, the fixpoints of CTL decide. */
+static struct answer check_with_clocks(struct network *network, const struct query *query,
+                                       struct run_question question, bool is_negated,
+                                       const struct check_settings *settings)
+{
+    struct check_settings rough = *settings;
+    rough.non_zeno = question.wants_trace = false;
+    struct answer answer = runs_seek(network, &question, &rough, (struct search_statistics){0});
+    if (answer.verdict == VERDICT_VIOLATED) {
+        return is_negated ? answer_negated(answer) : answer;
+    }
+    struct search_statistics spent = answer.statistics;
+    struct check_settings remaining = *settings;
+    search_settings_spend(&remaining.search, spent.seconds);
+    answer_clear(&answer);
+    answer = ctl_answer(network, query, &remaining);
+    answer.statistics = statistics_after(answer.statistics, spent);
+    name_whole_time_limit(&answer, &settings->search);
+    return answer;
+}
+
 struct answer liveness_check(struct network *network, const struct query *query,
                              const struct check_settings *settings)
 {
@@ -185,15 +212,17 @@ struct answer liveness_check(struct network *network, const struct query *query,
         return check_buchi(network, query, question, settings);
     }
     bool is_response = query->kind == QUERY_LEADS_TO;
+    bool is_negated = is_response || query->formula->temporal == TEMPORAL_AF;
+    question.entry = is_response ? specialize_expr(network, query->formula) : NULL;
     question.stay =
         specialize_expr(network, is_response ? query->response : query->formula->operands[0]);
-    if (!is_response && query->formula->temporal == TEMPORAL_EG) {
-        return runs_seek(network, &question, settings, nothing);
+    question.stay = is_negated ? expr_not(network, question.stay) : question.stay;
+    question.wants_trace |= is_negated;
+    if (predicate_traits(query) & TRAIT_CLOCK_TEST) {
+        return check_with_clocks(network, query, question, is_negated, settings);
     }
-    question.entry = is_response ? specialize_expr(network, query->formula) : NULL;
-    question.stay = expr_not(network, question.stay);
-    question.wants_trace = true;
-    return answer_negated(
+    struct answer answer =
         query->deadline ? seek_missed_deadline(network, &question, query->deadline->value, settings)
-                        : runs_seek(network, &question, settings, nothing));
+                        : runs_seek(network, &question, settings, nothing);
+    return is_negated ? answer_negated(answer) : answer;
 }

@@ -1,5 +1,5 @@
-/* liveness.h: --buchi, and E[], A<> and --> over predicates that read neither clocks nor
- * `deadlock`. docs/liveness.md gives the meanings. */
+/* liveness.h: --buchi, and E[], A<> and --> over predicates that do not read `deadlock`.
+ * docs/liveness.md gives the meanings. */
 #pragma once
 
 #include "core/check/check.h"

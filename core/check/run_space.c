@@ -14,6 +14,7 @@ struct worker {
     struct end_finder *ends;
     struct successor *between; /* a state that is not stored */
     struct run_stop stop;
+    GArray *guard; /* struct clock_test */
 
     struct batch *out;
     uint32_t mark; /* for the successors that stay; 0 if the source is no vertex */
@@ -56,13 +57,35 @@ static bool commit(struct worker *self, uint32_t mark, tick_lane has_ticked)
     return batch_commit(self->out, self->system->key_words);
 }
 
+/* Whether the run can still be in `stay` at the instant of the action being taken. */
+static bool stays_until_action(struct worker *self)
+{
+    const struct expander *expander = self->expander;
+    const struct expr *stay = self->runs->question->stay;
+    if (self->mark != GRAPH_SUCCESSOR || !stay || !(stay->traits & TRAIT_CLOCK_TEST)) {
+        return true;
+    }
+    g_array_set_size(self->guard, 0);
+    for (size_t i = 0; i < expander->atoms.count; i++) {
+        struct clock_atom atom = expander->atoms.items[i];
+        uint32_t upper = atom_is_upper(atom) ? atom_clock(atom) : 0;
+        struct clock_test test = {upper, atom_clock(atom) - upper, atom.bound};
+        g_array_append_val(self->guard, test);
+    }
+    tester_load(self->tester, expander->source,
+                (const char *)expander->zone - system_tag_bytes(self->system));
+    return tester_test_where(self->tester, self->runs->stay, (struct clock_test *)self->guard->data,
+                             self->guard->len) != OUTCOME_IMPOSSIBLE;
+}
+
 /* A predicate that fails here is reported when its state is expanded. */
 static bool relay(struct batch *batch)
 {
     struct worker *self = (struct worker *)batch;
     const struct successor *state = batch_slot(self->out);
-    bool stays = self->mark && test(self, self->runs->stay, state->words,
-                                    signature_of(self, state)) != OUTCOME_IMPOSSIBLE;
+    bool stays =
+        self->mark && stays_until_action(self) &&
+        test(self, self->runs->stay, state->words, signature_of(self, state)) != OUTCOME_IMPOSSIBLE;
     bool is_needed = stays || (self->runs->entry && !self->has_ticked);
     bool goes_on = !is_needed || commit(self, stays ? self->mark : 0, self->has_ticked);
     batch->next = batch->limit = self->out->next;
@@ -162,6 +185,7 @@ static void *open_worker(void *shared)
         .ends = runs->question->recurring_count
                     ? NULL
                     : end_finder_new(expander, runs->time_locks, runs->timed.simd),
+        .guard = g_array_new(FALSE, FALSE, sizeof(struct clock_test)),
         .between = g_malloc0(system_successor_room(system)),
     };
     return worker;
@@ -176,6 +200,7 @@ static void close_worker(void *context)
     tester_free(worker->tester);
     expander_free(worker->expander);
     g_free(worker->between);
+    g_array_unref(worker->guard);
     g_free(worker);
 }
 

@@ -4,7 +4,8 @@
 #include "core/check/check.h"
 #include "core/eval/machine.h"
 
-/* The predicates are specialised, and read neither clocks nor `deadlock`. */
+/* The predicates are specialised, and do not read `deadlock`. If they read clocks, they are tested
+ * only at the instants of actions, so then only the absence of a run is certain. */
 struct run_question {
     /* The run starts at a reachable point where both hold; without `entry`, at an initial one. */
     const struct expr *entry;

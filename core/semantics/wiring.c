@@ -285,6 +285,10 @@ void wire_processes(struct system *system, const struct survey *survey)
     }
     for (size_t i = 0; i < network->channel_count; i++) {
         mark_listeners(system, &system->receivers[i], wake_bit(i));
+        if (!system->receivers[i].ports) {
+            /* Lists are walked by pointer, and C allows no arithmetic on NULL. */
+            system->receivers[i].ports = POOL_NEW(system->pool, struct port, 0);
+        }
     }
     for (uint32_t p = 0; p < network->process_count; p++) {
         add_moves(&self, p);
