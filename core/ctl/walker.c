@@ -46,6 +46,7 @@ struct walker walker_new(const struct formula *formula, enum simd simd, size_t s
         .canvas = canvas,
         .zone = zone_new(canvas.space),
         .trial = zone_new(canvas.space),
+        .maxima = g_new(int32_t, formula->clock_count),
         .plan = plan_new(formula->system, simd),
         .divergence_watch = formula->divergence_watch,
         .states = table_of_bytes(NULL),
@@ -67,6 +68,7 @@ void walker_free(struct walker *walker)
     plan_free(walker->plan);
     free(walker->zone);
     free(walker->trial);
+    g_free(walker->maxima);
     canvas_free(&walker->canvas);
 }
 
@@ -186,7 +188,7 @@ static GBytes *describe_place(struct walker *self, const struct clock_test *watc
 {
     struct scene *scene = self->canvas.scene;
     struct zone_space *space = self->canvas.space;
-    g_autofree int32_t *maxima = g_new(int32_t, space->dimension);
+    int32_t *maxima = self->maxima;
     scene_survey(scene);
     for (size_t i = 0; i < space->dimension; i++) {
         maxima[i] = MAX(scene->limits[i]->lower, scene->limits[i]->upper);

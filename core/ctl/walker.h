@@ -9,7 +9,8 @@
 struct walker {
     struct canvas canvas; /* its scene is in the present state */
     struct zone *zone;    /* at the present instant */
-    struct zone *trial;
+    struct zone *trial;   /* these two are scratch space */
+    int32_t *maxima;
     struct plan *plan;
     uint32_t divergence_watch;
     GHashTable *states; /* those that have been marked */
