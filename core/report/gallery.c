@@ -25,7 +25,8 @@ static struct sketch *copy_sketch(struct pool *pool, const struct sketch *origin
 struct gallery gallery_of(const struct network *network)
 {
     struct pool *pool = network->pool;
-    struct gallery gallery = {.drawing_of = POOL_NEW(pool, uint32_t, network->process_count)};
+    struct gallery gallery = {.drawings = POOL_NEW(pool, struct drawing, network->process_count),
+                              .drawing_of = POOL_NEW(pool, uint32_t, network->process_count)};
     struct sketch **made = sketch_plain_processes(network);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (size_t p = 0; p < network->process_count; p++) {
@@ -33,7 +34,7 @@ struct gallery gallery_of(const struct network *network)
         const uint32_t *earlier = made[p] ? NULL : g_hash_table_lookup(seen, process->sketch);
         gallery.drawing_of[p] = earlier ? *earlier : (uint32_t)gallery.drawing_count;
         if (!earlier) {
-            *POOL_APPEND(pool, gallery.drawings, gallery.drawing_count) =
+            gallery.drawings[gallery.drawing_count++] =
                 (struct drawing){.sketch = made[p] ? made[p] : copy_sketch(pool, process->sketch),
                                  .process = process};
             g_hash_table_insert(seen, (void *)process->sketch, &gallery.drawing_of[p]);

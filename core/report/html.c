@@ -8,6 +8,7 @@
 #include "core/trace/trace_file.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* The files of core/report/page, which the build embeds. */
 extern const char page_style[], page_body[], page_script[];
@@ -45,12 +46,13 @@ struct recorder {
     const struct network *network;
     struct trace_cursor *cursor;
     mpq_t *origins; /* by clock: the time less its value */
+    bool *is_set;   /* by clock, in the step at hand */
 };
 
 static json_t *clocks_json(struct recorder *self)
 {
     const struct trace_cursor *cursor = self->cursor;
-    g_autofree bool *is_set = g_new0(bool, self->network->clock_count);
+    bool *is_set = memset(self->is_set, 0, self->network->clock_count * sizeof *is_set);
     for (size_t i = 0; i < cursor->set_clocks->len; i++) {
         is_set[g_array_index(cursor->set_clocks, uint32_t, i)] = true;
     }
@@ -100,7 +102,7 @@ static json_t *steps_json(struct recorder *self, const struct trace *trace)
 static json_t *trace_json(const struct trace *trace)
 {
     const struct network *network = trace->network;
-    g_autofree mpq_t *origins = g_new(mpq_t, network->clock_count);
+    mpq_t *origins = POOL_NEW(network->pool, mpq_t, network->clock_count);
     for (size_t i = 0; i < network->clock_count; i++) {
         mpq_init(origins[i]);
     }
@@ -108,7 +110,8 @@ static json_t *trace_json(const struct trace *trace)
     for (size_t p = 0; p < network->process_count; p++) {
         json_array_append_new(start, json_integer(trace->start[p]));
     }
-    struct recorder self = {network, trace_cursor_new(trace), origins};
+    struct recorder self = {network, trace_cursor_new(trace), origins,
+                            POOL_NEW(network->pool, bool, network->clock_count)};
     json_t *steps = steps_json(&self, trace);
     g_autofree char *explanation = trace_is_stuck(trace) ? trace_cursor_explain(self.cursor) : NULL;
     trace_cursor_free(self.cursor);

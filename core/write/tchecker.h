@@ -8,5 +8,5 @@
 char *tchecker_text_of(struct printer *printer);
 
 /* tchecker_code.c: flat code with basic operators. */
-void tchecker_print_condition(struct printer *printer, const struct expr *condition);
-void tchecker_print_statement(struct printer *printer, const struct expr *statement);
+void tchecker_print_condition(struct printer *self, const struct expr *condition);
+void tchecker_print_statement(struct printer *self, const struct expr *statement);

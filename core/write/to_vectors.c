@@ -144,7 +144,7 @@ static void add_idle_loops(struct draft *draft, const struct user *user, uint32_
     if (!others_send(draft, senders, user->process, &senders_are_committed)) {
         return;
     }
-    g_autofree const struct expr **stays_out = g_new0(const struct expr *, process->location_count);
+    g_autofree const struct expr **stays_out = g_malloc0_n(process->location_count, sizeof(void *));
     for (size_t i = 0; i < user->edge_count; i++) {
         const struct edge *edge = edge_of(draft, user, i);
         const struct expr *fails = expr_not(network, edge->guard);
@@ -177,7 +177,7 @@ static void broadcast(struct draft *draft, const struct ends *ends, uint32_t sen
                       const char *channel)
 {
     struct end receivers = ends->receivers;
-    g_autofree bool *is_weak = g_new(bool, receivers.user_count);
+    bool *is_weak = POOL_NEW(draft->pool, bool, receivers.user_count);
     for (size_t r = 0; r < receivers.user_count; r++) {
         is_weak[r] = !has_guards(draft, &receivers.users[r]);
         if (!is_weak[r]) {

@@ -45,7 +45,7 @@ static void copy_caption_places(struct captions *captions, const struct captions
 }
 
 /* Puts everything where the author had it. */
-static void copy_places(struct sketch *sketch, const struct process *process)
+static void copy_places(struct pool *pool, struct sketch *sketch, const struct process *process)
 {
     const struct sketch *drawn = process->sketch;
     for (size_t i = 0; i < drawn->node_count; i++) {
@@ -56,7 +56,7 @@ static void copy_places(struct sketch *sketch, const struct process *process)
             copy_caption_places(&node->captions, &drawn->nodes[i].captions);
         }
     }
-    g_autofree bool *is_taken = g_new0(bool, drawn->arrow_count);
+    bool *is_taken = POOL_NEW(pool, bool, drawn->arrow_count);
     for (size_t i = 0; i < process->edge_count; i++) {
         const struct edge *edge = &process->edges[i];
         const struct sketch_arrow *twin = &drawn->arrows[edge->first_arrow];
@@ -127,7 +127,7 @@ char *uppaal_as_xml(struct uppaal_text *text)
         const struct process *process = &draft->network->processes[p];
         struct sketch *sketch = text->templates[p].sketch;
         if (process->sketch) {
-            copy_places(sketch, process);
+            copy_places(draft->pool, sketch, process);
         }
         lay_out(&layout, sketch, process);
         g_string_append(out, "\t<template>\n");

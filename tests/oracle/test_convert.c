@@ -77,7 +77,7 @@ static void compare(const struct original *original, int discrete_states, struct
     assert_int_equal(asked, original->count);
     struct ruling replies[TRIAL_QUESTIONS];
     product_check(&run, queries, asked, replies);
-    for (size_t i = 0; i < asked; i++) {
+    for (size_t i = 0; i < original->count; i++) {
         const char *reply = replies[i].text;
         if (!gives_up(&replies[i]) && strcmp(reply, original->rulings[i]->text) != 0) {
             fprintf(stderr, "%s%s\nbecame\n%s%s\n", original->text, original->queries[i].text,
