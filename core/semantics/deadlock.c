@@ -10,6 +10,10 @@
 
 #include <stdlib.h>
 
+/* A whole invariant can break into far more pieces than a real zone. Past this, it stays in doubt.
+ */
+enum { MOST_INVARIANT_PIECES = 16 };
+
 struct deadlock_finder {
     struct expander *expander;
     struct atom_stack wanted;   /* the caller's atoms */
@@ -160,7 +164,9 @@ static bool test_in_space(struct deadlock_finder *self, bool wants_deadlocked)
     if (zone_constrain_by_atoms(space, self->part, self->wanted.items, self->wanted.count)) {
         federation_add(space, &self->remaining, self->part);
     }
-    for (size_t i = 0; i < self->possible.ends->len && !federation_is_empty(&self->remaining);
+    size_t most_pieces = expander->system->overstates_deadlock ? MOST_INVARIANT_PIECES : SIZE_MAX;
+    for (size_t i = 0; i < self->possible.ends->len && !federation_is_empty(&self->remaining) &&
+                       self->remaining.count <= most_pieces;
          i++) {
         if (!find_served(self, i)) {
             continue;
