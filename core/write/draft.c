@@ -186,7 +186,7 @@ const struct expr *rewrite_operands(struct draft *draft, const struct expr *expr
     if (expr->count == 0 || !draft_step(draft)) {
         return expr;
     }
-    g_autofree const struct expr **operands = g_malloc0_n(expr->count, sizeof(void *));
+    const struct expr **operands = POOL_NEW(draft->pool, const struct expr *, expr->count);
     bool is_same = true;
     for (size_t i = 0; i < expr->count; i++) {
         operands[i] = rewrite(draft, expr->operands[i]);

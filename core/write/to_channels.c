@@ -109,7 +109,7 @@ static bool may_send(const struct sync_vector *vector, const struct footprint *p
 static size_t choose_sender(const struct translation *self, const struct sync_vector *vector)
 {
     size_t count = vector->party_count;
-    g_autofree struct footprint *prints = g_malloc_n(count, sizeof *prints);
+    struct footprint *prints = POOL_NEW(self->draft->pool, struct footprint, count);
     for (size_t i = 0; i < count; i++) {
         prints[i] = footprint_new(self, vector->parties[i]);
     }

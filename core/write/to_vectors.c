@@ -144,7 +144,8 @@ static void add_idle_loops(struct draft *draft, const struct user *user, uint32_
     if (!others_send(draft, senders, user->process, &senders_are_committed)) {
         return;
     }
-    g_autofree const struct expr **stays_out = g_malloc0_n(process->location_count, sizeof(void *));
+    const struct expr **stays_out =
+        POOL_NEW(draft->pool, const struct expr *, process->location_count);
     for (size_t i = 0; i < user->edge_count; i++) {
         const struct edge *edge = edge_of(draft, user, i);
         const struct expr *fails = expr_not(network, edge->guard);

@@ -112,7 +112,7 @@ static const struct expr *substitute(struct unfolding *self, const struct expr *
     if (expr->count == 0 || !draft_step(draft)) {
         return expr;
     }
-    g_autofree const struct expr **operands = g_malloc0_n(expr->count, sizeof(void *));
+    const struct expr **operands = POOL_NEW(draft->pool, const struct expr *, expr->count);
     for (size_t i = 0; i < expr->count; i++) {
         operands[i] = substitute(self, expr->operands[i]);
     }

@@ -15,7 +15,7 @@ struct conversion convert_text(const char *text, const struct product_query *que
     struct model *model = model_read(path, NULL, 0, &diag);
     unlink(path);
     g_assert_nonnull(model);
-    g_autofree struct query *parsed = g_malloc_n(count, sizeof *parsed);
+    struct query *parsed = POOL_NEW(model->network->pool, struct query, count);
     for (size_t i = 0; i < count; i++) {
         parsed[i] = queries[i].is_label_list
                         ? model_label_query(model, queries[i].text, false)
