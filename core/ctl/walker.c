@@ -45,6 +45,7 @@ struct walker walker_new(const struct formula *formula, enum simd simd, size_t s
     struct walker self = {
         .canvas = canvas,
         .zone = zone_new(canvas.space),
+        .planned = zone_new(canvas.space),
         .trial = zone_new(canvas.space),
         .maxima = g_new(int32_t, formula->clock_count),
         .plan = plan_new(formula->system, simd),
@@ -52,8 +53,9 @@ struct walker walker_new(const struct formula *formula, enum simd simd, size_t s
         .states = table_of_bytes(NULL),
         .marks = table_of_bytes(g_free),
     };
-    g_assert(self.zone && self.trial);
-    canvas.scene->focus = self.zone;
+    g_assert(self.zone && self.planned && self.trial);
+    canvas.scene->focus = self.planned;
+    zone_zero(canvas.space, self.planned);
     zone_zero(canvas.space, self.zone);
     struct picker picker = picker_for(&self, start);
     expander_initial(canvas.scene->expander, &picker.batch);
@@ -67,6 +69,7 @@ void walker_free(struct walker *walker)
     g_hash_table_unref(walker->marks);
     plan_free(walker->plan);
     free(walker->zone);
+    free(walker->planned);
     free(walker->trial);
     g_free(walker->maxima);
     canvas_free(&walker->canvas);
@@ -74,7 +77,9 @@ void walker_free(struct walker *walker)
 
 void walker_restart_watch(struct walker *walker, uint32_t watch)
 {
-    zone_assign(walker->canvas.space, walker->zone, &(struct clock_assignment){watch, 0, 0}, 1);
+    struct clock_assignment reset = {watch, 0, 0};
+    zone_assign(walker->canvas.space, walker->zone, &reset, 1);
+    zone_assign(walker->canvas.space, walker->planned, &reset, 1);
     plan_restart_watch(walker->plan, watch);
 }
 
@@ -86,6 +91,7 @@ static void require(struct walker *self, const struct zone *zone)
     if (self->divergence_watch) {
         zone_free_clock(self->canvas.space, self->trial, self->divergence_watch);
     }
+    zone_intersect(self->canvas.space, self->planned, self->trial);
     for (size_t i = 0, count = canvas_find_bounds(&self->canvas, self->trial); i < count; i++) {
         plan_require(self->plan, self->canvas.bounds[i]);
     }
@@ -127,6 +133,7 @@ static bool wait_for_zone(struct walker *self, const struct zone *goal, const st
             require(self, start);
         }
         zone_up(canvas->space, self->zone);
+        zone_up(canvas->space, self->planned);
         plan_wait(self->plan);
     }
     if (start) {
@@ -155,6 +162,7 @@ static void take(struct walker *self, uint32_t exit)
     struct scene *scene = self->canvas.scene;
     struct picker picker = picker_for(self, exit);
     scene_after_exit(scene, &scene->exits[exit], self->zone);
+    scene_after_exit(scene, &scene->exits[exit], self->planned);
     scene_repeat_exits(scene, &picker.batch);
     enter_picked(self, &picker);
 }

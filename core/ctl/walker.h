@@ -10,6 +10,8 @@ struct walker {
     struct canvas canvas; /* its scene is in the present state */
     struct zone *zone;    /* at the present instant */
     struct zone *trial;   /* these two are scratch space */
+    /* All that the plan allows, which may be more than `zone`. Exits must be right for it. */
+    struct zone *planned;
     int32_t *maxima;
     struct plan *plan;
     uint32_t divergence_watch;
