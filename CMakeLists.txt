@@ -21,7 +21,7 @@ if(FOLIOT_WERROR)
 endif()
 if(FOLIOT_SANITIZE)
   add_compile_options(-fsanitize=${FOLIOT_SANITIZE} -fno-sanitize-recover=all -UNDEBUG
-                      -fno-omit-frame-pointer)
+                      -fno-omit-frame-pointer -O1 -g1)
   add_link_options(-fsanitize=${FOLIOT_SANITIZE})
 endif()
 

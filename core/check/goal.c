@@ -17,7 +17,7 @@ struct goal {
     struct reader *reader; /* or NULL */
 };
 
-enum { CLOCK_TRAITS = TRAIT_CLOCK_TEST | TRAIT_DEADLOCK };
+enum { CLOCK_TRAITS = TRAIT_CLOCK_TEST | TRAIT_DEADLOCK, FEW_PARTS = 2 };
 
 struct goal_builder {
     struct system *system;
@@ -225,6 +225,21 @@ static enum outcome satisfy_any(struct tester *self, const struct goal *goal,
     return outcome;
 }
 
+/* Saves trying every choice in the other parts before that one fails. */
+static bool has_hopeless_part(struct tester *self, const struct goal *all)
+{
+    uint32_t height = self->expander->atoms.count;
+    bool needed[] = {self->needs_deadlocked, self->needs_live};
+    bool is_hopeless = false;
+    for (size_t i = FEW_PARTS; !is_hopeless && i < all->part_count; i++) {
+        is_hopeless = satisfy(self, (struct agenda){&all->parts[i], 1, NULL}) == OUTCOME_IMPOSSIBLE;
+        self->expander->atoms.count = height;
+        self->needs_deadlocked = needed[0];
+        self->needs_live = needed[1];
+    }
+    return is_hopeless;
+}
+
 static enum outcome satisfy(struct tester *self, struct agenda agenda)
 {
     for (;;) {
@@ -251,7 +266,9 @@ static enum outcome satisfy(struct tester *self, struct agenda agenda)
             return outcome;
         }
         if (goal->kind == GOAL_ALL) {
-            return satisfy(self, (struct agenda){goal->parts, goal->part_count, &agenda});
+            return has_hopeless_part(self, goal)
+                       ? OUTCOME_IMPOSSIBLE
+                       : satisfy(self, (struct agenda){goal->parts, goal->part_count, &agenda});
         }
     }
 }

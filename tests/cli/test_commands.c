@@ -28,6 +28,17 @@ static void queries_that_share_an_exploration_keep_their_own_verdicts(void **sta
     assert_string_equal(verdicts(run), "satisfied satisfied satisfied violated");
 }
 
+/* The invariant caps the first clock at 10, whichever of the 2^30 choices is made before. */
+static void a_conjunct_that_cannot_hold_ends_the_search_through_the_others(void **state)
+{
+    (void)state;
+    scratch_write("choices.xta",
+                  "typedef int[0,29] id; process P(const id k) { clock x; state s { x <= 10 };"
+                  "init s; trans s -> s { guard x == 10; assign x = 0; }; } system P;");
+    run_expecting(1, "foliot check choices.xta -q 'E<> (forall (i : id) P(i).x <= 8 || P(i).x >= "
+                     "2) && P(0).x > 10'");
+}
+
 static void stats_account_for_the_transitions_and_the_memory(void **state)
 {
     (void)state;
@@ -198,6 +209,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_examples_hold),
         cmocka_unit_test(queries_that_share_an_exploration_keep_their_own_verdicts),
+        cmocka_unit_test(a_conjunct_that_cannot_hold_ends_the_search_through_the_others),
         cmocka_unit_test(stats_account_for_the_transitions_and_the_memory),
         cmocka_unit_test(check_prints_the_documented_json),
         cmocka_unit_test(text_lists_verdicts_in_the_order_of_the_queries),
