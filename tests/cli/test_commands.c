@@ -33,10 +33,9 @@ static void a_conjunct_that_cannot_hold_ends_the_search_through_the_others(void 
 {
     (void)state;
     scratch_write("choices.xta",
-                  "typedef int[0,29] id; process P(const id k) { clock x; state s { x <= 10 };"
-                  "init s; trans s -> s { guard x == 10; assign x = 0; }; } system P;");
-    run_expecting(1, "foliot check choices.xta -q 'E<> (forall (i : id) P(i).x <= 8 || P(i).x >= "
-                     "2) && P(0).x > 10'");
+                  "clock x[30]; process P() { state s { x[0] <= 10 }; init s; } system P;");
+    run_expecting(1, "foliot check choices.xta "
+                     "-q 'E<> (forall (i : int[0,29]) x[i] <= 8 || x[i] >= 2) && x[0] > 10'");
 }
 
 static void stats_account_for_the_transitions_and_the_memory(void **state)
