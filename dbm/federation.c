@@ -71,6 +71,14 @@ void federation_copy(struct zone_space *space, struct federation *to, const stru
 bool federation_add(struct zone_space *space, struct federation *federation,
                     const struct zone *zone)
 {
+    enum { LARGE = 64 };
+    if (federation->count >= LARGE && !space->fault && space->is_cancelled &&
+        space->is_cancelled(space->cancel_context)) {
+        space->fault = ZONE_FAULT_CANCELLED;
+    }
+    if (federation->count >= LARGE && space->fault) {
+        return false;
+    }
     for (size_t i = federation->count; i-- > 0;) {
         enum relation relation = zone_relation(space, zone, slot(space, federation, i));
         if (relation & RELATION_COVERED) {

@@ -23,7 +23,7 @@ enum { ZONE_ALIGNMENT = 64, ZONE_WIDEST_LANE = 8 };
 #define ZONE_LANE_INFINITY(lane_bytes)                                                             \
     (INT64_MAX >> ((lane_bytes) == 8 ? 3 : 64 - 8 * (lane_bytes)))
 
-enum zone_fault { ZONE_FAULT_NONE, ZONE_FAULT_OVERFLOW, ZONE_FAULT_MEMORY };
+enum zone_fault { ZONE_FAULT_NONE, ZONE_FAULT_OVERFLOW, ZONE_FAULT_MEMORY, ZONE_FAULT_CANCELLED };
 
 /* For one thread. Spaces made with the same arguments can work on each other's zones. */
 struct zone_space {
@@ -34,6 +34,9 @@ struct zone_space {
     int64_t infinity; /* in a lane */
     const struct zone_kernels *kernels;
     struct zone_scratch *scratch;
+    /* Asked now and then during work on large federations, which can take very long; or NULL. */
+    bool (*is_cancelled)(const void *context);
+    const void *cancel_context;
 };
 
 /* Lanes of 2, 4 or 8 bytes, with room for twice the sums that closing a zone can meet when its

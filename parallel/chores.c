@@ -8,6 +8,9 @@ static const double MEMORY_CHECK_SECONDS = 0.02;
 /* Reading the topology takes several milliseconds, which a short search would not win back. */
 static const double PLACEMENT_SECONDS = 0.25;
 
+/* With fewer states waiting, ranks would mostly wait for each other. */
+enum { WIDE_STATES = 1024 };
+
 static void show(_Atomic uint64_t *count, uint64_t value)
 {
     atomic_store_explicit(count, value, memory_order_relaxed);
@@ -48,12 +51,15 @@ static void check_limits(struct worker *worker)
 {
     struct search *search = worker->search;
     const struct search_settings *settings = &search->settings;
-    if (settings->interrupt && atomic_load_explicit(settings->interrupt, memory_order_relaxed)) {
-        search_stop(search, SEARCH_INTERRUPTED);
+    /* It has outgrown its rank just as if the memory were full. */
+    if (search_is_on_one_rank(search) && worker->thread == 0 &&
+        search_local_statistics(search).waiting > WIDE_STATES) {
+        search_stop(search, SEARCH_MEMORY_LIMIT);
     }
     double seconds = worker->now - search->start;
-    if (settings->time_limit > 0 && seconds >= settings->time_limit) {
-        search_stop(search, SEARCH_TIME_LIMIT);
+    enum search_end halt = search_settings_halt(settings, seconds);
+    if (halt != SEARCH_EXHAUSTED) {
+        search_stop(search, halt);
     }
     if (worker->thread == 0 && seconds >= worker->last_memory_check + MEMORY_CHECK_SECONDS) {
         worker->last_memory_check = seconds;

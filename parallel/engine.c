@@ -52,3 +52,12 @@ void search_settings_spend(struct search_settings *settings, double seconds)
         settings->time_limit = left > DBL_MIN ? left : DBL_MIN;
     }
 }
+
+enum search_end search_settings_halt(const struct search_settings *settings, double seconds)
+{
+    if (settings->interrupt && atomic_load_explicit(settings->interrupt, memory_order_relaxed)) {
+        return SEARCH_INTERRUPTED;
+    }
+    return settings->time_limit > 0 && seconds >= settings->time_limit ? SEARCH_TIME_LIMIT
+                                                                       : SEARCH_EXHAUSTED;
+}

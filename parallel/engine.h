@@ -76,6 +76,11 @@ static inline unsigned search_rank(const struct search *search)
     return search->settings.transport ? search->settings.transport->rank : 0;
 }
 
+static inline bool search_is_on_one_rank(const struct search *search)
+{
+    return search->settings.transport && search->settings.starts_on_one_rank;
+}
+
 static inline state_id state_id_of(unsigned rank, uint64_t state)
 {
     return (uint64_t)rank << REFERENCE_BITS | state;

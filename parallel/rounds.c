@@ -11,7 +11,10 @@ bool rounds_open(struct rounds *rounds, struct search *search, struct arena *are
 {
     *rounds = (struct rounds){.search = search,
                               .maxima = arena_allocate(arena, maxima_words(search)),
-                              .level = search->settings.order == ORDER_LEVELS ? 0 : NO_LEVEL};
+                              .level = search->settings.order == ORDER_LEVELS &&
+                                               !search_is_on_one_rank(search)
+                                           ? 0
+                                           : NO_LEVEL};
     return rounds->maxima != NULL;
 }
 

@@ -210,6 +210,13 @@ struct search *search_run(const struct space *space, const struct search_setting
 {
     struct search *search = search_new(space, settings, NULL, NULL);
     search_launch(search);
+    if (search_is_on_one_rank(search) && search->result.end == SEARCH_MEMORY_LIMIT) {
+        struct search_settings spread = *settings;
+        spread.starts_on_one_rank = false;
+        search_settings_spend(&spread, search->result.statistics.seconds);
+        search_free(search);
+        return search_run(space, &spread);
+    }
     region_trim(&search->region);
     return search;
 }

@@ -23,6 +23,9 @@ struct search_settings {
     struct transport *transport; /* NULL for a single process */
     unsigned threads;            /* on this rank */
     bool eager_team;             /* start them all at once, not only when there is work */
+    /* Likewise for ranks: the first keeps all keys, unless the search proves wide or too large and
+     * is begun again. For clients that do not care which rank has a key. */
+    bool starts_on_one_rank;
     enum search_order order;
     uint64_t seed;
     double time_limit;           /* seconds, or 0 for none */
@@ -46,6 +49,10 @@ enum search_end {
     SEARCH_MEMORY_LIMIT,
     SEARCH_INTERRUPTED,
 };
+
+/* Why to stop after this many seconds, by the interrupt and the time limit; else SEARCH_EXHAUSTED.
+ */
+enum search_end search_settings_halt(const struct search_settings *settings, double seconds);
 
 /* Names a stored state on some rank. It stays valid even if that state is covered later. */
 typedef uint64_t state_id;

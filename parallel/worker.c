@@ -104,7 +104,8 @@ static void admit_pending(struct worker *worker)
 static void route(struct worker *worker)
 {
     const struct store *store = &worker->search->store;
-    const struct transport *transport = worker->search->settings.transport;
+    const struct transport *transport =
+        search_is_on_one_rank(worker->search) ? NULL : worker->search->settings.transport;
     size_t key_words = store->key_words;
     for (char *next = worker->unrouted; next < worker->batch.next;) {
         const struct successor *successor = (const struct successor *)next;

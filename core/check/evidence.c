@@ -201,7 +201,9 @@ struct evidence evidence_gather(const struct timed_space *timed, const struct na
     if (narrowing) {
         narrowed_space_init(&self.narrowed, timed, *narrowing);
     }
-    self.search = search_run(narrowing ? &self.narrowed.space : &timed->space, settings);
+    struct search_settings frugal = *settings;
+    frugal.starts_on_one_rank = !settings->eager_team;
+    self.search = search_run(narrowing ? &self.narrowed.space : &timed->space, &frugal);
     const struct search_goal *goals = search_result(self.search)->goals;
     struct evidence end = evidence_of_end(&self, settings);
     for (size_t i = 0; i < timed->space.goal_count; i++) {

@@ -44,6 +44,12 @@ static struct answer answer_of_trouble(struct engine *self, const struct solver 
         self->must_repeat = solver->findings.lane_bytes < ZONE_WIDEST_LANE;
         self->lane_bytes = 2 * solver->findings.lane_bytes;
         return answer_with_reason(VERDICT_UNKNOWN, "the bounds of the clocks grew too large");
+    } else if (troubles[TROUBLE_ZONES] == ZONE_FAULT_CANCELLED) {
+        bool is_late =
+            search_settings_halt(solver->findings.limits,
+                                 machine_seconds() - solver->findings.start) == SEARCH_TIME_LIMIT;
+        return answer_of_limit(is_late ? SEARCH_TIME_LIMIT : SEARCH_INTERRUPTED,
+                               &self->settings.search);
     } else if (troubles[TROUBLE_LEAF]) {
         self->has_error = true;
         self->faulty_leaf = solver->findings.formula->leaves[troubles[TROUBLE_LEAF] - 1];
@@ -99,6 +105,7 @@ static struct answer solve(struct engine *self, struct formula *formula, const s
     struct search_settings limits = settings->search;
     search_settings_spend(&limits, search_result(outlines)->statistics.seconds);
     limits.progress = NULL;
+    double start = machine_seconds();
     struct key_space keys;
     key_space_init(&keys, formula->system, settings->simd, outlines);
     struct graph *graph = graph_new(&keys.graph_space, &limits);
@@ -106,8 +113,9 @@ static struct answer solve(struct engine *self, struct formula *formula, const s
     struct answer answer;
     if (end == SEARCH_EXHAUSTED) {
         size_t lane_bytes = zone_lane_bytes(formula->clock_count, formula->largest_constant + 1);
-        struct findings blank = {formula, outlines, settings->simd,
-                                 .lane_bytes = MAX(lane_bytes, self->lane_bytes)};
+        struct findings blank = {formula,           outlines,
+                                 settings->simd,    .lane_bytes = MAX(lane_bytes, self->lane_bytes),
+                                 .limits = &limits, .start = start};
         struct solver *solver = solver_new(&blank, graph, limits.transport, keys.starts->len == 1);
         answer = decide(self, solver, term, &keys);
         solver_free(solver);

@@ -1,10 +1,21 @@
 #include "core/ctl/evaluator.h"
 
+#include "parallel/machine.h"
+
+static bool is_cancelled(const void *context)
+{
+    const struct findings *findings = context;
+    return search_settings_halt(findings->limits, machine_seconds() - findings->start) !=
+           SEARCH_EXHAUSTED;
+}
+
 struct evaluator evaluator_new(struct findings *findings)
 {
-    return (struct evaluator){.findings = findings,
-                              .canvas = canvas_new(findings->formula, findings->simd,
-                                                   findings->lane_bytes, findings->outlines)};
+    struct canvas canvas =
+        canvas_new(findings->formula, findings->simd, findings->lane_bytes, findings->outlines);
+    canvas.space->is_cancelled = is_cancelled;
+    canvas.space->cancel_context = findings;
+    return (struct evaluator){.findings = findings, .canvas = canvas};
 }
 
 void evaluator_free(struct evaluator *evaluator)

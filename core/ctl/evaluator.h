@@ -25,6 +25,8 @@ struct findings {
     const struct search *outlines;
     enum simd simd;
     size_t lane_bytes;
+    const struct search_settings *limits;
+    double start; /* of their time limit */
     size_t vertex_count;
     GArray *solutions; /* by the number of a fixpoint */
     _Atomic uint64_t troubles[TROUBLES];

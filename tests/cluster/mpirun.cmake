@@ -5,7 +5,7 @@ function(mpirun_test name)
                                 --mca oob_tcp_if_include lo ${ARGN})
   set(environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 CMOCKA_TEST_ABORT=1
                   LSAN_OPTIONS=detect_leaks=0)
-  set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "${environment}")
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 RUN_SERIAL TRUE ENVIRONMENT "${environment}")
 endfunction()
 
 foreach(ranks 1 2 3 8)

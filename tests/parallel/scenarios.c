@@ -86,6 +86,21 @@ static void each_key_is_expanded_once(void **state)
     assert_int_equal(statistics.transitions, 3 * 50 * 50 * 50);
 }
 
+/* A ring never has more than one state waiting; the cube's widest layer has 3 * 50^2 / 4. */
+static void starting_on_one_rank_loses_nothing(void **state)
+{
+    (void)state;
+    struct search_settings settings = spread;
+    settings.starts_on_one_rank = true;
+    exhaust(&(struct torus){.side = 5000, .axes = 1}, &settings);
+    struct torus cube = {.side = 50, .axes = 3};
+    struct space space = torus_space(&cube);
+    struct search *search = search_run(&space, &settings);
+    assert_int_equal(search_result(search)->end, SEARCH_EXHAUSTED);
+    assert_int_equal(search_result(search)->statistics.keys, torus_keys(&cube));
+    search_free(search);
+}
+
 static void tiny_searches_follow_each_other(void **state)
 {
     (void)state;
@@ -273,6 +288,7 @@ int run_scenarios(struct transport *transport, unsigned threads)
         .transport = transport, .threads = threads, .eager_team = true, .seed = 1};
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_key_is_expanded_once),
+        cmocka_unit_test(starting_on_one_rank_loses_nothing),
         cmocka_unit_test(tiny_searches_follow_each_other),
         cmocka_unit_test(every_order_keeps_the_same_states),
         cmocka_unit_test(few_keys_hold_thousands_of_signatures),
