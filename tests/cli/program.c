@@ -85,8 +85,8 @@ int scratch_open(void **state)
     g_autofree char *examples = g_canonicalize_filename("examples", NULL);
     g_autofree char *link = g_build_filename(scratch, "examples", NULL);
     g_setenv("PATH", path, TRUE);
-    /* Two mpiruns that share a session folder can remove it under each other. */
-    g_setenv("OMPI_MCA_orte_tmpdir_base", scratch, TRUE);
+    g_setenv("OMPI_ALLOW_RUN_AS_ROOT", "1", TRUE);
+    g_setenv("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1", TRUE);
     scratch_write("endless.tck", "system:endless{colour:red}\n"
                                  "event:e\n"
                                  "int:2:0:2000000000:0:n\n"

@@ -116,8 +116,6 @@ static void the_peers_commands_print_one_result(void **state)
 
 int main(void)
 {
-    g_setenv("OMPI_ALLOW_RUN_AS_ROOT", "1", TRUE);
-    g_setenv("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1", TRUE);
     /* One machine needs no search for network hardware, which is most of a short run. */
     g_setenv("OMPI_MCA_pml", "ob1", TRUE);
     /* Open MPI leaks, in plug-ins that it unloads before a suppression could name them. */

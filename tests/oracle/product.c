@@ -25,10 +25,11 @@ static unsigned next_choice(unsigned *variant, unsigned count)
 
 static struct session session_of(const struct product_run *run)
 {
-    struct session session = {.settings.search = {.threads = run->threads,
-                                                  .seed = run->variant,
-                                                  .time_limit = SECONDS_ALLOWED,
-                                                  .memory_limit = UINT64_C(4) << 30}};
+    struct session session = {
+        .settings.search = {.threads = run->threads,
+                            .seed = run->variant,
+                            .time_limit = run->seconds ? run->seconds : SECONDS_ALLOWED,
+                            .memory_limit = UINT64_C(4) << 30}};
     unsigned variant = run->variant;
     session.shares_searches = next_choice(&variant, 2);
     session.settings.search.order = next_choice(&variant, ORDER_RANDOM + 1);

@@ -14,6 +14,7 @@ struct product_run {
     const char *model;
     unsigned threads;
     unsigned variant; /* picks settings that no answer may depend on, such as the search order */
+    unsigned seconds; /* for each query; 0 for the default */
 };
 
 /* Replies as a ruling does; or with "unsupported", "unknown" or "error", and the reason. */

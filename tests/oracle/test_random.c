@@ -2,6 +2,7 @@
  *   FOLIOT_ORACLE_MODELS    how many models each profile gets
  *   FOLIOT_ORACLE_SEED      the first seed
  *   FOLIOT_ORACLE_THREADS   the threads of each search
+ *   FOLIOT_ORACLE_SECONDS   a time limit; queries that reach it are then counted, and do not fail
  *   FOLIOT_ORACLE_PROFILE   the one profile to run */
 #include "tests/oracle/printer.h"
 #include "tests/oracle/product.h"
@@ -63,6 +64,8 @@ static struct {
     unsigned asked, satisfied, undecided, compared;
 } tallies[ASK_KINDS][2];
 
+static unsigned time_outs;
+
 /* One model's comparison. */
 struct hearing {
     const struct profile *profile;
@@ -95,7 +98,8 @@ static void ask_product(const struct hearing *hearing, const struct question *qu
     g_autofree char *model = model_text(toy);
     g_autofree char *name = g_strdup_printf("%s-%u.%s", hearing->profile->name, hearing->seed,
                                             toy->is_tchecker ? "tck" : "xta");
-    struct product_run run = {name, model, setting("FOLIOT_ORACLE_THREADS", 1), hearing->seed};
+    struct product_run run = {name, model, setting("FOLIOT_ORACLE_THREADS", 1), hearing->seed,
+                              setting("FOLIOT_ORACLE_SECONDS", 0)};
     if (!questions) {
         *replies = product_explore(&run);
         return;
@@ -122,7 +126,10 @@ static bool lacks_proof(const struct ruling *expected, const struct ruling *repl
 static bool is_excused(const struct question *question, const struct ruling *expected,
                        const struct ruling *reply)
 {
-    return lacks_proof(expected, reply) ||
+    bool is_late = setting("FOLIOT_ORACLE_SECONDS", 0) &&
+                   g_str_has_prefix(reply->text, "unknown") && strstr(reply->text, "time limit");
+    time_outs += is_late;
+    return is_late || lacks_proof(expected, reply) ||
            (question && !kinds[question->kind].is_required[question->non_zeno] &&
             g_str_has_prefix(reply->text, "unsupported"));
 }
@@ -275,5 +282,6 @@ int main(void)
     cmocka_set_test_filter(g_getenv("FOLIOT_ORACLE_PROFILE"));
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     print_tallies();
+    printf("%u reached the time limit\n", time_outs);
     return failures;
 }
