@@ -60,7 +60,7 @@ static bool gives_up(const struct ruling *reply)
 static void compare(const struct original *original, int discrete_states, struct conversion written,
                     const char *name)
 {
-    struct product_run run = {name, written.model, 1, 0};
+    struct product_run run = {name, written.model, .threads = 1};
     struct ruling count = product_explore(&run);
     if (!gives_up(&count) && strtol(count.text, NULL, 10) != discrete_states) {
         fprintf(stderr, "%s\nbecame\n%s", original->text, written.model);
