@@ -146,7 +146,8 @@ static bool save(struct dialogue *self, char **words)
     struct diag diag = {0};
     json_t *file = session_trace_file(self->session);
     trace_file_add(file, self->simulator->trace, 0, NULL);
-    trace_file_write(file, words[0], &diag);
+    g_autofree char *text = trace_file_text(file);
+    session_write(self->session, words[0], text, &diag);
     json_decref(file);
     return conclude(self, &diag);
 }

@@ -43,7 +43,8 @@ enum status save_traces(struct session *session, const struct answer *answers, s
                                queries ? queries->queries[i].text : NULL);
             }
         }
-        trace_file_write(file, path, &diag);
+        g_autofree char *text = trace_file_text(file);
+        session_write(session, path, text, &diag);
         json_decref(file);
     }
     return output_is_saved(session, &diag) ? STATUS_OK : STATUS_ERROR;

@@ -32,6 +32,8 @@ struct batch {
     char *limit;
     /* Takes what was written and makes room. False if the search wants no more states. */
     bool (*drain)(struct batch *batch);
+    /* For a space that works long without writing; may be NULL. False as for `drain`. */
+    bool (*goes_on)(struct batch *batch);
 };
 
 static inline struct successor *batch_slot(struct batch *batch)

@@ -305,7 +305,7 @@ static bool open_buffers(struct worker *worker)
         return false;
     }
     worker->unrouted = worker->buffer;
-    worker->batch = (struct batch){worker->buffer, worker->buffer + BATCH_BYTES, drain};
+    worker->batch = (struct batch){worker->buffer, worker->buffer + BATCH_BYTES, drain, drain};
     const struct transport *transport = search->settings.transport;
     if (!transport) {
         return true;

@@ -5,6 +5,7 @@
 #include "core/check/extrema.h"
 #include "core/check/liveness.h"
 #include "core/check/reach.h"
+#include "core/check/start.h"
 #include "core/ctl/ctl.h"
 #include "core/eval/specialize.h"
 
@@ -121,7 +122,7 @@ void check_queries(struct network *network, const struct query *queries, size_t 
                    struct answer *answers)
 {
     specialize_network(network);
-    g_autofree struct task *tasks = g_new(struct task, count + 1);
+    struct task *tasks = POOL_NEW(network->pool, struct task, count);
     for (size_t i = 0; i < count; i++) {
         tasks[i] = task_of(network, &queries[i], settings->trace);
     }
@@ -135,6 +136,7 @@ void check_queries(struct network *network, const struct query *queries, size_t 
         answers[i] = tasks[i].answer_alone ? tasks[i].answer_alone(network, &queries[i], settings)
                                            : tasks[i].question.answer;
         answers[i] = tasks[i].is_negated ? answer_negated(answers[i]) : answers[i];
+        refuse_empty_start(network, settings->simd, &answers[i]);
         if (tasks[i].demands) {
             g_string_free(tasks[i].demands, TRUE);
         }
@@ -147,5 +149,7 @@ void check_queries(struct network *network, const struct query *queries, size_t 
 struct answer check_explore(struct network *network, const struct check_settings *settings)
 {
     specialize_network(network);
-    return reach(network, NULL, 0, settings);
+    struct answer answer = reach(network, NULL, 0, settings);
+    refuse_empty_start(network, settings->simd, &answer);
+    return answer;
 }

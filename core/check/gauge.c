@@ -19,7 +19,7 @@ void gauge_list_observations(const struct gauge *gauge, GPtrArray *trees)
 {
     /* Case by case, a limit applies only on the way to the location that the case names. */
     g_autoptr(GPtrArray) cases = g_ptr_array_new();
-    flatten(gauge->predicate, EXPR_OR, cases);
+    expr_flatten(gauge->predicate, EXPR_OR, cases);
     for (size_t i = 0; i < gauge->dial_count; i++) {
         const struct dial *dial = &gauge->dials[i];
         g_ptr_array_add(trees, (void *)dial->tree);

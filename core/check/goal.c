@@ -9,7 +9,7 @@ enum goal_kind { GOAL_LEAF, GOAL_ALL, GOAL_ANY, GOAL_DEADLOCKED, GOAL_LIVE };
 
 struct goal {
     enum goal_kind kind;
-    /* A leaf's code. In a list, all its parts without clocks, which are settled first. */
+    /* A leaf's code. In a list, the parts without clocks that can be settled first. */
     entry_point code;
     bool reads_signature;
     struct goal **parts;
@@ -26,15 +26,27 @@ struct goal_builder {
 
 static struct goal *compile(struct goal_builder *self, const struct expr *formula);
 
+static bool may_fail(const struct expr *formula)
+{
+    bool may = (formula->traits & TRAIT_EFFECT) || formula->kind == EXPR_ELEMENT ||
+               formula->kind == EXPR_UNSUPPORTED ||
+               (formula->kind == EXPR_BINARY && !operation_compares(formula->op));
+    for (size_t i = 0; !may && i < formula->count; i++) {
+        may = may_fail(formula->operands[i]);
+    }
+    return may;
+}
+
 static void compile_list(struct goal_builder *self, const struct expr *list, struct goal *goal)
 {
     g_autoptr(GPtrArray) operands = g_ptr_array_new();
     g_autoptr(GPtrArray) discrete = g_ptr_array_new();
-    flatten(list, list->kind, operands);
+    expr_flatten(list, list->kind, operands);
     goal->kind = list->kind == EXPR_AND ? GOAL_ALL : GOAL_ANY;
     for (size_t i = 0; i < operands->len; i++) {
         const struct expr *operand = operands->pdata[i];
-        if (operand->traits & CLOCK_TRAITS) {
+        /* What stands before an operand may be there to guard it. */
+        if ((operand->traits & CLOCK_TRAITS) || (goal->part_count && may_fail(operand))) {
             struct goal *part = compile(self, operand);
             *POOL_APPEND(self->system->pool, goal->parts, goal->part_count) = part;
         } else {
@@ -201,6 +213,18 @@ static enum outcome settle_deadlock(struct tester *self)
     return deadlock_finder_test(self->deadlocks, self->needs_deadlocked);
 }
 
+/* `deadlock` is settled last, but may be what guards the code that failed. */
+static enum outcome fault_if_reached(struct tester *self)
+{
+    struct failure failure = self->expander->failure;
+    enum outcome outcome = settle_deadlock(self);
+    if (outcome != OUTCOME_TAKEN) {
+        return outcome;
+    }
+    self->expander->failure = failure;
+    return OUTCOME_FAULT;
+}
+
 /* The goals that remain to be satisfied on the current way. */
 struct agenda {
     struct goal *const *goals;
@@ -258,6 +282,9 @@ static enum outcome satisfy(struct tester *self, struct agenda agenda)
         if (outcome == OUTCOME_TAKEN && goal->kind == GOAL_LEAF) {
             const struct machine *machine = &self->expander->machine;
             outcome = require_tests(self, machine->tests, machine->test_count);
+        }
+        if (outcome == OUTCOME_FAULT) {
+            return fault_if_reached(self);
         }
         if (outcome == OUTCOME_IMPOSSIBLE && goal->kind == GOAL_ANY) {
             return satisfy_any(self, goal, &agenda);

@@ -179,16 +179,43 @@ static struct answer seek_missed_deadline(const struct network *network,
     return answer;
 }
 
-/* Where predicates read clocks, the search for runs can only rule them out, but it does so without
- * federations. If it cannot, the fixpoints of CTL decide. */
+/* A predicate of the discrete state that implies this one at all clock values. */
+static const struct expr *strengthened(struct network *network, const struct expr *predicate)
+{
+    if (!predicate || !(predicate->traits & (TRAIT_CLOCK_TEST | TRAIT_DEADLOCK))) {
+        return predicate;
+    }
+    if (predicate->kind != EXPR_AND && predicate->kind != EXPR_OR) {
+        return expr_constant(network, false);
+    }
+    const struct expr **parts = POOL_NEW(network->pool, const struct expr *, predicate->count);
+    for (size_t i = 0; i < predicate->count; i++) {
+        parts[i] = strengthened(network, predicate->operands[i]);
+    }
+    return expr_with_operands(network, predicate, parts);
+}
+
+/* Where predicates read clocks, the search for runs can rule them out, and can find those that do
+ * not depend on the clocks. What it leaves open takes the whole graph and the fixpoints of CTL. */
 static struct answer check_with_clocks(struct network *network, const struct query *query,
                                        struct run_question question, bool is_negated,
                                        const struct check_settings *settings)
 {
     struct check_settings rough = *settings;
-    rough.non_zeno = question.wants_trace = false;
-    struct answer answer = runs_seek(network, &question, &rough, (struct search_statistics){0});
-    if (answer.verdict == VERDICT_VIOLATED) {
+    struct run_question weak = question;
+    rough.non_zeno = weak.wants_trace = false;
+    struct answer answer = runs_seek(network, &weak, &rough, (struct search_statistics){0});
+    bool is_settled = answer.verdict == VERDICT_VIOLATED;
+    question.entry = strengthened(network, question.entry);
+    question.stay = strengthened(network, question.stay);
+    if (!is_settled && !expr_is(question.stay, false) &&
+        !(question.entry && expr_is(question.entry, false))) {
+        struct search_statistics spent = answer.statistics;
+        answer_clear(&answer);
+        answer = runs_seek(network, &question, settings, spent);
+        is_settled = answer.verdict == VERDICT_SATISFIED;
+    }
+    if (is_settled) {
         return is_negated ? answer_negated(answer) : answer;
     }
     struct search_statistics spent = answer.statistics;

@@ -42,7 +42,7 @@ static void *open_worker(void *shared)
     char *room = g_malloc(system_successor_room(timed->system));
     struct worker *worker = g_new(struct worker, 1);
     *worker = (struct worker){
-        .inner = {room, room, forward},
+        .inner = {room, room, .drain = forward},
         .narrowed = narrowed,
         .timed_worker = timed->space.open(timed->space.shared),
         .tester = narrowed->narrowing.horizon ? tester_new(timed->system, timed->simd) : NULL,

@@ -92,6 +92,14 @@ static bool relay(struct batch *batch)
     return goes_on;
 }
 
+static bool relay_goes_on(struct batch *batch)
+{
+    struct worker *self = (struct worker *)batch;
+    bool goes_on = self->out->goes_on(self->out);
+    batch->next = batch->limit = self->out->next;
+    return goes_on;
+}
+
 /* Where the expander should write. */
 static struct batch *direct(struct worker *self, struct batch *out, uint32_t mark,
                             tick_lane has_ticked)
@@ -100,7 +108,7 @@ static struct batch *direct(struct worker *self, struct batch *out, uint32_t mar
     self->out = out;
     self->mark = mark;
     self->has_ticked = has_ticked;
-    self->relay = (struct batch){out->next, out->next, relay};
+    self->relay = (struct batch){out->next, out->next, relay, out->goes_on ? relay_goes_on : NULL};
     return runs->ticks.clock || (mark && (runs->entry || runs->stay)) ? &self->relay : out;
 }
 
@@ -289,7 +297,7 @@ struct run_stop run_space_stop(struct run_space *runs, const struct search_path 
 {
     struct worker *self = open_worker(runs);
     char *room = g_malloc(system_successor_room(self->system) + sizeof(tick_lane));
-    struct batch nowhere = {room, room, batch_discard};
+    struct batch nowhere = {room, room, .drain = batch_discard};
     bool is_vertex = !runs->entry;
     for (size_t i = 1; i < path->length; i++) {
         const struct successor *state = path->states[i];

@@ -81,7 +81,7 @@ struct failure timed_space_failure(const struct timed_space *timed, const struct
 {
     const struct space *space = &timed->space;
     g_autofree char *room = g_malloc(system_successor_room(timed->system));
-    struct batch out = {room, room, batch_discard};
+    struct batch out = {room, room, .drain = batch_discard};
     struct expander *expander = expander_new(timed->system, timed->simd);
     if (path->length == 0) {
         expander_initial(expander, &out);

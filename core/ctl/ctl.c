@@ -92,7 +92,7 @@ static void join_searches(struct network *network, enum expr_kind kind, GPtrArra
 static struct residue reduce_list(struct splitter *self, const struct expr *list)
 {
     g_autoptr(GPtrArray) parts = g_ptr_array_new();
-    flatten(list, list->kind, parts);
+    expr_flatten(list, list->kind, parts);
     join_searches(self->network, list->kind, parts);
     struct trace *trace = NULL;
     for (size_t i = 0; i < parts->len; i++) {

@@ -102,7 +102,7 @@ static const struct term *add_list(struct formula *self, const struct expr *list
 {
     g_autoptr(GPtrArray) parts = g_ptr_array_new();
     g_autoptr(GPtrArray) discrete = g_ptr_array_new();
-    flatten(list, list->kind, parts);
+    expr_flatten(list, list->kind, parts);
     struct term *term = new_term(self, list->kind == EXPR_AND ? TERM_AND : TERM_OR, parts->len);
     for (size_t i = 0; i < parts->len; i++) {
         if (!(((const struct expr *)parts->pdata[i])->traits & TIMED_TRAITS)) {

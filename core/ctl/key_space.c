@@ -74,7 +74,7 @@ static bool collect(struct batch *batch)
 static GArray *find_starts(const struct system *system, enum simd simd)
 {
     g_autofree char *room = g_malloc(system_successor_room(system));
-    struct collector collector = {{room, room, collect},
+    struct collector collector = {{room, room, .drain = collect},
                                   g_array_new(FALSE, FALSE, system->words * sizeof(uint64_t))};
     struct expander *expander = expander_new(system, simd);
     expander_initial(expander, &collector.batch);

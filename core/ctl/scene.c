@@ -144,7 +144,7 @@ struct scene *scene_new(const struct system *system, enum simd simd, struct zone
     char *room = g_malloc(system_successor_room(system));
     struct scene *self = g_new(struct scene, 1);
     *self = (struct scene){
-        .batch = {room, room, note_exit},
+        .batch = {room, room, .drain = note_exit},
         .system = system,
         .expander = expander_new(system, simd),
         .space = space,

@@ -23,7 +23,7 @@ static bool pick(struct batch *batch)
 static struct picker picker_for(struct walker *walker, size_t number)
 {
     char *room = walker->canvas.scene->batch.limit;
-    return (struct picker){{room, room, pick}, walker, number};
+    return (struct picker){{room, room, .drain = pick}, walker, number};
 }
 
 static void enter_picked(struct walker *self, struct picker *picker)

@@ -346,7 +346,7 @@ static uint32_t compile_body(struct compiler *self, uint32_t function, const str
 static uint32_t compile_call(struct compiler *self, const struct expr *call)
 {
     const struct function *function = &self->program->network->functions[call->function];
-    g_autofree uint32_t *arguments = g_new0(uint32_t, call->count + 1);
+    uint32_t *arguments = g_new0(uint32_t, call->count + 1);
     compile_operands(self, call, arguments);
     /* An inlined call of the same function may have left its value in a parameter. */
     for (size_t i = 0; i < call->count; i++) {
@@ -357,6 +357,7 @@ static uint32_t compile_call(struct compiler *self, const struct expr *call)
     for (size_t i = 0; i < call->count; i++) {
         store_cell(self, call, function->parameters[i], arguments[i]);
     }
+    g_free(arguments);
     if (!self->functions[call->function].start) {
         self->functions[call->function].start = new_label(self);
         self->functions[call->function].link = program_new_register(self->program, 0);

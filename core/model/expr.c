@@ -298,3 +298,14 @@ const struct expr *expr_temporal(struct network *network, enum temporal kind,
 {
     return EXPR_NEW(network, (.kind = EXPR_TEMPORAL, .temporal = kind), operand);
 }
+
+void expr_flatten(const struct expr *tree, enum expr_kind kind, GPtrArray *parts)
+{
+    if (tree->kind != kind) {
+        g_ptr_array_add(parts, (void *)tree);
+        return;
+    }
+    for (size_t i = 0; i < tree->count; i++) {
+        expr_flatten(tree->operands[i], kind, parts);
+    }
+}

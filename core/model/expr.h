@@ -141,6 +141,9 @@ const struct expr *expr_clock_bound(struct network *network, uint32_t clock, enu
 const struct expr *expr_temporal(struct network *network, enum temporal kind,
                                  const struct expr *operand);
 
+/* Appends the operands of nested lists of this kind, or else the tree itself. */
+void expr_flatten(const struct expr *tree, enum expr_kind kind, GPtrArray *parts);
+
 /* Whether it can only give 0 or 1. */
 bool expr_is_truth_value(const struct expr *expr);
 

@@ -98,14 +98,3 @@ void clock_uses_stopped(struct ranges *ranges, const struct expr *invariant, GAr
         clock_uses_stopped(ranges, invariant->operands[i], uses);
     }
 }
-
-void flatten(const struct expr *tree, enum expr_kind kind, GPtrArray *parts)
-{
-    if (tree->kind != kind) {
-        g_ptr_array_add(parts, (void *)tree);
-        return;
-    }
-    for (size_t i = 0; i < tree->count; i++) {
-        flatten(tree->operands[i], kind, parts);
-    }
-}

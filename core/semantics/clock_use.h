@@ -28,6 +28,3 @@ static inline const struct clock_use *clock_use_at(const GArray *uses, size_t in
 {
     return &g_array_index(uses, struct clock_use, index);
 }
-
-/* Appends the operands of nested lists of this kind, or else the tree itself. */
-void flatten(const struct expr *tree, enum expr_kind kind, GPtrArray *parts);

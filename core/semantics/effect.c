@@ -98,6 +98,7 @@ enum outcome check_invariants(struct expander *expander)
             return effect_failed(expander, NULL, process);
         }
         if (!holds || !note_invariant(expander)) {
+            expander->last_objector = process;
             return OUTCOME_IMPOSSIBLE;
         }
     }

@@ -7,6 +7,7 @@
 
 /* Triggers are listed this many at a time, whether or not the location has as many. */
 enum { TRIGGER_STRIDE = 4 };
+enum { ACTIONS_BETWEEN_POLLS = 1 << 16 };
 
 struct expander *expander_new(const struct system *system, enum simd simd)
 {
@@ -218,6 +219,10 @@ static bool fire(struct expander *self)
     enum outcome outcome = apply_action(self);
     bool goes_on = outcome == OUTCOME_TAKEN ? conclude(self) : outcome != OUTCOME_FAULT;
     self->atoms.count = height;
+    /* The choices of a broadcast's receivers multiply, and all may come to nothing. */
+    if (__builtin_expect(++self->actions_tried % ACTIONS_BETWEEN_POLLS == 0, false)) {
+        return goes_on && (!self->out->goes_on || self->out->goes_on(self->out));
+    }
     return goes_on;
 }
 

@@ -72,6 +72,8 @@ struct expander {
     uint32_t *stopped;
 
     struct batch *out;
+    uint32_t actions_tried;
+    uint32_t last_objector;  /* the process whose invariant last ruled a state out */
     struct ranking *ranking; /* for priorities */
 };
 

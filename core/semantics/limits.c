@@ -162,7 +162,7 @@ static void demand_goal(struct analysis *self, struct place place, const struct 
         return;
     }
     g_autoptr(GPtrArray) parts = g_ptr_array_new();
-    flatten(goal, goal->kind, parts);
+    expr_flatten(goal, goal->kind, parts);
     for (size_t i = 0; goal->kind == EXPR_AND && i < parts->len; i++) {
         const struct expr *part = parts->pdata[i];
         if (part->kind == EXPR_AT) {
@@ -258,7 +258,7 @@ static void demand_copy(struct analysis *self, const struct copy *copy)
 static GHashTable *always_assigned(const struct expr *update)
 {
     g_autoptr(GPtrArray) statements = g_ptr_array_new();
-    flatten(update, EXPR_SEQUENCE, statements);
+    expr_flatten(update, EXPR_SEQUENCE, statements);
     GHashTable *clocks = NULL;
     for (size_t i = 0; i < statements->len; i++) {
         const struct expr *statement = statements->pdata[i];

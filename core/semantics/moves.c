@@ -53,7 +53,7 @@ static void compile_site(struct builder *self, uint32_t number)
     const struct location *location = &self->process->locations[number];
     g_autoptr(GPtrArray) conjuncts = g_ptr_array_new();
     g_autoptr(GPtrArray) rest = g_ptr_array_new();
-    flatten(location->invariant, EXPR_AND, conjuncts);
+    expr_flatten(location->invariant, EXPR_AND, conjuncts);
     for (size_t i = 0; i < conjuncts->len; i++) {
         const struct expr *conjunct = conjuncts->pdata[i];
         struct clock_atom atoms[2];
@@ -118,7 +118,7 @@ static void compile_guard(struct builder *self, const struct expr *guard, struct
     g_autoptr(GPtrArray) conjuncts = g_ptr_array_new();
     g_autoptr(GPtrArray) rest = g_ptr_array_new();
     struct clock_atom *atoms = NULL;
-    flatten(guard, EXPR_AND, conjuncts);
+    expr_flatten(guard, EXPR_AND, conjuncts);
     move->gate = OPEN_GATE;
     for (size_t i = 0; i < conjuncts->len; i++) {
         const struct expr *conjunct = conjuncts->pdata[i];
@@ -181,7 +181,7 @@ static void compile_update(struct builder *self, const struct edge *edge, struct
     move->word = self->runner->location.index;
     move->kept_bits = UINT64_MAX;
     set_field(move, &self->runner->location, edge->target);
-    flatten(edge->update, EXPR_SEQUENCE, statements);
+    expr_flatten(edge->update, EXPR_SEQUENCE, statements);
     for (size_t i = 0; i < statements->len; i++) {
         const struct expr *statement = statements->pdata[i];
         if (is_constant_reset(statement) && assigned_by_code->len == 0) {

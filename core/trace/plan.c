@@ -238,7 +238,7 @@ static bool match_successor(struct batch *batch)
 void plan_step(struct plan *plan, const struct successor *from, const struct successor *to)
 {
     char *room = (char *)plan->state;
-    struct matcher matcher = {{room, room, match_successor}, plan, to, false};
+    struct matcher matcher = {{room, room, .drain = match_successor}, plan, to, false};
     if (from) {
         expander_expand(plan->expander, from->words, from->words + plan->system->key_words,
                         &matcher.batch);
@@ -254,7 +254,7 @@ void plan_require_failure(struct plan *plan)
     const uint64_t *key = plan->state->words;
     if (!plan->is_lost) {
         expander_expand(plan->expander, key, key + plan->system->key_words,
-                        &(struct batch){room, room, batch_discard});
+                        &(struct batch){room, room, .drain = batch_discard});
         plan_require_atoms(plan, &plan->expander->failure_atoms);
     }
     g_free(room);

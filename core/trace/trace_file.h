@@ -16,7 +16,8 @@ json_t *trace_to_json(const struct trace *trace);
 json_t *trace_file_new(const char *model, const struct definition *definitions, size_t count);
 /* `query` may be NULL, and then `index` is left out too. */
 void trace_file_add(json_t *file, const struct trace *trace, size_t index, const char *query);
-bool trace_file_write(const json_t *file, const char *path, struct diag *diag);
+/* Release it with g_free. */
+char *trace_file_text(const json_t *file);
 
 /* NULL after reporting to `diag`, unless it is well formed and holds a trace. */
 json_t *trace_file_read(const char *path, struct diag *diag);

@@ -1,6 +1,5 @@
 #include "core/trace/trace_file.h"
 
-#include "core/lang/file.h"
 #include "core/trace/cursor.h"
 #include "core/trace/edge_names.h"
 
@@ -147,10 +146,10 @@ void trace_file_add(json_t *file, const struct trace *trace, size_t index, const
     json_array_append_new(json_object_get(file, "traces"), entry);
 }
 
-bool trace_file_write(const json_t *file, const char *path, struct diag *diag)
+char *trace_file_text(const json_t *file)
 {
     char *dump = json_dumps(file, JSON_INDENT(1));
-    g_autofree char *text = g_strconcat(dump, "\n", NULL);
+    char *text = g_strconcat(dump, "\n", NULL);
     free(dump);
-    return file_write(path, text, diag);
+    return text;
 }

@@ -38,6 +38,49 @@ static void a_conjunct_that_cannot_hold_ends_the_search_through_the_others(void 
                      "-q 'E<> (forall (i : int[0,29]) x[i] <= 8 || x[i] >= 2) && x[0] > 10'");
 }
 
+static void a_model_without_an_initial_state_proves_nothing(void **state)
+{
+    (void)state;
+    scratch_write("empty.xta", "int n; process P() { state a { n == 1 }; init a; } system P;");
+    const struct run *run = run_expecting(
+        2, "foliot check empty.xta --json -q 'A[] false' -q 'A<> false' -q 'AG (EF false)'");
+    assert_string_equal(verdicts(run), "error error error");
+    assert_contains(run->err, "empty.xta:1:28: error: the model has no initial state");
+    run_expecting(2, "foliot explore empty.xta");
+}
+
+/* The index is out of range only in `a`, which is never stuck and never lets x pass 3. */
+static void clock_tests_and_deadlock_guard_what_follows_them(void **state)
+{
+    (void)state;
+    scratch_write("guarded.xta",
+                  "clock x; int i = 2; int v[2]; process P() { state a { x <= 3 }, b; init a;"
+                  "trans a -> b { assign i = 0; }; } system P;");
+    run_expecting(
+        0, "foliot check guarded.xta -q 'A[] x > 3 imply v[i] == 0' -q 'E<> x > 3 && v[i] == 0' "
+           "-q 'A[] deadlock imply v[i] == 0' -q 'x > 3 && v[i] == 0 --> P.b'");
+    run_expecting(2, "foliot check guarded.xta -q 'A[] x > 2 imply v[i] == 0'");
+}
+
+static void the_time_limit_ends_a_broadcast_of_endless_choices(void **state)
+{
+    (void)state;
+    scratch_write(
+        "choir.xta",
+        "broadcast chan c; int n; process S() { state a, b { n == 1 }; init a;"
+        "trans a -> b { sync c!; }; } process R(const int[0,49] i) { state a, b, d; init a;"
+        "trans a -> b { sync c?; }, a -> d { sync c?; }; } system S, R;");
+    run_expecting(3, "foliot check choir.xta -q 'E<> S.b' --time-limit 0.1");
+}
+
+static void a_trace_file_never_replaces_an_input(void **state)
+{
+    (void)state;
+    run_expecting(0, "cp examples/fischer.xta own.xta");
+    run_expecting(2, "foliot check own.xta -q 'E<> P(1).cs' --trace-file own.xta");
+    run_expecting(0, "cmp examples/fischer.xta own.xta");
+}
+
 static void stats_account_for_the_transitions_and_the_memory(void **state)
 {
     (void)state;
@@ -209,6 +252,10 @@ int main(void)
         cmocka_unit_test(the_examples_hold),
         cmocka_unit_test(queries_that_share_an_exploration_keep_their_own_verdicts),
         cmocka_unit_test(a_conjunct_that_cannot_hold_ends_the_search_through_the_others),
+        cmocka_unit_test(a_model_without_an_initial_state_proves_nothing),
+        cmocka_unit_test(clock_tests_and_deadlock_guard_what_follows_them),
+        cmocka_unit_test(the_time_limit_ends_a_broadcast_of_endless_choices),
+        cmocka_unit_test(a_trace_file_never_replaces_an_input),
         cmocka_unit_test(stats_account_for_the_transitions_and_the_memory),
         cmocka_unit_test(check_prints_the_documented_json),
         cmocka_unit_test(text_lists_verdicts_in_the_order_of_the_queries),

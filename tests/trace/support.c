@@ -125,7 +125,7 @@ static struct successor *random_successor(struct expander *expander, const struc
 {
     size_t key_words = expander->system->key_words;
     g_autofree char *room = g_malloc(system_successor_room(expander->system));
-    struct picker picker = {{room, room, pick}, key_words, .random = random};
+    struct picker picker = {{room, room, .drain = pick}, key_words, .random = random};
     bool is_sound =
         from ? expander_expand(expander, from->words, from->words + key_words, &picker.batch)
              : expander_initial(expander, &picker.batch);

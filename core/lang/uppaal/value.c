@@ -2,8 +2,7 @@
 
 #include <math.h>
 
-const char depends_on_double[] =
-    "the model depends on a double, a hybrid clock or arithmetic on clocks";
+const char depends_on_double[] = "this depends on a double, a hybrid clock or arithmetic on clocks";
 
 struct value plain_value(const struct type *type, const struct expr *expr, struct span where)
 {
@@ -67,7 +66,7 @@ const struct expr *as_condition(struct lowering *lowering, struct value value)
     if (!(formula->traits & TRAIT_CLOCK_TEST)) {
         return formula;
     }
-    const char *reason = "the model branches on the value of a clock";
+    const char *reason = "this branches on the value of a clock";
     const struct expr *refusal = unsupported(lowering, nothing(lowering), reason, value.where);
     /* As an assertion it still counts as an effect, so it is kept wherever the effect would be. */
     return formula->traits & TRAIT_EFFECT ? assertion(lowering, refusal, reason, value.where)
