@@ -193,7 +193,7 @@ void search_launch(struct search *search)
     atomic_store(&search->stop, 0);
     atomic_store(&search->placement, NULL);
     struct worker *first = open_shared_parts(search) ? worker_open(search, 0) : NULL;
-    if (all_are_ready(search, first)) {
+    if (all_are_ready(search, first) && first) {
         search->scratch = (struct successor *)first->buffer;
         run(search, first);
         conclude(search);

@@ -373,6 +373,15 @@ static const struct expr *visit_strict(struct specializer *self, const struct ex
     return made;
 }
 
+static const struct expr *visit_operands(struct specializer *self, const struct expr *expr)
+{
+    g_autoptr(GPtrArray) operands = g_ptr_array_sized_new(expr->count);
+    for (size_t i = 0; i < expr->count; i++) {
+        g_ptr_array_add(operands, (void *)visit(self, expr->operands[i]));
+    }
+    return visit_strict(self, expr, (const struct expr *const *)operands->pdata);
+}
+
 static const struct expr *visit(struct specializer *self, const struct expr *expr)
 {
     self->tree_budget--;
@@ -394,13 +403,8 @@ static const struct expr *visit(struct specializer *self, const struct expr *exp
         return visit_loop(self, expr);
     case EXPR_INLINED:
         return visit_body(self, expr->function, expr->operands[0]);
-    default: {
-        g_autofree const struct expr **operands = g_new0(const struct expr *, expr->count + 1);
-        for (size_t i = 0; i < expr->count; i++) {
-            operands[i] = visit(self, expr->operands[i]);
-        }
-        return visit_strict(self, expr, operands);
-    }
+    default:
+        return visit_operands(self, expr);
     }
 }
 

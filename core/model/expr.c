@@ -139,7 +139,7 @@ static const struct expr *fold_not(struct network *network, const struct expr *o
     }
     if ((operand->kind == EXPR_AND || operand->kind == EXPR_OR) &&
         (operand->traits & (TRAIT_CLOCK_TEST | TRAIT_DEADLOCK))) {
-        g_autofree const struct expr **parts = g_new(const struct expr *, operand->count);
+        const struct expr **parts = POOL_NEW(network->pool, const struct expr *, operand->count);
         for (size_t i = 0; i < operand->count; i++) {
             parts[i] = expr_not(network, operand->operands[i]);
         }

@@ -22,14 +22,20 @@ struct grouping grouping_new(struct pool *pool, const uint32_t *groups, size_t s
     return made;
 }
 
+static struct grouping edges_by(struct pool *pool, const struct process *process, size_t member)
+{
+    static const struct edge none;
+    const char *edges = (const char *)(process->edge_count ? process->edges : &none);
+    return grouping_new(pool, (const uint32_t *)(edges + member), sizeof none, process->edge_count,
+                        process->location_count);
+}
+
 struct grouping edges_by_source(struct pool *pool, const struct process *process)
 {
-    return grouping_new(pool, process->edges ? &process->edges->source : NULL, sizeof(struct edge),
-                        process->edge_count, process->location_count);
+    return edges_by(pool, process, offsetof(struct edge, source));
 }
 
 struct grouping edges_by_target(struct pool *pool, const struct process *process)
 {
-    return grouping_new(pool, process->edges ? &process->edges->target : NULL, sizeof(struct edge),
-                        process->edge_count, process->location_count);
+    return edges_by(pool, process, offsetof(struct edge, target));
 }

@@ -3,13 +3,14 @@
 #include "core/semantics/build.h"
 
 /* The locations in the order in which a depth-first search from the initial ones leaves them. */
-static GArray *post_order(const struct process *process, struct grouping departures)
+static GArray *post_order(const struct process *process, struct grouping departures,
+                          struct pool *pool)
 {
     GArray *order = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    g_autofree uint32_t *stack = g_new(uint32_t, process->location_count + 1);
+    uint32_t *stack = POOL_NEW(pool, uint32_t, process->location_count);
     g_autofree uint32_t *next =
         g_memdup2(departures.starts, process->location_count * sizeof *next);
-    g_autofree bool *seen = g_new0(bool, process->location_count + 1);
+    bool *seen = POOL_NEW(pool, bool, process->location_count);
     for (uint32_t root = 0; root < process->location_count; root++) {
         size_t height = 0;
         if (process->locations[root].is_initial && !seen[root]) {
@@ -34,9 +35,9 @@ static GArray *post_order(const struct process *process, struct grouping departu
 void find_distances(const struct process *process, struct pool *pool, struct move *moves)
 {
     struct grouping departures = edges_by_source(pool, process);
-    g_autoptr(GArray) order = post_order(process, departures);
-    g_autofree bool *is_settled = g_new0(bool, process->location_count + 1);
-    g_autofree uint32_t *depths = g_new0(uint32_t, process->location_count + 1);
+    g_autoptr(GArray) order = post_order(process, departures, pool);
+    bool *is_settled = POOL_NEW(pool, bool, process->location_count);
+    uint32_t *depths = POOL_NEW(pool, uint32_t, process->location_count);
     uint32_t greatest = 0;
     for (size_t i = order->len; i-- > 0;) {
         uint32_t at = g_array_index(order, uint32_t, i);

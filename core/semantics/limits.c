@@ -348,8 +348,7 @@ void limits_find(const struct survey *survey, const struct diagonals *diagonals,
     for (uint32_t i = 0; i < subject_count; i++) {
         limits->everywhere[i] = no_limits(i);
     }
-    g_autofree struct process_facts *processes =
-        g_new0(struct process_facts, network->process_count + 1);
+    struct process_facts *processes = POOL_NEW(pool, struct process_facts, network->process_count);
     g_autofree struct clock_limits *highest =
         g_memdup2(limits->everywhere, subject_count * sizeof *highest);
     g_autoptr(GArray) copies = g_array_new(FALSE, FALSE, sizeof(struct copy));

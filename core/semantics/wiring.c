@@ -276,7 +276,7 @@ void wire_processes(struct system *system, const struct survey *survey)
     const struct network *network = system->network;
     g_autoptr(GHashTable) event_ports = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) triggers = g_array_new(FALSE, FALSE, sizeof(struct pending_trigger));
-    g_autofree uint32_t *first_site = g_new0(uint32_t, network->process_count + 1);
+    uint32_t *first_site = POOL_NEW(system->pool, uint32_t, network->process_count + 1);
     struct wiring self = {system, survey, event_ports, first_site, triggers};
     system->receivers = POOL_NEW(system->pool, struct port_list, network->channel_count);
     for (uint32_t p = 0; p < network->process_count; p++) {

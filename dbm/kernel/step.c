@@ -56,10 +56,12 @@ struct workspace {
 /* One function body serves lines of one vector and of many: `chunks` is a constant in the first. */
 #define EACH_CHUNK(c) for (size_t c = 0; c < chunks; c++) /* NOLINT */
 /* Visits the lanes of chunk `c` whose bytes are in `mask`. */
-#define EACH_CLOCK(x, c, mask) /* NOLINTNEXTLINE */                                                \
+// NOLINTBEGIN(bugprone-macro-parentheses): `x` is a name to declare
+#define EACH_CLOCK(x, c, mask)                                                                     \
     for (uint64_t rest = LANE_STARTS & (mask), x = 0;                                              \
-         rest && (x = LANES * (c) + (unsigned)__builtin_ctzll(rest) / LANE_BYTES, true);           \
+         rest && ((x) = LANES * (c) + (unsigned)__builtin_ctzll(rest) / LANE_BYTES, true);         \
          rest &= rest - 1)
+// NOLINTEND(bugprone-macro-parentheses)
 
 INLINE lane *lanes(vec *line)
 {
@@ -137,13 +139,13 @@ INLINE size_t load(struct workspace *space, size_t chunks, const struct clock_li
                 }
             }
             floors[x] = lanes(column)[0];
-            opposites[2 * x + 1] = floors[x];
+            opposites[2 * x + 1] = (int32_t)floors[x];
             *column_clock++ = (uint32_t)x;
         }
     }
     space->column_count = (size_t)(column_clock - space->column_clocks);
     for (size_t y = 1; y < clock_count; y++) {
-        opposites[2 * y] = lanes(columns)[y];
+        opposites[2 * y] = (int32_t)lanes(columns)[y];
     }
     size_t column_bytes = 0;
     for (size_t i = 0; i < plan_count; i++) {
@@ -319,7 +321,7 @@ INLINE bool apply_ceilings(struct workspace *space, size_t chunks, const vec *co
     EACH_CHUNK (chunk) {
         EACH_CLOCK (x, chunk,
                     vec_byte_mask((vec)(lines->limits.ceiling[chunk] < vec_splat(LANE_MAX)))) {
-            int64_t ceiling = lanes(space->spilled + 2 * chunks)[x];
+            int64_t ceiling = (int64_t)lanes(space->spilled + 2 * chunks)[x];
             if (!fits_under(space, x, ceiling)) {
                 return false;
             }

@@ -197,7 +197,8 @@ bool torus_allows(struct torus *torus, const struct search_path *path)
                           torus->signature_padding + SIGNATURE_SLACK);
     bool allowed = buffer && path->length;
     for (size_t i = 0; allowed && i < path->length; i++) {
-        struct lookout lookout = {{buffer, buffer, look}, key_words(torus), path->states[i], false};
+        struct lookout lookout = {
+            {buffer, buffer, .drain = look}, key_words(torus), path->states[i], false};
         if (i == 0) {
             initial(torus, &lookout.batch);
         } else {
