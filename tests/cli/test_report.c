@@ -20,6 +20,10 @@ static const char ring[] =
 
 static void assert_page_passes(const char *page, const char *scenario)
 {
+    g_autofree char *browser = g_find_program_in_path("chromium");
+    if (!browser) {
+        skip();
+    }
     g_autofree char *checks = NULL;
     assert_true(g_file_get_contents("tests/cli/report_checks.js", &checks, NULL, NULL));
     g_autofree char *script =
