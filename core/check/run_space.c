@@ -316,13 +316,17 @@ struct run_stop run_space_stop(struct run_space *runs, const struct search_path 
     return stop;
 }
 
-/* The plan leaves the ticks out. */
 static void plan_action(struct worker *self, struct plan *plan, const struct successor *from,
                         const struct successor *to)
 {
     if (has_ticked(self, signature_of(self, to), to->signature_bytes)) {
         tick(self, from->words, signature_of(self, from));
         from = self->between;
+        if (self->runs->plans_ticks) {
+            plan_wait(plan);
+            plan_require(plan, ticks_test(self->runs->ticks));
+            plan_restart_watch(plan, self->runs->ticks.clock);
+        }
     }
     plan_wait(plan);
     plan_step(plan, from, to);

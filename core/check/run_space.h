@@ -29,6 +29,8 @@ struct run_space {
     const struct goal **recurring;
     enum time_locks time_locks;
     struct ticks ticks;
+    /* Plans close sooner without the ticks, but then lack the guards that a tick made needless. */
+    bool plans_ticks;
 };
 
 void run_space_init(struct run_space *runs, struct system *system,

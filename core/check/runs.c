@@ -104,6 +104,11 @@ static struct evidence evidence_of_lasso(struct seeker *self, const struct lasso
         answer_clear(&evidence.answer);
         evidence = trace_lasso(self, lasso, 2);
     }
+    if (!evidence.answer.trace && !may_be_zeno && self->ticks.clock) {
+        self->runs.plans_ticks = true;
+        answer_clear(&evidence.answer);
+        evidence = trace_lasso(self, lasso, 2);
+    }
     return evidence;
 }
 

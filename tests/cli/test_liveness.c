@@ -161,9 +161,57 @@ static void buchi_needs_one_cycle_through_all_labels(void **state)
         "m.tck --buchi first --buchi second,third --buchi first,second --buchi never --trace some");
 }
 
+/* The verdict is the region oracle's. A tick makes guards of the receivers
+ * needless on that cycle, and its trace must still heed them. */
+static void a_cycle_with_ticks_has_a_trace(void **state)
+{
+    (void)state;
+    scratch_write(
+        "ticks.xta",
+        "clock x0;\n"
+        "int[0,2] n0 = 2;\n"
+        "broadcast chan c0;\n"
+        "process P2() {\n"
+        "state l0, l1 {(x0 <= 5)};\n"
+        "init l0;\n"
+        "trans\n"
+        "l0 -> l1 { sync c0!; assign n0 = ((n0 + 1) % 3); },\n"
+        "l1 -> l0 { guard (x0 < 1); sync c0?; assign n0 = ((1 + n0) % 3); };\n"
+        "}\n"
+        "process P1() {\n"
+        "state l0 {(4 > x0)}, l1 {((x0 <= 1) && (x0 <= 5))}, l2 {(x0 <= 4)}, l3 {(x0 <= 5)};\n"
+        "init l0;\n"
+        "trans\n"
+        "l0 -> l1 { guard ((n0 + n0) > 1); sync c0!; assign n0 = 2, n0 = n0, x0 = 0; },\n"
+        "l1 -> l2 { guard ((n0 <= 0) && (x0 >= 2)); sync c0?; assign x0 = 0, x0 = 0; },\n"
+        "l2 -> l3 { guard (x0 >= 3); sync c0?; assign n0 = ((n0 + 2) % 3); },\n"
+        "l3 -> l0 { guard ((x0 == 1) && (n0 <= 2)); sync c0?; },\n"
+        "l1 -> l1 { sync c0?; assign n0 = ((n0 + 1) % 3), x0 = 0; },\n"
+        "l1 -> l1 { guard (n0 >= 0); sync c0!; assign n0 = (0 + 0), n0 = n0; },\n"
+        "l1 -> l1 { guard ((x0 >= 5) && (n0 < 1)); assign n0 += 2; };\n"
+        "}\n"
+        "process P0() {\n"
+        "state l0, l1 {((x0 <= 2) && (5 >= x0))}, l2 {(x0 <= 3)};\n"
+        "init l0;\n"
+        "trans\n"
+        "l0 -> l1 { guard (3 > x0); sync c0?; assign n0 = ((2 + n0) % 3); },\n"
+        "l1 -> l2 { guard ((x0 > 1) && (x0 >= 4)); sync c0!; assign n0 = ((n0 + 1) % 3), x0 = 0; "
+        "},\n"
+        "l2 -> l0 { sync c0?; assign n0 = n0; },\n"
+        "l2 -> l2 { sync c0!; assign n0 = n0, n0 = ((n0 + 1) % 3); },\n"
+        "l2 -> l0 { guard (((x0 > 2) && ((x0 > 4) && (n0 != 2))) && (x0 >= 2)); sync c0!; assign "
+        "n0 = n0; };\n"
+        "}\n"
+        "system P0, P1, P2;\n");
+    run_expecting(1, "foliot check ticks.xta --non-zeno --order dfs --threads 1 -q 'A<> n0 == 0 && "
+                     "P0.l0' --trace-file t.json");
+    run_expecting(0, "foliot simulate ticks.xta --replay t.json");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_cycle_with_ticks_has_a_trace),
         cmocka_unit_test(a_run_may_idle_where_no_invariant_forbids_it),
         cmocka_unit_test(a_time_lock_ends_a_run_but_creeping_does_not),
         cmocka_unit_test(coarse_zones_do_not_invent_a_time_lock),
