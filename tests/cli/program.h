@@ -11,6 +11,11 @@
 #include <glib.h>
 #include <jansson.h>
 
+/* Open MPI leaks. */
+#define MPIRUN                                                                                     \
+    "env LSAN_OPTIONS=detect_leaks=0 mpirun -q --oversubscribe --timeout 200 --mca "               \
+    "odls_base_sigkill_timeout 0"
+
 /* Lasts until the next run. */
 struct run {
     int status;

@@ -3,8 +3,6 @@
 #include <signal.h>
 
 /* --timeout turns a hang into a failure. A failed job need not wait a second for its ranks. */
-#define MPIRUN "mpirun -q --oversubscribe --timeout 200 --mca odls_base_sigkill_timeout 0"
-
 static void answers_do_not_depend_on_ranks(void **state)
 {
     (void)state;
@@ -118,8 +116,6 @@ int main(void)
 {
     /* One machine needs no search for network hardware, which is most of a short run. */
     g_setenv("OMPI_MCA_pml", "ob1", TRUE);
-    /* Open MPI leaks, in plug-ins that it unloads before a suppression could name them. */
-    g_setenv("LSAN_OPTIONS", "detect_leaks=0", TRUE);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(answers_do_not_depend_on_ranks),
         cmocka_unit_test(only_one_rank_prints),

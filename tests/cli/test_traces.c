@@ -62,7 +62,7 @@ static void explore_shows_the_way_to_an_error(void **state)
 static void optimal_traces_do_not_depend_on_threads_or_ranks(void **state)
 {
     (void)state;
-    const char *const launchers[] = {"", "mpirun -q --oversubscribe --timeout 200 -n 3"};
+    const char *const launchers[] = {"", MPIRUN " -n 3"};
     const char *check = "foliot check " FISCHER " -D N=6 --threads 2 --order dfs --json"
                         " -q 'E<> P(1).cs && P(2).waiting' --trace-file o.json --trace";
     for (size_t i = 0; i < G_N_ELEMENTS(launchers); i++) {

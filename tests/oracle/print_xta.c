@@ -60,7 +60,8 @@ static void print_level(const struct printer *printer, int level, const char **s
     const struct toy *toy = printer->toy;
     for (int s = 0; s < toy->symbol_count; s++) {
         const struct symbol *symbol = toy->symbols[s];
-        const int *priorities = &toy->channel_priorities[symbol->address];
+        const int *priorities =
+            &toy->channel_priorities[symbol->sort == SORT_CHANNEL ? symbol->address : 0];
         int count = symbol->sort == SORT_CHANNEL ? toy_extent(symbol) : 0, agreeing = 0;
         for (int i = 0; i < count; i++) {
             agreeing += priorities[i] == level;
