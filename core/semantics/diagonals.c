@@ -114,10 +114,13 @@ const char *diagonals_find(const struct survey *survey, struct pool *pool,
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     *diagonals = (struct diagonals){0};
     if (!add_all(&(struct finder){pool, diagonals, seen}, survey)) {
-        return pool_printf(pool,
-                           "differences of clocks may be compared with more than %d constants; "
-                           "give the variables in those bounds smaller ranges",
-                           MAX_DIAGONALS);
+        const struct clock *clocks = survey->network->clocks;
+        struct clock_test last = diagonals->tests[diagonals->count - 1];
+        return pool_printf(
+            pool,
+            "differences of clocks, among them %s - %s, may be compared with more than %d "
+            "constants; give the variables in those bounds smaller ranges",
+            clocks[last.first].name, clocks[last.second].name, MAX_DIAGONALS);
     }
     if (diagonals->count == 0) {
         return NULL;
