@@ -1,13 +1,13 @@
 /* Sorts the queries into explorations. */
 #include "core/check/check.h"
 
-#include "core/check/answer.h"
 #include "core/check/extrema.h"
 #include "core/check/liveness.h"
-#include "core/check/reach.h"
 #include "core/check/start.h"
 #include "core/ctl/ctl.h"
 #include "core/eval/specialize.h"
+#include "core/reach/answer.h"
+#include "core/reach/reach.h"
 
 #include <string.h>
 

@@ -3,42 +3,7 @@
 
 #include "core/model/network.h"
 #include "core/model/query.h"
-#include "core/trace/trace.h"
-#include "parallel/search.h"
-
-enum trace_wish {
-    TRACE_DEFAULT, /* only for a counter-example, a deadlock or a run-time error */
-    TRACE_SOME,    /* for a witness too */
-    TRACE_SHORTEST,
-    TRACE_FASTEST,
-};
-
-struct check_settings {
-    struct search_settings search; /* the time limit holds for each query */
-    enum simd simd;
-    enum trace_wish trace;
-    bool non_zeno; /* only runs whose time diverges are maximal or accepting */
-};
-
-enum verdict {
-    VERDICT_SATISFIED,
-    VERDICT_VIOLATED,
-    VERDICT_UNKNOWN,
-    VERDICT_UNSUPPORTED,
-    VERDICT_ERROR,
-};
-
-struct answer {
-    enum verdict verdict;
-    char *reason;      /* one line; NULL where the verdict says it all */
-    char *diagnostics; /* an error in full, for standard error; or NULL */
-    /* Of a satisfied sup, inf or bounds, which is violated if no state has its predicate. Terms are
-     * joined by ", ". An integer is "5", and a clock "<= 5", "< 5", "unbounded", ">= 5" or "> 5".
-     * Bounds are maximal intervals: "[0,2] (3,inf)", or for an integer "[0,2] [5,5]". */
-    char *value;
-    struct search_statistics statistics;
-    struct trace *trace; /* it has been replayed; or NULL */
-};
+#include "core/reach/verdict.h"
 
 /* Told each answer as soon as it is final, which may be out of order. */
 struct answer_listener {
@@ -54,5 +19,3 @@ void check_queries(struct network *network, const struct query *queries, size_t 
 /* Visits the whole state space. The verdict is VERDICT_SATISFIED if it got to the end, and then
  * `statistics.keys` is the number of discrete states. */
 struct answer check_explore(struct network *network, const struct check_settings *settings);
-
-void answer_clear(struct answer *answer);

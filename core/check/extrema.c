@@ -1,10 +1,10 @@
 #include "core/check/extrema.h"
 
-#include "core/check/answer.h"
-#include "core/check/gauge.h"
 #include "core/check/growth.h"
 #include "core/ctl/engine.h"
 #include "core/eval/specialize.h"
+#include "core/reach/answer.h"
+#include "core/reach/gauge.h"
 
 /* Without a proof that it will end, a limit is raised only so often. */
 enum { LIMIT_FACTOR = 4, BLIND_RAISES = 3 };

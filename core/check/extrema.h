@@ -2,7 +2,7 @@
  * exploration with others. */
 #pragma once
 
-#include "core/check/reach.h"
+#include "core/reach/reach.h"
 
 static inline bool query_asks_extrema(const struct query *query)
 {

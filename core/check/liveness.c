@@ -1,10 +1,10 @@
 #include "core/check/liveness.h"
 
-#include "core/check/answer.h"
-#include "core/check/reach.h"
 #include "core/check/runs.h"
 #include "core/ctl/ctl.h"
 #include "core/eval/specialize.h"
+#include "core/reach/answer.h"
+#include "core/reach/reach.h"
 #include "core/trace/replay.h"
 
 /* Of the predicates, for the kinds of query that have them at their top. */

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "core/check/runs.h"
-#include "core/check/timed_space.h"
+#include "core/reach/timed_space.h"
 #include "core/semantics/ends.h"
 #include "core/trace/plan.h"
 #include "parallel/cycles.h"

@@ -2,9 +2,9 @@
  * whether another is needed, with finer zones, with ticks, or with a meta variable kept. */
 #include "core/check/runs.h"
 
-#include "core/check/answer.h"
-#include "core/check/evidence.h"
 #include "core/check/run_space.h"
+#include "core/reach/answer.h"
+#include "core/reach/evidence.h"
 
 /* The graph is searched for a cycle whenever it has grown fourfold, which adds at most a third to
  * the cost of the last such search. */

@@ -1,6 +1,6 @@
 #include "core/check/start.h"
 
-#include "core/check/answer.h"
+#include "core/reach/answer.h"
 
 struct lookout {
     struct batch batch;

@@ -1,10 +1,10 @@
 /* Settles first the parts of a formula that need no fixpoint, and leaves the rest to the engine. */
 #include "core/ctl/ctl.h"
 
-#include "core/check/answer.h"
-#include "core/check/reach.h"
 #include "core/ctl/engine.h"
 #include "core/eval/specialize.h"
+#include "core/reach/answer.h"
+#include "core/reach/reach.h"
 #include "core/semantics/clock_use.h"
 #include "core/trace/formula.h"
 #include "parallel/machine.h"

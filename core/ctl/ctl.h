@@ -2,7 +2,8 @@
  * transport, the call is collective. */
 #pragma once
 
-#include "core/check/check.h"
+#include "core/model/query.h"
+#include "core/reach/verdict.h"
 
 struct answer ctl_answer(struct network *network, const struct query *query,
                          const struct check_settings *settings);

@@ -1,10 +1,10 @@
 #include "core/ctl/engine.h"
 
-#include "core/check/answer.h"
-#include "core/check/reach.h"
 #include "core/ctl/key_space.h"
 #include "core/ctl/outline_space.h"
 #include "core/ctl/witness.h"
+#include "core/reach/answer.h"
+#include "core/reach/reach.h"
 #include "parallel/machine.h"
 
 struct engine {

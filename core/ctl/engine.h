@@ -1,7 +1,7 @@
 /* engine.h: answers one formula by backward fixpoints over the reachable discrete states. */
 #pragma once
 
-#include "core/check/check.h"
+#include "core/reach/verdict.h"
 
 /* Trees are specialised. With a deadline, `formula` is the trigger of a bounded response. */
 struct ctl_question {

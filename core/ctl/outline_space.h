@@ -1,7 +1,7 @@
 /* outline_space.h: a system as a space whose states are outlines, after the usual tag. */
 #pragma once
 
-#include "core/check/timed_space.h"
+#include "core/reach/timed_space.h"
 
 struct outline_space {
     struct space space;

@@ -1,7 +1,7 @@
 /* timed_space.h: a system and some goals as a space for the search. */
 #pragma once
 
-#include "core/check/goal.h"
+#include "core/reach/goal.h"
 #include "parallel/search.h"
 
 struct timed_space {

@@ -1,7 +1,7 @@
 /* reach.h: one exploration that looks for several goals. */
 #pragma once
 
-#include "core/check/check.h"
+#include "core/reach/verdict.h"
 
 struct reach_question {
     const struct expr *goal; /* a specialised state formula */

@@ -2,8 +2,8 @@
  * trace bears a path out, the verdict is VERDICT_UNKNOWN. */
 #pragma once
 
-#include "core/check/narrowed_space.h"
-#include "core/check/reach.h"
+#include "core/reach/narrowed_space.h"
+#include "core/reach/reach.h"
 #include "core/trace/plan.h"
 
 struct evidence {

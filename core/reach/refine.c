@@ -1,6 +1,6 @@
-#include "core/check/refine.h"
+#include "core/reach/refine.h"
 
-#include "core/check/answer.h"
+#include "core/reach/answer.h"
 
 /* Violated if the search finds neither a witness nor an error. */
 static struct evidence search_again(struct inquiry *self, const struct narrowing *narrowing)

@@ -1,6 +1,6 @@
 /* A formula is a tree of conjunctions and disjunctions. The tester looks for one way through it
  * whose clock atoms the state admits. */
-#include "core/check/goal.h"
+#include "core/reach/goal.h"
 
 #include "core/semantics/deadlock.h"
 #include "core/semantics/delay.h"

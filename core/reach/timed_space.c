@@ -1,4 +1,4 @@
-#include "core/check/timed_space.h"
+#include "core/reach/timed_space.h"
 
 struct worker {
     const struct timed_space *timed;

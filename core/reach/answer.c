@@ -1,4 +1,4 @@
-#include "core/check/answer.h"
+#include "core/reach/answer.h"
 
 #include <stdarg.h>
 

@@ -1,8 +1,8 @@
-#include "core/check/reach.h"
+#include "core/reach/reach.h"
 
-#include "core/check/answer.h"
-#include "core/check/gauge.h"
-#include "core/check/refine.h"
+#include "core/reach/answer.h"
+#include "core/reach/gauge.h"
+#include "core/reach/refine.h"
 
 struct exploration {
     const struct network *network;

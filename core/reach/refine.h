@@ -2,7 +2,7 @@
  * they keep within the question's time limit. */
 #pragma once
 
-#include "core/check/evidence.h"
+#include "core/reach/evidence.h"
 
 /* A space with the question's goal alone; or with no goal and no question, if only a run-time error
  * is sought. */

@@ -1,6 +1,6 @@
-#include "core/check/evidence.h"
+#include "core/reach/evidence.h"
 
-#include "core/check/answer.h"
+#include "core/reach/answer.h"
 #include "core/trace/replay.h"
 
 static struct plan *plan_path(const struct timed_space *timed, const struct search_path *path)

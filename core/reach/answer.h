@@ -1,7 +1,7 @@
 /* answer.h: the answers that give no verdict. */
 #pragma once
 
-#include "core/check/check.h"
+#include "core/reach/verdict.h"
 #include "core/semantics/expander.h"
 
 struct answer answer_with_reason(enum verdict verdict, const char *format, ...) G_GNUC_PRINTF(2, 3);

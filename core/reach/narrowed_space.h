@@ -1,7 +1,7 @@
 /* narrowed_space.h: a part of a timed space, in which to look for a better witness. */
 #pragma once
 
-#include "core/check/timed_space.h"
+#include "core/reach/timed_space.h"
 
 #define NO_STEP_LIMIT SIZE_MAX
 

@@ -1,8 +1,8 @@
 /* gauge.h: notes the values that terms take at the points of a search that satisfy a predicate. */
 #pragma once
 
-#include "core/check/goal.h"
-#include "core/check/spectrum.h"
+#include "core/reach/goal.h"
+#include "core/reach/spectrum.h"
 
 /* One term. */
 struct dial {

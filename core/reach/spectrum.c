@@ -1,4 +1,4 @@
-#include "core/check/spectrum.h"
+#include "core/reach/spectrum.h"
 
 #include "parallel/transport.h"
 

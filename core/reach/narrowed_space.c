@@ -1,6 +1,6 @@
 /* A signature's prefix counts the steps that are left. The count fills one byte after the other,
  * each up to the largest signed value, so that more steps mean no smaller a lane of any width. */
-#include "core/check/narrowed_space.h"
+#include "core/reach/narrowed_space.h"
 
 struct worker {
     struct batch inner; /* has room for one state */

@@ -1,7 +1,7 @@
 /* Whether a state has a point where the predicate holds and a clock lies in some window is a plain
  * reachability question, which covering preserves if the clock's limits reach that far. A sup asks
  * only about lower bounds and an inf only about upper ones, so each needs one limit alone. */
-#include "core/check/gauge.h"
+#include "core/reach/gauge.h"
 
 #include "core/semantics/clock_use.h"
 
