@@ -2,7 +2,6 @@
  * transport, the call is collective. */
 #pragma once
 
-#include "core/model/query.h"
 #include "core/reach/verdict.h"
 
 struct answer ctl_answer(struct network *network, const struct query *query,

@@ -1,6 +1,7 @@
 /* verdict.h: how a query is asked, and what comes back. */
 #pragma once
 
+#include "core/model/query.h"
 #include "core/trace/trace.h"
 #include "parallel/search.h"
 
