@@ -109,6 +109,24 @@ bool model_read_query_file(struct model *model, const char *path, struct span **
     return source != NULL;
 }
 
+GPtrArray *model_list_queries(const char *path, bool is_query_file, struct diag *diag)
+{
+    struct pool *pool = pool_new();
+    const struct source *source = read_source(pool, path, diag);
+    GPtrArray *lines = source ? g_ptr_array_new_with_free_func(g_free) : NULL;
+    if (source && is_query_file) {
+        size_t count = 0;
+        struct span *texts = uppaal_split_queries(pool, source, &count);
+        for (size_t i = 0; i < count; i++) {
+            g_ptr_array_add(lines, g_strdup(uppaal_query_line(pool, &texts[i])));
+        }
+    } else if (source && language_of(source) <= LANGUAGE_XTA) {
+        uppaal_list_queries(source, language_of(source) == LANGUAGE_XML, lines);
+    }
+    pool_free(pool);
+    return lines;
+}
+
 struct span model_query_text(struct model *model, const char *origin, const char *text)
 {
     struct pool *pool = model->network->pool;

@@ -27,6 +27,9 @@ void model_free(struct model *model);
 /* Splits a .q file into the texts of its queries, kept in the network's pool. */
 bool model_read_query_file(struct model *model, const char *path, struct span **texts,
                            size_t *count, struct diag *diag);
+/* The queries of a .q file, or those inside a model, each on one line. This takes time in
+ * proportion to the file, however large its network. NULL if the file cannot be read. */
+GPtrArray *model_list_queries(const char *path, bool is_query_file, struct diag *diag);
 /* The text of a query given as an argument; `origin` stands for the file in messages. */
 struct span model_query_text(struct model *model, const char *origin, const char *text);
 

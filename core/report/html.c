@@ -1,23 +1,16 @@
 /* core/report/page/data.js describes the data that this file writes. */
 #include "core/report/html.h"
 
-#include "core/picture/markup.h"
 #include "core/picture/svg.h"
 #include "core/report/gallery.h"
+#include "core/report/page.h"
 #include "core/trace/cursor.h"
 #include "core/trace/trace_file.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* The files of core/report/page, which the build embeds. */
-extern const char page_style[], page_body[], page_script[];
-
-static json_t *text_json(const char *text)
-{
-    g_autofree char *valid = g_utf8_make_valid(text ? text : "", -1);
-    return json_string(valid);
-}
+extern const char page_body[], page_script[];
 
 static json_t *rational_json(const mpq_t number)
 {
@@ -173,36 +166,11 @@ static json_t *network_json(const struct network *network, const struct gallery 
                      variables, "clocks", clocks);
 }
 
-/* Without a "<", nothing in it can end the element. */
-static void append_data(GString *out, json_t *data)
-{
-    char *dump = json_dumps(data, JSON_COMPACT);
-    g_string_append(out, "<script id=\"data\" type=\"application/json\">");
-    for (const char *at = dump; *at; at++) {
-        if (*at == '<') {
-            g_string_append(out, "\\u003c");
-        } else {
-            g_string_append_c(out, *at);
-        }
-    }
-    g_string_append(out, "</script>\n");
-    free(dump);
-    json_decref(data);
-}
-
 char *report_check_html(const struct run_facts *run, const struct network *network,
                         const struct query_list *list, const struct answer *answers,
                         struct diag *diag)
 {
-    GString *out =
-        g_string_new("<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
-                     "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-                     "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
-                     "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n<title>");
-    markup_append(out, run->model);
-    g_string_append_printf(out, " - foliot</title>\n<style>\n%s\n%s</style>\n%s", svg_style,
-                           page_style, page_body);
-
+    GString *out = page_begin(run->model, svg_style, page_body);
     struct gallery gallery = gallery_of(network);
     struct layout layout = {.pool = network->pool, .diag = diag};
     for (size_t i = 0; i < gallery.drawing_count; i++) {
@@ -210,11 +178,9 @@ char *report_check_html(const struct run_facts *run, const struct network *netwo
         drawing_append_svg(out, &gallery.drawings[i], &layout);
         g_string_append(out, "</template>\n");
     }
-    append_data(out,
-                json_pack("{so si si sI so so}", "model", text_json(run->model), "threads",
-                          (int)run->threads, "ranks", (int)run->ranks, "peakBytes",
-                          (json_int_t)run->peak_bytes, "network", network_json(network, &gallery),
-                          "results", results_json(list, answers)));
-    g_string_append_printf(out, "<script>\n%s</script>\n</html>\n", page_script);
-    return g_string_free(out, FALSE);
+    json_t *data = json_pack(
+        "{so si si sI so so}", "model", text_json(run->model), "threads", (int)run->threads,
+        "ranks", (int)run->ranks, "peakBytes", (json_int_t)run->peak_bytes, "network",
+        network_json(network, &gallery), "results", results_json(list, answers));
+    return page_finish(out, data, page_script);
 }

@@ -1,5 +1,6 @@
 #include "core/report/report.h"
 
+#include "core/report/page.h"
 #include "core/trace/trace_file.h"
 
 #include <math.h>
@@ -9,8 +10,7 @@
 static void set_text(json_t *object, const char *key, const char *text)
 {
     if (text) {
-        g_autofree char *valid = g_utf8_make_valid(text, -1);
-        json_object_set_new(object, key, json_string(valid));
+        json_object_set_new(object, key, text_json(text));
     }
 }
 
@@ -58,7 +58,7 @@ static json_t *document_new(const char *model)
     return document;
 }
 
-static char *document_finish(json_t *document)
+char *report_document(json_t *document)
 {
     char *dump = json_dumps(document, JSON_INDENT(2) | JSON_REAL_PRECISION(12));
     char *text = g_strconcat(dump, "\n", NULL);
@@ -94,7 +94,7 @@ char *report_check_json(const struct run_facts *run, const struct query_list *li
         set_trace(result, answers[i].trace);
     }
     set_run(document, run);
-    return document_finish(document);
+    return report_document(document);
 }
 
 char *report_exploration_json(const struct run_facts *run, const struct answer *answer)
@@ -108,7 +108,7 @@ char *report_exploration_json(const struct run_facts *run, const struct answer *
     set_statistics(document, &answer->statistics);
     set_trace(document, answer->trace);
     set_run(document, run);
-    return document_finish(document);
+    return report_document(document);
 }
 
 char *report_lint_json(const char *model, const struct network *network,
@@ -128,7 +128,7 @@ char *report_lint_json(const char *model, const struct network *network,
             set_verdict(json_array_get(results, i), lint_verdict(query), query->reason);
         }
     }
-    return document_finish(document);
+    return report_document(document);
 }
 
 char *report_replay_json(const char *model, const struct replay_result *results, size_t count)
@@ -142,7 +142,7 @@ char *report_replay_json(const char *model, const struct replay_result *results,
         json_array_append_new(entries, entry);
     }
     json_object_set_new(document, "traces", entries);
-    return document_finish(document);
+    return report_document(document);
 }
 
 char *report_run_json(const char *model, const struct trace *trace, const char *error)
@@ -152,7 +152,7 @@ char *report_run_json(const char *model, const struct trace *trace, const char *
         set_verdict(document, VERDICT_ERROR, error);
     }
     set_trace(document, trace);
-    return document_finish(document);
+    return report_document(document);
 }
 
 char *report_files_json(const char *model, const GPtrArray *paths)
@@ -160,7 +160,7 @@ char *report_files_json(const char *model, const GPtrArray *paths)
     json_t *document = document_new(model);
     set_text(document, "output", paths->pdata[0]);
     set_text(document, "queries", paths->len > 1 ? paths->pdata[1] : NULL);
-    return document_finish(document);
+    return report_document(document);
 }
 
 char *report_failure_json(const char *model, const char *reason)
@@ -168,5 +168,5 @@ char *report_failure_json(const char *model, const char *reason)
     json_t *document = document_new(model);
     set_verdict(document, VERDICT_ERROR, reason);
     add_results(document, &(struct query_list){0});
-    return document_finish(document);
+    return report_document(document);
 }

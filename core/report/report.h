@@ -53,6 +53,8 @@ char *report_usage_text(const struct run_facts *run);
 /* Without a line end. */
 char *report_progress_text(const struct search_statistics *statistics);
 
+/* Takes the document. */
+char *report_document(json_t *document);
 /* The "stats" member of a document. */
 json_t *report_usage_json(const struct run_facts *run);
 char *report_check_json(const struct run_facts *run, const struct query_list *list,

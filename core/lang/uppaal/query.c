@@ -16,8 +16,7 @@ struct span *uppaal_split_queries(struct pool *pool, const struct source *file, 
     return texts;
 }
 
-/* The tokens of `text`, with one space wherever anything stood between two. Trims `text`. */
-static const char *on_one_line(struct pool *pool, struct span *text)
+const char *uppaal_query_line(struct pool *pool, struct span *text)
 {
     struct lexer lexer = lexer_for(*text);
     g_autoptr(GString) line = g_string_new(NULL);
@@ -93,7 +92,7 @@ static void lower_query(struct lowering *lowering, void *subject)
         const struct expr *lowered = lower_term(lowering, term, query);
         *POOL_APPEND(lowering->pool, query->terms, query->term_count) = lowered;
         *POOL_APPEND(lowering->pool, query->term_texts, text_count) =
-            on_one_line(lowering->pool, &term->where);
+            uppaal_query_line(lowering->pool, &term->where);
     }
 }
 
@@ -102,7 +101,7 @@ struct query uppaal_parse_query(struct model *model, struct span text)
     struct pool *pool = model->network->pool;
     struct translation translation = {.query = {.where = text}};
     struct query *query = &translation.query;
-    query->text = on_one_line(pool, &query->where);
+    query->text = uppaal_query_line(pool, &query->where);
     struct diag diag = {0};
     struct parser parser;
     parser_init(&parser, &model->scope->names, &diag);

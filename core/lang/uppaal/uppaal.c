@@ -31,6 +31,30 @@ static bool check_document(const struct document *document, const char *path, st
            diag_file_error(diag, path, "the model has no system line, such as 'system P, Q;'");
 }
 
+static bool parse_file(struct parser *parser, const struct source *source, bool is_xml)
+{
+    struct span file = {source, 0, (uint32_t)strlen(source->text)};
+    return is_xml ? parse_xml(parser, file) : parse_text(parser, file, parse_top_level, NULL);
+}
+
+void uppaal_list_queries(const struct source *source, bool is_xml, GPtrArray *lines)
+{
+    struct network *network = network_new();
+    struct query_scope *scope = new_scope(network);
+    struct diag ignored = {0};
+    struct parser parser;
+    parser_init(&parser, &scope->names, &ignored);
+    parse_file(&parser, source, is_xml);
+    for (size_t i = 0; i < parser.document.query_count; i++) {
+        g_ptr_array_add(lines,
+                        g_strdup(uppaal_query_line(network->pool, &parser.document.queries[i])));
+    }
+    parser_clear(&parser);
+    diag_clear(&ignored);
+    uppaal_free_scope(scope);
+    network_free(network);
+}
+
 bool uppaal_read(struct model *model, const struct source *source, bool is_xml,
                  const struct definition *definitions, size_t definition_count, struct diag *diag)
 {
@@ -38,10 +62,8 @@ bool uppaal_read(struct model *model, const struct source *source, bool is_xml,
     model->scope = new_scope(model->network);
     struct parser parser;
     parser_init(&parser, &model->scope->names, diag);
-    struct span file = {source, 0, (uint32_t)strlen(source->text)};
     bool is_read =
-        (is_xml ? parse_xml(&parser, file) : parse_text(&parser, file, parse_top_level, NULL)) &&
-        check_document(&parser.document, source->path, diag);
+        parse_file(&parser, source, is_xml) && check_document(&parser.document, source->path, diag);
     for (size_t i = 0; is_read && i < definition_count; i++) {
         is_read = override_constant(&parser, model, definitions[i]);
     }

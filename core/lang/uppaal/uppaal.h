@@ -15,3 +15,7 @@ void uppaal_free_scope(struct query_scope *scope);
 struct query uppaal_parse_query(struct model *model, struct span text);
 /* The queries of a .q file, in `pool`. */
 struct span *uppaal_split_queries(struct pool *pool, const struct source *file, size_t *count);
+/* The tokens of `text`, with one space wherever anything stood between two. Trims `text`. */
+const char *uppaal_query_line(struct pool *pool, struct span *text);
+/* Appends the model's own queries, as far as it parses. Nothing is instantiated. */
+void uppaal_list_queries(const struct source *source, bool is_xml, GPtrArray *lines);
