@@ -69,6 +69,17 @@ static void check_limits(struct worker *worker)
     }
 }
 
+bool worker_heed_limits(struct worker *worker)
+{
+    struct search *search = worker->search;
+    enum search_end halt =
+        search_settings_halt(&search->settings, machine_seconds() - search->start);
+    if (halt != SEARCH_EXHAUSTED) {
+        search_stop(search, halt);
+    }
+    return halt == SEARCH_EXHAUSTED;
+}
+
 static void report_progress(struct worker *worker)
 {
     const struct search *search = worker->search;

@@ -60,6 +60,10 @@ static inline bool batch_discard(struct batch *batch)
     return true;
 }
 
+/* For a callback that works long and has no batch to ask. Once this is false, the search that runs
+ * on this thread has been cut short and the callback's result does not matter. */
+bool space_work_goes_on(void);
+
 struct space {
     size_t key_words;
     size_t max_signature_bytes;

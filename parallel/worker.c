@@ -14,6 +14,13 @@ enum {
 static const double SLOW_STRIDE_SECONDS = 1e-3;
 static const double TEAM_SECONDS = 2e-3;
 
+static _Thread_local struct worker *at_work;
+
+bool space_work_goes_on(void)
+{
+    return !at_work || worker_heed_limits(at_work);
+}
+
 static void refresh_open_goals(struct worker *worker)
 {
     const struct goals *goals = &worker->search->goals;
@@ -163,11 +170,13 @@ static void report_fault(struct worker *worker)
 
 void worker_seed(struct worker *worker)
 {
+    at_work = worker;
     worker->parent = NO_STATE;
     if (!worker->search->space.initial(worker->generator, &worker->batch)) {
         report_fault(worker);
     }
     empty_batch(worker);
+    at_work = NULL;
 }
 
 void worker_expand(struct worker *worker, uint64_t state)
@@ -279,6 +288,7 @@ void worker_run(struct worker *worker)
 {
     unsigned pauses = 0;
     unsigned level = NO_LEVEL;
+    at_work = worker;
     while (search_is_running(worker->search) && !needs_team(worker)) {
         if ((worker->is_active && expand_stride(worker)) || seek_work(worker)) {
             pauses = 0;
@@ -289,6 +299,7 @@ void worker_run(struct worker *worker)
             search_pause(&pauses);
         }
     }
+    at_work = NULL;
 }
 
 static bool open_buffers(struct worker *worker)

@@ -83,6 +83,8 @@ void worker_show_tally(struct worker *worker);
 void worker_hand_in_profile(struct worker *worker);
 /* All that must be done every so often: limits, progress, sharing and reclaiming. */
 void worker_do_chores(struct worker *worker);
+/* Only the time limit and the interrupt. False if one of them ends the search. */
+bool worker_heed_limits(struct worker *worker);
 
 /* mail.c: only with a transport */
 

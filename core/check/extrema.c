@@ -9,8 +9,8 @@
 /* Without a proof that it will end, a limit is raised only so often. */
 enum { LIMIT_FACTOR = 4, BLIND_RAISES = 3 };
 
-static const char copied_excuse[] =
-    "and since it is copied from a clock, no proof says what it does above that";
+static const char accumulation_excuse[] =
+    "and since copies may add to it again and again, no proof says what it does above that";
 
 /* What is known about a clock whose values go beyond its limit. */
 struct prospect {
@@ -87,14 +87,22 @@ static bool is_satisfied(struct measurement *self, struct answer answer)
     return verdict == VERDICT_SATISFIED;
 }
 
-static bool proves(struct measurement *self, const struct expr *formula)
+static bool proves(struct measurement *self, const struct growth_claim *claim)
 {
     struct check_settings settings = self->settings;
     settings.non_zeno = true;
     settings.trace = TRACE_DEFAULT;
-    struct ctl_question question = {formula, .where = self->query->where, .needs_one_start = true};
+    struct ctl_question question = {
+        .growth = claim, .where = self->query->where, .needs_one_start = true};
     return !is_in_doubt(self) &&
            is_satisfied(self, engine_answer(self->gauge.network, &question, &settings));
+}
+
+static bool proves_sweep(struct measurement *self, struct growth_claim claim, int32_t from)
+{
+    claim.is_sweep = true;
+    claim.from = from;
+    return proves(self, &claim);
 }
 
 static void describe_term(const struct measurement *self, size_t term, GString *out)
@@ -123,21 +131,22 @@ static bool proves_endless(struct measurement *self, size_t term)
     const struct dial *dial = &self->gauge.dials[term];
     struct prospect *prospect = &self->prospects[term];
     bool wants_all = self->gauge.kind == QUERY_BOUNDS;
-    if (wants_all && proves(self, growth_sweeps(self->growth, dial->tree, dial->limit))) {
+    struct growth_claim unbounded = growth_claim_of(self->growth, dial->tree);
+    bool may_accumulate = growth_may_accumulate(self->growth, &unbounded);
+    if (wants_all && proves_sweep(self, unbounded, dial->limit)) {
         return true;
     }
     if (prospect->will_settle || prospect->blind_raises > 0) {
         return false;
     }
-    if (wants_all && proves(self, growth_sweeps(self->growth, dial->tree, FROM_ANY_VALUE))) {
+    if (wants_all && proves_sweep(self, unbounded, FROM_ANY_VALUE)) {
         prospect->will_settle = true;
-    } else if (!proves(self, growth_unbounded(self->growth, dial->tree))) {
-        prospect->will_settle = !growth_is_copied(self->growth, dial->tree);
+    } else if (!proves(self, &unbounded)) {
+        prospect->will_settle = !may_accumulate;
     } else if (wants_all) {
         give_up(self, term,
-                growth_is_copied(self->growth, dial->tree)
-                    ? copied_excuse
-                    : "and has no upper bound: there may be infinitely many intervals");
+                may_accumulate ? accumulation_excuse
+                               : "and has no upper bound: there may be infinitely many intervals");
     } else {
         return true;
     }
@@ -171,10 +180,11 @@ static void judge_term(struct measurement *self, size_t term)
     if (dial->is_settled) {
         return;
     }
-    if (dial->limit == DBM_MAX_CONSTANT) {
+    bool is_last = dial->limit == DBM_MAX_CONSTANT;
+    if (!prospect->will_settle && (is_last || prospect->blind_raises++ == BLIND_RAISES)) {
+        give_up(self, term, accumulation_excuse);
+    } else if (is_last) {
         give_up(self, term, "the largest constant that a clock can be compared with");
-    } else if (!prospect->will_settle && prospect->blind_raises++ == BLIND_RAISES) {
-        give_up(self, term, copied_excuse);
     }
     dial->limit = (int32_t)MIN((int64_t)LIMIT_FACTOR * dial->limit, DBM_MAX_CONSTANT);
     g_array_set_size(dial->seen.intervals, 0);

@@ -46,92 +46,68 @@ int64_t growth_largest_constant(const struct growth *growth)
     return largest;
 }
 
-static bool is_copied(const struct growth *self, uint32_t clock)
+/* Marks the clocks that this one may get its value from, and itself. */
+static void mark_sources(const struct growth *self, uint32_t clock, bool *is_source)
 {
     const GArray *assignments = self->survey.assignments;
-    bool copied = false;
-    for (size_t i = 0; i < assignments->len; i++) {
-        copied |= clock_use_at(assignments, i)->first == clock &&
-                  clock_use_at(assignments, i)->second != 0;
-    }
-    return copied;
-}
-
-bool growth_is_copied(const struct growth *growth, const struct expr *term)
-{
-    g_autoptr(GArray) clocks = ranges_handles(growth->survey.ranges, term);
-    bool copied = false;
-    for (size_t i = 0; i < clocks->len; i++) {
-        copied |= is_copied(growth, g_array_index(clocks, uint32_t, i));
-    }
-    return copied;
-}
-
-/* While this holds, neither the clock nor one that it may be copied from is set to a number. So the
- * least of them grows at least as time does. */
-static const struct expr *stays_unset(const struct growth *self, uint32_t clock, bool *is_listed)
-{
-    struct network *network = self->network;
-    const GArray *assignments = self->survey.assignments;
-    const struct expr *sources = expr_constant(network, 1);
-    int64_t largest = 0;
-    is_listed[clock] = true;
+    is_source[clock] = true;
     for (size_t i = 0; i < assignments->len; i++) {
         const struct clock_use *use = clock_use_at(assignments, i);
-        if (use->first == clock && use->second == 0) {
-            largest = MAX(largest, use->values.high);
-        } else if (use->first == clock && !is_listed[use->second]) {
-            sources = expr_and(network, sources, stays_unset(self, use->second, is_listed));
+        if (use->first == clock && use->second && !is_source[use->second]) {
+            mark_sources(self, use->second, is_source);
         }
     }
-    return expr_and(network, expr_clock_bound(network, clock, OP_GREATER, (int32_t)largest),
-                    sources);
 }
 
-/* On some run, at every instant, the term can come to give this clock where the predicate holds,
- * without the clock being set on the way. `until` says whether time may pass on that way. */
-static const struct expr *stays_readable(const struct growth *self, const struct expr *term,
-                                         uint32_t clock, enum temporal until)
+/* A family has the number of its first clock. */
+static const uint32_t *find_families(const struct growth *self, const bool *matters)
 {
-    struct network *network = self->network;
-    bool *is_listed = POOL_NEW(network->pool, bool, network->clock_count);
-    const struct expr *is_unset = stays_unset(self, clock, is_listed);
-    const struct expr *is_given =
-        expr_binary(network, OP_EQUAL, term, expr_constant(network, (int32_t)clock), term->where);
-    const struct expr *is_read =
-        expr_and(network, expr_and(network, self->predicate, is_given), is_unset);
-    return expr_temporal(
-        network, TEMPORAL_EG,
-        EXPR_NEW(network, (.kind = EXPR_TEMPORAL, .temporal = until), is_unset, is_read));
+    size_t count = self->network->clock_count;
+    uint32_t *families = POOL_NEW(self->network->pool, uint32_t, count);
+    g_autofree bool *sources = g_new0(bool, count *count);
+    for (uint32_t clock = 1; clock < count; clock++) {
+        if (matters[clock]) {
+            mark_sources(self, clock, &sources[clock * count]);
+            uint32_t first = 1;
+            while (!sources[clock * count + first] || !sources[first * count + clock]) {
+                first++;
+            }
+            families[clock] = first;
+        }
+    }
+    return families;
 }
 
-/* The converse holds since a long enough run to a reading passes a cycle of regions on which time
+struct growth_claim growth_claim_of(const struct growth *growth, const struct expr *term)
+{
+    struct network *network = growth->network;
+    g_autoptr(GArray) clocks = ranges_handles(growth->survey.ranges, term);
+    g_autofree bool *matters = g_new0(bool, network->clock_count);
+    struct reading *readings = POOL_NEW(network->pool, struct reading, clocks->len);
+    for (size_t i = 0; i < clocks->len; i++) {
+        uint32_t clock = g_array_index(clocks, uint32_t, i);
+        const struct expr *is_given = expr_binary(
+            network, OP_EQUAL, term, expr_constant(network, (int32_t)clock), term->where);
+        /* The test of the clock keeps it active. */
+        readings[i] = (struct reading){
+            clock, expr_and(network, expr_and(network, growth->predicate, is_given),
+                            expr_clock_bound(network, clock, OP_GREATER, 0))};
+        mark_sources(growth, clock, matters);
+    }
+    return (struct growth_claim){readings, clocks->len, find_families(growth, matters),
+                                 .from = FROM_ANY_VALUE};
+}
+
+/* Otherwise a large value has lived long, and so has passed a cycle of regions on which time
  * advances. */
-const struct expr *growth_unbounded(const struct growth *growth, const struct expr *term)
+bool growth_may_accumulate(const struct growth *growth, const struct growth_claim *claim)
 {
-    struct network *network = growth->network;
-    g_autoptr(GArray) clocks = ranges_handles(growth->survey.ranges, term);
-    const struct expr *any = expr_constant(network, 0);
-    for (size_t i = 0; i < clocks->len; i++) {
-        uint32_t clock = g_array_index(clocks, uint32_t, i);
-        any = expr_or(network, any, stays_readable(growth, term, clock, TEMPORAL_EU));
+    const GArray *assignments = growth->survey.assignments;
+    bool may = false;
+    for (size_t i = 0; i < assignments->len; i++) {
+        const struct clock_use *use = clock_use_at(assignments, i);
+        may |= use->values.high > 0 && claim->families[use->first] &&
+               claim->families[use->first] == claim->families[use->second];
     }
-    return expr_temporal(network, TEMPORAL_EF, any);
-}
-
-const struct expr *growth_sweeps(const struct growth *growth, const struct expr *term, int32_t from)
-{
-    struct network *network = growth->network;
-    g_autoptr(GArray) clocks = ranges_handles(growth->survey.ranges, term);
-    const struct expr *any = expr_constant(network, 0);
-    for (size_t i = 0; i < clocks->len; i++) {
-        uint32_t clock = g_array_index(clocks, uint32_t, i);
-        const struct expr *sweep = stays_readable(growth, term, clock, TEMPORAL_EU_AT_ONCE);
-        if (from != FROM_ANY_VALUE) {
-            sweep = expr_and(network, expr_clock_bound(network, clock, OP_LESS_EQUAL, from), sweep);
-        }
-        /* A copy may skip values. */
-        any = is_copied(growth, clock) ? any : expr_or(network, any, sweep);
-    }
-    return expr_temporal(network, TEMPORAL_EF, any);
+    return may;
 }

@@ -1,8 +1,7 @@
-/* growth.h: proofs that a clock grows beyond every limit, as CTL formulas over runs whose time
- * diverges. A clock that stays above all that is ever assigned to it is not being set. */
+/* growth.h: what must be proved to show that a clock grows beyond every limit. */
 #pragma once
 
-#include "core/model/network.h"
+#include "core/ctl/growth_claim.h"
 
 struct growth;
 
@@ -15,18 +14,9 @@ bool growth_has_stopwatches(const struct growth *growth);
 /* Of those that the model is sure to compare a clock with, or may assign to one. */
 int64_t growth_largest_constant(const struct growth *growth);
 
-/* Below, `term` is one of those that give a clock. */
+/* For a term that gives a clock: that it has no upper bound where the predicate holds. */
+struct growth_claim growth_claim_of(const struct growth *growth, const struct expr *term);
 
-/* Whether it may get its value from a clock. */
-bool growth_is_copied(const struct growth *growth, const struct expr *term);
-
-/* Holds only if it has no upper bound where the predicate holds; and always then, unless it is
- * copied. */
-const struct expr *growth_unbounded(const struct growth *growth, const struct expr *term);
-
-#define FROM_ANY_VALUE INT32_MAX
-
-/* Holds if on one run it takes every value above `from`, and at each instant the predicate holds or
- * can come to hold without delay. */
-const struct expr *growth_sweeps(const struct growth *growth, const struct expr *term,
-                                 int32_t from);
+/* Whether copies can add to a reading again and again. Unless they can, a claim that fails shows
+ * that the clock has a bound. */
+bool growth_may_accumulate(const struct growth *growth, const struct growth_claim *claim);

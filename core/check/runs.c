@@ -1,9 +1,10 @@
 /* The first attempt uses the smallest graph: distinct L and U, and no ticks. What it meets decides
- * whether another is needed, with finer zones, with ticks, or with a meta variable kept. */
+ * whether another is needed, with finer zones, with ticks, or with a lesson learnt. */
 #include "core/check/runs.h"
 
 #include "core/check/run_space.h"
 #include "core/reach/answer.h"
+#include "core/reach/attempts.h"
 #include "core/reach/evidence.h"
 
 /* The graph is searched for a cycle whenever it has grown fourfold, which adds at most a third to
@@ -13,11 +14,9 @@ enum { FIRST_EXPANSIONS = 1024, GROWTH = 4 };
 struct seeker {
     struct network network; /* with the tick clock, if there is one */
     const struct run_question *question;
-    struct check_settings settings;
-    bool *kept_meta;
+    struct attempts *attempts;
     enum time_locks time_locks;
     struct ticks ticks;
-    bool must_repeat;
     struct run_space runs;
 };
 
@@ -49,7 +48,7 @@ static struct evidence evidence_of_stop(struct seeker *self, struct graph *graph
         evidence = evidence_of_fault(timed, &path, plan);
     } else if (stop.end == END_IN_DOUBT) {
         self->time_locks = TIME_LOCKS_DECIDED;
-        self->must_repeat = true;
+        self->attempts->must_repeat = true;
     } else if (needs_trace(self)) {
         evidence_attach_trace(&evidence, timed->system, plan,
                               stop.end == END_IDLE ? ENDING_IDLE : ENDING_TIME_LOCK, NULL);
@@ -71,10 +70,10 @@ static struct evidence trace_lasso(struct seeker *self, const struct lasso *lass
     for (size_t lap = 0; lap < laps; lap++) {
         run_space_plan_loop(&self->runs, plan, &lasso->loop);
     }
-    if (self->settings.non_zeno) {
+    if (self->attempts->settings.non_zeno) {
         plan_require(plan, (struct clock_test){0, watch, dbm_weak(-1)});
     }
-    if (self->settings.non_zeno && laps == 1) {
+    if (self->attempts->settings.non_zeno && laps == 1) {
         plan_make_tentative(plan);
     }
     evidence_attach_trace(&evidence, self->runs.timed.system, plan, ENDING_LOOP, NULL);
@@ -87,12 +86,12 @@ static void add_ticks(struct seeker *self)
     self->ticks.clock = (uint32_t)self->network.clock_count;
     self->ticks.period = self->runs.timed.system->time_unit;
     network_add_clock(&self->network, "the time since a tick");
-    self->must_repeat = true;
+    self->attempts->must_repeat = true;
 }
 
 static struct evidence evidence_of_lasso(struct seeker *self, const struct lasso *lasso)
 {
-    bool may_be_zeno = self->settings.non_zeno && !self->ticks.clock;
+    bool may_be_zeno = self->attempts->settings.non_zeno && !self->ticks.clock;
     if (!may_be_zeno && !needs_trace(self)) {
         return with_verdict(VERDICT_SATISFIED);
     }
@@ -114,7 +113,8 @@ static struct evidence evidence_of_lasso(struct seeker *self, const struct lasso
 
 static struct evidence search_graph(struct seeker *self, struct graph *graph)
 {
-    struct acceptance acceptance = run_space_acceptance(&self->runs, self->settings.non_zeno);
+    struct acceptance acceptance =
+        run_space_acceptance(&self->runs, self->attempts->settings.non_zeno);
     struct lasso lasso = {0};
     enum search_end end = SEARCH_EXHAUSTED;
     for (uint64_t explored = 0; !end && !lasso.loop.length && !graph_is_whole(graph);) {
@@ -127,7 +127,7 @@ static struct evidence search_graph(struct seeker *self, struct graph *graph)
         end = result->end ? result->end : cycles_find(graph, &acceptance, &lasso);
     }
     if (end != SEARCH_EXHAUSTED) {
-        return (struct evidence){.answer = answer_of_limit(end, &self->settings.search)};
+        return (struct evidence){.answer = answer_of_limit(end, &self->attempts->settings.search)};
     }
     struct evidence evidence =
         lasso.loop.length ? evidence_of_lasso(self, &lasso) : with_verdict(VERDICT_VIOLATED);
@@ -163,29 +163,28 @@ static struct system *system_of(struct seeker *self)
     struct observations observations = {.goals = (const struct expr *const *)formulas->pdata,
                                         .goal_count = formulas->len,
                                         .needs_equivalence = self->time_locks == TIME_LOCKS_DECIDED,
-                                        .kept_meta = self->kept_meta};
+                                        .lessons = &self->attempts->lessons};
     return system_new(&self->network, &observations);
 }
 
-static struct answer attempt(struct seeker *self, const struct search_settings *limits)
+static struct answer attempt(void *context, struct attempts *attempts)
 {
+    struct seeker *self = context;
+    self->attempts = attempts;
     struct system *system = system_of(self);
     struct evidence evidence = {0};
     if (system->unsupported) {
         evidence.answer = answer_with_reason(VERDICT_UNSUPPORTED, "%s", system->unsupported);
     } else {
         run_space_init(&self->runs, system, self->question, self->time_locks, self->ticks,
-                       self->settings.simd);
+                       self->attempts->settings.simd);
         struct graph_space space = run_space_graph(&self->runs);
-        struct graph *graph = graph_new(&space, limits);
+        struct graph *graph = graph_new(&space, &attempts->settings.search);
         evidence = search_graph(self, graph);
         evidence.answer.statistics = graph_statistics(graph);
         graph_free(graph);
     }
-    if (evidence.fault.kind == FAULT_STALE_META) {
-        keep_meta(&self->network, (uint32_t)evidence.fault.values[0], self->kept_meta);
-        self->must_repeat = true;
-    }
+    attempts_learn(attempts, lesson_of(&evidence.fault));
     system_free(system);
     return evidence.answer;
 }
@@ -193,20 +192,10 @@ static struct answer attempt(struct seeker *self, const struct search_settings *
 struct answer runs_seek(const struct network *network, const struct run_question *question,
                         const struct check_settings *settings, struct search_statistics spent)
 {
-    g_autofree bool *kept_meta = g_new0(bool, network->cell_count + 2);
-    struct seeker self = {*network, question, *settings, kept_meta,
+    struct seeker self = {*network, question,
                           .time_locks =
                               settings->non_zeno ? TIME_LOCKS_IGNORED : TIME_LOCKS_SUSPECTED};
-    struct answer answer = {0};
-    do {
-        struct search_settings limits = settings->search;
-        search_settings_spend(&limits, spent.seconds);
-        answer_clear(&answer);
-        self.must_repeat = false;
-        answer = attempt(&self, &limits);
-        spent = statistics_after(answer.statistics, spent);
-    } while (self.must_repeat);
-    answer.statistics = spent;
+    struct answer answer = attempts_run(network, settings, spent, attempt, &self);
     if (answer.verdict == VERDICT_SATISFIED && !question->wants_trace) {
         g_clear_pointer(&answer.trace, trace_free);
     }

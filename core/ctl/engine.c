@@ -4,64 +4,51 @@
 #include "core/ctl/outline_space.h"
 #include "core/ctl/witness.h"
 #include "core/reach/answer.h"
+#include "core/reach/attempts.h"
 #include "core/reach/reach.h"
 #include "parallel/machine.h"
 
 struct engine {
     const struct network *network;
     const struct ctl_question *question;
-    struct check_settings settings; /* with the time that is left */
-    bool *kept_meta;
+    struct attempts *attempts;
     size_t lane_bytes;
-    bool must_repeat;
 
     /* A run-time error that was met: the model's, or that of this part of the formula. */
     bool has_error;
     const struct expr *faulty_leaf;
 };
 
-static void keep(struct engine *self, uint32_t cell)
-{
-    keep_meta(self->network, cell, self->kept_meta);
-    self->must_repeat = true;
-}
-
-static void heed_fault(struct engine *self, struct fault fault)
-{
-    if (fault.kind == FAULT_STALE_META) {
-        keep(self, (uint32_t)fault.values[0]);
-    } else {
-        self->has_error = true;
-    }
-}
-
 static struct answer answer_of_trouble(struct engine *self, const struct solver *solver)
 {
     const uint64_t *troubles = solver->troubles;
-    if (troubles[TROUBLE_META]) {
-        keep(self, (uint32_t)(troubles[TROUBLE_META] - 1));
-    } else if (troubles[TROUBLE_ZONES] == ZONE_FAULT_OVERFLOW) {
-        self->must_repeat = solver->findings.lane_bytes < ZONE_WIDEST_LANE;
+    if (attempts_learn(self->attempts, troubles[TROUBLE_LESSON])) {
+        return (struct answer){0};
+    }
+    if (troubles[TROUBLE_ZONES] == ZONE_FAULT_OVERFLOW) {
+        self->attempts->must_repeat = solver->findings.lane_bytes < ZONE_WIDEST_LANE;
         self->lane_bytes = 2 * solver->findings.lane_bytes;
         return answer_with_reason(VERDICT_UNKNOWN, "the bounds of the clocks grew too large");
-    } else if (troubles[TROUBLE_ZONES] == ZONE_FAULT_CANCELLED) {
+    }
+    if (troubles[TROUBLE_ZONES] == ZONE_FAULT_CANCELLED) {
         bool is_late =
             search_settings_halt(solver->findings.limits,
                                  machine_seconds() - solver->findings.start) == SEARCH_TIME_LIMIT;
         return answer_of_limit(is_late ? SEARCH_TIME_LIMIT : SEARCH_INTERRUPTED,
-                               &self->settings.search);
-    } else if (troubles[TROUBLE_LEAF]) {
+                               &self->attempts->settings.search);
+    }
+    if (troubles[TROUBLE_LEAF]) {
         self->has_error = true;
         self->faulty_leaf = solver->findings.formula->leaves[troubles[TROUBLE_LEAF] - 1];
     }
     return answer_of_limit(troubles[TROUBLE_ZONES] ? SEARCH_MEMORY_LIMIT : solver->end,
-                           &self->settings.search);
+                           &self->attempts->settings.search);
 }
 
 static void explain(const struct engine *self, struct solver *solver, const struct term *term,
                     size_t start, struct answer *answer)
 {
-    enum trace_wish wish = self->settings.trace;
+    enum trace_wish wish = self->attempts->settings.trace;
     bool holds = answer->verdict == VERDICT_SATISFIED;
     if (holds && wish == TRACE_DEFAULT) {
         return;
@@ -101,7 +88,7 @@ static struct answer decide(struct engine *self, struct solver *solver, const st
 static struct answer solve(struct engine *self, struct formula *formula, const struct term *term,
                            const struct search *outlines)
 {
-    const struct check_settings *settings = &self->settings;
+    const struct check_settings *settings = &self->attempts->settings;
     struct search_settings limits = settings->search;
     search_settings_spend(&limits, search_result(outlines)->statistics.seconds);
     limits.progress = NULL;
@@ -127,26 +114,33 @@ static struct answer solve(struct engine *self, struct formula *formula, const s
     return answer;
 }
 
+static const struct term *term_of(const struct ctl_question *question, struct formula *formula)
+{
+    if (question->growth) {
+        return formula_add_growth(formula, question->growth);
+    }
+    return question->deadline ? formula_add_deadline(formula, question->formula, question->response,
+                                                     question->deadline->value)
+                              : formula_add(formula, question->formula);
+}
+
 static struct answer answer_on_system(struct engine *self, struct system *system)
 {
-    const struct ctl_question *question = self->question;
     struct formula formula;
-    formula_init(&formula, system, self->settings.non_zeno);
-    const struct term *term =
-        question->deadline ? formula_add_deadline(&formula, question->formula, question->response,
-                                                  question->deadline->value)
-                           : formula_add(&formula, question->formula);
+    formula_init(&formula, system, self->attempts->settings.non_zeno);
+    const struct term *term = term_of(self->question, &formula);
     struct outline_space outlines;
-    outline_space_init(&outlines, system, self->settings.simd);
-    struct search *search = search_run(&outlines.space, &self->settings.search);
+    outline_space_init(&outlines, system, self->attempts->settings.simd);
+    struct search *search = search_run(&outlines.space, &self->attempts->settings.search);
     const struct search_result *result = search_result(search);
     struct answer answer = {0};
     if (result->end == SEARCH_EXHAUSTED) {
         answer = solve(self, &formula, term, search);
     } else if (result->end == SEARCH_FAULT) {
-        heed_fault(self, outline_space_fault(&outlines, search));
+        struct fault fault = outline_space_fault(&outlines, search);
+        self->has_error = !attempts_learn(self->attempts, lesson_of(&fault));
     } else {
-        answer = answer_of_limit(result->end, &self->settings.search);
+        answer = answer_of_limit(result->end, &self->attempts->settings.search);
     }
     answer.statistics = result->statistics;
     search_free(search);
@@ -159,29 +153,37 @@ static struct answer find_error(const struct engine *self, const struct system *
 {
     const struct expr *leaf = self->faulty_leaf;
     if (!leaf) {
-        return reach(self->network, NULL, 0, &self->settings);
+        return reach(self->network, NULL, 0, &self->attempts->settings);
     }
     struct network scratch = *self->network;
     scratch.pool = system->pool;
     struct reach_question question = {.goal = expr_and(&scratch, leaf, expr_not(&scratch, leaf)),
                                       .where = self->question->where};
     struct answer end =
-        reach(self->network, (struct reach_question *[]){&question}, 1, &self->settings);
+        reach(self->network, (struct reach_question *[]){&question}, 1, &self->attempts->settings);
     answer_clear(&end);
     return question.answer;
 }
 
-static struct answer attempt(struct engine *self)
+static struct answer attempt(void *context, struct attempts *attempts)
 {
+    struct engine *self = context;
+    double start = machine_seconds();
+    self->attempts = attempts;
     const struct ctl_question *question = self->question;
     g_autoptr(GPtrArray) atoms = g_ptr_array_new();
-    formula_collect_atoms(question->formula, atoms);
+    for (size_t i = 0; question->growth && i < question->growth->reading_count; i++) {
+        formula_collect_atoms(question->growth->readings[i].when, atoms);
+    }
+    if (question->formula) {
+        formula_collect_atoms(question->formula, atoms);
+    }
     if (question->deadline) {
         formula_collect_atoms(question->response, atoms);
     }
     struct observations observations = {.goals = (const struct expr *const *)atoms->pdata,
                                         .goal_count = atoms->len,
-                                        .kept_meta = self->kept_meta};
+                                        .lessons = &attempts->lessons};
     struct system *system = system_new(self->network, &observations);
     const char *obstacle = system->unsupported;
     if (!obstacle && system->has_stopwatches) {
@@ -195,22 +197,13 @@ static struct answer attempt(struct engine *self)
         g_assert(answer.verdict > VERDICT_VIOLATED);
     }
     system_free(system);
+    answer.statistics.seconds = machine_seconds() - start;
     return answer;
 }
 
 struct answer engine_answer(const struct network *network, const struct ctl_question *question,
                             const struct check_settings *settings)
 {
-    g_autofree bool *kept_meta = g_new0(bool, network->cell_count + 1);
-    struct engine self = {network, question, *settings, .kept_meta = kept_meta};
-    struct answer answer = {0};
-    do {
-        double start = machine_seconds();
-        answer_clear(&answer);
-        self.must_repeat = false;
-        answer = attempt(&self);
-        answer.statistics.seconds = machine_seconds() - start;
-        spend_time(&self.settings.search, &answer);
-    } while (self.must_repeat);
-    return answer;
+    struct engine self = {network, .question = question};
+    return attempts_run(network, settings, (struct search_statistics){0}, attempt, &self);
 }

@@ -56,8 +56,8 @@ static struct points *evaluate_code(struct evaluator *self, const struct term *t
     int64_t holds = machine_run(machine, term->code, scene->words);
     if (holds == MACHINE_FAULT) {
         report(self, TROUBLE_LEAF, 1 + term->number);
-        if (machine->fault.kind == FAULT_STALE_META) {
-            report(self, TROUBLE_META, 1 + (uint64_t)machine->fault.values[0]);
+        if (lesson_of(&machine->fault)) {
+            report(self, TROUBLE_LESSON, lesson_of(&machine->fault));
         }
         return points;
     }
@@ -105,6 +105,11 @@ static struct points *evaluate_innermost(struct evaluator *self, const struct te
     }
     if (term->kind == TERM_CODE) {
         return evaluate_code(self, term);
+    }
+    if (term->kind == TERM_SOME_WATCHES) {
+        struct points *points = evaluate_term(self, term->operands[0], true);
+        points_free_watches(&self->canvas, points);
+        return points;
     }
     struct points *points = points_new(&self->canvas);
     points->is_all = !term_is_fixpoint(term);

@@ -13,9 +13,9 @@ struct solution {
 
 /* Why results are void. Each is 0 if all is well, and the greatest counts. */
 enum trouble {
-    TROUBLE_ZONES, /* an enum zone_fault */
-    TROUBLE_LEAF,  /* one more than the number of a leaf whose code failed */
-    TROUBLE_META,  /* one more than the cell, if that was a FAULT_STALE_META */
+    TROUBLE_ZONES,  /* an enum zone_fault */
+    TROUBLE_LEAF,   /* one more than the number of a leaf whose code failed */
+    TROUBLE_LESSON, /* what that fault teaches; see core/semantics/lessons.h */
     TROUBLES
 };
 

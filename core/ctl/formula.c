@@ -73,11 +73,16 @@ static struct term *always(struct formula *self, const struct term *within)
     return self->divergence_watch ? unary(self, TERM_DIVERGENT, term) : term;
 }
 
-static const struct term *watch_above(struct formula *self, uint32_t watch, dbm_bound bound)
+static const struct term *watch_test(struct formula *self, struct clock_test test)
 {
     struct term *term = new_term(self, TERM_WATCH, 0);
-    term->test = clock_test_negated((struct clock_test){watch, 0, bound});
+    term->test = test;
     return term;
+}
+
+static const struct term *watch_above(struct formula *self, uint32_t watch, dbm_bound bound)
+{
+    return watch_test(self, clock_test_negated((struct clock_test){watch, 0, bound}));
 }
 
 static const struct term *restarted(struct formula *self, uint32_t watch,
@@ -142,19 +147,6 @@ static const struct term *inevitable_until(struct formula *self, const struct te
     return negated(self, binary(self, TERM_OR, breaks, always(self, pending)));
 }
 
-static const struct term *until_at_once(struct formula *self, const struct term *within,
-                                        const struct term *goal)
-{
-    uint32_t watch = self->instant_watch;
-    if (!watch) {
-        watch = self->instant_watch = self->clock_count++;
-    }
-    const struct term *is_now = negated(self, watch_above(self, watch, DBM_ZERO));
-    return restarted(
-        self, watch,
-        until(self, binary(self, TERM_AND, within, is_now), binary(self, TERM_AND, goal, is_now)));
-}
-
 static const struct term *add_temporal(struct formula *self, const struct expr *tree)
 {
     const struct term *first = formula_add(self, tree->operands[0]);
@@ -173,8 +165,6 @@ static const struct term *add_temporal(struct formula *self, const struct expr *
         return negated(self, unary(self, TERM_NEXT, negated(self, first)));
     case TEMPORAL_EU:
         return until(self, first, formula_add(self, tree->operands[1]));
-    case TEMPORAL_EU_AT_ONCE:
-        return until_at_once(self, first, formula_add(self, tree->operands[1]));
     default:
         return inevitable_until(self, first, formula_add(self, tree->operands[1]));
     }
@@ -217,6 +207,65 @@ const struct term *formula_add_deadline(struct formula *formula, const struct ex
     unanswered->enough = late;
     const struct term *missed = restarted(formula, watch, unanswered);
     return negated(formula, eventually(formula, binary(formula, TERM_AND, triggered, missed)));
+}
+
+static const struct term *eventually_at_once(struct formula *self, const struct term *goal)
+{
+    uint32_t watch = self->clock_count++;
+    const struct term *is_now = watch_test(self, (struct clock_test){watch, 0, DBM_ZERO});
+    return restarted(self, watch,
+                     binary(self, TERM_UNTIL, is_now, binary(self, TERM_AND, goal, is_now)));
+}
+
+/* The ruler is never set. A shadow is ahead of it until its clock gets a new value. */
+static const struct term *add_reading(struct formula *self, struct reading reading, uint32_t ruler)
+{
+    uint32_t clock = reading.clock;
+    struct term *all = new_term(self, TERM_AND, self->growth->is_sweep ? 4 : 2);
+    all->operands[0] = formula_add(self, reading.when);
+    all->operands[1] =
+        watch_test(self, (struct clock_test){ruler, self->shadows[clock], dbm_strict(0)});
+    if (self->growth->is_sweep) {
+        all->operands[2] = watch_test(self, (struct clock_test){ruler, clock, DBM_ZERO});
+        all->operands[3] = watch_test(self, (struct clock_test){clock, ruler, DBM_ZERO});
+    }
+    return all;
+}
+
+const struct term *formula_add_growth(struct formula *formula, const struct growth_claim *claim)
+{
+    size_t clock_count = formula->system->network->clock_count;
+    uint32_t ruler = formula->clock_count++;
+    formula->growth = claim;
+    formula->shadows = POOL_NEW(formula->system->pool, uint32_t, clock_count);
+    for (size_t i = 0; i < clock_count; i++) {
+        formula->shadows[i] = claim->families[i] ? formula->clock_count++ : 0;
+    }
+    struct term *is_read = new_term(formula, TERM_OR, claim->reading_count);
+    for (size_t i = 0; i < claim->reading_count; i++) {
+        is_read->operands[i] = add_reading(formula, claim->readings[i], ruler);
+    }
+    const struct term *lasts =
+        always(formula, (claim->is_sweep ? eventually_at_once : eventually)(formula, is_read));
+    if (claim->from != FROM_ANY_VALUE) {
+        formula->largest_constant = MAX(formula->largest_constant, claim->from);
+        lasts = binary(formula, TERM_AND, lasts,
+                       watch_test(formula, (struct clock_test){ruler, 0, dbm_weak(claim->from)}));
+    }
+    return eventually(formula, unary(formula, TERM_SOME_WATCHES, lasts));
+}
+
+bool formula_shadow(const struct formula *formula, struct clock_assignment made,
+                    struct clock_assignment *shadow)
+{
+    const struct growth_claim *claim = formula->growth;
+    if (!claim || !formula->shadows[made.clock]) {
+        return false;
+    }
+    bool accumulates = made.value && claim->families[made.clock] == claim->families[made.source];
+    uint32_t source = claim->is_sweep && accumulates ? 0 : formula->shadows[made.source];
+    *shadow = (struct clock_assignment){formula->shadows[made.clock], source, 0};
+    return true;
 }
 
 const struct term *formula_add_lasting(struct formula *formula, const struct term *within,

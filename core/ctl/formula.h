@@ -1,6 +1,7 @@
 /* formula.h: a CTL formula in terms of the few operators that have an algorithm. */
 #pragma once
 
+#include "core/ctl/growth_claim.h"
 #include "core/semantics/system.h"
 
 enum term_kind {
@@ -11,7 +12,8 @@ enum term_kind {
     TERM_NOT,
     TERM_AND,
     TERM_OR,
-    TERM_RESTART, /* the operand holds once the watch `test.first` is set to 0 */
+    TERM_RESTART,      /* the operand holds once the watch `test.first` is set to 0 */
+    TERM_SOME_WATCHES, /* the operand holds for some values of the watches */
     /* The rest are fixpoints, whose points are worked out for all states at once. */
     TERM_NEXT,      /* EX */
     TERM_UNTIL,     /* E(p U q), where q implies p */
@@ -38,7 +40,9 @@ struct formula {
     uint32_t fixpoint_count;
     uint32_t clock_count;      /* with the watches */
     uint32_t divergence_watch; /* or 0 if Zeno runs are maximal too */
-    uint32_t instant_watch;    /* or 0 until a TEMPORAL_EU_AT_ONCE needs it */
+    /* For a claim of growth, by clock: the watch that is assigned along with it, or 0. */
+    uint32_t *shadows;
+    const struct growth_claim *growth;
     int64_t largest_constant;
 };
 
@@ -50,6 +54,11 @@ void formula_init(struct formula *formula, struct system *system, bool non_zeno)
 const struct term *formula_add(struct formula *formula, const struct expr *tree);
 const struct term *formula_add_deadline(struct formula *formula, const struct expr *trigger,
                                         const struct expr *response, int32_t deadline);
+const struct term *formula_add_growth(struct formula *formula, const struct growth_claim *claim);
+
+/* What an assignment does to the watches. False if nothing. */
+bool formula_shadow(const struct formula *formula, struct clock_assignment made,
+                    struct clock_assignment *shadow);
 
 /* The points from which a run can stay in `within` for this long, once the divergence watch has
  * been restarted. */

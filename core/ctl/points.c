@@ -17,7 +17,9 @@ struct canvas canvas_new(const struct formula *formula, enum simd simd, size_t l
     struct zone_space *space = zone_space_new(simd, lane_bytes, clock_count);
     struct zone *zone = space ? zone_new(space) : NULL;
     g_assert(zone);
-    return (struct canvas){.scene = scene_new(formula->system, simd, space, outlines),
+    struct scene *scene = scene_new(formula->system, simd, space, outlines);
+    scene->formula = formula;
+    return (struct canvas){.scene = scene,
                            .space = space,
                            .largest_constant = formula->largest_constant + 1,
                            .zone = zone,
@@ -177,6 +179,22 @@ void points_before_restart(struct canvas *canvas, struct points *points, uint32_
         if (zone_unassign(space, zone, &(struct clock_assignment){clock, 0, 0}, 1)) {
             federation_add(space, &before->zones, zone);
         }
+    }
+    replace_by_last(canvas, points);
+    points_tidy(canvas, points);
+}
+
+void points_free_watches(struct canvas *canvas, struct points *points)
+{
+    struct zone_space *space = canvas->space;
+    struct points *freed = points_new(canvas);
+    freed->is_all = points->is_all;
+    for (size_t i = 0; !points->is_all && i < points->zones.count; i++) {
+        struct zone *zone = copy_of(canvas, federation_zone(space, &points->zones, i));
+        for (size_t k = canvas->scene->system->network->clock_count; k < space->dimension; k++) {
+            zone_free_clock(space, zone, k);
+        }
+        federation_add(space, &freed->zones, zone);
     }
     replace_by_last(canvas, points);
     points_tidy(canvas, points);

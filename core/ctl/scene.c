@@ -108,11 +108,24 @@ static bool sieve(struct expander *expander)
     return sifting.is_met;
 }
 
+static void note_assignments(struct scene *self, struct exit *exit)
+{
+    const struct machine *machine = &self->expander->machine;
+    exit->first_assignment = self->assignments->len;
+    g_array_append_vals(self->assignments, machine->assignments, machine->assignment_count);
+    for (size_t i = 0; self->formula && i < machine->assignment_count; i++) {
+        struct clock_assignment shadow;
+        if (formula_shadow(self->formula, machine->assignments[i], &shadow)) {
+            g_array_append_val(self->assignments, shadow);
+        }
+    }
+    exit->assignment_count = self->assignments->len - exit->first_assignment;
+}
+
 static bool note_exit(struct batch *batch)
 {
     struct scene *self = (struct scene *)batch;
     struct expander *expander = self->expander;
-    const struct machine *machine = &expander->machine;
     uint32_t height = expander->atoms.count;
     batch->next = batch->limit;
     if (self->exit_count == self->capacity) {
@@ -124,8 +137,8 @@ static bool note_exit(struct batch *batch)
     }
     struct destination *destination = destination_of(self, expander->target);
     self->exits[self->exit_count] =
-        (struct exit){self->atoms.count, expander->atoms.count, self->assignments->len,
-                      machine->assignment_count, destination->first_exit};
+        (struct exit){self->atoms.count, expander->atoms.count, .next = destination->first_exit};
+    note_assignments(self, &self->exits[self->exit_count]);
     destination->first_exit = self->exit_count++;
     bool is_certain = true;
     for (size_t i = 0; i < expander->atoms.count; i++) {
@@ -133,7 +146,6 @@ static bool note_exit(struct batch *batch)
         is_certain &= is_inevitable(self, expander->atoms.items[i]);
     }
     destination->is_certain |= is_certain;
-    g_array_append_vals(self->assignments, machine->assignments, machine->assignment_count);
     expander->atoms.count = height;
     return true;
 }

@@ -5,6 +5,7 @@
  * the other points may be wrong, but no reachable point leads to them. */
 #pragma once
 
+#include "core/ctl/formula.h"
 #include "core/ctl/outline.h"
 #include "core/semantics/expander.h"
 #include "core/semantics/zones.h"
@@ -34,6 +35,7 @@ struct scene {
      * invariants, and exits are right only for the future of the zone `focus`. */
     const struct search *outlines;
     const struct zone *focus;
+    const struct formula *formula; /* if the space has its watches; else NULL */
 
     uint64_t *words;
     struct outline_shape shape; /* after scene_survey, with all ceilings */

@@ -99,6 +99,12 @@ void fault_describe(const struct fault *fault, const struct network *network, GS
         g_string_append_printf(out, "the meta variable %s is read before it is written",
                                network->cells[first].name);
         break;
+    case FAULT_NEW_DIFFERENCE:
+        g_string_append_printf(out,
+                               "internal error: %s - %s was never to be compared with %" PRId64,
+                               network->clocks[first / NETWORK_MAX_CLOCKS].name,
+                               network->clocks[first % NETWORK_MAX_CLOCKS].name, second);
+        break;
     default:
         describe_clock(fault->kind, network->clocks[first].name, second, out);
     }

@@ -18,6 +18,7 @@ enum fault_kind {
     FAULT_CLOCK_DECREASE, /* clock, negative offset of a copy */
     FAULT_CLOCK_RATE,     /* clock, rate */
     FAULT_STALE_META,     /* cell: it was read in a step that had not written it */
+    FAULT_NEW_DIFFERENCE, /* first * NETWORK_MAX_CLOCKS + second, bound; see struct program */
 };
 
 struct fault {

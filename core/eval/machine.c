@@ -96,8 +96,17 @@ static bool test_clock(struct machine *machine, const struct instruction *at)
     if (r[at->c] > DBM_MAX_CONSTANT || (r[at->b] && r[at->c] < -DBM_MAX_CONSTANT)) {
         return fail(machine, FAULT_CLOCK_BOUND, r[at->a], r[at->c]);
     }
-    machine->test_count += clock_tests_of((uint32_t)r[at->a], (uint32_t)r[at->b], at->field.index,
-                                          r[at->c], machine->tests + machine->test_count);
+    const struct program *program = machine->program;
+    struct clock_test *tests = machine->tests + machine->test_count;
+    size_t count =
+        clock_tests_of((uint32_t)r[at->a], (uint32_t)r[at->b], at->field.index, r[at->c], tests);
+    for (size_t i = 0; program->is_foreseen && i < count; i++) {
+        if (!program->is_foreseen(program->foresight, &tests[i])) {
+            return fail(machine, FAULT_NEW_DIFFERENCE,
+                        (int64_t)r[at->a] * NETWORK_MAX_CLOCKS + r[at->b], r[at->c]);
+        }
+    }
+    machine->test_count += count;
     return true;
 }
 

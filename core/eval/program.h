@@ -78,6 +78,8 @@ struct instruction {
 typedef uint32_t entry_point;
 #define NO_CODE ((entry_point)0)
 
+struct clock_test;
+
 struct program {
     const struct network *network;
     struct layout layout;
@@ -86,6 +88,9 @@ struct program {
     GArray *registers;      /* their first values */
     size_t max_clock_tests; /* that one run of any tree can ask for */
     struct compiler *compiler;
+    /* If not NULL, a clock test that it denies is a FAULT_NEW_DIFFERENCE. */
+    bool (*is_foreseen)(const void *context, const struct clock_test *test);
+    const void *foresight;
 };
 
 struct ranges;

@@ -60,7 +60,6 @@ enum temporal {
     TEMPORAL_AX,
     TEMPORAL_EU,
     TEMPORAL_AU,
-    TEMPORAL_EU_AT_ONCE, /* E(p U q) without any delay; no language can write it */
 };
 
 /* Indices run from `first` to `first + length - 1`, and an element takes `stride` cells. */

@@ -52,7 +52,7 @@ static struct evidence evidence_of_failure(const struct system *system,
 
 static bool is_models_error(const struct evidence *evidence)
 {
-    return evidence->answer.verdict == VERDICT_ERROR && evidence->fault.kind != FAULT_STALE_META;
+    return evidence->answer.verdict == VERDICT_ERROR && !lesson_of(&evidence->fault);
 }
 
 static void trace_to_way(struct evidence *evidence, const struct timed_space *timed,

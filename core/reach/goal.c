@@ -18,6 +18,7 @@ struct goal {
 };
 
 enum { CLOCK_TRAITS = TRAIT_CLOCK_TEST | TRAIT_DEADLOCK, FEW_PARTS = 2 };
+enum { CHOICES_BETWEEN_POLLS = 1 << 12 };
 
 struct goal_builder {
     struct system *system;
@@ -132,6 +133,8 @@ struct tester {
     const void *signature;
     bool is_loaded; /* the zone is loaded only once the discrete parts have not settled it */
     bool needs_deadlocked, needs_live;
+    uint32_t choices; /* made in this test, which can be exponentially many */
+    bool is_abandoned;
     struct atom_stack ceilings;
     GHashTable *notes; /* by reader */
 };
@@ -240,7 +243,9 @@ static enum outcome satisfy_any(struct tester *self, const struct goal *goal,
     uint32_t height = self->expander->atoms.count;
     bool needed[] = {self->needs_deadlocked, self->needs_live};
     enum outcome outcome = OUTCOME_IMPOSSIBLE;
-    for (size_t i = 0; outcome == OUTCOME_IMPOSSIBLE && i < goal->part_count; i++) {
+    self->is_abandoned |= ++self->choices % CHOICES_BETWEEN_POLLS == 0 && !space_work_goes_on();
+    for (size_t i = 0; outcome == OUTCOME_IMPOSSIBLE && i < goal->part_count && !self->is_abandoned;
+         i++) {
         self->expander->atoms.count = height;
         self->needs_deadlocked = needed[0];
         self->needs_live = needed[1];
@@ -304,7 +309,8 @@ enum outcome tester_test_where(struct tester *tester, const struct goal *goal,
                                const struct clock_test *tests, size_t count)
 {
     tester->expander->atoms.count = 0;
-    tester->needs_deadlocked = tester->needs_live = false;
+    tester->needs_deadlocked = tester->needs_live = tester->is_abandoned = false;
+    tester->choices = 0;
     return require_tests(tester, tests, count) == OUTCOME_TAKEN
                ? satisfy(tester, (struct agenda){(struct goal *const *)&goal, 1, NULL})
                : OUTCOME_IMPOSSIBLE;

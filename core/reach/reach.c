@@ -1,6 +1,7 @@
 #include "core/reach/reach.h"
 
 #include "core/reach/answer.h"
+#include "core/reach/attempts.h"
 #include "core/reach/gauge.h"
 #include "core/reach/refine.h"
 
@@ -9,34 +10,18 @@ struct exploration {
     struct reach_question *const *questions;
     size_t count;
     const struct expr *horizon;
-    bool *kept_meta;
-    bool may_overstate_deadlock, must_repeat;
+    bool may_overstate_deadlock;
+    struct attempts *attempts;
 };
-
-void keep_meta(const struct network *network, uint32_t cell, bool *kept_meta)
-{
-    for (size_t i = 0; i < network->variable_count; i++) {
-        const struct variable *variable = &network->variables[i];
-        for (size_t k = 0;
-             cell - variable->first_cell < variable->cell_count && k < variable->cell_count; k++) {
-            kept_meta[variable->first_cell + k] = true;
-        }
-    }
-    kept_meta[cell] = true;
-}
 
 /* True if the exploration must start again. */
 static bool heed_setback(struct exploration *self, const struct evidence *evidence)
 {
     if (evidence->is_overstated) {
         self->may_overstate_deadlock = false;
-        self->must_repeat = true;
+        self->attempts->must_repeat = true;
     }
-    if (evidence->fault.kind == FAULT_STALE_META) {
-        keep_meta(self->network, (uint32_t)evidence->fault.values[0], self->kept_meta);
-        self->must_repeat = true;
-    }
-    return self->must_repeat;
+    return attempts_learn(self->attempts, lesson_of(&evidence->fault));
 }
 
 static void refine(struct exploration *self, struct inquiry *inquiry, enum trace_wish wish,
@@ -45,7 +30,7 @@ static void refine(struct exploration *self, struct inquiry *inquiry, enum trace
     if (!heed_setback(self, evidence) && evidence->is_spurious) {
         refine_to_real(inquiry, evidence);
     }
-    if (!self->must_repeat && wish == TRACE_SHORTEST && evidence->answer.trace) {
+    if (!self->attempts->must_repeat && wish == TRACE_SHORTEST && evidence->answer.trace) {
         refine_to_shortest(inquiry, evidence);
         heed_setback(self, evidence);
     }
@@ -75,6 +60,8 @@ static struct answer search_system(struct exploration *self, struct system *syst
             .question = self->questions[i], .horizon = horizon, .settings = settings->search};
         timed_space_init(&inquiry.timed, system, &goals[i], 1, settings->simd);
         refine(self, &inquiry, settings->trace, &found[i]);
+        found[i].answer.statistics =
+            statistics_after(found[i].answer.statistics, self->attempts->earlier);
         self->questions[i]->answer = found[i].answer;
     }
     if (self->count == 0) {
@@ -91,11 +78,13 @@ void reach_list_observations(const struct reach_question *question, GPtrArray *t
     }
 }
 
-static struct answer explore_once(struct exploration *self, const struct check_settings *settings)
+static struct answer explore_once(void *context, struct attempts *attempts)
 {
+    struct exploration *self = context;
+    self->attempts = attempts;
     g_autoptr(GPtrArray) trees = g_ptr_array_new();
     struct observations observations = {.may_overstate_deadlock = self->may_overstate_deadlock,
-                                        .kept_meta = self->kept_meta};
+                                        .lessons = &attempts->lessons};
     for (size_t i = 0; i < self->count; i++) {
         reach_list_observations(self->questions[i], trees);
         observations.needs_equivalence |= (self->questions[i]->goal->traits & TRAIT_DEADLOCK) != 0;
@@ -114,7 +103,7 @@ static struct answer explore_once(struct exploration *self, const struct check_s
             self->questions[i]->answer = answer_with_reason(end.verdict, "%s", end.reason);
         }
     } else {
-        end = search_system(self, system, settings);
+        end = search_system(self, system, &attempts->settings);
     }
     if (self->count == 0 && system->has_stopwatches && end.verdict == VERDICT_SATISFIED) {
         end.verdict = VERDICT_UNKNOWN;
@@ -142,25 +131,15 @@ static void finish_trace(const struct network *network, struct reach_question *q
 struct answer reach(const struct network *network, struct reach_question *const *questions,
                     size_t count, const struct check_settings *settings)
 {
-    g_autofree bool *kept_meta = g_new0(bool, network->cell_count + 1);
-    struct exploration self = {network, questions, count, count ? questions[0]->horizon : NULL,
-                               .kept_meta = kept_meta};
+    const struct expr *horizon = count ? questions[0]->horizon : NULL;
+    struct exploration self = {network, questions, count, .horizon = horizon};
     self.may_overstate_deadlock = !self.horizon;
     for (size_t i = 0; i < count; i++) {
         self.may_overstate_deadlock &= !questions[i]->gauge;
     }
-    struct check_settings remaining = *settings;
-    double spent = 0;
-    struct answer end = {0};
-    do {
-        search_settings_spend(&remaining.search, end.statistics.seconds);
-        spent += end.statistics.seconds;
-        answer_clear(&end);
-        self.must_repeat = false;
-        end = explore_once(&self, &remaining);
-    } while (self.must_repeat);
+    struct answer end =
+        attempts_run(network, settings, (struct search_statistics){0}, explore_once, &self);
     for (size_t i = 0; i < count; i++) {
-        questions[i]->answer.statistics.seconds += spent;
         name_whole_time_limit(&questions[i]->answer, &settings->search);
         finish_trace(network, questions[i], settings);
     }

@@ -24,7 +24,3 @@ void reach_list_observations(const struct reach_question *question, GPtrArray *t
  * satisfied unless it was cut short. */
 struct answer reach(const struct network *network, struct reach_question *const *questions,
                     size_t count, const struct check_settings *settings);
-
-/* After a FAULT_STALE_META of this cell: marks its whole variable, which outlives its step, to be
- * kept in the states of the next exploration. */
-void keep_meta(const struct network *network, uint32_t cell, bool *kept_meta);

@@ -2,6 +2,9 @@
 
 #include <stdlib.h>
 
+/* A bound with more possible values than this counts with those that searches have met. */
+enum { FEW_VALUES = 8 };
+
 static int compare_clocks(const void *left, const void *right)
 {
     const uint32_t *a = left;
@@ -25,6 +28,11 @@ static struct clock_test oriented(struct clock_test test)
     return (struct clock_test){test.second, test.first, dbm_negate(test.bound)};
 }
 
+static bool is_diagonal(struct clock_test test)
+{
+    return test.first && test.second && test.first != test.second;
+}
+
 struct finder {
     struct pool *pool;
     struct diagonals *found;
@@ -34,7 +42,7 @@ struct finder {
 /* False once there are too many. */
 static bool add(struct finder *finder, struct clock_test test)
 {
-    if (test.first == test.second || !test.first || !test.second) {
+    if (!is_diagonal(test)) {
         return true;
     }
     test = oriented(test);
@@ -46,20 +54,40 @@ static bool add(struct finder *finder, struct clock_test test)
     return finder->found->count <= MAX_DIAGONALS && llabs(test.bound) < INT32_MAX;
 }
 
-static bool add_tested(struct finder *finder, const struct clock_use *use)
+/* Adds the values of `series` that `use` can have. */
+static bool add_series(struct finder *finder, const struct clock_use *use,
+                       const struct clock_use *series)
 {
-    if (!use->second || use->first == use->second) {
-        return true;
-    }
-    for (int64_t value = use->values.low; value <= use->values.high; value += use->stride) {
+    int64_t last = MIN(series->values.high, use->values.high);
+    for (int64_t value = series->values.low; value <= last; value += series->stride) {
         struct clock_test tests[2];
-        for (size_t i = clock_tests_of(use->first, use->second, use->op, value, tests); i-- > 0;) {
+        size_t count = clock_tests_of(use->first, use->second, use->op, value, tests);
+        for (size_t i = 0; value >= use->values.low && i < count; i++) {
             if (!add(finder, tests[i])) {
                 return false;
             }
         }
     }
     return true;
+}
+
+static bool add_tested(struct finder *finder, const struct clock_use *use,
+                       const struct lessons *lessons)
+{
+    if (!use->second || use->first == use->second) {
+        return true;
+    }
+    if ((use->values.high - use->values.low) / use->stride < FEW_VALUES) {
+        return add_series(finder, use, use);
+    }
+    finder->found->is_partial = true;
+    bool fits = true;
+    for (size_t i = 0; fits && lessons && i < lessons->differences->len; i++) {
+        const struct clock_use *series = clock_use_at(lessons->differences, i);
+        fits = series->first != use->first || series->second != use->second ||
+               add_series(finder, use, series);
+    }
+    return fits;
 }
 
 /* After x = y + c, a test of x is one of y. */
@@ -84,7 +112,7 @@ static bool add_all(struct finder *finder, const struct survey *survey)
 {
     bool fits = true;
     for (size_t i = 0; fits && i < survey->tests->len; i++) {
-        fits = add_tested(finder, clock_use_at(survey->tests, i));
+        fits = add_tested(finder, clock_use_at(survey->tests, i), survey->observations->lessons);
     }
     for (size_t i = 0; survey->has_copies && i < finder->found->count; i++) {
         for (size_t k = 0; fits && k < survey->assignments->len; k++) {
@@ -117,10 +145,9 @@ const char *diagonals_find(const struct survey *survey, struct pool *pool,
         const struct clock *clocks = survey->network->clocks;
         struct clock_test last = diagonals->tests[diagonals->count - 1];
         return pool_printf(
-            pool,
-            "differences of clocks, among them %s - %s, may be compared with more than %d "
-            "constants; give the variables in those bounds smaller ranges",
-            clocks[last.first].name, clocks[last.second].name, MAX_DIAGONALS);
+            pool, "differences of clocks, among them %s - %s, need more than %d constraints%s",
+            clocks[last.first].name, clocks[last.second].name, MAX_DIAGONALS,
+            survey->has_copies ? "; each copy with an offset makes new ones" : "");
     }
     if (diagonals->count == 0) {
         return NULL;
@@ -139,13 +166,30 @@ const char *diagonals_find(const struct survey *survey, struct pool *pool,
     return NULL;
 }
 
+static const struct clock_test *find(const struct diagonals *diagonals, struct clock_test test)
+{
+    test = oriented(test);
+    return diagonals->count
+               ? bsearch(&test, diagonals->tests, diagonals->count, sizeof test, compare_tests)
+               : NULL;
+}
+
+static bool is_foreseen(const void *diagonals, const struct clock_test *test)
+{
+    return !is_diagonal(*test) || find(diagonals, *test);
+}
+
+void diagonals_guard_program(const struct diagonals *diagonals, struct program *program)
+{
+    program->is_foreseen = diagonals->is_partial ? is_foreseen : NULL;
+    program->foresight = diagonals;
+}
+
 size_t diagonals_lookup(const struct diagonals *diagonals, struct clock_test test, bool *is_negated)
 {
-    struct clock_test key = oriented(test);
-    const struct clock_test *found =
-        bsearch(&key, diagonals->tests, diagonals->count, sizeof key, compare_tests);
+    const struct clock_test *found = find(diagonals, test);
     g_assert(found);
-    *is_negated = key.first != test.first;
+    *is_negated = found->first != test.first;
     return (size_t)(found - diagonals->tests);
 }
 
@@ -153,7 +197,8 @@ size_t diagonals_pair_of(const struct diagonals *diagonals, uint32_t one, uint32
 {
     struct clock_pair key = {.first = MIN(one, other), .second = MAX(one, other)};
     const struct clock_pair *found =
-        bsearch(&key, diagonals->pairs, diagonals->pair_count, sizeof key, compare_clocks);
-    g_assert(found);
-    return (size_t)(found - diagonals->pairs);
+        diagonals->count
+            ? bsearch(&key, diagonals->pairs, diagonals->pair_count, sizeof key, compare_clocks)
+            : NULL;
+    return found ? (size_t)(found - diagonals->pairs) : diagonals->pair_count;
 }

@@ -139,7 +139,10 @@ static void demand_tests(struct analysis *self, struct place place, const struct
         }
         if (test->second) {
             size_t pair = diagonals_pair_of(self->diagonals, test->first, test->second);
-            demand_both_ways(self, place, (uint32_t)(self->survey->network->clock_count + pair), 0);
+            if (pair < self->diagonals->pair_count) {
+                demand_both_ways(self, place, (uint32_t)(self->survey->network->clock_count + pair),
+                                 0);
+            }
             continue;
         }
         bool is_trivial = constant == 0 && (test->op == OP_GREATER_EQUAL || test->op == OP_LESS);

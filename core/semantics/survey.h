@@ -1,7 +1,7 @@
 /* survey.h: the facts about a network's clocks that the analyses share. */
 #pragma once
 
-#include "core/semantics/clock_use.h"
+#include "core/semantics/lessons.h"
 
 /* What a search must be able to decide about the states that it stores. */
 struct observations {
@@ -13,7 +13,7 @@ struct observations {
     /* Waives that where it can, and then `deadlock` holds in a state if it does anywhere in the
      * invariant. Equivalence can take a hundred times the states, so this is worth a first try. */
     bool may_overstate_deadlock;
-    const bool *kept_meta; /* by cell, see program_new; may be NULL */
+    const struct lessons *lessons; /* may be NULL */
 };
 
 struct survey {

@@ -36,8 +36,10 @@ static void build(struct system *system, const struct survey *survey)
     system->largest_constant = limits.largest;
     system->time_unit = MAX(limits.smallest, 1);
     system->lane_bytes = signature_lane_bytes(limits.largest);
-    system->program = program_new(network, survey->ranges, survey->observations->kept_meta,
+    const struct lessons *lessons = survey->observations->lessons;
+    system->program = program_new(network, survey->ranges, lessons ? lessons->kept_meta : NULL,
                                   system->diagonals.count);
+    diagonals_guard_program(&system->diagonals, system->program);
     system->key_words = system->program->layout.key_words;
     system->words = system->program->layout.words;
     system->has_priorities = survey->has_priorities;

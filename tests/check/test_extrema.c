@@ -111,6 +111,31 @@ static void a_term_fails_only_where_the_predicate_holds(void **state)
     assert_value(rounds, "sup{t > 3}: 6 / n", "6");
 }
 
+/* Two clocks take turns to hold the time since the start, and both are reset in every round. */
+static void a_value_is_followed_from_clock_to_clock(void **state)
+{
+    (void)state;
+    static const char relay[] =
+        "const int K = 100000000; clock x, y, z; process P() { state a {z <= K}, b {z <= K}; init "
+        "a;"
+        "trans a -> b { guard z == K; assign y = x, x = 0, z = 0; },"
+        " b -> a { guard z == K; assign x = y, y = 0, z = 0; }; } system P;";
+    assert_value(relay, "sup{P.a}: x, y", "unbounded, <= 100000000");
+    static const char late_copy[] =
+        "clock x, y; process P() { state a {x <= 1}, b; urgent b; init a;"
+        "trans a -> a { assign x = 0; }, a -> b { assign x = y + 3; }; }"
+        "system P;";
+    assert_value(late_copy, "bounds{P.b}: x", "[3,inf)");
+}
+
+static void growth_by_additions_alone_is_not_proved(void **state)
+{
+    (void)state;
+    assert_answer("clock x; process P() { state a; urgent a; init a;"
+                  "trans a -> a { assign x = x + 1; }; } system P;",
+                  "sup: x", VERDICT_UNKNOWN, "copies may add");
+}
+
 static void a_meta_variable_is_kept_for_a_term(void **state)
 {
     (void)state;
@@ -132,6 +157,8 @@ int main(void)
         cmocka_unit_test(a_clock_may_be_chosen_at_run_time),
         cmocka_unit_test(stopwatches_give_only_a_safe_bound),
         cmocka_unit_test(a_term_fails_only_where_the_predicate_holds),
+        cmocka_unit_test(a_value_is_followed_from_clock_to_clock),
+        cmocka_unit_test(growth_by_additions_alone_is_not_proved),
         cmocka_unit_test(a_meta_variable_is_kept_for_a_term),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

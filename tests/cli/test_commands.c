@@ -38,6 +38,19 @@ static void a_conjunct_that_cannot_hold_ends_the_search_through_the_others(void 
                      "-q 'E<> (forall (i : int[0,29]) x[i] <= 8 || x[i] >= 2) && x[0] > 10'");
 }
 
+/* The last two conjuncts contradict each other, which shows only after 2^60 choices. */
+static void the_time_limit_ends_a_goal_of_endless_choices(void **state)
+{
+    (void)state;
+    scratch_write("choices.xta", "clock x[60]; process P() { state s; init s; } system P;");
+    const char *goal = "(forall (i : int[0,59]) x[i] <= 8 || x[i] >= 2) && "
+                       "(x[0] < 3 || x[1] < 3) && (x[0] > 4 || x[1] > 4)";
+    const struct run *run = run_expecting(
+        3, "foliot check choices.xta --json --time-limit 0.1 -q 'E<> %s' -q '%s --> false'", goal,
+        goal);
+    assert_string_equal(verdicts(run), "unknown unknown");
+}
+
 static void a_model_without_an_initial_state_proves_nothing(void **state)
 {
     (void)state;
@@ -252,6 +265,7 @@ int main(void)
         cmocka_unit_test(the_examples_hold),
         cmocka_unit_test(queries_that_share_an_exploration_keep_their_own_verdicts),
         cmocka_unit_test(a_conjunct_that_cannot_hold_ends_the_search_through_the_others),
+        cmocka_unit_test(the_time_limit_ends_a_goal_of_endless_choices),
         cmocka_unit_test(a_model_without_an_initial_state_proves_nothing),
         cmocka_unit_test(clock_tests_and_deadlock_guard_what_follows_them),
         cmocka_unit_test(the_time_limit_ends_a_broadcast_of_endless_choices),

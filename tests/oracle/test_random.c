@@ -2,7 +2,7 @@
  *   FOLIOT_ORACLE_MODELS    how many models each profile gets
  *   FOLIOT_ORACLE_SEED      the first seed
  *   FOLIOT_ORACLE_THREADS   the threads of each search
- *   FOLIOT_ORACLE_SECONDS   a time limit; queries that reach it are then counted, and do not fail
+ *   FOLIOT_ORACLE_SECONDS   a time limit; queries that reach it are then listed, and do not fail
  *   FOLIOT_ORACLE_PROFILE   the one profile to run */
 #include "tests/oracle/printer.h"
 #include "tests/oracle/product.h"
@@ -15,21 +15,15 @@
 
 #include <cmocka.h>
 
-enum { DEFAULT_MODELS = 100, MOST_FAILURES = 3 };
+/* Later disagreements are printed as they were drawn, since shrinking is slow. */
+enum { DEFAULT_MODELS = 100, MOST_SHRUNK = 3 };
 
-/* What foliot must answer, as it stands and under non-Zeno. To the rest it may say `unsupported`,
- * but an answer that it gives must be right. */
-static const struct {
-    const char *name;
-    bool is_required[2];
-} kinds[ASK_KINDS] = {
-    [ASK_POSSIBLY] = {"E<>", {true, true}},      [ASK_ALWAYS] = {"A[]", {true, true}},
-    [ASK_DEADLOCK] = {"deadlock", {true, true}}, [ASK_LABELS] = {"labels", {true, true}},
-    [ASK_FOREVER] = {"E[]", {true, true}},       [ASK_EVENTUALLY] = {"A<>", {true, true}},
-    [ASK_LEADS_TO] = {"-->", {true, true}},      [ASK_WITHIN] = {"--> within", {true, true}},
-    [ASK_NESTED] = {"nested CTL", {true, true}}, [ASK_BUCHI] = {"Buchi", {true, true}},
-    [ASK_SUP] = {"sup", {true, true}},           [ASK_INF] = {"inf", {true, true}},
-    [ASK_BOUNDS] = {"bounds", {true, true}},
+static const char *const kind_names[ASK_KINDS] = {
+    [ASK_POSSIBLY] = "E<>",  [ASK_ALWAYS] = "A[]",        [ASK_DEADLOCK] = "deadlock",
+    [ASK_LABELS] = "labels", [ASK_FOREVER] = "E[]",       [ASK_EVENTUALLY] = "A<>",
+    [ASK_LEADS_TO] = "-->",  [ASK_WITHIN] = "--> within", [ASK_NESTED] = "nested CTL",
+    [ASK_BUCHI] = "Buchi",   [ASK_SUP] = "sup",           [ASK_INF] = "inf",
+    [ASK_BOUNDS] = "bounds",
 };
 
 enum {
@@ -64,7 +58,7 @@ static struct {
     unsigned asked, satisfied, undecided, compared;
 } tallies[ASK_KINDS][2];
 
-static unsigned time_outs;
+static unsigned model_count, time_outs, unproved, disagreements;
 
 /* One model's comparison. */
 struct hearing {
@@ -116,28 +110,22 @@ static void ask_product(const struct hearing *hearing, const struct question *qu
     product_check(&run, queries, count, replies);
 }
 
-/* The oracle follows a value from clock to clock, which foliot does not. */
+/* See the cases of `unknown` in docs/extrema.md. */
 static bool lacks_proof(const struct ruling *expected, const struct ruling *reply)
 {
     return (strstr(expected->text, "unbounded") || strstr(expected->text, "inf)")) &&
-           g_str_has_prefix(reply->text, "unknown") && strstr(reply->text, "copied from a clock");
+           g_str_has_prefix(reply->text, "unknown") && strstr(reply->text, "copies may add");
 }
 
-static bool is_excused(const struct question *question, const struct ruling *expected,
-                       const struct ruling *reply)
+static bool is_late(const struct ruling *reply)
 {
-    bool is_late = setting("FOLIOT_ORACLE_SECONDS", 0) &&
-                   g_str_has_prefix(reply->text, "unknown") && strstr(reply->text, "time limit");
-    time_outs += is_late;
-    return is_late || lacks_proof(expected, reply) ||
-           (question && !kinds[question->kind].is_required[question->non_zeno] &&
-            g_str_has_prefix(reply->text, "unsupported"));
+    return setting("FOLIOT_ORACLE_SECONDS", 0) && g_str_has_prefix(reply->text, "unknown") &&
+           strstr(reply->text, "time limit");
 }
 
-static bool is_wrong(const struct question *question, const struct ruling *expected,
-                     const struct ruling *reply)
+static bool is_wrong(const struct ruling *expected, const struct ruling *reply)
 {
-    return expected->text[0] && !is_excused(question, expected, reply) &&
+    return expected->text[0] && !is_late(reply) && !lacks_proof(expected, reply) &&
            strcmp(expected->text, reply->text) != 0;
 }
 
@@ -164,7 +152,7 @@ static bool still_disagree(void *context)
     if (expected.text[0]) {
         ask_product(hearing, hearing->question, 1, &reply);
     }
-    if (!is_wrong(hearing->question, &expected, &reply)) {
+    if (!is_wrong(&expected, &reply)) {
         return false;
     }
     hearing->expected = expected;
@@ -172,12 +160,13 @@ static bool still_disagree(void *context)
     return true;
 }
 
-static void report(struct hearing *hearing)
+static void report(struct hearing *hearing, bool may_shrink)
 {
     struct toy *toy = hearing->trial.toy;
     const struct question *question = hearing->question;
     /* Each step of shrinking would wait for the time limit again. */
-    bool shrinks = !g_str_has_prefix(hearing->reply.text, "unknown") && still_disagree(hearing);
+    bool shrinks =
+        may_shrink && !g_str_has_prefix(hearing->reply.text, "unknown") && still_disagree(hearing);
     if (shrinks) {
         trial_shrink(toy, still_disagree, hearing);
     }
@@ -211,41 +200,58 @@ static void keep_decided(struct trial *trial)
     trial->question_count = kept;
 }
 
-/* Stops at the first disagreement, and leaves it in the hearing. */
-static bool agree(struct hearing *hearing)
+/* Counts the reply in the hearing. True if it is the oracle's, or excused. */
+static bool passes(struct hearing *hearing)
 {
-    const struct trial *trial = &hearing->trial;
-    hearing->expected = count_as_ruling(trial->discrete_states);
-    ask_product(hearing, NULL, 0, &hearing->reply);
-    if (is_wrong(NULL, &hearing->expected, &hearing->reply)) {
+    const struct question *question = hearing->question;
+    if (is_wrong(&hearing->expected, &hearing->reply)) {
         return false;
     }
-    struct ruling replies[TRIAL_QUESTIONS];
-    ask_product(hearing, trial->questions, trial->question_count, replies);
-    for (int i = 0; i < trial->question_count; i++) {
-        const struct question *question = hearing->question = &trial->questions[i];
-        hearing->expected = trial->rulings[i];
-        hearing->reply = replies[i];
-        if (is_wrong(question, &hearing->expected, &hearing->reply)) {
-            return false;
-        }
-        tallies[question->kind][question->non_zeno].compared +=
-            !is_excused(question, &hearing->expected, &replies[i]);
+    bool is_open = strcmp(hearing->expected.text, hearing->reply.text) != 0;
+    time_outs += is_late(&hearing->reply);
+    unproved += lacks_proof(&hearing->expected, &hearing->reply);
+    if (is_open && setting("FOLIOT_ORACLE_SECONDS", 0)) {
+        report(hearing, false);
+    } else if (!is_open && question) {
+        tallies[question->kind][question->non_zeno].compared++;
     }
     return true;
+}
+
+/* Leaves the last disagreement in the hearing. */
+static unsigned count_disagreements(struct hearing *hearing)
+{
+    const struct trial *trial = &hearing->trial;
+    struct hearing next = *hearing;
+    struct ruling replies[TRIAL_QUESTIONS];
+    hearing->expected = count_as_ruling(trial->discrete_states);
+    ask_product(hearing, NULL, 0, &hearing->reply);
+    ask_product(hearing, trial->questions, trial->question_count, replies);
+    unsigned count = !passes(hearing);
+    for (int i = 0; i < trial->question_count; i++) {
+        next.question = &trial->questions[i];
+        next.expected = trial->rulings[i];
+        next.reply = replies[i];
+        if (!passes(&next)) {
+            *hearing = next;
+            count++;
+        }
+    }
+    return count;
 }
 
 static void foliot_agrees_with_the_oracle(void **state)
 {
     unsigned first = setting("FOLIOT_ORACLE_SEED", 0), failures = 0;
     unsigned count = setting("FOLIOT_ORACLE_MODELS", DEFAULT_MODELS);
-    for (unsigned i = 0; i < count && failures < MOST_FAILURES; i++) {
+    for (unsigned i = 0; i < count; i++, model_count++) {
         struct hearing hearing = {.profile = *state, .seed = first + i};
         trial_draw(&hearing.trial, hearing.profile, hearing.seed);
         keep_decided(&hearing.trial);
-        if (!agree(&hearing)) {
-            report(&hearing);
-            failures++;
+        unsigned found = count_disagreements(&hearing);
+        disagreements += found;
+        if (found) {
+            report(&hearing, failures++ < MOST_SHRUNK);
         }
         toy_free(hearing.trial.toy);
     }
@@ -262,7 +268,7 @@ static void print_tallies(void)
             unsigned satisfied = tallies[kind][non_zeno].satisfied;
             unsigned undecided = tallies[kind][non_zeno].undecided;
             if (asked > 0) {
-                printf("%-12s %-9s %9u %8.0f%% %8.0f%% %8.0f%% %9u\n", kinds[kind].name,
+                printf("%-12s %-9s %9u %8.0f%% %8.0f%% %8.0f%% %9u\n", kind_names[kind],
                        non_zeno ? "non-Zeno" : "", asked, 100.0 * satisfied / asked,
                        100.0 * (asked - satisfied - undecided) / asked, 100.0 * undecided / asked,
                        tallies[kind][non_zeno].compared);
@@ -282,6 +288,7 @@ int main(void)
     cmocka_set_test_filter(g_getenv("FOLIOT_ORACLE_PROFILE"));
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     print_tallies();
-    printf("%u reached the time limit\n", time_outs);
+    printf("%u models: %u disagreements, %u at the time limit, %u without a proof of growth\n",
+           model_count, disagreements, time_outs, unproved);
     return failures;
 }
