@@ -6,11 +6,12 @@
 
 static const struct command *const commands[] = {
     &check_command,   &explore_command,  &lint_command,     &simulate_command,
-    &convert_command, &verifyta_command, &tck_reach_command};
+    &convert_command, &campaign_command, &verifyta_command, &tck_reach_command};
 
 const char *const planned_words[] = {
-    "determinize",  "accepts", "testgen",  "testrun",      "cover",
-    "campaign",     "--cycle", "--assume", "--checkpoint", "--checkpoint-every",
+    "determinize",  "accepts",      "testgen",
+    "testrun",      "cover",        "--cycle",
+    "--assume",     "--checkpoint", "--checkpoint-every",
     "--order walk", NULL,
 };
 

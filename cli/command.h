@@ -17,6 +17,7 @@ enum option_group {
     OPTIONS_SIMULATE = 16,
     OPTIONS_OUTPUT = 32,
     OPTIONS_REPORT = 64,
+    OPTIONS_CAMPAIGN = 1 << 15, /* it reads no model, and takes few of the common options */
     OPTIONS_ONE_FILE = 1 << 16, /* no query file; without a model, standard input is read */
 };
 
@@ -32,6 +33,7 @@ struct command {
 
 extern const struct command check_command, explore_command, lint_command, simulate_command;
 extern const struct command convert_command, verifyta_command, tck_reach_command;
+extern const struct command campaign_command;
 
 /* The command that stands in for the program of this file name, or NULL. */
 const struct command *command_for_program(const char *path);

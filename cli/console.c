@@ -28,7 +28,11 @@ static void put(struct console *console, const char *text, FILE *stream)
 
 void console_print(struct console *console, const char *text)
 {
-    put(console, text, stdout);
+    if (console->kept_output) {
+        g_string_append(console->kept_output, text ? text : "");
+    } else {
+        put(console, text, stdout);
+    }
 }
 
 void console_report(struct console *console, char *report)
@@ -42,26 +46,33 @@ void console_complain(struct console *console, const char *text)
     put(console, text, stderr);
 }
 
-static void show_live_progress(void *context, const struct search_statistics *statistics)
+static bool is_live(void)
 {
-    struct console *console = context;
-    g_autofree char *line = report_progress_text(statistics);
-    fprintf(stderr, ERASE_LINE "%s", line);
-    console->shows_live_line = true;
+    return isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
 }
 
-static void show_plain_progress(void *context G_GNUC_UNUSED,
-                                const struct search_statistics *statistics)
+void console_show_progress(void *context, const char *line)
+{
+    struct console *console = context;
+    console->shows_live_line = is_live();
+    fprintf(stderr, console->shows_live_line ? ERASE_LINE "%s" : "foliot: %s\n", line);
+}
+
+double console_progress_interval(void)
+{
+    return is_live() ? live_seconds : plain_seconds;
+}
+
+static void show_statistics(void *context, const struct search_statistics *statistics)
 {
     g_autofree char *line = report_progress_text(statistics);
-    fprintf(stderr, "foliot: %s\n", line);
+    console_show_progress(context, line);
 }
 
 void console_follow(struct console *console, struct search_settings *settings)
 {
-    bool is_live = isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
-    settings->progress = is_live ? show_live_progress : show_plain_progress;
-    settings->progress_interval = is_live ? live_seconds : plain_seconds;
+    settings->progress = show_statistics;
+    settings->progress_interval = console_progress_interval();
     settings->progress_context = console;
 }
 

@@ -4,9 +4,12 @@
 
 #include "parallel/search.h"
 
+#include <glib.h>
+
 struct console {
     bool is_open;
     bool shows_live_line;
+    GString *kept_output; /* if set, it takes the place of standard output */
 };
 
 void console_print(struct console *console, const char *text);
@@ -14,6 +17,9 @@ void console_print(struct console *console, const char *text);
 void console_report(struct console *console, char *report);
 /* To standard error. `text` may be NULL. */
 void console_complain(struct console *console, const char *text);
+/* `context` is a console that is open. */
+void console_show_progress(void *context, const char *line);
+double console_progress_interval(void);
 /* Makes searches with these settings show their progress. */
 void console_follow(struct console *console, struct search_settings *settings);
 /* False, after saying so, if some output was lost. */

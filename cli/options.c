@@ -75,12 +75,22 @@ static bool take_definition(struct options *options, const char *value)
     return *definition.name && *definition.value;
 }
 
-static bool take_threads(struct options *options, const char *value)
+static bool read_threads(const char *value, unsigned *count)
 {
     guint64 threads = 0;
     bool is_valid = g_ascii_string_to_unsigned(value, 10, 1, MAX_THREADS, &threads, NULL);
-    options->settings.search.threads = (unsigned)threads;
+    *count = (unsigned)threads;
     return is_valid;
+}
+
+static bool take_threads(struct options *options, const char *value)
+{
+    return read_threads(value, &options->settings.search.threads);
+}
+
+static bool take_jobs(struct options *options, const char *value)
+{
+    return read_threads(value, &options->jobs);
 }
 
 bool take_seed(struct options *options, const char *value)
@@ -98,7 +108,7 @@ static bool take_time_limit(struct options *options, const char *value)
     return isfinite(seconds) && seconds > 0 && (!*unit || strcmp(unit, "s") == 0);
 }
 
-static bool take_memory_limit(struct options *options, const char *value)
+static bool read_size(const char *value, uint64_t *size)
 {
     static const char prefixes[] = "KMGT";
     char *unit = NULL;
@@ -112,8 +122,24 @@ static bool take_memory_limit(struct options *options, const char *value)
     if (!(bytes >= 1 && bytes < 0x1p63) || (*unit && g_ascii_strcasecmp(unit, "B") != 0)) {
         return false;
     }
-    options->settings.search.memory_limit = (uint64_t)bytes;
+    *size = (uint64_t)bytes;
     return true;
+}
+
+static bool take_memory_limit(struct options *options, const char *value)
+{
+    return read_size(value, &options->settings.search.memory_limit);
+}
+
+static bool take_total_memory(struct options *options, const char *value)
+{
+    return read_size(value, &options->total_memory);
+}
+
+static bool take_earlier_folder(struct options *options, const char *value)
+{
+    options->earlier_folder = value;
+    return *value;
 }
 
 static bool take_order(struct options *options, const char *value)
@@ -228,6 +254,16 @@ static const struct option_entry entries[] = {
     {OPTIONS_SIMULATE, 0, "steps", "N", "Take N random steps (default with --seed: 100)",
      "a number from 1 to 1000000", take_steps},
     {OPTIONS_LINT, 0, "no-queries", NULL, "Read the model alone", NULL, take_no_queries},
+    {OPTIONS_CAMPAIGN, 'o', "output", "DIR", "The folder for the results", "a folder's name",
+     take_output},
+    {OPTIONS_CAMPAIGN, 'j', "jobs", "N", "Cores to fill on each rank (default: the usable ones)",
+     "a number from 1 to 1024", take_jobs},
+    {OPTIONS_CAMPAIGN, 0, "total-memory", "SIZE",
+     "Memory to fill on each rank (default: what is free)", "a size such as 64G",
+     take_total_memory},
+    {OPTIONS_CAMPAIGN, 0, "compare", "DIR",
+     "Report what has changed since the campaign in this folder", "a folder's name",
+     take_earlier_folder},
     {OPTIONS_COMMON, 'D', "define", "NAME=VALUE", "Override a constant of the model", NULL,
      take_definition},
     {OPTIONS_COMMON, 0, "json", NULL, "Print one JSON document", NULL, take_json},
@@ -257,6 +293,21 @@ enum { KEY_ENTRIES = 0x100, KEY_PLANNED = 0x200, KEY_END = 0x300 };
 static const char *const kept_for_peers[] = {"trace-file", "threads", "time-limit", "memory-limit",
                                              "simd",       "help",    NULL};
 
+/* The limits are for the jobs that have none in the file. */
+static const char *const kept_for_campaigns[] = {"json",         "threads", "time-limit",
+                                                 "memory-limit", "help",    NULL};
+
+static bool takes(const struct command *command, const struct option_entry *entry)
+{
+    if ((entry->group & command->groups) != entry->group) {
+        return false;
+    }
+    if (command->groups & OPTIONS_CAMPAIGN) {
+        return entry->group || g_strv_contains(kept_for_campaigns, entry->name);
+    }
+    return !command->peer_flags || g_strv_contains(kept_for_peers, entry->name);
+}
+
 static GPtrArray *entries_of(const struct command *command)
 {
     GPtrArray *own = g_ptr_array_new();
@@ -265,12 +316,25 @@ static GPtrArray *entries_of(const struct command *command)
         g_ptr_array_add(own, (void *)flag);
     }
     for (size_t i = 0; i < G_N_ELEMENTS(entries); i++) {
-        if ((entries[i].group & command->groups) == entries[i].group &&
-            (!command->peer_flags || g_strv_contains(kept_for_peers, entries[i].name))) {
+        if (takes(command, &entries[i])) {
             g_ptr_array_add(own, (void *)&entries[i]);
         }
     }
     return own;
+}
+
+const struct option_entry *option_find(const struct command *command, const char *name,
+                                       struct spelling *spelling)
+{
+    g_autoptr(GPtrArray) own = entries_of(command);
+    for (size_t i = 0; i < own->len; i++) {
+        const struct option_entry *entry = own->pdata[i];
+        if (g_strcmp0(entry->name, name) == 0) {
+            return entry;
+        }
+        spelling_offer(spelling, entry->name);
+    }
+    return NULL;
 }
 
 static int entry_key(const GPtrArray *own, size_t index)
@@ -370,8 +434,8 @@ static bool check_consistency(const struct options *options, const struct comman
                               struct diag *diag)
 {
     if (!options->model) {
-        return diag_error(diag, (struct span){0}, "no model was given; for example: %s",
-                          command->example);
+        return diag_error(diag, (struct span){0}, "no %s was given; for example: %s",
+                          command->groups & OPTIONS_CAMPAIGN ? "file" : "model", command->example);
     }
     if (options->no_queries &&
         (options->query_file || options->requests->len || options->only->len)) {
@@ -384,16 +448,21 @@ static bool check_consistency(const struct options *options, const struct comman
     return true;
 }
 
-bool options_parse(struct options *options, const struct command *command, int argc, char **argv,
-                   bool may_print, struct diag *diag)
+struct options options_new(void)
 {
-    *options = (struct options){
+    return (struct options){
         .definitions = g_array_new(FALSE, FALSE, sizeof(struct definition)),
         .requests = g_array_new(FALSE, FALSE, sizeof(struct request)),
         .only = g_array_new(FALSE, FALSE, sizeof(uint64_t)),
         .names = g_string_chunk_new(64),
         .settings.simd = simd_best(),
     };
+}
+
+bool options_parse(struct options *options, const struct command *command, int argc, char **argv,
+                   bool may_print, struct diag *diag)
+{
+    *options = options_new();
     g_autoptr(GPtrArray) own = entries_of(command);
     g_autofree struct argp_option *table = argp_options_new(own);
     unsigned flags = ARGP_IN_ORDER | ARGP_NO_HELP | ARGP_NO_EXIT | (may_print ? 0 : ARGP_NO_ERRS);

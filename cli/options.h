@@ -3,6 +3,7 @@
 
 #include "cli/command.h"
 #include "core/lang/model.h"
+#include "core/lang/spelling.h"
 
 #include <stdio.h>
 
@@ -21,7 +22,10 @@ struct options {
     GArray *only;        /* of uint64_t */
     GStringChunk *names; /* of the definitions */
     const char *trace_file, *replay, *report, *output, *certificate_file;
-    uint64_t steps; /* of a random run, or 0 */
+    const char *earlier_folder;
+    unsigned jobs;         /* cores on each rank, or 0 */
+    uint64_t total_memory; /* on each rank, or 0 */
+    uint64_t steps;        /* of a random run, or 0 */
     bool has_seed, shows_whole_traces;
     bool shows_summary, hides_progress; /* for a peer's flags */
     bool json, stats, no_queries, help, version;
@@ -49,6 +53,11 @@ struct option_entry {
 bool take_nothing(struct options *options, const char *value);
 bool take_seed(struct options *options, const char *value);
 
+/* NULL if the command has no such long option; `spelling` is offered those that it has. */
+const struct option_entry *option_find(const struct command *command, const char *name,
+                                       struct spelling *spelling);
+
+struct options options_new(void);
 /* False after reporting to `diag`. With `may_print`, getopt first names a misused option on
  * standard error. Call options_clear either way. */
 bool options_parse(struct options *options, const struct command *command, int argc, char **argv,

@@ -132,6 +132,9 @@ static enum status run_command(struct session *session, const struct command *co
         console_print(&session->console, VERSION_LINE);
         return STATUS_OK;
     }
+    if (command->groups & OPTIONS_CAMPAIGN) {
+        return command->run(session);
+    }
     double start = machine_seconds();
     if (!read_input(session, command)) {
         return STATUS_ERROR;

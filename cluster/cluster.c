@@ -23,11 +23,9 @@ static bool any_is_set(const char *const *names)
     return *names != NULL;
 }
 
-static bool under_launcher(void)
-{
-    /* Slurm's own variables prove nothing: plain batch scripts have them too. */
-    return any_is_set((const char *const[]){"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK", NULL});
-}
+/* Slurm's own variables prove nothing: plain batch scripts have them too. */
+const char *const cluster_launcher_variables[] = {"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK",
+                                                  NULL};
 
 /* Whether Open MPI bound this rank without being asked to. */
 static bool bound_by_default(void)
@@ -88,7 +86,8 @@ struct cluster *cluster_join(void)
     if (!cluster) {
         return NULL;
     }
-    *cluster = (struct cluster){.launched = under_launcher(), .local_ranks = 1};
+    *cluster =
+        (struct cluster){.launched = any_is_set(cluster_launcher_variables), .local_ranks = 1};
     if (!cluster->launched) {
         cluster->network.transport.size = 1;
         cluster->processors = machine_processors();

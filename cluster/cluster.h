@@ -10,6 +10,9 @@
 struct cluster;
 struct transport;
 
+/* A process with any of these in its environment is a rank. Ends with NULL. */
+extern const char *const cluster_launcher_variables[];
+
 /* Call once, before any other use of OpenMP: it may change the process's binding. NULL if there is
  * no memory, if MPI does not let threads take turns at it, or with more than 16,384 ranks. */
 struct cluster *cluster_join(void);

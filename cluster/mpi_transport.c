@@ -3,8 +3,6 @@
 #include <assert.h>
 #include <limits.h>
 
-enum { STATES_TAG = 1 };
-
 static struct mpi_transport *network_of(struct transport *transport)
 {
     return (struct mpi_transport *)transport;

@@ -6,6 +6,8 @@
 
 #include <mpi.h>
 
+enum { STATES_TAG = 1, LETTERS_TAG };
+
 struct mpi_transport {
     struct transport transport;
     MPI_Comm communicator;

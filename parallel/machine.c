@@ -47,10 +47,15 @@ static uint64_t read_number(const char *folder, const char *name, const char *la
     return number;
 }
 
+static uint64_t status_bytes(const char *process_folder, const char *label)
+{
+    uint64_t kib = read_number(process_folder, "status", label, 0);
+    return kib == UNLIMITED ? 0 : kib * KIB;
+}
+
 static uint64_t own_status_bytes(const char *label)
 {
-    uint64_t kib = read_number("/proc/self", "status", label, 0);
-    return kib == UNLIMITED ? 0 : kib * KIB;
+    return status_bytes("/proc/self", label);
 }
 
 static bool list_has(char *list, const char *word)
@@ -159,6 +164,22 @@ uint64_t machine_free_address_space(void)
 uint64_t machine_resident_bytes(void)
 {
     return own_status_bytes("VmRSS:");
+}
+
+uint64_t machine_resident_bytes_of(int process)
+{
+    char folder[sizeof "/proc/-2147483648"];
+    snprintf(folder, sizeof folder, "/proc/%d", process);
+    return status_bytes(folder, "VmRSS:");
+}
+
+void machine_forget_peak(void)
+{
+    FILE *file = fopen("/proc/self/clear_refs", "we");
+    if (file) {
+        fputs("5", file);
+        fclose(file);
+    }
 }
 
 uint64_t machine_peak_bytes(void)

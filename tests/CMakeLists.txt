@@ -41,11 +41,13 @@ foliot_tests(lang foliot_core)
 
 foliot_tests(check foliot_core lang_support)
 
+foliot_tests(campaign foliot_core)
+
 foliot_tests(cli foliot_core)
 target_compile_definitions(cli_support PRIVATE FOLIOT_FOLDER="$<TARGET_FILE_DIR:foliot>")
 add_dependencies(cli_support foliot)
 # Oversubscribed ranks crawl beside a busy process.
-set_tests_properties(cli.mpirun PROPERTIES RUN_SERIAL TRUE)
+set_tests_properties(cli.mpirun cli.campaign cli.kills PROPERTIES RUN_SERIAL TRUE)
 
 add_subdirectory(bench)
 

@@ -77,6 +77,11 @@ void scratch_write(const char *name, const char *text)
     assert_true(g_file_set_contents(path, text, -1, NULL));
 }
 
+const char *scratch_folder(void)
+{
+    return scratch;
+}
+
 int scratch_open(void **state)
 {
     (void)state;
@@ -149,6 +154,27 @@ const char *verdicts(const struct run *run)
         g_strlcat(joined, text_member(json_array_get(results, i), "verdict"), sizeof joined);
     }
     return joined;
+}
+
+void assert_page_passes(const char *page, const char *scenario)
+{
+    g_autofree char *browser = g_find_program_in_path("chromium");
+    if (!browser) {
+        skip();
+    }
+    g_autofree char *checks = NULL;
+    assert_true(g_file_get_contents("tests/cli/report_checks.js", &checks, NULL, NULL));
+    g_autofree char *script =
+        g_strdup_printf("<script>%s\nrunChecks('%s');</script>", checks, scenario);
+    scratch_write("checks.html", script);
+    const struct run *run = run_expecting(
+        0,
+        "cat %s checks.html > driven.html && chromium --headless --disable-gpu --disable-quic "
+        "--no-first-run --disable-background-networking --disable-component-update --disable-sync "
+        "%s --user-data-dir=profile --window-size=1400,900 --dump-dom \"file://$PWD/driven.html\" "
+        "2> browser.log; rm -rf profile",
+        page, geteuid() == 0 ? "--no-sandbox" : "");
+    assert_contains(run->out, "<body>passed</body>");
 }
 
 /* With no owner, each process is idle, asking or waiting, but not all wait: 3^N - 1. An owner that

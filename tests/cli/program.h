@@ -4,6 +4,7 @@
 
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -28,6 +29,7 @@ struct run {
 int scratch_open(void **state);
 int scratch_close(void **state);
 void scratch_write(const char *name, const char *text);
+const char *scratch_folder(void);
 
 /* Fails the test unless the command ends with `status`. */
 const struct run *run_expecting(int status, const char *format, ...) G_GNUC_PRINTF(2, 3);
@@ -40,6 +42,9 @@ size_t occurrences(const char *text, const char *part);
 const char *verdicts(const struct run *run);
 const char *text_member(const json_t *object, const char *key);
 int64_t count_member(const json_t *object, const char *key);
+
+/* Drives the page in headless Chromium by a scenario of report_checks.js; skips without one. */
+void assert_page_passes(const char *page, const char *scenario);
 
 /* Explores and checks Fischer's protocol as "LAUNCHER foliot COMMAND ... OPTIONS". */
 void assert_fischer_is_right(const char *launcher, const char *options);

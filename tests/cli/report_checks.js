@@ -1,5 +1,5 @@
 /* Uses a report as a reader would, and replaces its body by "passed" or by the first fault.
- * test_report.c holds the models and appends this script to their pages. */
+ * test_report.c and test_campaign.c hold the inputs, and append this script to the pages. */
 /* exported runChecks */
 
 /** @param {string} selector */
@@ -77,11 +77,36 @@ function checkLasso() {
   expectCount("#first:enabled", 1);
 }
 
-/** @param {string} scenario */
+function checkCampaign() {
+  expectText("#facts", "4 passed, 3 failed, 0 unfinished");
+  expectCount("img", 0);
+  expectText(".failure[open] pre", "P(1): waiting → cs");
+  expectText(".failure summary", "<img src=x>.xta");
+  expectText("#rows tr:nth-child(-n+4) .verdict", "violated|violated|violated|satisfied");
+  expectText("#change-list td", "verdict: satisfied → violated");
+  expectText("#change-list td", "N=10 · explore|new");
+  expectText("#change-list td", "N=5 · explore|removed");
+  expectText("figcaption", "Time against N|Memory against N");
+  expectCount(".sweep circle", 2 * 7);
+
+  enter("#filter", "EXPLORE");
+  expectCount("#failures:not([hidden])", 0);
+  expectCount(".sweep polyline", 2);
+  all("th button")[1].click();
+  all("th button")[1].click();
+  expectText("#rows td:nth-child(2)", "N=10|N=3|N=2|N=1");
+  all("th button")[4].click();
+  expectText("#rows .note", "4 discrete states|18 discrete states|65 discrete states");
+
+  enter("#filter", "explore n=1");
+  expectCount("#rows tr", 1);
+}
+
+/** @param {"ring" | "lasso" | "campaign"} scenario */
 function runChecks(scenario) {
   let outcome = "passed";
   try {
-    (scenario === "ring" ? checkRing : checkLasso)();
+    ({ ring: checkRing, lasso: checkLasso, campaign: checkCampaign })[scenario]();
   } catch (fault) {
     outcome = `${fault}`;
   }

@@ -1,8 +1,6 @@
 /* check --report. The page is driven in headless Chromium by report_checks.js. */
 #include "tests/cli/program.h"
 
-#include <unistd.h>
-
 /* A token goes round 50 processes, one step for each unit of time. */
 static const char ring[] =
     "<nta><declaration>chan pass[50]; int count; clock x, y;</declaration>"
@@ -17,27 +15,6 @@ static const char ring[] =
     "<label kind='synchronisation'>pass[i]?</label></transition></template>"
     "<template><name>Idle</name><location id='b'><name>&lt;/script&gt;&lt;img src=x&gt;</name>"
     "</location><init ref='b'/></template><system>system P, Idle;</system></nta>";
-
-static void assert_page_passes(const char *page, const char *scenario)
-{
-    g_autofree char *browser = g_find_program_in_path("chromium");
-    if (!browser) {
-        skip();
-    }
-    g_autofree char *checks = NULL;
-    assert_true(g_file_get_contents("tests/cli/report_checks.js", &checks, NULL, NULL));
-    g_autofree char *script =
-        g_strdup_printf("<script>%s\nrunChecks('%s');</script>", checks, scenario);
-    scratch_write("checks.html", script);
-    const struct run *run = run_expecting(
-        0,
-        "cat %s checks.html > driven.html && chromium --headless --disable-gpu --disable-quic "
-        "--no-first-run --disable-background-networking --disable-component-update --disable-sync "
-        "%s --user-data-dir=profile --window-size=1400,900 --dump-dom \"file://$PWD/driven.html\" "
-        "2> browser.log; rm -rf profile",
-        page, geteuid() == 0 ? "--no-sandbox" : "");
-    assert_contains(run->out, "<body>passed</body>");
-}
 
 static void a_long_trace_of_many_processes_can_be_stepped_through(void **state)
 {

@@ -89,7 +89,7 @@ static void values_may_be_spelt_in_the_usual_ways(void **state)
 static void what_is_not_built_is_refused_by_name(void **state)
 {
     (void)state;
-    assert_refused("campaign jobs.yaml", "'campaign' is unsupported");
+    assert_refused("cover f.c", "'cover' is unsupported");
     assert_refused("check m --checkpoint folder", "'--checkpoint' is unsupported");
     assert_refused("check m --order walk", "'--order walk' is unsupported");
 }

@@ -1,0 +1,83 @@
+#include "cluster/post.h"
+
+#include "cluster/mpi_transport.h"
+
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct letter {
+    struct letter *next;
+    MPI_Request request;
+    char bytes[];
+};
+
+struct post {
+    struct letter *under_way;
+};
+
+/* A lost letter would leave the other ranks waiting for ever. */
+static void *allocate(size_t bytes)
+{
+    void *memory = calloc(1, bytes);
+    if (!memory) {
+        abort();
+    }
+    return memory;
+}
+
+struct post *post_open(void)
+{
+    return allocate(sizeof(struct post));
+}
+
+static void forget_delivered(struct post *post)
+{
+    for (struct letter **link = &post->under_way; *link;) {
+        struct letter *letter = *link;
+        int is_delivered = false;
+        MPI_Test(&letter->request, &is_delivered, MPI_STATUS_IGNORE);
+        if (is_delivered) {
+            *link = letter->next;
+            free(letter);
+        } else {
+            link = &letter->next;
+        }
+    }
+}
+
+void post_close(struct post *post)
+{
+    while (post && post->under_way) {
+        forget_delivered(post);
+    }
+    free(post);
+}
+
+void post_send(struct post *post, unsigned rank, const void *bytes, size_t size)
+{
+    struct letter *letter = allocate(sizeof *letter + size);
+    memcpy(letter->bytes, bytes, size);
+    MPI_Isend(letter->bytes, (int)size, MPI_BYTE, (int)rank, LETTERS_TAG, MPI_COMM_WORLD,
+              &letter->request);
+    letter->next = post->under_way;
+    post->under_way = letter;
+}
+
+void *post_receive(struct post *post, size_t *size)
+{
+    forget_delivered(post);
+    int has_come = false;
+    MPI_Message message = MPI_MESSAGE_NULL;
+    MPI_Status status;
+    MPI_Improbe(MPI_ANY_SOURCE, LETTERS_TAG, MPI_COMM_WORLD, &has_come, &message, &status);
+    if (!has_come) {
+        return NULL;
+    }
+    int count = 0;
+    MPI_Get_count(&status, MPI_BYTE, &count);
+    *size = (size_t)count;
+    void *bytes = allocate(*size);
+    MPI_Mrecv(bytes, count, MPI_BYTE, &message, MPI_STATUS_IGNORE);
+    return bytes;
+}

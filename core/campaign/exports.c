@@ -1,0 +1,205 @@
+#include "core/campaign/rows.h"
+
+#include "core/picture/markup.h"
+#include "core/report/page.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The files of core/campaign/page, which the build embeds. */
+extern const char campaign_style[], campaign_body[], campaign_script[];
+
+static const char *text_of(const json_t *object, const char *member)
+{
+    const char *text = json_string_value(json_object_get(object, member));
+    return text ? text : "";
+}
+
+static int count_of(const json_t *document, const char *member)
+{
+    return (int)json_integer_value(json_object_get(document, member));
+}
+
+static bool flag_of(const json_t *row, const char *member)
+{
+    return json_is_true(json_object_get(row, member));
+}
+
+/* Text as it is, nothing for null, and anything else as JSON. */
+static void append_value(GString *out, const json_t *value)
+{
+    if (json_is_string(value)) {
+        g_string_append(out, json_string_value(value));
+    } else if (value && !json_is_null(value)) {
+        char *text = json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(12));
+        g_string_append(out, text);
+        free(text);
+    }
+}
+
+/* All that tells a row from the others of its model. */
+static char *question_of(const json_t *row)
+{
+    GString *out = g_string_new(text_of(row, *text_of(row, "query") ? "query" : "command"));
+    json_t *define = json_object_get(row, "define");
+    for (void *at = json_object_iter(define); at; at = json_object_iter_next(define, at)) {
+        g_string_append_printf(out, "  %s=", json_object_iter_key(at));
+        append_value(out, json_object_iter_value(at));
+    }
+    if (*text_of(row, "options")) {
+        g_string_append_printf(out, "  %s", text_of(row, "options"));
+    }
+    return g_string_free(out, FALSE);
+}
+
+static char *answer_of(const json_t *row)
+{
+    static const char *const details[][2] = {{"reason", ": "},
+                                             {"value", ": "},
+                                             {"discrete_states", ", states: "},
+                                             {"exact", ", exact: "}};
+    GString *out = g_string_new(text_of(row, "verdict"));
+    for (size_t i = 0; i < G_N_ELEMENTS(details); i++) {
+        if (json_object_get(row, details[i][0])) {
+            append_value(g_string_append(out, details[i][1]), json_object_get(row, details[i][0]));
+        }
+    }
+    if (flag_of(row, "finished") && !flag_of(row, "passed")) {
+        g_string_append_printf(out, " (expected %s)", text_of(row, "expect"));
+    }
+    return g_string_free(out, FALSE);
+}
+
+char *rows_text(const json_t *document)
+{
+    GString *out = g_string_new(NULL);
+    const json_t *rows = json_object_get(document, "results");
+    /* The failures come last, where a terminal leaves them in sight. */
+    for (int passes = 1; passes >= 0; passes--) {
+        for (size_t i = 0; i < json_array_size(rows); i++) {
+            const json_t *row = json_array_get(rows, i);
+            if (flag_of(row, "finished") && flag_of(row, "passed") == passes) {
+                g_autofree char *question = question_of(row);
+                g_autofree char *answer = answer_of(row);
+                g_string_append_printf(out, "%-6s  %s  %s  %s\n", passes ? "ok" : "FAILED",
+                                       text_of(row, "model"), question, answer);
+            }
+        }
+    }
+    g_string_append_printf(out, "%d passed, %d failed, %d unfinished; %d ran, %d reused\n",
+                           count_of(document, "passed"), count_of(document, "failed"),
+                           count_of(document, "unfinished"), count_of(document, "ran"),
+                           count_of(document, "reused"));
+    return g_string_free(out, FALSE);
+}
+
+static void append_field(GString *out, const json_t *value, const char *separator)
+{
+    g_string_append(out, separator);
+    const char *text = json_string_value(value);
+    if (!text || !*text) {
+        append_value(out, value);
+        return;
+    }
+    /* A spreadsheet would take these for the start of a formula. */
+    g_string_append(out, strchr("=+-@\t\r", *text) ? "\"'" : "\"");
+    for (; *text; text++) {
+        g_string_append_len(out, *text == '"' ? "\"\"" : text, *text == '"' ? 2 : 1);
+    }
+    g_string_append_c(out, '"');
+}
+
+char *rows_csv(const json_t *document)
+{
+    static const char *const columns[] = {"model",           "command", "query",    "options",
+                                          "verdict",         "expect",  "passed",   "reason",
+                                          "value",           "exact",   "seconds",  "peak_bytes",
+                                          "discrete_states", "stored",  "explored", NULL};
+    const json_t *rows = json_object_get(document, "results");
+    json_auto_t *constants = json_object();
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        json_object_update(constants, json_object_get(json_array_get(rows, i), "define"));
+    }
+    g_autofree char *header = g_strjoinv(",", (char **)columns);
+    GString *out = g_string_new(header);
+    for (void *at = json_object_iter(constants); at; at = json_object_iter_next(constants, at)) {
+        json_auto_t *name = json_sprintf("define.%s", json_object_iter_key(at));
+        append_field(out, name, ",");
+    }
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const json_t *row = json_array_get(rows, i);
+        for (size_t k = 0; columns[k]; k++) {
+            append_field(out, json_object_get(row, columns[k]), k ? "," : "\r\n");
+        }
+        const json_t *define = json_object_get(row, "define");
+        for (void *at = json_object_iter(constants); at;
+             at = json_object_iter_next(constants, at)) {
+            append_field(out, json_object_get(define, json_object_iter_key(at)), ",");
+        }
+    }
+    return g_string_free(g_string_append(out, "\r\n"), FALSE);
+}
+
+enum junit_kind { JUNIT_PASSED, JUNIT_FAILURE, JUNIT_ERROR, JUNIT_SKIPPED, JUNIT_KINDS };
+
+static enum junit_kind junit_kind_of(const json_t *row)
+{
+    enum verdict verdict = VERDICT_ERROR;
+    verdict_named(text_of(row, "verdict"), &verdict);
+    if (!flag_of(row, "finished")) {
+        return JUNIT_SKIPPED;
+    }
+    if (flag_of(row, "passed")) {
+        return JUNIT_PASSED;
+    }
+    return verdict <= VERDICT_VIOLATED ? JUNIT_FAILURE : JUNIT_ERROR;
+}
+
+static void append_case(GString *out, const json_t *row, enum junit_kind kind)
+{
+    static const char *const tags[] = {
+        [JUNIT_FAILURE] = "failure", [JUNIT_ERROR] = "error", [JUNIT_SKIPPED] = "skipped"};
+    g_autofree char *question = question_of(row);
+    markup_append(g_string_append(out, "    <testcase classname=\""), text_of(row, "model"));
+    markup_append(g_string_append(out, "\" name=\""), question);
+    g_string_append_printf(out, "\" time=\"%.3f\">",
+                           json_number_value(json_object_get(row, "seconds")));
+    if (kind != JUNIT_PASSED) {
+        g_autofree char *answer = answer_of(row);
+        g_string_append_printf(out, "<%s message=\"", tags[kind]);
+        markup_append(out, answer);
+        markup_append(g_string_append(out, "\">"), text_of(row, "command_line"));
+        g_string_append_printf(out, "</%s>", tags[kind]);
+    }
+    g_string_append(out, "</testcase>\n");
+}
+
+char *rows_junit(const json_t *document)
+{
+    const json_t *rows = json_object_get(document, "results");
+    g_autoptr(GString) cases = g_string_new(NULL);
+    size_t counts[JUNIT_KINDS] = {0};
+    double seconds = 0;
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const json_t *row = json_array_get(rows, i);
+        enum junit_kind kind = junit_kind_of(row);
+        append_case(cases, row, kind);
+        counts[kind]++;
+        seconds += json_number_value(json_object_get(row, "seconds"));
+    }
+    GString *out = g_string_new(
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n  <testsuite name=\"");
+    markup_append(out, text_of(document, "campaign"));
+    g_string_append_printf(out,
+                           "\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\" "
+                           "time=\"%.3f\">\n%s  </testsuite>\n</testsuites>\n",
+                           json_array_size(rows), counts[JUNIT_FAILURE], counts[JUNIT_ERROR],
+                           counts[JUNIT_SKIPPED], seconds, cases->str);
+    return g_string_free(out, FALSE);
+}
+
+char *rows_html(json_t *document)
+{
+    return page_finish(page_begin(text_of(document, "campaign"), campaign_style, campaign_body),
+                       json_incref(document), campaign_script);
+}

@@ -1,0 +1,238 @@
+#include "core/campaign/host.h"
+
+#include "cluster/cluster.h"
+#include "core/reach/answer.h"
+#include "parallel/machine.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define ORDER_FORM "(u^aay^aaysudt)"
+
+/* A job heeds its limits while it searches. The host ends one that is well past them anyway, as
+ * when a model is too large to read. */
+static const double WATCH_SECONDS = 0.05, TIME_MARGIN = 2, GRACE_SECONDS = 10;
+enum { GRACE_BYTES = 32 << 20, KEPT_COMPLAINT_BYTES = 4096 };
+enum { OUT, ERR, STREAMS };
+
+struct order order_new(uint32_t number, const struct job *job, struct job_limits limits,
+                       const char *folder)
+{
+    return (struct order){number, job_arguments(job, limits, folder),
+                          g_strdupv((char **)job->inputs), g_strdup(job->digest), limits};
+}
+
+GVariant *order_pack(const struct order *order)
+{
+    return g_variant_new(ORDER_FORM, order->job, order->arguments, order->inputs, order->digest,
+                         order->limits.threads, order->limits.seconds, order->limits.bytes);
+}
+
+struct order order_unpack(GVariant *packed)
+{
+    struct order order = {0};
+    g_variant_get(packed, ORDER_FORM, &order.job, &order.arguments, &order.inputs, &order.digest,
+                  &order.limits.threads, &order.limits.seconds, &order.limits.bytes);
+    return order;
+}
+
+void order_clear(struct order *order)
+{
+    g_strfreev(order->arguments);
+    g_strfreev(order->inputs);
+    g_free(order->digest);
+}
+
+void order_vouch(const struct order *order, struct job_outcome *outcome)
+{
+    g_autofree char *digest = job_digest((const char *const *)order->inputs);
+    if (outcome->result && g_strcmp0(digest, order->digest) != 0) {
+        json_decref(outcome->result);
+        g_autofree char *reason = g_strdup_printf(
+            "on %s, the job's files are missing or not those that the campaign started with",
+            g_get_host_name());
+        *outcome = outcome_new(STANDING_TRANSIENT, VERDICT_ERROR, reason);
+    }
+}
+
+struct child {
+    struct order order;
+    GPid process;
+    double start;
+    int pipes[STREAMS]; /* -1 once closed */
+    GString *texts[STREAMS];
+    enum search_end excess; /* the limit that it was killed for, or SEARCH_EXHAUSTED */
+};
+
+struct host {
+    outcome_taker *take;
+    void *context;
+    char *program;
+    GStrv environment;
+    GPtrArray *children;
+    double next_watch;
+};
+
+struct host *host_new(outcome_taker *take, void *context)
+{
+    struct host *host = g_new(struct host, 1);
+    *host = (struct host){take, context, g_file_read_link("/proc/self/exe", NULL), g_get_environ(),
+                          .children = g_ptr_array_new()};
+    for (const char *const *name = cluster_launcher_variables; *name; name++) {
+        host->environment = g_environ_unsetenv(host->environment, *name);
+    }
+    return host;
+}
+
+void host_free(struct host *host)
+{
+    g_free(host->program);
+    g_strfreev(host->environment);
+    g_ptr_array_unref(host->children);
+    g_free(host);
+}
+
+/* Between fork and exec. */
+static void tie_to_parent(void *parent)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != *(const pid_t *)parent) {
+        raise(SIGKILL);
+    }
+}
+
+void host_start(struct host *host, struct order order)
+{
+    struct child *child = g_new(struct child, 1);
+    *child = (struct child){order, .start = machine_seconds(), .pipes = {-1, -1},
+                            .texts = {g_string_new(NULL), g_string_new(NULL)}};
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add(builder, host->program);
+    g_strv_builder_addv(builder, (const char **)order.arguments);
+    g_auto(GStrv) arguments = g_strv_builder_end(builder);
+    g_autoptr(GError) error = NULL;
+    if (!g_spawn_async_with_pipes(NULL, arguments, host->environment, G_SPAWN_DO_NOT_REAP_CHILD,
+                                  tie_to_parent, &(pid_t){getpid()}, &child->process, NULL,
+                                  &child->pipes[OUT], &child->pipes[ERR], &error)) {
+        g_string_append(child->texts[ERR], error->message);
+    }
+    g_ptr_array_add(host->children, child);
+}
+
+static void signal_child(const struct child *child, int number)
+{
+    if (child->process > 0) {
+        kill(child->process, number);
+    }
+}
+
+void host_stop(struct host *host)
+{
+    for (size_t i = 0; i < host->children->len; i++) {
+        signal_child(host->children->pdata[i], SIGUSR1);
+    }
+}
+
+static void watch(struct child *child, double now)
+{
+    struct job_limits limits = child->order.limits;
+    if (limits.seconds > 0 && now - child->start > TIME_MARGIN * limits.seconds + GRACE_SECONDS) {
+        child->excess = SEARCH_TIME_LIMIT;
+    } else if (machine_resident_bytes_of(child->process) >
+               limits.bytes + limits.bytes / 8 + GRACE_BYTES) {
+        child->excess = SEARCH_MEMORY_LIMIT;
+    }
+    if (child->excess != SEARCH_EXHAUSTED) {
+        signal_child(child, SIGKILL);
+    }
+}
+
+static void read_stream(struct child *child, int stream)
+{
+    char chunk[1 << 16];
+    GString *text = child->texts[stream];
+    ssize_t length = read(child->pipes[stream], chunk, sizeof chunk);
+    if (length <= 0) {
+        close(child->pipes[stream]);
+        child->pipes[stream] = -1;
+        return;
+    }
+    g_string_append_len(text, chunk, length);
+    if (stream == ERR && text->len > KEPT_COMPLAINT_BYTES) {
+        g_string_erase(text, 0, (gssize)text->len - KEPT_COMPLAINT_BYTES);
+    }
+}
+
+static char *excuse_for(struct child *child, int status)
+{
+    const char *complaints = g_strchomp(child->texts[ERR]->str);
+    const char *last = strrchr(complaints, '\n') ? strrchr(complaints, '\n') + 1 : complaints;
+    g_autofree char *end = WIFSIGNALED(status)
+                               ? g_strdup_printf("crashed (%s)", g_strsignal(WTERMSIG(status)))
+                               : g_strdup("gave no answer");
+    return g_strdup_printf("the job %s%s%s", end, *last ? ": " : "", last);
+}
+
+static struct job_outcome reap(struct child *child)
+{
+    int status = 0;
+    if (child->process > 0) {
+        waitpid(child->process, &status, 0);
+    }
+    int signal_number = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    if (signal_number == SIGKILL && child->excess != SEARCH_EXHAUSTED) {
+        struct search_settings settings = {.time_limit = child->order.limits.seconds};
+        g_autofree char *reason = answer_of_limit(child->excess, &settings).reason;
+        return outcome_new(STANDING_LIMITED, VERDICT_UNKNOWN, reason);
+    }
+    /* It was asked to stop before it had begun to listen. */
+    if (signal_number == SIGUSR1 || signal_number == SIGTERM || signal_number == SIGINT) {
+        return (struct job_outcome){0};
+    }
+    g_autofree char *excuse = excuse_for(child, status);
+    return outcome_of_output(child->texts[OUT]->str, excuse);
+}
+
+static void finish(struct host *host, struct child *child)
+{
+    struct job_outcome outcome = reap(child);
+    order_vouch(&child->order, &outcome);
+    host->take(host->context, child->order.job, outcome);
+    order_clear(&child->order);
+    g_string_free(child->texts[OUT], TRUE);
+    g_string_free(child->texts[ERR], TRUE);
+    g_free(child);
+}
+
+void host_wait(struct host *host, int milliseconds)
+{
+    GPtrArray *children = host->children;
+    size_t count = (size_t)STREAMS * children->len;
+    struct pollfd *streams = g_new0(struct pollfd, count + 1);
+    for (size_t i = 0; i < count; i++) {
+        const struct child *child = children->pdata[i / STREAMS];
+        streams[i] = (struct pollfd){.fd = child->pipes[i % STREAMS], .events = POLLIN};
+    }
+    poll(streams, count, milliseconds);
+    for (size_t i = 0; i < count; i++) {
+        if (streams[i].revents) {
+            read_stream(children->pdata[i / STREAMS], (int)(i % STREAMS));
+        }
+    }
+    g_free(streams);
+    double now = machine_seconds();
+    bool is_watch_due = now >= host->next_watch;
+    host->next_watch = is_watch_due ? now + WATCH_SECONDS : host->next_watch;
+    for (guint i = children->len; i-- > 0;) {
+        struct child *child = children->pdata[i];
+        if (child->pipes[OUT] < 0 && child->pipes[ERR] < 0) {
+            finish(host, g_ptr_array_steal_index_fast(children, i));
+        } else if (is_watch_due) {
+            watch(child, now);
+        }
+    }
+}

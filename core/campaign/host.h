@@ -1,0 +1,35 @@
+/* host.h: the jobs that run on this rank, each in a process that cannot outlive this one. */
+#pragma once
+
+#include "core/campaign/job.h"
+
+/* All that a rank needs to run a job. */
+struct order {
+    uint32_t job;
+    GStrv arguments, inputs;
+    char *digest;
+    struct job_limits limits;
+};
+
+struct order order_new(uint32_t number, const struct job *job, struct job_limits limits,
+                       const char *folder);
+GVariant *order_pack(const struct order *order);
+struct order order_unpack(GVariant *packed);
+void order_clear(struct order *order);
+/* Replaces the outcome by an error if the inputs are no longer those that were planned. */
+void order_vouch(const struct order *order, struct job_outcome *outcome);
+
+typedef void outcome_taker(void *context, uint32_t job, struct job_outcome outcome);
+
+struct host;
+
+struct host *host_new(outcome_taker *take, void *context);
+/* It must be idle. */
+void host_free(struct host *host);
+
+/* Takes the order. Its outcome comes from a later host_wait. */
+void host_start(struct host *host, struct order order);
+/* Returns once a job has ended, or after about this long. */
+void host_wait(struct host *host, int milliseconds);
+/* Asks the running jobs to stop cleanly. */
+void host_stop(struct host *host);

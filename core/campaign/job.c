@@ -1,0 +1,130 @@
+#include "core/campaign/job.h"
+
+#include "core/reach/answer.h"
+#include "core/report/page.h"
+#include "core/report/report.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static bool digest_file(GChecksum *digest, const char *path)
+{
+    FILE *file = fopen(path, "rbe");
+    if (!file) {
+        return false;
+    }
+    guchar chunk[1 << 16];
+    uint64_t total = 0;
+    for (size_t length; (length = fread(chunk, 1, sizeof chunk, file)) > 0; total += length) {
+        g_checksum_update(digest, chunk, (gssize)length);
+    }
+    g_checksum_update(digest, (const guchar *)&total, sizeof total);
+    bool is_whole = !ferror(file);
+    fclose(file);
+    return is_whole;
+}
+
+char *job_digest(const char *const *inputs)
+{
+    g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
+    for (; *inputs; inputs++) {
+        if (!digest_file(digest, *inputs)) {
+            return NULL;
+        }
+    }
+    return g_strdup(g_checksum_get_string(digest));
+}
+
+void job_list_question(const struct job *job, GPtrArray *arguments)
+{
+    g_ptr_array_add(arguments, g_strdup(job->command));
+    g_ptr_array_add(arguments, g_strconcat(*job->model == '-' ? "./" : "", job->model, NULL));
+    for (size_t i = 0; i < job->definition_count; i++) {
+        g_ptr_array_add(arguments, g_strdup_printf("-D%s=%s", job->definitions[i].name,
+                                                   job->definitions[i].value));
+    }
+    if (job->query) {
+        g_ptr_array_add(arguments, g_strdup_printf("--%s=%s", job->query_option, job->query));
+    }
+    for (const char *const *option = job->options; *option; option++) {
+        g_ptr_array_add(arguments, g_strdup(*option));
+    }
+}
+
+char *job_output(const struct job *job)
+{
+    return g_str_equal(job->command, "determinize") ? g_strdup_printf("automata/%s.tck", job->key)
+                                                    : NULL;
+}
+
+GStrv job_arguments(const struct job *job, struct job_limits limits, const char *folder)
+{
+    GPtrArray *arguments = g_ptr_array_new();
+    job_list_question(job, arguments);
+    /* These go before the job's options, which may override the second. */
+    g_ptr_array_insert(arguments, 1, g_strdup("--json"));
+    if (job->query && job->expect == VERDICT_VIOLATED) {
+        g_ptr_array_insert(arguments, 2, g_strdup("--trace=some"));
+    }
+    if (limits.threads) {
+        g_ptr_array_add(arguments, g_strdup_printf("--threads=%u", limits.threads));
+    }
+    if (limits.seconds > 0) {
+        g_ptr_array_add(arguments, g_strdup_printf("--time-limit=%.15g", limits.seconds));
+    }
+    if (limits.bytes) {
+        g_ptr_array_add(arguments, g_strdup_printf("--memory-limit=%" PRIu64, limits.bytes));
+    }
+    g_autofree char *output = job_output(job);
+    if (output) {
+        g_ptr_array_add(arguments, g_strdup_printf("--output=%s/%s", folder, output));
+    }
+    g_ptr_array_add(arguments, NULL);
+    return (GStrv)g_ptr_array_free(arguments, FALSE);
+}
+
+bool verdict_named(const char *name, enum verdict *verdict)
+{
+    for (*verdict = 0; *verdict < VERDICT_ERROR; ++*verdict) {
+        if (g_strcmp0(name, verdict_name(*verdict)) == 0) {
+            return true;
+        }
+    }
+    return g_strcmp0(name, verdict_name(*verdict)) == 0;
+}
+
+struct job_outcome outcome_new(enum standing standing, enum verdict verdict, const char *reason)
+{
+    return (struct job_outcome){standing, json_pack("{ss so}", "verdict", verdict_name(verdict),
+                                                    "reason", text_json(reason))};
+}
+
+bool outcome_ended_by(const struct job_outcome *outcome, enum search_end end)
+{
+    g_autofree char *reason = answer_of_limit(end, &(struct search_settings){0}).reason;
+    return g_strcmp0(json_string_value(json_object_get(outcome->result, "reason")), reason) == 0;
+}
+
+struct job_outcome outcome_of_output(const char *output, const char *excuse)
+{
+    json_auto_t *document = json_loads(output, 0, NULL);
+    if (!json_is_object(document)) {
+        return outcome_new(STANDING_TRANSIENT, VERDICT_ERROR, excuse);
+    }
+    /* A command that asks nothing names a verdict only if it did not get to its end. */
+    json_t *result = json_pack("{ss}", "verdict", verdict_name(VERDICT_SATISFIED));
+    json_object_update(result, json_array_get(json_object_get(document, "results"), 0));
+    json_object_update(result, document);
+    json_object_del(result, "results");
+    json_object_del(result, "index");
+    json_object_del(result, "model");
+    enum verdict verdict = VERDICT_ERROR;
+    verdict_named(json_string_value(json_object_get(result, "verdict")), &verdict);
+    struct job_outcome outcome = {verdict == VERDICT_UNKNOWN ? STANDING_LIMITED : STANDING_DECIDED,
+                                  result};
+    if (outcome_ended_by(&outcome, SEARCH_INTERRUPTED)) {
+        json_decref(result);
+        return (struct job_outcome){0};
+    }
+    return outcome;
+}

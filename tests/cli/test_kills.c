@@ -1,0 +1,124 @@
+/* Kills runs with SIGKILL at random moments, and runs them again. FOLIOT_KILLS says how often. */
+#include "tests/cli/program.h"
+
+#include <signal.h>
+#include <sqlite3.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+
+static int kills_wanted(void)
+{
+    const char *setting = g_getenv("FOLIOT_KILLS");
+    return setting ? (int)strtol(setting, NULL, 10) : 8;
+}
+
+static double seconds_since(gint64 start)
+{
+    return 1e-6 * (double)(g_get_monotonic_time() - start);
+}
+
+/* False if the command had ended by then. */
+static bool kill_after(double seconds, const char *command)
+{
+    g_autofree char *line = g_strconcat("exec ", command, " > killed.log 2>&1", NULL);
+    GPid child = 0;
+    assert_true(g_spawn_async(scratch_folder(), (char *[]){"/bin/sh", "-c", line, NULL}, NULL,
+                              G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL, &child, NULL));
+    g_usleep((gulong)(1e6 * seconds));
+    kill(child, SIGKILL);
+    int outcome = 0;
+    assert_int_equal(waitpid(child, &outcome, 0), child);
+    assert_true(WIFSIGNALED(outcome) || WEXITSTATUS(outcome) <= 1);
+    return WIFSIGNALED(outcome);
+}
+
+/* What must not depend on where a run was cut. */
+static char *answers_of(const json_t *document)
+{
+    static const char *const members[] = {"query", "verdict", "value", "discrete_states"};
+    GString *out = g_string_new(NULL);
+    const json_t *results = json_object_get(document, "results");
+    for (size_t i = 0; i <= json_array_size(results); i++) {
+        const json_t *result = i ? json_array_get(results, i - 1) : document;
+        for (size_t k = 0; k < G_N_ELEMENTS(members); k++) {
+            char *text = json_dumps(json_object_get(result, members[k]), JSON_ENCODE_ANY);
+            g_string_append_printf(out, "%s ", text ? text : "-");
+            free(text);
+        }
+    }
+    return g_string_free(out, FALSE);
+}
+
+static int note_row(void *rows, int count, char **values, char **names)
+{
+    (void)count;
+    (void)names;
+    return !g_hash_table_insert(rows, g_strdup(values[0]), g_strdup(values[1]));
+}
+
+/* By key. It reads a copy, so that the campaign has to recover the database itself. */
+static GHashTable *stored_rows(void)
+{
+    GHashTable *rows = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    run_expecting(0, "rm -rf copy && mkdir -p copy out && find out -name 'results.sqlite*' "
+                     "-exec cp {} copy ';'");
+    g_autofree char *path = g_build_filename(scratch_folder(), "copy", "results.sqlite", NULL);
+    sqlite3 *database = NULL;
+    assert_int_equal(sqlite3_open(path, &database), SQLITE_OK);
+    int code = sqlite3_exec(database, "SELECT key, result FROM outcomes", note_row, rows, NULL);
+    assert_true(code == SQLITE_OK || g_str_has_prefix(sqlite3_errmsg(database), "no such table"));
+    sqlite3_close(database);
+    return rows;
+}
+
+/* A row holds its timings, so one that was done again would differ. */
+static void assert_rows_are_kept(GHashTable **known)
+{
+    GHashTable *rows = stored_rows();
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, *known);
+    for (void *key, *result; g_hash_table_iter_next(&iterator, &key, &result);) {
+        assert_non_null(g_hash_table_lookup(rows, key));
+        assert_string_equal(g_hash_table_lookup(rows, key), result);
+    }
+    g_hash_table_unref(*known);
+    *known = rows;
+}
+
+static void a_killed_campaign_loses_and_doubles_no_row(void **state)
+{
+    (void)state;
+    enum { ROWS = 7 * 2 * 3 + 9, KILLS_IN_A_ROW = 4 };
+    const char *command = "foliot campaign c.yaml -o out --json";
+    scratch_write("c.yaml", "defaults: {model: examples/fischer.xta}\n"
+                            "jobs:\n"
+                            "- {command: explore, define: {N: [9, 1, 2, 3, 4, 5, 6, 7, 8]}}\n"
+                            "- query-file: examples/fischer.q\n"
+                            "  define: {N: [2, 3, 4, 5, 6, 7, 8], PATIENCE: [1, 2]}\n");
+    gint64 start = g_get_monotonic_time();
+    g_autofree char *expected = answers_of(run_expecting(1, "%s", command)->json);
+    double seconds = seconds_since(start);
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int kills = 0; kills < kills_wanted();) {
+        run_expecting(0, "rm -r out");
+        g_autoptr(GHashTable) known = stored_rows();
+        for (int i = 0; i < KILLS_IN_A_ROW; i++) {
+            kills += kill_after(g_rand_double_range(random, 0, seconds / 2), command);
+            assert_rows_are_kept(&known);
+        }
+        const struct run *run = run_expecting(1, "%s", command);
+        g_autofree char *answers = answers_of(run->json);
+        assert_string_equal(answers, expected);
+        assert_int_equal(count_member(run->json, "reused"), g_hash_table_size(known));
+        assert_rows_are_kept(&known);
+        assert_int_equal(g_hash_table_size(known), ROWS);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_killed_campaign_loses_and_doubles_no_row),
+    };
+    return cmocka_run_group_tests(tests, scratch_open, scratch_close);
+}
