@@ -14,6 +14,8 @@ enum {
     SIGNATURE_SLACK = 64,
     SUMMARY_GROUPS = 14,
     SUMMARY_BITS = 2 * SUMMARY_GROUPS,
+    SIFTED_ITEMS = 64,
+    SAMPLE_BYTES = 16,
     PIVOT_SUMMARY = ((1 << SUMMARY_GROUPS) - 1) << SUMMARY_GROUPS, /* its summary of itself */
 };
 
@@ -24,19 +26,57 @@ enum relation {
     RELATION_EQUAL = RELATION_COVERED | RELATION_COVERS,
 };
 
+/* The summaries of SIFTED_ITEMS items, turned round: a word for each bit, with a bit for each item.
+ */
+struct slices {
+    uint64_t by_bit[32];
+};
+
+/* A sample is a few lanes of a signature, which a sampling names. */
+struct sample {
+    uint64_t words[SAMPLE_BYTES / 8];
+};
+
+struct sampling {
+    uint32_t lanes[SAMPLE_BYTES];
+};
+
+/* Summaries and samples are digests: if two signatures are related, so are their digests. The
+ * functions that sift give a bit for each item whose digest is related to the one sought. */
 struct signature_order {
     enum relation (*compare)(const void *first, const void *second, size_t bytes);
 
-    /* Lane i is in group i mod SUMMARY_GROUPS. The low bits say in which groups some lane exceeds
-     * `pivot`, and the high ones in which none is below it. For one pivot, a covered signature's
-     * bits are a subset of its coverer's. */
+    /* Lanes are dealt round SUMMARY_GROUPS groups. The low bits say in which groups some lane
+     * exceeds `pivot`, and the high ones in which none is below it. For one pivot, a covered
+     * signature's bits are a subset of its coverer's. They differ between instruction sets. */
     uint32_t (*summarize)(const void *signature, const void *pivot, size_t bytes);
+    /* For up to SIFTED_ITEMS items, each with a summary in its low SUMMARY_BITS bits. */
+    uint64_t (*sift)(const uint64_t *items, size_t count, uint32_t summary);
+    void (*slice)(const uint64_t *items, struct slices *slices);
+    /* Writes `count` results. */
+    void (*sift_slices)(const struct slices *slices, size_t count, uint32_t summary,
+                        uint64_t *related);
 
-    /* Each item holds a summary in its low SUMMARY_BITS bits. Writes the positions, rising, of the
-     * items whose summary is a subset or a superset of `summary`, and returns their number. It
-     * reads no item past `count`. */
-    size_t (*sift)(const uint64_t *items, size_t count, uint32_t summary, uint32_t *positions);
+    /* A sampling is this many pairs of lanes, each chosen to show that two signatures are not
+     * related. */
+    size_t sampled_pairs;
+    void (*choose_lanes)(const void *first, const void *second, size_t bytes, size_t pair,
+                         struct sampling *sampling);
+    void (*take_sample)(const void *signature, const struct sampling *sampling,
+                        struct sample *sample);
+    /* Only among the samples that have a bit in `chosen`. */
+    uint64_t (*sift_samples)(const struct sample *samples, uint64_t chosen,
+                             const struct sample *sample);
+
+    /* Writes a shorter form of a signature that ends in columns of `column_bytes`, and returns its
+     * size, or 0 if that would be above `most`. Any whole number of lanes is safe as a column's
+     * length. This and `unpack` write up to SIGNATURE_SLACK bytes more. */
+    size_t (*pack)(const void *signature, size_t bytes, size_t column_bytes, size_t most,
+                   void *out);
+    /* Returns the signature's size. */
+    size_t (*unpack)(const void *packed, void *out);
+    enum relation (*compare_packed)(const void *first, const void *second_packed);
 };
 
-/* `lane_bytes` is 1, 2 or 4. All instruction sets give the same results. */
+/* `lane_bytes` is 1, 2 or 4. */
 const struct signature_order *signature_order(enum simd simd, size_t lane_bytes);

@@ -3,23 +3,33 @@
  * Covered states are only marked, and are left out when the block is next copied. */
 #include "parallel/antichain.h"
 
-#include <string.h>
+#include "parallel/block.h"
+#include "parallel/node.h"
 
 enum {
-    FEW_ITEMS = 2,     /* comparing this many is cheaper than summarising */
-    SIFT_WINDOW = 256, /* a state is mostly covered by a recent one, so look at those first */
+    FEW_ITEMS = 2,   /* comparing this many is cheaper than summarising */
+    MOST_PAGES = 16, /* that are sifted at once */
     NO_SUMMARY = -1,
+    /* A miss is a comparison that the digests should have spared. With this many in one insertion,
+     * the block's next copy takes samples. */
+    MANY_MISSES = 4,
+    NOTED_MISSES = 8,
+    ITEMS_TO_A_MISS = 16, /* fewer misses than one in this many are no reason to sample anew */
 };
 
 struct insertion {
     struct storer *storer;
+    const struct coding *coding;
     uint64_t *base;
     uint64_t node;
     const struct candidate *candidate;
     const void *signature;
-    const void *pivot; /* the node's own signature */
+    struct string pivot; /* the node's own signature, as it is kept */
     int64_t summary;
-    size_t beaten;       /* listed states that it covers */
+    size_t beaten;         /* listed states that it covers */
+    size_t compared_pages; /* before the race for the head was lost */
+    size_t miss_count;
+    uint64_t *misses;    /* the last items that were missed */
     struct entry *entry; /* made when first needed */
 };
 
@@ -36,101 +46,133 @@ static bool has_block(const struct listing *listing)
     return listing->head & KIND_LISTED;
 }
 
-static uint64_t item_state(uint64_t item)
+static bool has_samples(const struct listing *listing)
 {
-    return item >> SUMMARY_BITS;
+    return has_block(listing) && listing->block->has_samples;
 }
 
-static const void *item_signature(const struct insertion *insertion, uint64_t item)
+static inline struct string item_signature(const struct insertion *insertion, uint64_t item)
 {
     uint64_t state = item_state(item);
     const struct entry *entry = (const struct entry *)(insertion->base + state);
-    return state == insertion->node ? insertion->pivot : entry->signature;
+    return state == insertion->node ? insertion->pivot : entry_signature(insertion->coding, entry);
 }
 
-static uint32_t summary_of(struct insertion *insertion)
+/* It lasts until the next call. */
+static inline const void *plain(const struct insertion *insertion, struct string kept)
+{
+    return coding_plain(insertion->coding, kept, insertion->storer->room).bytes;
+}
+
+static inline uint32_t summary_of(struct insertion *insertion)
 {
     if (insertion->summary == NO_SUMMARY) {
-        insertion->summary = insertion->storer->store->order.summarize(
-            insertion->signature, insertion->pivot, insertion->candidate->signature_bytes);
+        insertion->summary = insertion->coding->order.summarize(
+            insertion->signature, plain(insertion, insertion->pivot),
+            insertion->candidate->signature_bytes);
     }
     return (uint32_t)insertion->summary;
 }
 
-static size_t block_words(size_t capacity)
+/* Compares the candidate with the chosen items, newest first, until one covers it. Marks those that
+ * it covers. */
+static inline bool is_covered_by(struct insertion *insertion, const uint64_t *items,
+                                 uint64_t chosen)
 {
-    return words_for(sizeof(struct block)) + capacity;
-}
-
-/* True if the item covers the candidate. Marks it if the candidate covers it. */
-static bool is_covered_by(struct insertion *insertion, uint64_t item)
-{
-    struct storer *storer = insertion->storer;
-    enum relation relation =
-        storer->store->order.compare(insertion->signature, item_signature(insertion, item),
-                                     insertion->candidate->signature_bytes);
-    if (relation == RELATION_COVERS) {
-        store_cover(storer, item_state(item));
-        insertion->beaten++;
+    for (uint64_t rest = chosen & (chosen - 1) ? chosen : 0; rest; rest &= rest - 1) {
+        __builtin_prefetch(insertion->base + item_state(items[__builtin_ctzll(rest)]));
     }
-    return relation & RELATION_COVERED;
-}
-
-static bool is_covered_in_window(struct insertion *insertion, const uint64_t *items, size_t start,
-                                 size_t end)
-{
-    uint32_t positions[SIFT_WINDOW];
-    size_t count = insertion->storer->store->order.sift(items + start, end - start,
-                                                        summary_of(insertion), positions);
-    for (size_t i = count; i-- > 0;) {
-        __builtin_prefetch(item_signature(insertion, items[start + positions[i]]));
-    }
-    for (size_t i = count; i-- > 0;) {
-        if (is_covered_by(insertion, items[start + positions[i]])) {
+    while (chosen) {
+        unsigned newest = 63 ^ (unsigned)__builtin_clzll(chosen);
+        chosen ^= UINT64_C(1) << newest;
+        enum relation relation = coding_compare(insertion->coding, insertion->signature,
+                                                item_signature(insertion, items[newest]));
+        if (relation & RELATION_COVERED) {
             return true;
+        }
+        if (relation == RELATION_COVERS) {
+            store_cover(insertion->storer, item_state(items[newest]));
+            insertion->beaten++;
+        } else {
+            insertion->misses[insertion->miss_count++ % NOTED_MISSES] = items[newest];
         }
     }
     return false;
 }
 
-/* Compares the candidate with the items from `start` to `end`, newest first. */
-static bool is_covered_in(struct insertion *insertion, const uint64_t *items, size_t start,
-                          size_t end)
+/* A state is mostly covered by a recent one, so this goes from the last page to the first, in
+ * strides that double. */
+static bool is_covered_in_pages(struct insertion *insertion, const struct listing *listing)
 {
-    while (end - start > FEW_ITEMS) {
-        size_t window = end - start > SIFT_WINDOW ? end - SIFT_WINDOW : start;
-        if (is_covered_in_window(insertion, items, window, end)) {
-            return true;
-        }
-        end = window;
+    const struct signature_order *order = &insertion->coding->order;
+    struct block *block = listing->block;
+    uint32_t summary = summary_of(insertion);
+    struct sample sample;
+    if (block->has_samples) {
+        order->take_sample(insertion->signature, block_sampling(block), &sample);
     }
-    while (end > start) {
-        if (is_covered_by(insertion, items[--end])) {
-            return true;
+    uint64_t related[MOST_PAGES];
+    size_t first = listing->count / SIFTED_ITEMS;
+    size_t pages = 1;
+    related[0] =
+        order->sift(block->items + first * SIFTED_ITEMS, listing->count % SIFTED_ITEMS, summary);
+    for (;;) {
+        for (size_t i = pages; i-- > 0;) {
+            size_t start = (first + i) * SIFTED_ITEMS;
+            if (related[i] && block->has_samples) {
+                related[i] = order->sift_samples(block_samples(block) + start, related[i], &sample);
+            }
+            if (related[i] && is_covered_by(insertion, block->items + start, related[i])) {
+                return true;
+            }
         }
+        if (first <= insertion->compared_pages) {
+            return false;
+        }
+        pages = 2 * pages < MOST_PAGES ? 2 * pages : MOST_PAGES;
+        pages = pages < first ? pages : first;
+        first -= pages;
+        order->sift_slices(block_slices(block) + first, pages, summary, related);
     }
-    return false;
+}
+
+static inline bool is_covered_in(struct insertion *insertion, const struct listing *listing)
+{
+    size_t count = listing->count;
+    if (count >= SIFTED_ITEMS || listing->block->has_samples) {
+        return is_covered_in_pages(insertion, listing);
+    }
+    uint64_t chosen = count <= FEW_ITEMS ? (1U << count) - 1
+                                         : insertion->coding->order.sift(listing->items, count,
+                                                                         summary_of(insertion));
+    return is_covered_by(insertion, listing->items, chosen);
 }
 
 static bool make_entry(struct insertion *insertion)
 {
     const struct candidate *candidate = insertion->candidate;
-    size_t bytes = candidate->signature_bytes;
-    struct entry *entry = arena_allocate(&insertion->storer->heap->arena, entry_words(bytes));
+    struct coded_signature signature = code_candidate(insertion->storer, candidate);
+    uint32_t code = code_of(signature.form, ENTRY_CODES);
+    struct entry *entry =
+        (struct entry *)start_state(insertion->storer->heap, signature, code, ENTRY_WORDS);
     if (!entry) {
         return false;
     }
     atomic_init(&entry->head, candidate->parent << PARENT_SHIFT | KIND_ENTRY);
-    entry->origin = (uint64_t)bytes << REFERENCE_BITS | insertion->node;
-    memcpy(entry->signature, insertion->signature, bytes);
+    entry->origin = (uint64_t)code << REFERENCE_BITS | insertion->node;
     insertion->entry = entry;
     return true;
 }
 
-static uint64_t new_item(struct insertion *insertion)
+static void put_candidate(struct insertion *insertion, struct block *block, size_t position)
 {
+    const struct signature_order *order = &insertion->coding->order;
     uint64_t state = (uint64_t)((uint64_t *)insertion->entry - insertion->base);
-    return state << SUMMARY_BITS | summary_of(insertion);
+    block_put(block, order, position, state << SUMMARY_BITS | summary_of(insertion));
+    if (block->has_samples) {
+        order->take_sample(insertion->signature, block_sampling(block),
+                           block_samples(block) + position);
+    }
 }
 
 static bool swap_head(const struct insertion *insertion, const struct listing *listing,
@@ -139,7 +181,8 @@ static bool swap_head(const struct insertion *insertion, const struct listing *l
     struct node *node = (struct node *)(insertion->base + insertion->node);
     uint64_t reference = (uint64_t)((const uint64_t *)block - insertion->base);
     uint64_t head = reference << BLOCK_SHIFT | count << FLAG_BITS |
-                    (listing->head & (STATE_COVERED | STATE_EXPANDED)) | KIND_LISTED;
+                    (listing->head & (STATE_COVERED | STATE_EXPANDED | STATE_SHARED_KEY)) |
+                    KIND_LISTED;
     return heap_publish(insertion->storer->heap, &node->head, listing->head, head);
 }
 
@@ -157,29 +200,73 @@ static bool is_live(const struct insertion *insertion, uint64_t item)
     return !(state_head(insertion->base, item_state(item)) & STATE_COVERED);
 }
 
-/* The uncovered items and the candidate's, with room for a third more. NULL without memory. */
+/* With room for a third more. NULL without memory. */
+static struct block *new_block(struct insertion *insertion, size_t count, bool has_samples)
+{
+    struct block_shape shape = {count + (count + 1) / 3, has_samples};
+    struct block *block = shape.capacity <= MAX_ITEMS
+                              ? arena_allocate(&insertion->storer->heap->arena, block_words(shape))
+                              : NULL;
+    if (block) {
+        block->capacity = (uint32_t)shape.capacity;
+        block->has_samples = has_samples;
+    }
+    return block;
+}
+
+static bool needs_new_sampling(const struct insertion *insertion, const struct listing *listing)
+{
+    return insertion->miss_count >= MANY_MISSES &&
+           (!has_samples(listing) || insertion->miss_count >= listing->count / ITEMS_TO_A_MISS);
+}
+
+/* Picks lanes that would have told the candidate from the items that it missed. */
+static void choose_sampling(const struct insertion *insertion, struct sampling *sampling)
+{
+    const struct signature_order *order = &insertion->coding->order;
+    size_t noted = insertion->miss_count < NOTED_MISSES ? insertion->miss_count : NOTED_MISSES;
+    for (size_t pair = 0; pair < order->sampled_pairs; pair++) {
+        struct string missed = item_signature(insertion, insertion->misses[pair % noted]);
+        order->choose_lanes(insertion->signature, plain(insertion, missed),
+                            insertion->candidate->signature_bytes, pair, sampling);
+    }
+}
+
+/* The uncovered items and the candidate's. NULL without memory. */
 static struct block *copy_block(struct insertion *insertion, const struct listing *listing,
                                 size_t *count)
 {
+    const struct signature_order *order = &insertion->coding->order;
     size_t most = 1;
     for (size_t i = 0; i < listing->count; i++) {
         most += is_live(insertion, listing->items[i]);
     }
-    size_t words = arena_round(block_words(most + (most + 1) / 3));
-    struct block *block =
-        words <= MAX_ITEMS ? arena_allocate(&insertion->storer->heap->arena, words) : NULL;
+    bool samples_anew = needs_new_sampling(insertion, listing);
+    struct block *block = new_block(insertion, most, samples_anew || has_samples(listing));
     if (!block) {
         return NULL;
     }
+    if (samples_anew) {
+        choose_sampling(insertion, block_sampling(block));
+    } else if (has_samples(listing)) {
+        *block_sampling(block) = *block_sampling(listing->block);
+    }
     size_t kept = 0;
     for (size_t i = 0; i < listing->count; i++) {
-        block->items[kept] = listing->items[i];
-        kept += is_live(insertion, listing->items[i]);
+        if (!is_live(insertion, listing->items[i])) {
+            continue;
+        }
+        if (samples_anew) {
+            order->take_sample(plain(insertion, item_signature(insertion, listing->items[i])),
+                               block_sampling(block), block_samples(block) + kept);
+        } else if (has_samples(listing)) {
+            block_samples(block)[kept] = block_samples(listing->block)[i];
+        }
+        block_put(block, order, kept++, listing->items[i]);
     }
-    block->items[kept] = new_item(insertion);
+    put_candidate(insertion, block, kept);
     *count = kept + 1;
     block->sole_head = has_block(listing) ? listing->block->sole_head : listing->head;
-    block->capacity = (uint32_t)(words - block_words(0));
     atomic_init(&block->claimed, (uint32_t)*count);
     return block;
 }
@@ -206,14 +293,14 @@ static enum claim publish_copy(struct insertion *insertion, const struct listing
         return CLAIM_NO_MEMORY;
     }
     if (!swap_head(insertion, listing, block, count)) {
-        arena_release(&heap->arena, block, block_words(block->capacity));
+        arena_release(&heap->arena, block, block_words(block_shape(block)));
         return CLAIM_LOST;
     }
     if (count <= listing->count) {
         unlink_left_out(insertion->storer, listing, block->items);
     }
     if (has_block(listing)) {
-        epoch_retire(heap, listing->block, block_words(listing->block->capacity));
+        epoch_retire(heap, listing->block, block_words(block_shape(listing->block)));
     }
     return CLAIM_WON;
 }
@@ -226,7 +313,7 @@ static enum claim publish(struct insertion *insertion, const struct listing *lis
     if (insertion->beaten > listing->count / 4 || !claim_next_item(listing)) {
         return publish_copy(insertion, listing);
     }
-    listing->block->items[listing->count] = new_item(insertion);
+    put_candidate(insertion, listing->block, listing->count);
     return swap_head(insertion, listing, listing->block, listing->count + 1) ? CLAIM_WON
                                                                              : CLAIM_LOST;
 }
@@ -242,20 +329,27 @@ static enum claim start_list(struct insertion *insertion, uint64_t head, bool co
     return claim;
 }
 
+/* Whether two values of a listed node's head name the same items. */
+static bool lists_the_same(uint64_t first, uint64_t second)
+{
+    return (first ^ second) >> FLAG_BITS == 0;
+}
+
 static enum claim extend_list(struct insertion *insertion, uint64_t head)
 {
-    size_t compared = 0;
     enum claim claim = CLAIM_LOST;
     while (claim == CLAIM_LOST) {
         struct block *block = head_block(insertion->base, head);
         struct listing listing = {head, block, block->items, head_count(head)};
-        if (is_covered_in(insertion, listing.items, compared, listing.count)) {
+        if (is_covered_in(insertion, &listing)) {
             return CLAIM_NEEDLESS;
         }
         /* Even on a lone thread the head changes when the node's own state is marked. */
+        listing.head = state_head(insertion->base, insertion->node);
+        claim = lists_the_same(head, listing.head) ? publish(insertion, &listing) : CLAIM_LOST;
         head = state_head(insertion->base, insertion->node);
-        claim = head == listing.head ? publish(insertion, &listing) : CLAIM_LOST;
-        compared = head_block(insertion->base, head) == block ? listing.count : 0;
+        insertion->compared_pages =
+            head_block(insertion->base, head) == block ? listing.count / SIFTED_ITEMS : 0;
     }
     return claim;
 }
@@ -264,21 +358,25 @@ enum claim antichain_insert(struct storer *storer, struct candidate *candidate, 
                             uint64_t head, bool covers_node)
 {
     uint64_t *base = storer->store->table.base;
-    size_t key_words = storer->store->key_words;
+    const struct coding *coding = &storer->store->coding;
+    uint64_t misses[NOTED_MISSES];
     struct insertion insertion = {.storer = storer,
                                   .base = base,
                                   .node = node,
                                   .candidate = candidate,
-                                  .signature = candidate->words + key_words,
-                                  .pivot = ((const struct node *)(base + node))->words + key_words,
+                                  .signature = candidate->words + coding->key_words,
+                                  .coding = coding,
+                                  .pivot = node_signature(storer->store, node, head),
+                                  .misses = misses,
                                   .summary = NO_SUMMARY};
     enum claim claim = head & KIND_LISTED ? extend_list(&insertion, head)
                                           : start_list(&insertion, head, covers_node);
     if (claim == CLAIM_WON) {
         candidate->state = (uint64_t)((uint64_t *)insertion.entry - base);
     } else if (insertion.entry) {
-        arena_release(&storer->heap->arena, insertion.entry,
-                      entry_words(candidate->signature_bytes));
+        struct piece piece =
+            piece_of((uint64_t *)insertion.entry, entry_code(insertion.entry), ENTRY_WORDS);
+        arena_release(&storer->heap->arena, piece.start, piece.words);
     }
     return claim;
 }

@@ -11,8 +11,9 @@ static void admit_inbox(struct worker *worker)
     for (size_t position = 1; position < worker->inbox.length;) {
         size_t count = 0;
         for (; count < GROUP_SIZE && position < worker->inbox.length; count++) {
-            position = message_read(&worker->inbox, position, store->key_words, &group[count]);
-            group[count].hash = hash_key(group[count].words, store->key_words);
+            position =
+                message_read(&worker->inbox, position, store->coding.key_words, &group[count]);
+            group[count].hash = hash_key(group[count].words, store->coding.key_words);
             table_prefetch(&store->table, group[count].hash);
         }
         worker_admit(worker, group, count);
@@ -89,7 +90,7 @@ void worker_send(struct worker *worker, unsigned rank, const struct candidate *c
         search_stop(worker->search, SEARCH_MEMORY_LIMIT); /* unless it has stopped already */
         return;
     }
-    message_append(message, candidate, outbox->store->key_words);
+    message_append(message, candidate, outbox->store->coding.key_words);
 }
 
 void worker_flush(struct worker *worker)

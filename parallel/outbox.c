@@ -53,7 +53,7 @@ bool outbox_open(struct outbox *outbox, const struct space *space, const struct 
 
 bool outbox_has_sent(struct outbox *outbox, const struct candidate *candidate)
 {
-    size_t key_words = outbox->store->key_words;
+    size_t key_words = outbox->store->coding.key_words;
     size_t bytes = candidate->signature_bytes;
     size_t words = key_words + words_for(bytes);
     if (words >= outbox->slot_words) {
@@ -62,7 +62,8 @@ bool outbox_has_sent(struct outbox *outbox, const struct candidate *candidate)
     uint64_t *slot =
         outbox->sent + home_slot(candidate->hash, outbox->slot_count) * outbox->slot_words;
     if (slot[0] == 1 + bytes && same_key(slot + 1, candidate->words, key_words) &&
-        (outbox->store->order.compare(candidate->words + key_words, slot + 1 + key_words, bytes) &
+        (outbox->store->coding.order.compare(candidate->words + key_words, slot + 1 + key_words,
+                                             bytes) &
          RELATION_COVERED)) {
         return true;
     }
@@ -73,7 +74,7 @@ bool outbox_has_sent(struct outbox *outbox, const struct candidate *candidate)
 
 bool outbox_start(struct outbox *outbox, struct message *message, const struct candidate *candidate)
 {
-    size_t needed = 1 + record_words(outbox->store->key_words, candidate->signature_bytes);
+    size_t needed = 1 + record_words(outbox->store->coding.key_words, candidate->signature_bytes);
     size_t capacity = larger(outbox->message_words, arena_round(needed));
     uint64_t *words = arena_allocate(outbox->arena, capacity);
     if (!words) {

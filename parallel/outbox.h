@@ -29,7 +29,8 @@ bool outbox_has_sent(struct outbox *outbox, const struct candidate *candidate);
 static inline bool outbox_has_room(const struct outbox *outbox, const struct message *message,
                                    const struct candidate *candidate)
 {
-    return message->length + record_words(outbox->store->key_words, candidate->signature_bytes) <=
+    return message->length +
+               record_words(outbox->store->coding.key_words, candidate->signature_bytes) <=
            message->capacity;
 }
 

@@ -9,12 +9,15 @@ static state_id fetch(struct search *search, state_id state)
     unsigned owner = (unsigned)(state >> REFERENCE_BITS);
     size_t key_words = search->space.key_words;
     uint64_t *words = search->scratch->words;
-    struct state_details details = {0};
+    struct {
+        uint64_t parent, signature_bytes;
+    } details = {0};
     if (owner == search_rank(search)) {
-        details = store_details(&search->store, state & REFERENCE_MASK);
-        struct state_view view = store_view(&search->store, state & REFERENCE_MASK);
-        memcpy(words, view.key, 8 * key_words);
-        memcpy(words + key_words, view.signature, details.signature_bytes);
+        struct state_view view = store_view(&search->store, state & REFERENCE_MASK, words);
+        details.parent = store_parent(&search->store, state & REFERENCE_MASK);
+        details.signature_bytes = view.signature.size;
+        memmove(words, view.key, 8 * key_words);
+        memmove(words + key_words, view.signature.bytes, view.signature.size);
     }
     struct transport *transport = search->settings.transport;
     if (transport) {

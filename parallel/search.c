@@ -43,9 +43,9 @@ static bool open_lasting_parts(struct search *search)
     if (!open_region(search)) {
         return false;
     }
-    search->store.key_words = search->space.key_words;
-    search->store.order = *search->space.order;
-    search->store.table.base = search->region.base;
+    const struct transport *transport = search->settings.transport;
+    store_init(&search->store, &search->space, search->region.base,
+               transport ? transport->size : 1);
     search->goals.count = search->space.goal_count;
     search->goals.required = search->goals.count - search->space.optional_goals;
     atomic_init(&search->goals.open_count, search->goals.count);
@@ -229,7 +229,12 @@ const struct search_result *search_result(const struct search *search)
 void search_each_signature(const struct search *search, const uint64_t *key,
                            void (*visit)(void *context, const void *signature), void *context)
 {
-    store_each_signature(&search->store, key, visit, context);
+    const struct space *space = &search->space;
+    void *room = space->columns.column_bytes
+                     ? search_allocate(space->max_signature_bytes + SIGNATURE_SLACK)
+                     : NULL;
+    store_each_signature(&search->store, key, room, visit, context);
+    free(room);
 }
 
 void search_free(struct search *search)

@@ -25,6 +25,16 @@ struct successor {
     uint64_t words[];
 };
 
+/* At least one. States are a few words long, which a call to memcpy would take longer over. */
+static inline void copy_words(uint64_t *restrict to, const uint64_t *restrict from, size_t count)
+{
+    to[0] = from[0];
+    for (size_t i = 1; i < count; i++) {
+        to[i] = from[i];
+        __asm__(""); /* or the compiler makes it one */
+    }
+}
+
 /* Where a space writes states, back to back. */
 struct batch {
     char *next;
@@ -64,10 +74,17 @@ static inline bool batch_discard(struct batch *batch)
  * on this thread has been cut short and the callback's result does not matter. */
 bool space_work_goes_on(void);
 
+/* The length of the columns that a key's signatures end in. It only helps to store them in less. */
+struct column_hint {
+    size_t (*column_bytes)(const void *context, const uint64_t *key); /* or NULL */
+    const void *context;
+};
+
 struct space {
     size_t key_words;
     size_t max_signature_bytes;
     const struct signature_order *order;
+    struct column_hint columns;
 
     /* Each thread gets its own worker, made on that thread. */
     void *shared;

@@ -3,16 +3,18 @@
  * The table holds one node for each key: a head word, the key and a signature. That is the key's
  * only state until another joins it; those are entries. Both start with a word that gives the kind:
  *
- *   KIND_SOLE    a node with no other state    parent | signature bytes | flags | kind
+ *   KIND_SOLE    a node with no other state    parent | code | flags | kind
  *   KIND_LISTED  a node that has had others    block | item count | flags | kind
  *   KIND_ENTRY                                 parent | flags | kind
+ *
+ * A code is a short way to write a signature's form (coding.h). In a node's head, it goes on in the
+ * top bits of the parent, which only the ranks of the largest jobs need.
  *
  * A block lists a key's states, oldest first. A listed node stays in the table for good;
  * a sole one gives its place to the state that covers it. */
 #pragma once
 
-#include "dbm/order.h"
-#include "parallel/region.h"
+#include "parallel/coding.h"
 #include "parallel/transport.h"
 
 enum {
@@ -25,11 +27,14 @@ enum {
     STATE_SKIPPED = 16, /* it has left the waiting list without being expanded */
     STATE_PINNED = 32,  /* a result names it */
     STATE_EXPANDED = 64,
-    FLAG_BITS = 7,
+    STATE_SHARED_KEY = 128,
+    FLAG_BITS = 8,
 
     PARENT_SHIFT = 64 - REFERENCE_BITS - RANK_BITS,
-    /* From this length on, a node's signature bytes are in the word before it. */
-    LONG_SIGNATURE = (1 << (PARENT_SHIFT - FLAG_BITS)) - 1,
+    LOW_CODE_BITS = PARENT_SHIFT - FLAG_BITS,
+    /* Codes below this are sizes, and those above it count the shared signatures. It says itself
+     * that the form is in the word before the head. */
+    LONG_SIGNATURE = 48,
 
     BLOCK_SHIFT = 64 - REFERENCE_BITS,
     MAX_ITEMS = (1 << (BLOCK_SHIFT - FLAG_BITS)) - 1,
@@ -44,14 +49,16 @@ struct node {
 
 struct entry {
     _Atomic uint64_t head;
-    uint64_t origin; /* signature bytes | node */
+    uint64_t origin; /* code | node */
     uint64_t signature[];
 };
+
+enum { ENTRY_WORDS = sizeof(struct entry) / 8, ENTRY_CODES = 1 << (64 - REFERENCE_BITS) };
 
 struct block {
     uint64_t sole_head;       /* what the node's head was at first */
     _Atomic uint32_t claimed; /* items that some thread has the right to write */
-    uint32_t capacity;
+    uint32_t capacity : 31, has_samples : 1;
     uint64_t items[]; /* state | summary */
 };
 
@@ -70,7 +77,36 @@ static inline size_t head_count(uint64_t head)
     return (head >> FLAG_BITS) & MAX_ITEMS;
 }
 
-static inline size_t entry_words(size_t signature_bytes)
+/* `codes` is the number of codes that there is room for. */
+static inline uint32_t code_of(uint32_t form, uint32_t codes)
 {
-    return words_for(sizeof(struct entry) + signature_bytes);
+    uint32_t shared = form - FORM_SHARED + LONG_SIGNATURE + 1;
+    return form < LONG_SIGNATURE                  ? form
+           : form & FORM_SHARED && shared < codes ? shared
+                                                  : LONG_SIGNATURE;
+}
+
+static inline uint32_t form_of(uint32_t code, const uint64_t *head)
+{
+    if (code > LONG_SIGNATURE) {
+        return code - LONG_SIGNATURE - 1 + FORM_SHARED;
+    }
+    return code < LONG_SIGNATURE ? code : (uint32_t)head[-1];
+}
+
+/* The words that a state has before its head. */
+static inline size_t code_prefix(uint32_t code)
+{
+    return code == LONG_SIGNATURE;
+}
+
+static inline uint32_t entry_code(const struct entry *entry)
+{
+    return (uint32_t)(entry->origin >> REFERENCE_BITS);
+}
+
+static inline struct string entry_signature(const struct coding *coding, const struct entry *entry)
+{
+    return coding_signature(coding, form_of(entry_code(entry), (const uint64_t *)entry),
+                            entry->signature);
 }

@@ -1,27 +1,38 @@
 #include "parallel/store.h"
 
 #include "parallel/antichain.h"
+#include "parallel/node.h"
 
-#include <string.h>
-
-static size_t node_prefix(size_t signature_bytes)
+void store_init(struct store *store, const struct space *space, uint64_t *base, unsigned ranks)
 {
-    return signature_bytes >= LONG_SIGNATURE;
+    store->table.base = base;
+    store->parent_bits = REFERENCE_BITS + (ranks > 1 ? 32 - (unsigned)__builtin_clz(ranks - 1) : 0);
+    coding_init(&store->coding, space, base);
 }
 
-static size_t node_words(const struct store *store, size_t signature_bytes)
+bool storer_open(struct storer *storer, struct store *store, struct heap *heap,
+                 const struct space *space)
 {
-    return node_prefix(signature_bytes) + 1 + store->key_words + words_for(signature_bytes);
+    size_t room_words = words_for(space->max_signature_bytes + SIGNATURE_SLACK);
+    *storer = (struct storer){
+        .store = store, .heap = heap, .room = arena_allocate(&heap->arena, room_words)};
+    return storer->room &&
+           coder_open(&storer->coder, &store->coding, heap, space->max_signature_bytes);
 }
 
-static struct node *node_at(const struct store *store, uint64_t node)
+static inline bool has_key(const struct store *store, uint64_t node,
+                           const struct candidate *candidate)
 {
-    return (struct node *)(store->table.base + node);
+    const uint64_t *kept = node_at(store, node)->words;
+    return state_head(store->table.base, node) & STATE_SHARED_KEY
+               ? coding_is_key(&store->coding, kept, candidate->words)
+               : same_key(kept, candidate->words, store->coding.key_words);
 }
 
-static bool has_key(const struct store *store, uint64_t node, const struct candidate *candidate)
+static struct piece node_piece(const struct store *store, uint64_t node, uint64_t head)
 {
-    return same_key(node_at(store, node)->words, candidate->words, store->key_words);
+    return piece_of(store->table.base + node, node_code(store, head),
+                    1 + kept_key_words(store, head));
 }
 
 /* The key's node, or 0. The probe is left at its slot. */
@@ -43,22 +54,28 @@ static enum claim put_node(struct storer *storer, struct candidate *candidate,
                            const struct probe *probe, uint64_t covered)
 {
     struct store *store = storer->store;
-    size_t bytes = candidate->signature_bytes;
-    size_t words = node_words(store, bytes);
-    uint64_t *piece = arena_allocate(&storer->heap->arena, words);
-    if (!piece) {
+    const uint32_t *parts = coder_share_key(&storer->coder, candidate->words, candidate->hash);
+    struct coded_signature signature = code_candidate(storer, candidate);
+    uint32_t code = code_of(signature.form, node_codes(store));
+    uint64_t head = sole_head(store, candidate->parent, code) | (parts ? STATE_SHARED_KEY : 0);
+    size_t key_words = kept_key_words(store, head);
+    uint64_t *start = start_state(storer->heap, signature, code, 1 + key_words);
+    if (!start) {
         return CLAIM_NO_MEMORY;
     }
-    piece[0] = bytes;
-    candidate->state = (uint64_t)(piece - store->table.base) + node_prefix(bytes);
+    candidate->state = (uint64_t)(start - store->table.base);
     struct node *node = node_at(store, candidate->state);
-    uint64_t length = node_prefix(bytes) ? LONG_SIGNATURE : bytes;
-    atomic_init(&node->head, candidate->parent << PARENT_SHIFT | length << FLAG_BITS | KIND_SOLE);
-    memcpy(node->words, candidate->words, 8 * (store->key_words + words_for(bytes)));
+    atomic_init(&node->head, head);
+    if (parts) {
+        memcpy(node->words, parts, 8 * key_words);
+    } else {
+        copy_words(node->words, candidate->words, key_words);
+    }
     enum claim claim =
         table_claim(&store->table, storer->heap, probe, candidate->hash, covered, candidate->state);
     if (claim != CLAIM_WON) {
-        arena_release(&storer->heap->arena, piece, words);
+        struct piece piece = node_piece(store, candidate->state, head);
+        arena_release(&storer->heap->arena, piece.start, piece.words);
     }
     return claim;
 }
@@ -89,10 +106,9 @@ static enum claim replace_node(struct storer *storer, struct candidate *candidat
 }
 
 /* A node that was expanded stays, and then a long key would be stored twice. */
-static bool is_worth_replacing(const struct store *store, const struct candidate *candidate)
+static bool is_worth_replacing(const struct store *store, uint64_t head)
 {
-    size_t listing_bytes = sizeof(struct block) + sizeof(uint64_t);
-    return store->key_words <= words_for(listing_bytes) + entry_words(candidate->signature_bytes);
+    return kept_key_words(store, head) <= words_for(sizeof(struct block)) + 2 + ENTRY_WORDS;
 }
 
 static enum claim join_node(struct storer *storer, struct candidate *candidate, uint64_t node)
@@ -102,14 +118,14 @@ static enum claim join_node(struct storer *storer, struct candidate *candidate, 
     if (head & KIND_LISTED) {
         return antichain_insert(storer, candidate, node, head, false);
     }
-    enum relation relation = store->order.compare(candidate->words + store->key_words,
-                                                  node_at(store, node)->words + store->key_words,
-                                                  candidate->signature_bytes);
+    enum relation relation =
+        coding_compare(&store->coding, candidate->words + store->coding.key_words,
+                       node_signature(store, node, head));
     if (relation & RELATION_COVERED) {
         return CLAIM_NEEDLESS;
     }
     bool covers = relation == RELATION_COVERS;
-    if ((head & STATE_COVERED) || (covers && is_worth_replacing(store, candidate))) {
+    if ((head & STATE_COVERED) || (covers && is_worth_replacing(store, head))) {
         return replace_node(storer, candidate, node, head);
     }
     return antichain_insert(storer, candidate, node, head, covers);
@@ -140,8 +156,7 @@ static void prefetch_nodes(const struct store *store, struct candidate *candidat
         candidate->state = probe_match(&probe, candidate->hash);
         const uint64_t *node = store->table.base + candidate->state;
         __builtin_prefetch(node);
-        __builtin_prefetch((const char *)(node + 1 + store->key_words) +
-                           candidate->signature_bytes);
+        __builtin_prefetch(node + 2);
     }
 }
 
@@ -175,43 +190,62 @@ void store_let_go(struct storer *storer, uint64_t state, uint64_t flag)
     if (!(head & STATE_UNLINKED) || !(head & STATE_SKIPPED) || (head & STATE_PINNED)) {
         return;
     }
-    size_t bytes = store_details(store, state).signature_bytes;
-    if (head & KIND_ENTRY) {
-        epoch_retire(storer->heap, start, entry_words(bytes));
-    } else {
-        epoch_retire(storer->heap, start - node_prefix(bytes), node_words(store, bytes));
-    }
+    struct piece piece = head & KIND_ENTRY
+                             ? piece_of(start, entry_code((const struct entry *)start), ENTRY_WORDS)
+                             : node_piece(store, state, head);
+    epoch_retire(storer->heap, piece.start, piece.words);
 }
 
-struct state_details store_details(const struct store *store, uint64_t state)
+struct state_view store_view(const struct store *store, uint64_t state, uint64_t *room)
 {
-    uint64_t *base = store->table.base;
-    uint64_t head = state_head(base, state);
+    const struct coding *coding = &store->coding;
+    uint64_t head = state_head(store->table.base, state);
+    uint64_t node = state;
+    struct string kept;
     if (head & KIND_ENTRY) {
-        const struct entry *entry = (const struct entry *)(base + state);
-        return (struct state_details){head >> PARENT_SHIFT, entry->origin >> REFERENCE_BITS};
+        const struct entry *entry = (const struct entry *)(store->table.base + state);
+        kept = entry_signature(coding, entry);
+        node = entry->origin & REFERENCE_MASK;
+        head = state_head(store->table.base, node);
+    } else {
+        kept = node_signature(store, node, head);
     }
-    if (head & KIND_LISTED) {
-        head = head_block(base, head)->sole_head;
+    const uint64_t *key = node_at(store, node)->words;
+    if (head & STATE_SHARED_KEY) {
+        coding_restore_key(coding, key, room);
+        key = room;
     }
-    uint64_t length = (head >> FLAG_BITS) & LONG_SIGNATURE;
-    return (struct state_details){head >> PARENT_SHIFT,
-                                  length == LONG_SIGNATURE ? (uint32_t)base[state - 1] : length};
+    return (struct state_view){key, coding_plain(coding, kept, room + coding->key_words)};
 }
 
-void store_each_signature(const struct store *store, const uint64_t *key,
+uint64_t store_parent(const struct store *store, uint64_t state)
+{
+    uint64_t head = first_head(store, state_head(store->table.base, state));
+    return (head >> PARENT_SHIFT) % (UINT64_C(1) << store->parent_bits);
+}
+
+static const void *plain_signature(const struct store *store, uint64_t state, void *room)
+{
+    uint64_t head = state_head(store->table.base, state);
+    const struct entry *entry = (const struct entry *)(store->table.base + state);
+    struct string kept = head & KIND_ENTRY ? entry_signature(&store->coding, entry)
+                                           : node_signature(store, state, head);
+    return coding_plain(&store->coding, kept, room).bytes;
+}
+
+void store_each_signature(const struct store *store, const uint64_t *key, void *room,
                           void (*visit)(void *context, const void *signature), void *context)
 {
     struct probe probe;
-    uint64_t node = find_node(
-        store, &(struct candidate){.words = key, .hash = hash_key(key, store->key_words)}, &probe);
+    struct candidate sought = {.words = key, .hash = hash_key(key, store->coding.key_words)};
+    uint64_t node = find_node(store, &sought, &probe);
     uint64_t head = node ? state_head(store->table.base, node) : KIND_LISTED;
     if (!(head & KIND_LISTED)) {
-        visit(context, store_view(store, node).signature);
+        visit(context, plain_signature(store, node, room));
         return;
     }
     const struct block *block = head_block(store->table.base, head);
     for (size_t i = 0; i < head_count(head); i++) {
-        visit(context, store_view(store, block->items[i] >> SUMMARY_BITS).signature);
+        visit(context, plain_signature(store, block->items[i] >> SUMMARY_BITS, room));
     }
 }

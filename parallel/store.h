@@ -5,19 +5,18 @@
 #include "parallel/state.h"
 #include "parallel/table.h"
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
 struct store {
-    size_t key_words;
-    struct signature_order order;
     struct table table;
+    unsigned parent_bits; /* those that a state_id can have in this job */
+    struct coding coding;
 };
 
 /* One thread's access to a store. */
 struct storer {
     struct store *store;
     struct heap *heap;
+    struct coder coder;
+    uint64_t *room;         /* for a signature of the key that is being looked at */
     uint64_t keys, stored;  /* this thread's part, modulo 2^64 */
     uint64_t covered_heads; /* of the states that the current candidate covers, or-ed together */
     bool out_of_memory;
@@ -36,59 +35,29 @@ struct candidate {
     uint64_t state;
 };
 
-/* Up to here a multiplication for each word takes half the instructions of XXH3. */
-enum { SHORT_KEY_WORDS = 3 };
-
-static inline uint64_t fold_product(uint64_t first, uint64_t second)
-{
-    __uint128_t product = (__uint128_t)first * second;
-    return (uint64_t)product ^ (uint64_t)(product >> 64);
-}
-
-static inline uint64_t hash_key(const uint64_t *key, size_t key_words)
-{
-    if (key_words > SHORT_KEY_WORDS) {
-        return XXH3_64bits(key, 8 * key_words);
-    }
-    /* The constants are the fractions of pi, the golden ratio and e. */
-    uint64_t hash = 0x243f6a8885a308d3U;
-    for (size_t i = 0; i < key_words; i++) {
-        hash = fold_product(hash ^ key[i], 0x9e3779b97f4a7c15U);
-    }
-    return fold_product(hash, 0xb7e151628aed2a6bU);
-}
-
-static inline bool same_key(const uint64_t *first, const uint64_t *second, size_t key_words)
-{
-    for (size_t i = 0; i < key_words; i++) {
-        if (first[i] != second[i]) {
-            return false;
-        }
-    }
-    return true;
-}
+/* For a store of all zeros. */
+void store_init(struct store *store, const struct space *space, uint64_t *base, unsigned ranks);
+/* False if there is no memory. */
+bool storer_open(struct storer *storer, struct store *store, struct heap *heap,
+                 const struct space *space);
 
 /* Stores those candidates that nothing covers, moves them to the front and returns their number.
  * If it sets `out_of_memory`, others have been lost. Call table_prefetch for each beforehand. */
 size_t store_insert(struct storer *storer, struct candidate *candidates, size_t count);
 
+/* A state in its plain form. */
 struct state_view {
     const uint64_t *key;
-    const void *signature;
-    bool is_covered;
+    struct string signature;
 };
 
-static inline struct state_view store_view(const struct store *store, uint64_t state)
+/* `room` is for the words of any successor, and SIGNATURE_SLACK more. The view may point to it. */
+struct state_view store_view(const struct store *store, uint64_t state, uint64_t *room);
+uint64_t store_parent(const struct store *store, uint64_t state);
+
+static inline bool store_is_covered(const struct store *store, uint64_t state)
 {
-    const uint64_t *base = store->table.base;
-    uint64_t head = state_head(base, state);
-    if (head & KIND_ENTRY) {
-        const struct entry *entry = (const struct entry *)(base + state);
-        const struct node *node = (const struct node *)(base + (entry->origin & REFERENCE_MASK));
-        return (struct state_view){node->words, entry->signature, head & STATE_COVERED};
-    }
-    const struct node *node = (const struct node *)(base + state);
-    return (struct state_view){node->words, node->words + store->key_words, head & STATE_COVERED};
+    return state_head(store->table.base, state) & STATE_COVERED;
 }
 
 /* Sets flags of a state, and returns its head from before. */
@@ -117,13 +86,6 @@ static inline void store_cover(struct storer *storer, uint64_t state)
 /* Gives a covered state STATE_UNLINKED or STATE_SKIPPED, and frees it if it had the other. */
 void store_let_go(struct storer *storer, uint64_t state, uint64_t flag);
 
-struct state_details {
-    uint64_t parent;
-    uint64_t signature_bytes;
-};
-
-struct state_details store_details(const struct store *store, uint64_t state);
-
-/* Only while nothing is being stored. */
-void store_each_signature(const struct store *store, const uint64_t *key,
+/* Only while nothing is being stored. `room` is for a signature that was packed. */
+void store_each_signature(const struct store *store, const uint64_t *key, void *room,
                           void (*visit)(void *context, const void *signature), void *context);

@@ -6,13 +6,14 @@
  * of its keys, of about this size, so that threads seldom meet on the counter. */
 enum { SAMPLE_SIZE = 1024, FIRST_CAPACITY = 16 };
 
+/* The arrays that a shard outgrows add up to its size, which is about what new states can reuse. */
 static size_t next_capacity(size_t capacity, size_t shard)
 {
     if (!capacity) {
         /* Staggered, so that shards grow at different times and the mean load stays even. */
-        return FIRST_CAPACITY + shard % (FIRST_CAPACITY / 2);
+        return FIRST_CAPACITY + shard % FIRST_CAPACITY;
     }
-    size_t next = capacity + capacity / 2;
+    size_t next = 2 * capacity;
     return next < TAG_MASK ? next : TAG_MASK;
 }
 

@@ -113,7 +113,7 @@ static void route(struct worker *worker)
     const struct store *store = &worker->search->store;
     const struct transport *transport =
         search_is_on_one_rank(worker->search) ? NULL : worker->search->settings.transport;
-    size_t key_words = store->key_words;
+    size_t key_words = store->coding.key_words;
     for (char *next = worker->unrouted; next < worker->batch.next;) {
         const struct successor *successor = (const struct successor *)next;
         next += successor_bytes(successor, key_words);
@@ -182,16 +182,16 @@ void worker_seed(struct worker *worker)
 void worker_expand(struct worker *worker, uint64_t state)
 {
     struct search *search = worker->search;
-    struct state_view view = store_view(&search->store, state);
     worker->waiting_count--;
-    if (view.is_covered) {
+    if (store_is_covered(&search->store, state)) {
         store_let_go(&worker->storer, state, STATE_SKIPPED);
         return;
     }
     worker->parent = state_id_of(search_rank(search), state);
     worker->explored++;
     store_mark(&worker->storer, state, STATE_EXPANDED);
-    if (!search->space.expand(worker->generator, view.key, view.signature, &worker->batch)) {
+    struct state_view view = store_view(&search->store, state, worker->source);
+    if (!search->space.expand(worker->generator, view.key, view.signature.bytes, &worker->batch)) {
         report_fault(worker);
     }
     route(worker);
@@ -310,9 +310,10 @@ static bool open_buffers(struct worker *worker)
     size_t largest = words_for(sizeof(struct successor)) + space->key_words +
                      words_for(space->max_signature_bytes + SIGNATURE_SLACK);
     worker->buffer = arena_allocate(arena, words_for(BATCH_BYTES) + largest);
+    worker->source = arena_allocate(arena, largest);
     worker->open_goals = arena_allocate(arena, space->goal_count / 64 + 1);
     worker->reached = arena_allocate(arena, space->goal_count / 2 + 1);
-    if (!worker->buffer || !worker->open_goals || !worker->reached) {
+    if (!worker->buffer || !worker->source || !worker->open_goals || !worker->reached) {
         return false;
     }
     worker->unrouted = worker->buffer;
@@ -337,14 +338,14 @@ struct worker *worker_open(struct search *search, unsigned thread)
     worker->now = search->start;
     worker->next_progress = search->start + search->settings.progress_interval;
     worker->heap.arena.region = &search->region;
-    worker->storer = (struct storer){.store = &search->store, .heap = &worker->heap};
     worker->waiting.shared = search->waiting;
     worker->waiting.heap = &worker->heap;
     worker->waiting.order = search->settings.order;
     worker->waiting.is_fair = search->space.goal_count > 0;
     const uint64_t seed[] = {search->settings.seed, search_rank(search), thread};
     worker->waiting.random = hash_key(seed, sizeof seed / sizeof *seed);
-    if (!open_buffers(worker)) {
+    if (!storer_open(&worker->storer, &search->store, &worker->heap, &search->space) ||
+        !open_buffers(worker)) {
         return NULL;
     }
     worker->generator = search->space.open(search->space.shared);

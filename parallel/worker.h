@@ -12,6 +12,7 @@ struct worker {
     char *buffer;
     char *unrouted; /* the first successor in the batch that has not been looked at */
     state_id parent;
+    uint64_t *source; /* room for the state that is being expanded */
     struct candidate pending[GROUP_SIZE];
     size_t pending_count;
 

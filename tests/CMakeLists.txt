@@ -25,7 +25,7 @@ endfunction()
 foliot_tests(dbm foliot_dbm)
 target_link_options(dbm.faults PRIVATE LINKER:--wrap=aligned_alloc)
 
-foliot_tests(parallel foliot_parallel)
+foliot_tests(parallel foliot_parallel dbm_support)
 if(FOLIOT_SANITIZE)
   target_compile_definitions(parallel.machine PRIVATE SANITIZED)
 endif()

@@ -75,6 +75,7 @@ void outline_space_init(struct outline_space *outlines, const struct system *sys
     timed_space_init(&outlines->timed, system, NULL, 0, simd);
     struct space *space = &outlines->space;
     *space = outlines->timed.space;
+    space->columns = (struct column_hint){0};
     space->open = open_worker;
     space->close = close_worker;
     space->initial = initial;

@@ -1,5 +1,4 @@
 #include "core/semantics/build.h"
-#include "parallel/space.h"
 
 static void gather_subjects(struct system *system, const struct limits *limits)
 {
@@ -93,6 +92,16 @@ size_t system_max_signature_bytes(const struct system *system)
 {
     size_t clock_count = system->network->clock_count;
     return system_tag_bytes(system) + clock_count * clock_count * system->lane_bytes;
+}
+
+size_t system_column_bytes(const void *system, const uint64_t *key)
+{
+    const struct system *self = system;
+    size_t rows = 1;
+    for (size_t clock = 1; clock < self->network->clock_count; clock++) {
+        rows += subject_limits(&self->subjects[clock], key).lower != NO_LIMIT;
+    }
+    return rows * self->lane_bytes;
 }
 
 size_t system_successor_room(const struct system *system)

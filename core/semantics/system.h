@@ -3,6 +3,7 @@
 
 #include "core/model/grouping.h"
 #include "core/semantics/limits.h"
+#include "parallel/space.h"
 
 #include <string.h>
 
@@ -140,18 +141,10 @@ static inline size_t system_tag_bytes(const struct system *system)
 }
 
 size_t system_max_signature_bytes(const struct system *system);
+/* For a column_hint whose context is the system. */
+size_t system_column_bytes(const void *system, const uint64_t *key);
 /* The bytes in which an expander can write any one successor. */
 size_t system_successor_room(const struct system *system);
-
-/* At least one. States are a few words long, which a call to memcpy would take longer over. */
-static inline void copy_words(uint64_t *restrict to, const uint64_t *restrict from, size_t count)
-{
-    to[0] = from[0];
-    for (size_t i = 1; i < count; i++) {
-        to[i] = from[i];
-        __asm__(""); /* or the compiler makes it one */
-    }
-}
 
 /* Puts a stored state's key and tag together, as code expects them. */
 static inline void system_state_words(const struct system *system, const uint64_t *key,

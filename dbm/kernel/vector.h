@@ -29,6 +29,7 @@ enum { LANES = VECTOR_BYTES / LANE_BYTES };
 
 typedef lane vec __attribute__((vector_size(VECTOR_BYTES)));
 typedef unsigned_lane unsigned_vec __attribute__((vector_size(VECTOR_BYTES)));
+typedef uint64_t word_vec __attribute__((vector_size(VECTOR_BYTES)));
 typedef vec unaligned_vec __attribute__((aligned(1), may_alias));
 
 /* Bytes are shuffled within blocks of 16, which every instruction set can do. */
@@ -126,10 +127,19 @@ INLINE vec vec_min_unsigned(vec a, vec b)
 INLINE uint64_t vec_byte_mask(vec mask)
 {
     _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "keys and lanes are little-endian");
-    typedef uint64_t words __attribute__((vector_size(VECTOR_BYTES)));
     /* Each byte keeps a bit of its own, and the product sums them in the top byte. */
-    words bits = ((words)mask & 0x8040201008040201U) * 0x0101010101010101U >> 56;
+    word_vec bits = ((word_vec)mask & 0x8040201008040201U) * 0x0101010101010101U >> 56;
     return bits[0] | bits[1] << 8;
+}
+
+INLINE uint64_t vec_word_mask(vec mask)
+{
+    return (((word_vec)mask)[0] & 1) | (((word_vec)mask)[1] & 2);
+}
+
+INLINE bool block_is_zero(block value)
+{
+    return !(((word_vec)value)[0] | ((word_vec)value)[1]);
 }
 
 INLINE vec vec_shuffle_blocks(vec value, vec indices)
@@ -151,6 +161,22 @@ INLINE uint64_t vec_byte_mask(vec mask)
 #else
     return (uint32_t)NATIVE(movemask_epi8)((native_vec)mask);
 #endif
+}
+
+/* Likewise, a bit for each 64-bit word. */
+INLINE uint64_t vec_word_mask(vec mask)
+{
+#if VECTOR_BYTES == 64
+    return NATIVE(test_epi64_mask)((native_vec)mask, (native_vec)mask);
+#else
+    typedef double doubles __attribute__((vector_size(VECTOR_BYTES)));
+    return (uint32_t)NATIVE(movemask_pd)((doubles)mask);
+#endif
+}
+
+INLINE bool block_is_zero(block value)
+{
+    return _mm_testz_si128((__m128i)value, (__m128i)value);
 }
 
 /* Each byte of `indices`, below 16, picks a byte of the same block of `value`. */
@@ -198,6 +224,18 @@ INLINE block vec_block(vec value, int index)
         block blocks[BLOCKS];
     } parts = {value};
     return parts.blocks[index];
+}
+
+/* The bits that are set in some word. */
+INLINE uint64_t vec_word_union(word_vec words)
+{
+    typedef uint64_t word_pair __attribute__((vector_size(BLOCK_BYTES)));
+    word_pair pair = {0};
+#pragma GCC unroll 4
+    for (int i = 0; i < BLOCKS; i++) {
+        pair |= (word_pair){words[2 * i], words[2 * i + 1]};
+    }
+    return pair[0] | pair[1];
 }
 
 /* For loads that run past their data into bytes whose values are then ignored. */

@@ -122,6 +122,8 @@ static void few_keys_hold_thousands_of_signatures(void **state)
 {
     (void)state;
     exhaust(&(struct torus){.side = 2, .axes = 1, .lanes = 8, .tokens = 7}, &spread);
+    /* The summaries tell these apart badly. */
+    exhaust(&(struct torus){.side = 2, .axes = 1, .lanes = 2, .tokens = 120}, &spread);
 }
 
 static void a_chain_of_covers_leaves_its_last(void **state)
@@ -136,7 +138,7 @@ static void a_chain_of_covers_leaves_its_last(void **state)
 static void long_keys_and_signatures_are_kept_whole(void **state)
 {
     (void)state;
-    static const size_t paddings[] = {59, LONG_SIGNATURE - 3, LONG_SIGNATURE - 2, LONG_RECORD - 3,
+    static const size_t paddings[] = {30, LONG_SIGNATURE - 3, LONG_SIGNATURE - 2, LONG_RECORD - 3,
                                       LONG_RECORD - 2};
     for (size_t i = 0; i < sizeof paddings / sizeof *paddings; i++) {
         struct torus torus = {.side = 4, .axes = 2, .lanes = 2, .tokens = 2, .key_padding = 48};

@@ -139,11 +139,18 @@ static void close_worker(void *worker)
     atomic_fetch_sub_explicit(&torus->open_workers, 1, memory_order_relaxed);
 }
 
+static size_t column_bytes(const void *context, const uint64_t *key)
+{
+    (void)context;
+    return 40 + key[0] % 3;
+}
+
 struct space torus_space(struct torus *torus)
 {
     return (struct space){.key_words = key_words(torus),
                           .max_signature_bytes = torus->lanes + torus->signature_padding,
                           .order = signature_order(simd_best(), 1),
+                          .columns = {column_bytes},
                           .shared = torus,
                           .open = open_worker,
                           .close = close_worker,

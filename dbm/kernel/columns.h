@@ -1,0 +1,137 @@
+/* columns.h: the packed form of a signature, as part of the text of order.c.
+ *
+ * Clocks that were reset together, or a fixed time apart, have columns that differ by a constant.
+ * A column is therefore kept as an offset and the number of a pattern, and each pattern once:
+ *
+ *   header, the bytes before the first column, offsets, pattern numbers, patterns */
+#pragma once
+
+#include "dbm/kernel/compare.h"
+
+#include <string.h>
+
+enum { MOST_PATTERNS = UINT8_MAX + 1 };
+
+struct packed_header {
+    uint16_t column_bytes, column_count, lead_bytes;
+};
+
+struct packed {
+    size_t column_bytes, column_count, lead_bytes;
+    char *lead;
+    unaligned_lane *offsets;
+    uint8_t *numbers;
+    char *patterns;
+};
+
+INLINE struct packed packed_parts(const void *bytes)
+{
+    struct packed_header header;
+    memcpy(&header, bytes, sizeof header);
+    char *lead = (char *)bytes + sizeof header;
+    char *offsets = lead + header.lead_bytes;
+    char *numbers = offsets + (size_t)LANE_BYTES * header.column_count;
+    return (struct packed){header.column_bytes,
+                           header.column_count,
+                           header.lead_bytes,
+                           lead,
+                           (unaligned_lane *)offsets,
+                           (uint8_t *)numbers,
+                           numbers + header.column_count};
+}
+
+INLINE const char *pattern_of(const struct packed *packed, size_t column)
+{
+    return packed->patterns + packed->numbers[column] * packed->column_bytes;
+}
+
+/* Writes whole vectors. */
+INLINE void copy_shifted(char *to, const char *from, size_t bytes, vec offset)
+{
+    for (size_t at = 0; at < bytes; at += VECTOR_BYTES) {
+        *(unaligned_vec *)(to + at) = vec_add(vec_load_beyond(from + at), offset);
+    }
+}
+
+INLINE bool has_pattern(const char *column, const char *pattern, size_t bytes, vec offset)
+{
+    for (size_t at = 0; at < bytes; at += VECTOR_BYTES) {
+        vec expected = vec_add(vec_load_beyond(pattern + at), offset);
+        if (vec_byte_mask((vec)(vec_load_beyond(column + at) != expected)) &
+            first_bits(bytes - at)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* The newest pattern that fits, or `count` if none does. */
+INLINE size_t find_pattern(const struct packed *packed, size_t count, const char *column,
+                           vec offset)
+{
+    for (size_t number = count; number-- > 0;) {
+        if (has_pattern(column, packed->patterns + number * packed->column_bytes,
+                        packed->column_bytes, offset)) {
+            return number;
+        }
+    }
+    return count;
+}
+
+static size_t pack_columns(const void *signature, size_t bytes, size_t column_bytes, size_t most,
+                           void *out)
+{
+    size_t column_count = bytes / column_bytes;
+    struct packed_header header = {(uint16_t)column_bytes, (uint16_t)column_count,
+                                   (uint16_t)(bytes % column_bytes)};
+    size_t size = sizeof header + header.lead_bytes + (LANE_BYTES + 1) * column_count;
+    if (column_bytes > UINT16_MAX || column_count > UINT16_MAX || size > most) {
+        return 0;
+    }
+    struct packed packed = packed_parts(memcpy(out, &header, sizeof header));
+    memcpy(packed.lead, signature, packed.lead_bytes);
+    const char *column = (const char *)signature + packed.lead_bytes;
+    size_t count = 0;
+    for (size_t x = 0; x < column_count; x++, column += column_bytes) {
+        lane offset = packed.offsets[x] = (lane)(*(const unaligned_lane *)column & ~1);
+        size_t number = find_pattern(&packed, count, column, vec_splat(offset));
+        if (number == count) {
+            if (++count > MOST_PATTERNS || size + column_bytes > most) {
+                return 0;
+            }
+            copy_shifted((char *)out + size, column, column_bytes,
+                         vec_splat((lane)(0 - (unsigned_lane)offset)));
+            size += column_bytes;
+        }
+        packed.numbers[x] = (uint8_t)number;
+    }
+    return size;
+}
+
+static size_t unpack_columns(const void *bytes, void *out)
+{
+    struct packed packed = packed_parts(bytes);
+    copy_shifted(out, packed.lead, packed.lead_bytes, vec_splat(0));
+    char *column = (char *)out + packed.lead_bytes;
+    for (size_t x = 0; x < packed.column_count; x++, column += packed.column_bytes) {
+        copy_shifted(column, pattern_of(&packed, x), packed.column_bytes,
+                     vec_splat(packed.offsets[x]));
+    }
+    return (size_t)(column - (char *)out);
+}
+
+static enum relation compare_packed(const void *first, const void *second)
+{
+    struct packed packed = packed_parts(second);
+    struct differences found = {0};
+    if (packed.lead_bytes) {
+        note_differences(&found, first, packed.lead, packed.lead_bytes, vec_splat(0));
+    }
+    const char *column = (const char *)first + packed.lead_bytes;
+    for (size_t x = 0; x < packed.column_count && !are_unrelated(found);
+         x++, column += packed.column_bytes) {
+        note_differences(&found, column, pattern_of(&packed, x), packed.column_bytes,
+                         vec_splat(packed.offsets[x]));
+    }
+    return relation_from(found);
+}

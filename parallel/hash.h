@@ -1,0 +1,39 @@
+/* hash.h: hashing and comparing keys. A hash is the same on every rank. */
+#pragma once
+
+#include <stdbool.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+/* Up to here a multiplication for each word takes half the instructions of XXH3. */
+enum { SHORT_KEY_WORDS = 3 };
+
+static inline uint64_t fold_product(uint64_t first, uint64_t second)
+{
+    __uint128_t product = (__uint128_t)first * second;
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
+static inline uint64_t hash_key(const uint64_t *key, size_t key_words)
+{
+    if (key_words > SHORT_KEY_WORDS) {
+        return XXH3_64bits(key, 8 * key_words);
+    }
+    /* The constants are the fractions of pi, the golden ratio and e. */
+    uint64_t hash = 0x243f6a8885a308d3U;
+    for (size_t i = 0; i < key_words; i++) {
+        hash = fold_product(hash ^ key[i], 0x9e3779b97f4a7c15U);
+    }
+    return fold_product(hash, 0xb7e151628aed2a6bU);
+}
+
+static inline bool same_key(const uint64_t *first, const uint64_t *second, size_t key_words)
+{
+    for (size_t i = 0; i < key_words; i++) {
+        if (first[i] != second[i]) {
+            return false;
+        }
+    }
+    return true;
+}
