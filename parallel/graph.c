@@ -108,8 +108,8 @@ static bool admit_vertices(struct worker *worker, struct candidate *candidates, 
         table_prefetch(&vertices->table, candidate->hash);
     }
     for (const struct candidate *candidate = candidates; candidate < end; candidate++) {
-        struct probe probe = table_probe(&vertices->table, candidate->hash);
-        const char *guess = (char *)(vertices->table.base + probe_match(&probe, candidate->hash));
+        const char *guess =
+            (char *)(vertices->table.base + table_guess(&vertices->table, candidate->hash));
         __builtin_prefetch(guess + offsetof(struct vertex, links));
         __builtin_prefetch(guess + sizeof(struct vertex) + 8 * vertices->key_words +
                            candidate->signature_bytes - 1);

@@ -1,4 +1,5 @@
-/* hash.h: hashing and comparing keys. A hash is the same on every rank. */
+/* hash.h: hashing and comparing keys, which have at least one word. A hash is the same on every
+ * rank. */
 #pragma once
 
 #include <stdbool.h>
@@ -21,8 +22,8 @@ static inline uint64_t hash_key(const uint64_t *key, size_t key_words)
         return XXH3_64bits(key, 8 * key_words);
     }
     /* The constants are the fractions of pi, the golden ratio and e. */
-    uint64_t hash = 0x243f6a8885a308d3U;
-    for (size_t i = 0; i < key_words; i++) {
+    uint64_t hash = fold_product(key[0] ^ 0x243f6a8885a308d3U, 0x9e3779b97f4a7c15U);
+    for (size_t i = 1; i < key_words; i++) {
         hash = fold_product(hash ^ key[i], 0x9e3779b97f4a7c15U);
     }
     return fold_product(hash, 0xb7e151628aed2a6bU);
@@ -30,10 +31,9 @@ static inline uint64_t hash_key(const uint64_t *key, size_t key_words)
 
 static inline bool same_key(const uint64_t *first, const uint64_t *second, size_t key_words)
 {
-    for (size_t i = 0; i < key_words; i++) {
-        if (first[i] != second[i]) {
-            return false;
-        }
+    uint64_t differences = first[0] ^ second[0];
+    for (size_t i = 1; i < key_words; i++) {
+        differences |= first[i] ^ second[i];
     }
-    return true;
+    return differences == 0;
 }

@@ -1,7 +1,7 @@
 /* region.h: the memory of one search: a reserved range of addresses, committed as it fills.
  *
- * Sizes are in 8-byte words. A reference is a word's offset in the region; word 0 always holds 0
- * and is never handed out. SIGNATURE_SLACK bytes after anything handed out are readable. */
+ * Sizes are in 8-byte words. A reference is a word's offset in the region; the first cache line
+ * always holds zeros. SIGNATURE_SLACK bytes after anything handed out are readable. */
 #pragma once
 
 #include <stdatomic.h>

@@ -81,7 +81,7 @@ struct column_hint {
 };
 
 struct space {
-    size_t key_words;
+    size_t key_words; /* at least 1 */
     size_t max_signature_bytes;
     const struct signature_order *order;
     struct column_hint columns;

@@ -152,8 +152,7 @@ static enum claim insert(struct storer *storer, struct candidate *candidate)
 static void prefetch_nodes(const struct store *store, struct candidate *candidates, size_t count)
 {
     for (struct candidate *candidate = candidates; candidate < candidates + count; candidate++) {
-        struct probe probe = table_probe(&store->table, candidate->hash);
-        candidate->state = probe_match(&probe, candidate->hash);
+        candidate->state = table_guess(&store->table, candidate->hash);
         const uint64_t *node = store->table.base + candidate->state;
         __builtin_prefetch(node);
         __builtin_prefetch(node + 2);

@@ -61,6 +61,23 @@ static inline void table_prefetch(const struct table *table, uint64_t hash)
     __builtin_prefetch(&probe.slots[probe.index] + CACHE_LINE / 8); /* a run is often that long */
 }
 
+/* The reference in one of the first slots of the run that has this hash's tag, or 0. It takes no
+ * branch, since none could be predicted. */
+static inline uint64_t table_guess(const struct table *table, uint64_t hash)
+{
+    enum { SLOTS = 4 };
+    struct probe probe = table_probe(table, hash);
+    size_t last_start = shard_capacity(probe.shard) - SLOTS; /* an empty shard is the first zeros */
+    _Atomic uint64_t *slots = probe.slots + (probe.index < last_start ? probe.index : last_start);
+    uint64_t guess = 0;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < SLOTS; i++) {
+        uint64_t slot = atomic_load_explicit(&slots[i], memory_order_acquire);
+        guess ^= (guess ^ slot) & -(uint64_t)(((slot ^ hash) & TAG_MASK) == 0);
+    }
+    return guess >> SLOT_SHIFT;
+}
+
 /* False after the whole of a full shard. */
 static inline bool probe_step(struct probe *probe)
 {
