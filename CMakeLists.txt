@@ -12,6 +12,9 @@ set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_FLAGS_RELEASE "-O2 -g -DNDEBUG")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Where programs look for the MPI module.
+set(CMAKE_BUILD_RPATH $ORIGIN ${PROJECT_BINARY_DIR})
+set(CMAKE_INSTALL_RPATH $ORIGIN/../lib)
 
 add_compile_definitions(_GNU_SOURCE FOLIOT_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2)

@@ -34,9 +34,10 @@ int main(int argc, char **argv)
 {
     /* Before joining, which is slow under a launcher: an early SIGUSR1 would kill the rank. */
     struct session session = {.interrupt = interrupt_listen()};
-    session.cluster = cluster_join();
+    const char *why_not = NULL;
+    session.cluster = cluster_join(&why_not);
     if (!session.cluster) {
-        fputs("foliot: error: cannot start MPI with support for threads\n", stderr);
+        fprintf(stderr, "foliot: error: cannot start MPI: %s\n", why_not);
         return STATUS_ERROR;
     }
     session.console.is_open = cluster_rank(session.cluster) == 0;

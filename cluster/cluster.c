@@ -1,18 +1,20 @@
 #include "cluster/cluster.h"
 
-#include "cluster/mpi_transport.h"
+#include "cluster/job.h"
 #include "parallel/machine.h"
 #include "parallel/placement.h"
 
+#include <dlfcn.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
 struct cluster {
-    bool launched;
     unsigned local_ranks; /* on this machine */
     unsigned processors;  /* this rank's share */
-    struct mpi_transport network;
+    /* Both are NULL without a launcher. */
+    const struct job *job;
+    struct transport *transport;
 };
 
 static bool any_is_set(const char *const *names)
@@ -52,81 +54,81 @@ static cpu_set_t own_mask(void)
     return mask;
 }
 
-/* Divides the processors among the ranks of `machine` that have the same mask as this one. */
-static unsigned share_of_mask(MPI_Comm machine)
+/* Divides the processors among the ranks of this machine that have the same mask as this one. */
+static unsigned share_of_mask(const struct job *job)
 {
     cpu_set_t mask = own_mask();
     int first = 0;
     while (first < CPU_SETSIZE && !CPU_ISSET(first, &mask)) {
         first++;
     }
-    MPI_Comm sharers = MPI_COMM_NULL;
-    MPI_Comm_split(machine, first * CPU_SETSIZE + CPU_COUNT(&mask), 0, &sharers);
-    unsigned count = communicator_size(sharers);
-    unsigned index = communicator_rank(sharers);
-    MPI_Comm_free(&sharers);
-    return (machine_processors() + count - 1 - index) / count;
+    struct membership sharers = job->group_on_machine(first * CPU_SETSIZE + CPU_COUNT(&mask));
+    return (machine_processors() + sharers.count - 1 - sharers.index) / sharers.count;
 }
 
-static void share_machine(struct cluster *cluster)
+/* Returns why not, or NULL. */
+static const char *join_job(struct cluster *cluster)
 {
-    MPI_Comm machine = MPI_COMM_NULL;
-    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
-    cluster->local_ranks = communicator_size(machine);
-    if (bound_by_default()) {
-        placement_take_share(communicator_rank(machine), cluster->local_ranks);
+    /* Open MPI's own modules expect to find its names. */
+    void *module = dlopen(MPI_MODULE, RTLD_LAZY | RTLD_GLOBAL);
+    cluster->job = module ? dlsym(module, "foliot_job") : NULL;
+    if (!cluster->job) {
+        return dlerror();
     }
-    cluster->processors = share_of_mask(machine);
-    MPI_Comm_free(&machine);
+    cluster->transport = cluster->job->start();
+    if (!cluster->transport) {
+        return "it has no support for threads, or there are more than 16,384 ranks";
+    }
+    struct membership machine = cluster->job->group_on_machine(0);
+    cluster->local_ranks = machine.count;
+    if (bound_by_default()) {
+        placement_take_share(machine.index, machine.count);
+    }
+    cluster->processors = share_of_mask(cluster->job);
+    return NULL;
 }
 
-struct cluster *cluster_join(void)
+struct cluster *cluster_join(const char **why_not)
 {
     struct cluster *cluster = malloc(sizeof *cluster);
-    if (!cluster) {
-        return NULL;
+    *why_not = "there is no memory";
+    if (cluster) {
+        *cluster = (struct cluster){.local_ranks = 1, .processors = machine_processors()};
+        *why_not = any_is_set(cluster_launcher_variables) ? join_job(cluster) : NULL;
     }
-    *cluster =
-        (struct cluster){.launched = any_is_set(cluster_launcher_variables), .local_ranks = 1};
-    if (!cluster->launched) {
-        cluster->network.transport.size = 1;
-        cluster->processors = machine_processors();
-        return cluster;
-    }
-    int granted = MPI_THREAD_SINGLE;
-    MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &granted);
-    if (granted < MPI_THREAD_SERIALIZED || communicator_size(MPI_COMM_WORLD) > 1U << RANK_BITS) {
-        MPI_Finalize();
+    if (*why_not) {
         free(cluster);
         return NULL;
     }
-    mpi_transport_init(&cluster->network, MPI_COMM_WORLD);
-    share_machine(cluster);
     return cluster;
 }
 
 void cluster_leave(struct cluster *cluster)
 {
-    if (cluster->launched) {
-        MPI_Barrier(MPI_COMM_WORLD);
-        MPI_Finalize();
+    if (cluster->job) {
+        cluster->job->finish();
     }
     free(cluster);
 }
 
 unsigned cluster_rank(const struct cluster *cluster)
 {
-    return cluster->network.transport.rank;
+    return cluster->job ? cluster->transport->rank : 0;
 }
 
 unsigned cluster_size(const struct cluster *cluster)
 {
-    return cluster->network.transport.size;
+    return cluster->job ? cluster->transport->size : 1;
 }
 
 struct transport *cluster_transport(struct cluster *cluster)
 {
-    return cluster_size(cluster) > 1 ? &cluster->network.transport : NULL;
+    return cluster_size(cluster) > 1 ? cluster->transport : NULL;
+}
+
+struct post *cluster_open_post(struct cluster *cluster)
+{
+    return cluster_size(cluster) > 1 ? cluster->job->open_post() : NULL;
 }
 
 unsigned cluster_default_threads(const struct cluster *cluster)

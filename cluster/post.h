@@ -4,13 +4,11 @@
 
 #include <stddef.h>
 
-struct post;
-
-struct post *post_open(void);
-/* Waits until every letter from here has been taken. `post` may be NULL. */
-void post_close(struct post *post);
-
-/* Copies the bytes, of which there must be some, and does not wait. */
-void post_send(struct post *post, unsigned rank, const void *bytes, size_t size);
-/* A letter from any rank, to release with free; or NULL if none has come. */
-void *post_receive(struct post *post, size_t *size);
+struct post {
+    /* Copies the bytes, of which there must be some, and does not wait. */
+    void (*send)(struct post *self, unsigned rank, const void *bytes, size_t size);
+    /* A letter from any rank, to release with free; or NULL if none has come. */
+    void *(*receive)(struct post *self, size_t *size);
+    /* Waits until every letter from here has been taken. */
+    void (*close)(struct post *self);
+};

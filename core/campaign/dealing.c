@@ -27,7 +27,7 @@ static void send_letter(struct round *self, unsigned rank, enum letter_kind kind
 {
     g_autoptr(GVariant) letter =
         g_variant_ref_sink(g_variant_new("(yv)", kind, body ? body : g_variant_new("()")));
-    post_send(self->post, rank, g_variant_get_data(letter), g_variant_get_size(letter));
+    self->post->send(self->post, rank, g_variant_get_data(letter), g_variant_get_size(letter));
 }
 
 static void tell_others(struct round *self, enum letter_kind kind)
@@ -111,7 +111,7 @@ static void attend(struct round *self)
 {
     host_wait(self->host, self->post ? POSTAL_MILLISECONDS : ALONE_MILLISECONDS);
     size_t size = 0;
-    for (void *bytes; self->post && (bytes = post_receive(self->post, &size));) {
+    for (void *bytes; self->post && (bytes = self->post->receive(self->post, &size));) {
         g_autoptr(GVariant) letter = g_variant_ref_sink(
             g_variant_new_from_data(G_VARIANT_TYPE("(yv)"), bytes, size, FALSE, free, bytes));
         read_letter(self, letter);
@@ -169,7 +169,7 @@ bool deal_apart(const struct seat *seat, const struct dealer *dealer, const GArr
         capacities[rank] = seat->capacity;
         cluster_broadcast(seat->cluster, rank, &capacities[rank], sizeof *capacities);
     }
-    struct round self = {seat, .post = ranks > 1 ? post_open() : NULL, .dealer = dealer};
+    struct round self = {seat, .post = cluster_open_post(seat->cluster), .dealer = dealer};
     self.host = host_new(take_outcome, &self);
     if (dealer) {
         self.packing = packing_new(dealer->plan, capacities, ranks);
@@ -182,7 +182,9 @@ bool deal_apart(const struct seat *seat, const struct dealer *dealer, const GArr
         serve(&self);
     }
     host_free(self.host);
-    post_close(self.post);
+    if (self.post) {
+        self.post->close(self.post);
+    }
     return !cluster_max(seat->cluster, self.is_stopping);
 }
 

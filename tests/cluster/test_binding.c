@@ -42,7 +42,7 @@ int main(int argc, char **argv)
 {
     unsetenv("OMP_NUM_THREADS");
     sched_getaffinity(0, sizeof launched, &launched);
-    cluster = cluster_join();
+    cluster = cluster_join(&(const char *){NULL});
     if (!cluster) {
         return EXIT_FAILURE;
     }

@@ -27,7 +27,7 @@ static void collectives_reach_every_rank(void **state)
 int main(int argc, char **argv)
 {
     ranks = argc > 1 ? strtoull(argv[1], NULL, 10) : 1;
-    cluster = cluster_join();
+    cluster = cluster_join(&(const char *){NULL});
     if (!cluster) {
         return EXIT_FAILURE;
     }

@@ -1,4 +1,4 @@
-/* mpi_transport.h: the search's transport over an MPI communicator. MPI's default handler ends the
+/* transport.h: the search's transport over an MPI communicator. MPI's default handler ends the
  * job on any error, so no status is checked. */
 #pragma once
 

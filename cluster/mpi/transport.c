@@ -1,4 +1,4 @@
-#include "cluster/mpi_transport.h"
+#include "cluster/mpi/transport.h"
 
 #include <assert.h>
 #include <limits.h>

@@ -1,6 +1,6 @@
-#include "cluster/post.h"
+#include "cluster/mpi/post.h"
 
-#include "cluster/mpi_transport.h"
+#include "cluster/mpi/transport.h"
 
 #include <stdbool.h>
 #include <stdlib.h>
@@ -12,7 +12,8 @@ struct letter {
     char bytes[];
 };
 
-struct post {
+struct mpi_post {
+    struct post post;
     struct letter *under_way;
 };
 
@@ -26,14 +27,14 @@ static void *allocate(size_t bytes)
     return memory;
 }
 
-struct post *post_open(void)
+static struct letter **letters_of(struct post *post)
 {
-    return allocate(sizeof(struct post));
+    return &((struct mpi_post *)post)->under_way;
 }
 
 static void forget_delivered(struct post *post)
 {
-    for (struct letter **link = &post->under_way; *link;) {
+    for (struct letter **link = letters_of(post); *link;) {
         struct letter *letter = *link;
         int is_delivered = false;
         MPI_Test(&letter->request, &is_delivered, MPI_STATUS_IGNORE);
@@ -46,25 +47,25 @@ static void forget_delivered(struct post *post)
     }
 }
 
-void post_close(struct post *post)
+static void post_close(struct post *post)
 {
-    while (post && post->under_way) {
+    while (*letters_of(post)) {
         forget_delivered(post);
     }
     free(post);
 }
 
-void post_send(struct post *post, unsigned rank, const void *bytes, size_t size)
+static void post_send(struct post *post, unsigned rank, const void *bytes, size_t size)
 {
     struct letter *letter = allocate(sizeof *letter + size);
     memcpy(letter->bytes, bytes, size);
     MPI_Isend(letter->bytes, (int)size, MPI_BYTE, (int)rank, LETTERS_TAG, MPI_COMM_WORLD,
               &letter->request);
-    letter->next = post->under_way;
-    post->under_way = letter;
+    letter->next = *letters_of(post);
+    *letters_of(post) = letter;
 }
 
-void *post_receive(struct post *post, size_t *size)
+static void *post_receive(struct post *post, size_t *size)
 {
     forget_delivered(post);
     int has_come = false;
@@ -80,4 +81,11 @@ void *post_receive(struct post *post, size_t *size)
     void *bytes = allocate(*size);
     MPI_Mrecv(bytes, count, MPI_BYTE, &message, MPI_STATUS_IGNORE);
     return bytes;
+}
+
+struct post *mpi_post_open(void)
+{
+    struct mpi_post *self = allocate(sizeof *self);
+    self->post = (struct post){post_send, post_receive, post_close};
+    return &self->post;
 }
