@@ -5,9 +5,8 @@
 
 #include <sys/mman.h>
 
-/* The first huge page's worth is committed in small steps and small pages: most searches end
- * there. */
-enum { HUGE_PAGE = 2 << 20, SMALL_STEP = 512 << 10 };
+/* The start is committed in small steps and small pages: most searches end there. */
+enum { HUGE_PAGE = 2 << 20, SMALL_START = 2 * HUGE_PAGE, SMALL_STEP = 256 << 10 };
 
 static size_t round_up(size_t size, size_t unit)
 {
@@ -54,14 +53,16 @@ static bool commit(struct region *region, size_t words)
     size_t committed = atomic_load_explicit(&region->committed, memory_order_acquire);
     while (committed < words) {
         size_t from = 8 * committed;
-        size_t to = round_up(8 * words, 8 * words < HUGE_PAGE ? SMALL_STEP : HUGE_PAGE);
+        size_t to = round_up(8 * words, 8 * words < SMALL_START ? SMALL_STEP : HUGE_PAGE);
         char *base = (char *)region->base;
         if (to / 8 > region->capacity || !within_limit(region, from, to) ||
             mprotect(base + from, to - from, PROT_READ | PROT_WRITE) != 0) {
             return false;
         }
-        if (from <= HUGE_PAGE && to > HUGE_PAGE) {
-            madvise(base + HUGE_PAGE, 8 * region->capacity - HUGE_PAGE, MADV_HUGEPAGE);
+        if (from <= SMALL_START && to > SMALL_START) {
+            madvise(base + SMALL_START, 8 * region->capacity - SMALL_START, MADV_HUGEPAGE);
+        } else if (from > 0 && to <= SMALL_START) {
+            madvise(base + from, to - from, MADV_POPULATE_WRITE); /* cheaper than a fault a page */
         }
         if (atomic_compare_exchange_strong_explicit(&region->committed, &committed, to / 8,
                                                     memory_order_acq_rel, memory_order_acquire)) {
