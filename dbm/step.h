@@ -94,10 +94,15 @@ struct stepper {
     bool is_unconstrained;
 };
 
+static inline bool opposites_admit(const int32_t *opposites, struct clock_atom atom)
+{
+    return opposites[atom.side] > dbm_negate(atom.bound);
+}
+
 /* `admits` for a single atom. */
 static inline bool stepper_admits(const struct stepper *stepper, struct clock_atom atom)
 {
-    return stepper->opposites[atom.side] > dbm_negate(atom.bound);
+    return opposites_admit(stepper->opposites, atom);
 }
 
 /* The narrowest lanes for models whose constants, at most DBM_MAX_CONSTANT, go up to this one. */

@@ -54,3 +54,5 @@ add_subdirectory(bench)
 foliot_tests(trace foliot_core lang_support oracle_support)
 
 foliot_tests(ctl trace_support)
+
+foliot_tests(semantics trace_support)

@@ -1,8 +1,11 @@
 #include "core/reach/timed_space.h"
 
+#include "core/semantics/memo.h"
+
 struct worker {
     const struct timed_space *timed;
     struct expander *expander;
+    struct memo *memo;
     struct tester *tester; /* apart, since goals are tested in the middle of an expansion */
 };
 
@@ -10,8 +13,9 @@ static void *open_worker(void *shared)
 {
     const struct timed_space *timed = shared;
     struct worker *worker = g_new(struct worker, 1);
+    struct expander *expander = expander_new(timed->system, timed->simd);
     *worker =
-        (struct worker){timed, expander_new(timed->system, timed->simd),
+        (struct worker){timed, expander, memo_new(expander),
                         timed->space.goal_count ? tester_new(timed->system, timed->simd) : NULL};
     return worker;
 }
@@ -22,6 +26,7 @@ static void close_worker(void *context)
     if (worker->tester) {
         tester_free(worker->tester);
     }
+    memo_free(worker->memo);
     expander_free(worker->expander);
     g_free(worker);
 }
@@ -33,7 +38,7 @@ static bool initial(void *context, struct batch *out)
 
 static bool expand(void *context, const uint64_t *key, const void *signature, struct batch *out)
 {
-    return expander_expand(((struct worker *)context)->expander, key, signature, out);
+    return memo_expand(((struct worker *)context)->memo, key, signature, out);
 }
 
 static size_t test(void *context, const uint64_t *key, const void *signature, bool is_new_key,

@@ -35,7 +35,7 @@ static inline enum outcome enter(struct expander *self, const struct move *move)
         }
     }
     for (size_t i = 0; i < move->atom_count; i++) {
-        if (!stepper_admits(self->stepper, move->atoms[i])) {
+        if (!opposites_admit(self->opposites, move->atoms[i])) {
             return OUTCOME_IMPOSSIBLE;
         }
         atoms_push(&self->atoms, move->atoms[i]);

@@ -4,10 +4,16 @@
 
 bool expander_admits(struct expander *expander)
 {
-    return expander->atoms.count == 0 ||
-           (expander->stepper->admits(expander->stepper, expander->atoms.items,
-                                      expander->atoms.count) &&
-            (!expander->sieve || expander->sieve(expander)));
+    if (expander->atoms.count == 0) {
+        return true;
+    }
+    if (expander->note_step) {
+        expander->needs_zone = true;
+        return false;
+    }
+    return expander->stepper->admits(expander->stepper, expander->atoms.items,
+                                     expander->atoms.count) &&
+           (!expander->sieve || expander->sieve(expander));
 }
 
 bool expander_require(struct expander *expander, struct clock_test test)
@@ -16,7 +22,7 @@ bool expander_require(struct expander *expander, struct clock_test test)
     enum truth truth = judge(expander, test, &atom);
     if (truth == TRUTH_DEPENDS) {
         atoms_push(&expander->atoms, atom);
-        return stepper_admits(expander->stepper, atom);
+        return opposites_admit(expander->opposites, atom);
     }
     return truth == TRUTH_ALWAYS;
 }

@@ -1,5 +1,6 @@
 #include "core/semantics/atoms.h"
 #include "core/semantics/effect.h"
+#include "core/semantics/emit.h"
 #include "core/semantics/priorities.h"
 
 #include <stdlib.h>
@@ -28,6 +29,11 @@ struct expander *expander_new(const struct system *system, enum simd simd)
         .ranking = ranking_new(),
     };
     g_assert(self->stepper);
+    self->opposites = self->stepper->opposites;
+    self->no_opposites = g_new(int32_t, 2 * network->clock_count);
+    for (size_t side = 0; side < 2 * network->clock_count; side++) {
+        self->no_opposites[side] = INT32_MAX;
+    }
     machine_init(&self->machine, system->program, system->most_resets + 1);
     self->step = (struct clock_step){.assignments = self->machine.assignments,
                                      .changes = self->changes,
@@ -44,6 +50,7 @@ void expander_free(struct expander *expander)
     g_free(expander->atoms.items);
     g_free(expander->failure_atoms.items);
     g_free(expander->ceilings.items);
+    g_free(expander->no_opposites);
     g_free(expander->source);
     g_free(expander->limits);
     g_free(expander->shared_limits);
@@ -84,11 +91,10 @@ static void read_locations(struct expander *self)
     self->pauses = pauses;
 }
 
-static void load_source(struct expander *self, const void *zone)
+static inline void load_zone(struct expander *self, const void *zone)
 {
     const struct system *system = self->system;
     const uint64_t *source = self->source;
-    read_locations(self);
     for (size_t clock = 1, count = system->network->clock_count; clock < count; clock++) {
         const struct subject *subject = &system->subjects[clock];
         if (subject->other_count) {
@@ -104,6 +110,17 @@ static void load_source(struct expander *self, const void *zone)
     self->failure.fault.kind = FAULT_NONE;
 }
 
+void expander_load_zone(struct expander *expander, const void *zone)
+{
+    load_zone(expander, zone);
+}
+
+static void load_source(struct expander *self, const void *zone)
+{
+    read_locations(self);
+    load_zone(self, zone);
+}
+
 void expander_load(struct expander *expander, const uint64_t *key, const void *signature)
 {
     const struct system *system = expander->system;
@@ -111,42 +128,15 @@ void expander_load(struct expander *expander, const uint64_t *key, const void *s
     load_source(expander, (const char *)signature + system_tag_bytes(system));
 }
 
-/* A step that does nothing to the clocks keeps the zone, if time has already passed in it. */
-static inline bool keeps_zone(const struct expander *self)
-{
-    const struct clock_step *step = &self->step;
-    return (step->guard_count | step->assignment_count | step->change_count |
-            step->ceiling_count) == 0 &&
-           self->zone && (!step->delays || (self->pauses == 0 && self->system->has_fixed_delays));
-}
-
 static inline __attribute__((always_inline)) bool emit(struct expander *self)
 {
-    size_t key_words = self->system->key_words;
-    size_t words = self->system->words;
-    struct successor *successor = batch_slot(self->out);
-    uint64_t *zone = successor->words + 2 * words - key_words;
-    size_t bytes = self->zone_bytes;
-    uint32_t level = CLAMP(self->distance, 1, LEVEL_MAX_DISTANCE);
     self->step.guards = self->atoms.items;
     self->step.guard_count = self->atoms.count;
-    if (keeps_zone(self)) {
-        copy_words(zone, self->zone, (bytes + sizeof *zone - 1) / sizeof *zone);
-        level += LEVEL_GREATEST_IF_SOURCE_IS;
-    } else {
-        bytes = self->stepper->step(self->stepper, &self->step, zone);
-        level += self->stepper->is_unconstrained ? LEVEL_GREATEST : 0;
-        if (bytes == 0) {
-            return true;
-        }
+    if (self->note_step) {
+        return !self->needs_zone && self->note_step(self);
     }
-    copy_words(successor->words, self->target, words);
-    for (size_t tag = key_words; tag < words; tag++) {
-        successor->words[words + tag - key_words] = ~self->target[tag];
-    }
-    successor->signature_bytes = (uint32_t)(2 * (words - key_words) * sizeof *zone + bytes);
-    successor->level = level;
-    return batch_commit(self->out, key_words);
+    return emit_successor(self, step_keeps_zone(self) && self->zone ? NULL : &self->step,
+                          self->target, step_level(self));
 }
 
 /* Sets the target's diagonal bits from number `next` of `pair` on, splitting the zone on those that
@@ -183,6 +173,9 @@ static bool split_on_diagonals(struct expander *self, size_t pair, size_t next)
 /* An urgent channel's guard is at fault only in a state that exists. */
 __attribute__((cold)) static bool excuse_fault(struct expander *self)
 {
+    if (self->note_step) {
+        return false;
+    }
     g_autofree char *scratch = g_malloc(system_max_signature_bytes(self->system) + SIGNATURE_SLACK);
     self->step.guards = self->atoms.items;
     self->step.guard_count = self->atoms.count;
@@ -226,16 +219,31 @@ static bool fire(struct expander *self)
     return goes_on;
 }
 
+static inline bool fire_each(struct expander *self)
+{
+    return self->system->has_priorities ? each_unblocked_action(self, fire)
+                                        : expander_each_action(self, fire);
+}
+
+bool expander_each_step(struct expander *expander, action_handler note)
+{
+    read_locations(expander);
+    expander->atoms.count = 0;
+    expander->opposites = expander->no_opposites;
+    expander->note_step = note;
+    expander->needs_zone = false;
+    bool is_whole = fire_each(expander);
+    expander->opposites = expander->stepper->opposites;
+    expander->note_step = NULL;
+    return is_whole && !expander->needs_zone;
+}
+
 bool expander_expand(struct expander *expander, const uint64_t *key, const void *signature,
                      struct batch *out)
 {
     expander_load(expander, key, signature);
     expander->out = out;
-    if (expander->system->has_priorities) {
-        each_unblocked_action(expander, fire);
-    } else {
-        expander_each_action(expander, fire);
-    }
+    fire_each(expander);
     return expander->failure.fault.kind == FAULT_NONE;
 }
 

@@ -47,6 +47,8 @@ struct expander {
     struct clock_limits *shared_limits;
     /* If only some points of the zone matter: whether one of those satisfies the atoms. Or NULL. */
     action_handler sieve;
+    const int32_t *opposites; /* the stepper's, or those that admit every atom */
+    int32_t *no_opposites;
     int32_t pauses;
     bool is_committed;
     uint64_t awake;       /* see struct trigger */
@@ -72,6 +74,8 @@ struct expander {
     uint32_t *stopped;
 
     struct batch *out;
+    action_handler note_step; /* takes the place of `out` in expander_each_step; else NULL */
+    bool needs_zone;
     uint32_t actions_tried;
     uint32_t last_objector;  /* the process whose invariant last ruled a state out */
     struct ranking *ranking; /* for priorities */
@@ -90,6 +94,10 @@ void expander_load(struct expander *expander, const uint64_t *key, const void *s
 
 /* Hands over each action whose guards may hold somewhere in the source, whatever its priority. */
 bool expander_each_action(struct expander *expander, action_handler handler);
+
+/* With only the source's words in place, hands over each `step` and `target` that expander_expand
+ * would try in some zone. False if they depend on the zone, or on a fault, or if `note` said so. */
+bool expander_each_step(struct expander *expander, action_handler note);
 
 enum outcome { OUTCOME_TAKEN, OUTCOME_IMPOSSIBLE, OUTCOME_FAULT };
 
