@@ -33,7 +33,7 @@ struct slices {
 };
 
 /* A sample is a few lanes of a signature, which a sampling names. */
-struct sample {
+struct lane_sample {
     uint64_t words[SAMPLE_BYTES / 8];
 };
 
@@ -63,10 +63,10 @@ struct signature_order {
     void (*choose_lanes)(const void *first, const void *second, size_t bytes, size_t pair,
                          struct sampling *sampling);
     void (*take_sample)(const void *signature, const struct sampling *sampling,
-                        struct sample *sample);
+                        struct lane_sample *sample);
     /* Only among the samples that have a bit in `chosen`. */
-    uint64_t (*sift_samples)(const struct sample *samples, uint64_t chosen,
-                             const struct sample *sample);
+    uint64_t (*sift_samples)(const struct lane_sample *samples, uint64_t chosen,
+                             const struct lane_sample *sample);
 
     /* Writes a shorter form of a signature that ends in columns of `column_bytes`, and returns its
      * size, or 0 if that would be above `most`. Any whole number of lanes is safe as a column's

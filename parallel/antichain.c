@@ -107,7 +107,7 @@ static bool is_covered_in_pages(struct insertion *insertion, const struct listin
     const struct signature_order *order = &insertion->coding->order;
     struct block *block = listing->block;
     uint32_t summary = summary_of(insertion);
-    struct sample sample;
+    struct lane_sample sample;
     if (block->has_samples) {
         order->take_sample(insertion->signature, block_sampling(block), &sample);
     }

@@ -27,7 +27,7 @@ static inline size_t block_words(struct block_shape shape)
     size_t bytes = sizeof(struct block) + shape.capacity * sizeof(uint64_t) +
                    shape.capacity / SIFTED_ITEMS * sizeof(struct slices);
     if (shape.has_samples) {
-        bytes += sizeof(struct sampling) + shape.capacity * sizeof(struct sample);
+        bytes += sizeof(struct sampling) + shape.capacity * sizeof(struct lane_sample);
     }
     return words_for(bytes);
 }
@@ -42,9 +42,9 @@ static inline struct sampling *block_sampling(struct block *block)
     return (struct sampling *)(block_slices(block) + block->capacity / SIFTED_ITEMS);
 }
 
-static inline struct sample *block_samples(struct block *block)
+static inline struct lane_sample *block_samples(struct block *block)
 {
-    return (struct sample *)(block_sampling(block) + 1);
+    return (struct lane_sample *)(block_sampling(block) + 1);
 }
 
 /* Writes item number `position`, the items before it being there. Its sample is the caller's. */

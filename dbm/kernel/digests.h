@@ -124,7 +124,7 @@ static void choose_lanes(const void *first, const void *second, size_t bytes, si
 }
 
 static void take_sample(const void *signature, const struct sampling *sampling,
-                        struct sample *sample)
+                        struct lane_sample *sample)
 {
 #pragma GCC unroll 16
     for (size_t i = 0; i < SAMPLE_LANES; i++) {
@@ -132,8 +132,8 @@ static void take_sample(const void *signature, const struct sampling *sampling,
     }
 }
 
-static uint64_t sift_samples(const struct sample *samples, uint64_t chosen,
-                             const struct sample *sample)
+static uint64_t sift_samples(const struct lane_sample *samples, uint64_t chosen,
+                             const struct lane_sample *sample)
 {
     typedef lane short_vec __attribute__((vector_size(SAMPLE_BYTES), aligned(1), may_alias));
     short_vec sought = *(const short_vec *)sample;

@@ -161,7 +161,7 @@ static void check_samples(const struct trial *trial)
         for (size_t pair = 0; pair < order->sampled_pairs; pair++) {
             order->choose_lanes(trial->first, trial->pivot, trial->bytes, pair, &sampling);
         }
-        struct sample samples[3];
+        struct lane_sample samples[3];
         order->take_sample(trial->first, &sampling, &samples[0]);
         order->take_sample(trial->second, &sampling, &samples[1]);
         order->take_sample(trial->pivot, &sampling, &samples[2]);
