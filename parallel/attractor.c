@@ -18,6 +18,9 @@ struct run {
     /* For each thread, room for a record's key, label and news. */
     uint64_t *records;
     size_t record_words;
+    bool seeds_all;
+    struct vertex *const *starts;
+    size_t start_count;
 };
 
 /* One thread at work. Deliveries on this rank are held back so that their cache misses overlap. */
@@ -243,7 +246,10 @@ static void seed(struct worker *worker)
     struct run *run = search->mode_context;
     run->records = region_take(&search->region, search->settings.threads * run->record_words);
     bool has_memory = run->records != NULL;
-    for (size_t shard = 0; has_memory && shard < 1 << SHARD_BITS; shard++) {
+    for (size_t i = 0; has_memory && i < run->start_count; i++) {
+        update(worker, run, vertex_reference(run->vertices, run->starts[i]), NULL);
+    }
+    for (size_t shard = 0; has_memory && run->seeds_all && shard < 1 << SHARD_BITS; shard++) {
         if (atomic_load_explicit(&run->vertices->table.shards[shard], memory_order_relaxed)) {
             worker->waiting_count++;
             has_memory = waiting_put(&worker->waiting, ITEM_IS_SHARD | shard, 0);
@@ -264,18 +270,18 @@ static void keep(void *worker)
     (void)worker;
 }
 
-struct attraction attractor_run(struct graph *graph, const struct attractor *attractor)
+static struct attraction launch(struct graph *graph, struct run run)
 {
+    const struct attractor *attractor = run.attractor;
     static const struct search_mode mode = {seed, expand, admit};
     size_t label_words = graph->space.kind == GRAPH_WITH_LABELS;
     size_t signature_bytes = 8 * label_words + attractor->max_news_bytes;
     graph->attractions += VERTEX_RUN;
     graph->attractions += graph->attractions ? 0 : VERTEX_RUN; /* 0 is the stamp of a new vertex */
-    struct run run = {.attractor = attractor,
-                      .vertices = &graph->vertices,
-                      .stamp = graph->attractions,
-                      .label_words = label_words,
-                      .record_words = 1 + words_for(signature_bytes + CACHE_LINE)};
+    run.vertices = &graph->vertices;
+    run.stamp = graph->attractions;
+    run.label_words = label_words;
+    run.record_words = 1 + words_for(signature_bytes + CACHE_LINE);
     struct space space = {.key_words = 1,
                           .max_signature_bytes = signature_bytes,
                           .order = graph->space.space.order,
@@ -290,4 +296,16 @@ struct attraction attractor_run(struct graph *graph, const struct attractor *att
     struct attraction attraction = {result->end, result->fault, result->statistics.explored};
     search_free(search);
     return attraction;
+}
+
+struct attraction attractor_run(struct graph *graph, const struct attractor *attractor)
+{
+    return launch(graph, (struct run){.attractor = attractor, .seeds_all = true});
+}
+
+struct attraction attractor_run_from(struct graph *graph, const struct attractor *attractor,
+                                     struct vertex *const *starts, size_t start_count)
+{
+    return launch(
+        graph, (struct run){.attractor = attractor, .starts = starts, .start_count = start_count});
 }

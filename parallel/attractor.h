@@ -49,3 +49,7 @@ struct attraction {
 
 /* Collective. It keeps to the graph's settings, and may run many times on one graph. */
 struct attraction attractor_run(struct graph *graph, const struct attractor *attractor);
+/* The same in time that does not depend on the graph's size: beside these vertices of this rank, it
+ * seeds only those that hear some news. */
+struct attraction attractor_run_from(struct graph *graph, const struct attractor *attractor,
+                                     struct vertex *const *starts, size_t start_count);

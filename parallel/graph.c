@@ -35,6 +35,12 @@ bool graph_source_is_vertex(const struct batch *out)
     return grower_of((const struct worker *)out)->source_is_vertex;
 }
 
+struct vertex *graph_source(const struct batch *out)
+{
+    const struct worker *worker = (const struct worker *)out;
+    return vertex_at(&graph_of(worker)->vertices, worker->parent & REFERENCE_MASK);
+}
+
 bool graph_commit(struct batch *out, uint32_t label)
 {
     const struct worker *worker = (const struct worker *)out;
@@ -149,9 +155,8 @@ static void admit(struct worker *worker, struct candidate *candidates, size_t co
     }
 }
 
-static bool postpone(struct worker *worker, uint64_t item)
+static bool put_aside(struct grower *grower, uint64_t item)
 {
-    struct grower *grower = grower_of(worker);
     if (grower->postponed_count == grower->postponed_capacity) {
         size_t capacity = 2 * grower->postponed_capacity + GROUP_SIZE;
         uint64_t *items = reallocarray(grower->postponed, capacity, sizeof *items);
@@ -161,17 +166,27 @@ static bool postpone(struct worker *worker, uint64_t item)
         grower->postponed = items;
         grower->postponed_capacity = capacity;
     }
-    grower->postponed[grower->postponed_count++] =
-        (uint64_t)worker->waiting.level << ITEM_LEVEL_SHIFT | item;
-    worker->waiting_count--;
+    grower->postponed[grower->postponed_count++] = item;
     return true;
+}
+
+void graph_allow_revisits(struct graph *graph)
+{
+    graph->allows_revisits = true;
+}
+
+bool graph_revisit(struct graph *graph, const struct vertex *vertex)
+{
+    return put_aside(graph->growers, ITEM_IS_VERTEX | vertex_reference(&graph->vertices, vertex));
 }
 
 static bool expand_item(struct worker *worker, uint64_t item)
 {
     struct graph *graph = graph_of(worker);
     if (atomic_load_explicit(&graph->is_paused, memory_order_relaxed)) {
-        return postpone(worker, item);
+        worker->waiting_count--;
+        return put_aside(grower_of(worker),
+                         (uint64_t)worker->waiting.level << ITEM_LEVEL_SHIFT | item);
     }
     grower_of(worker)->source_is_vertex = item & ITEM_IS_VERTEX;
     worker_expand(worker, item & REFERENCE_MASK);
@@ -315,7 +330,7 @@ const struct search_result *graph_grow(struct graph *graph, uint64_t expansions)
     statistics->seconds = machine_seconds() - graph->start;
     graph->totals = *statistics;
     graph->is_whole = search->result.end == SEARCH_EXHAUSTED && statistics->waiting == 0;
-    if (graph->is_whole) {
+    if (graph->is_whole && !graph->allows_revisits) {
         region_trim(&search->region);
     }
     return &search->result;

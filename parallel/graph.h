@@ -44,11 +44,13 @@ struct vertex {
 /* Whether it came from `initial`, or was marked GRAPH_ROOT. */
 bool vertex_is_root(const struct vertex *vertex);
 
-/* These two are for a space, on the batch that the search gave it. */
+/* These three are for a space, on the batch that the search gave it. */
 
 /* As batch_commit, in a GRAPH_WITH_LABELS. A label has at most 32 bits. */
 bool graph_commit(struct batch *out, uint32_t label);
 bool graph_source_is_vertex(const struct batch *out);
+/* The source, which must be a vertex. Its value is the space's to change. */
+struct vertex *graph_source(const struct batch *out);
 
 struct graph;
 
@@ -62,6 +64,11 @@ void graph_free(struct graph *graph);
  * wrong; after any other end the graph must not be used for more than paths. Vertices that still
  * wait have no successors yet. Statistics are totals, and `stored` includes the vertices. */
 const struct search_result *graph_grow(struct graph *graph, uint64_t expansions);
+/* Must come before the first growth of a graph whose vertices will be revisited. */
+void graph_allow_revisits(struct graph *graph);
+/* Not collective: has the next growth expand one of this rank's vertices again, to add edges to the
+ * ones that it has. False if there is no memory. */
+bool graph_revisit(struct graph *graph, const struct vertex *vertex);
 bool graph_is_whole(const struct graph *graph);
 /* Those of the last growth, with the seconds of this rank until now. */
 struct search_statistics graph_statistics(const struct graph *graph);

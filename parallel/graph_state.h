@@ -18,7 +18,7 @@ struct graph {
 
     double start, next_progress;
     struct search_statistics totals; /* of the runs that have ended */
-    bool has_begun, is_growing, is_whole;
+    bool has_begun, is_growing, is_whole, allows_revisits;
     uint64_t quota;        /* expansions for each thread in this run */
     atomic_bool is_paused; /* on this rank */
     uint32_t attractions;  /* times VERTEX_RUN */

@@ -44,6 +44,12 @@ static inline struct vertex *vertex_at(const struct vertices *vertices, uint64_t
     return (struct vertex *)(vertices->table.base + reference - VERTEX_HEAD);
 }
 
+static inline uint64_t vertex_reference(const struct vertices *vertices,
+                                        const struct vertex *vertex)
+{
+    return (uint64_t)(&vertex->head - vertices->table.base);
+}
+
 static inline uint32_t vertex_control(const struct vertex *vertex)
 {
     return atomic_load_explicit(&vertex->control, memory_order_relaxed);

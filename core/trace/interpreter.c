@@ -83,6 +83,9 @@ int64_t interpreter_run(struct interpreter *interpreter, const struct expr *tree
 
 bool interpreter_decide(struct interpreter *interpreter, struct clock_test test)
 {
+    if (interpreter->decide) {
+        return interpreter->decide(interpreter->watch_context, test);
+    }
     mpq_ptr difference = interpreter->difference;
     if (test.second) {
         mpq_sub(difference, interpreter->clocks[test.first], interpreter->clocks[test.second]);

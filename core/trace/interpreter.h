@@ -54,7 +54,9 @@ struct interpreter {
     bool is_just_after;
     /* Told each test that is decided, in terms of the present clocks; may be NULL. */
     void (*watch)(void *context, struct clock_test test);
-    void *watch_context;
+    /* Asked how each test comes out, in place of the clocks; may be NULL. */
+    bool (*decide)(void *context, struct clock_test test);
+    void *watch_context; /* for both */
     mpq_t difference; /* what the last test compared with its constant */
 };
 

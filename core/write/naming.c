@@ -50,7 +50,7 @@ static bool is_free(const struct scope *scope, const char *name)
 }
 
 /* TChecker lets a declaration have dots, but not an expression. */
-static GString *legal_name(const char *wish)
+GString *legal_name(const char *wish)
 {
     GString *name = g_string_new(NULL);
     for (; *wish; wish++) {

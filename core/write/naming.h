@@ -12,7 +12,9 @@ struct scope {
 struct scope scope_open(struct draft *draft, const struct scope *outer);
 void scope_close(struct scope *scope);
 void scope_reserve(struct scope *scope, const char *name);
-/* "P(1).x" becomes "P_1_x"; then "_2" and so on if that is taken. */
+/* "P(1).x" becomes "P_1_x". */
+GString *legal_name(const char *wish);
+/* The legal name; then with "_2" and so on if that is taken. */
 const char *scope_claim(struct scope *scope, const char *wish);
 
 /* The part of a local's name after its function's. */
