@@ -127,11 +127,24 @@ static enum relation compare_packed(const void *first, const void *second)
     if (packed.lead_bytes) {
         note_differences(&found, first, packed.lead, packed.lead_bytes, vec_splat(0));
     }
+    size_t last = (packed.column_bytes - 1) / VECTOR_BYTES * VECTOR_BYTES;
+    vec valid = first_lanes(packed.column_bytes - last);
     const char *column = (const char *)first + packed.lead_bytes;
     for (size_t x = 0; x < packed.column_count && !are_unrelated(found);
          x++, column += packed.column_bytes) {
-        note_differences(&found, column, pattern_of(&packed, x), packed.column_bytes,
-                         vec_splat(packed.offsets[x]));
+        const char *pattern = pattern_of(&packed, x);
+        vec offset = vec_splat(packed.offsets[x]);
+        vec differing =
+            (vec_load_beyond(column + last) ^ vec_add(vec_load_beyond(pattern + last), offset)) &
+            valid;
+        for (size_t at = 0; at < last; at += VECTOR_BYTES) {
+            differing |=
+                vec_load_beyond(column + at) ^ vec_add(vec_load_beyond(pattern + at), offset);
+        }
+        /* Most columns are equal, which is quicker to see. */
+        if (vec_byte_mask((vec)(differing != 0))) {
+            note_differences(&found, column, pattern, packed.column_bytes, offset);
+        }
     }
     return relation_from(found);
 }

@@ -11,6 +11,12 @@ INLINE uint64_t first_bits(size_t count)
     return count >= 64 ? UINT64_MAX : ((uint64_t)1 << count) - 1;
 }
 
+/* All ones in the lanes of the first `bytes` bytes. */
+INLINE vec first_lanes(size_t bytes)
+{
+    return (vec)(vec_iota() < vec_splat((lane)(bytes < VECTOR_BYTES ? bytes / LANE_BYTES : LANES)));
+}
+
 /* Not 0 once some lane of the first string was above, or below, that of the second. */
 struct differences {
     uint64_t above, below;

@@ -29,8 +29,7 @@ static uint32_t summarize(const void *signature, const void *pivot, size_t bytes
     for (size_t at = 0; at < bytes; at += VECTOR_BYTES) {
         vec a = vec_load_beyond((const char *)signature + at);
         vec b = vec_load_beyond((const char *)pivot + at);
-        size_t lanes = bytes - at < VECTOR_BYTES ? (bytes - at) / LANE_BYTES : LANES;
-        vec valid = (vec)(vec_iota() < vec_splat((lane)lanes));
+        vec valid = first_lanes(bytes - at);
         above |= (vec)(a > b) & valid;
         below |= (vec)(a < b) & valid;
     }

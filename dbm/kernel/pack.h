@@ -17,11 +17,12 @@ typedef uint64_t block_halves __attribute__((vector_size(BLOCK_BYTES)));
 
 INLINE block gathering_indices(unsigned mask)
 {
-    __extension__ typedef unsigned __int128 wide;
     unsigned low = mask & 0xFF;
-    wide high = shuffle_gather[mask >> 8] + 0x0808080808080808U;
-    wide indices = shuffle_gather[low] | high << (8 * __builtin_popcount(low));
-    return (block)(block_halves){(uint64_t)indices, (uint64_t)(indices >> 64)};
+    uint64_t high = shuffle_gather[mask >> 8] + 0x0808080808080808U;
+    /* In halves, since a shift may be by all 64 bits. */
+    unsigned half = 4 * (unsigned)__builtin_popcount(low);
+    return (block)(block_halves){shuffle_gather[low] | high << half << half,
+                                 high >> (32 - half) >> (32 - half)};
 }
 
 INLINE block spreading_indices(unsigned mask)

@@ -1,112 +1,10 @@
-/* A column is kept as a line of vectors with a lane for every clock, so that limits, resets and
- * bounds all line up. Lanes of clocks without an L hold anything, and are never written out. */
+/* Loading a source, and the stages of a step. */
 #include "dbm/step.h"
 
-#include "dbm/kernel/pack.h"
+#include "dbm/kernel/step_output.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-enum { DEAD = LANE_MIN + 1 };
-
-/* Lines that describe the limits. Absent limits are negative. */
-struct limit_lines {
-    vec *twice_lower, *twice_upper, *ceiling;
-};
-
-/* Lines that a step works on. When a line is one vector they live in registers. */
-struct step_lines {
-    struct limit_lines limits;
-    vec *before; /* upper bounds before the delay */
-    vec *after;  /* and after it */
-    vec *wiped;  /* LANE_MAX where a clock is reset, else LANE_MIN */
-};
-
-enum { STEP_LINES = 6 };
-
-/* All that writing one chunk of each column needs. */
-struct outlet {
-    struct pack_plan plan;
-    vec wiped;
-    vec through_strict, through_weak; /* added to such a lower bound to go via clock 0 */
-    vec loosest;                      /* the entries of a zone without constraints */
-    uint64_t rows;
-    size_t chunk;
-};
-
-struct workspace {
-    struct stepper public;
-    size_t clock_count, chunks;
-    struct limit_lines limits;
-    vec *columns; /* a line for each clock, valid if it has a U */
-    vec *copied;  /* the same after a step's copies */
-    vec *unbounded;
-    vec *source_floors; /* row 0: the clocks' lower bounds */
-    vec *floors;        /* the same during a step */
-    vec *spilled;       /* limits and resets of the step, to be read lane by lane */
-    vec *running;       /* like `wiped`, for clocks that advance */
-    vec *scratch;
-    struct outlet *outlets;
-    uint32_t *column_clocks;
-    size_t column_count;
-    int32_t *opposites;
-    struct clock_assignment *origins;
-};
-
-/* One function body serves lines of one vector and of many: `chunks` is a constant in the first. */
-#define EACH_CHUNK(c) for (size_t c = 0; c < chunks; c++) /* NOLINT */
-/* Visits the lanes of chunk `c` whose bytes are in `mask`. */
-// NOLINTBEGIN(bugprone-macro-parentheses): `x` is a name to declare
-#define EACH_CLOCK(x, c, mask)                                                                     \
-    for (uint64_t rest = LANE_STARTS & (mask), x = 0;                                              \
-         rest && ((x) = LANES * (c) + (unsigned)__builtin_ctzll(rest) / LANE_BYTES, true);         \
-         rest &= rest - 1)
-// NOLINTEND(bugprone-macro-parentheses)
-
-INLINE lane *lanes(vec *line)
-{
-    return (lane *)line;
-}
-
-INLINE uint64_t present(vec limit)
-{
-    return vec_byte_mask((vec)(limit > vec_splat(-1)));
-}
-
-INLINE void set_lane(vec *line, size_t chunks, uint32_t clock, lane value)
-{
-    vec *chunk = &line[chunks == 1 ? 0 : clock / LANES];
-    vec mask = (vec)(vec_iota() == vec_splat((lane)(clock % LANES)));
-    *chunk = vec_select(mask, vec_splat(value), *chunk);
-}
-
-INLINE lane ceiling_lane(int32_t ceiling)
-{
-    /* NO_CEILING is all ones below its sign, at every width. */
-    return (lane)(ceiling & LANE_MAX);
-}
-
-/* Lowers the upper bounds `uppers` by the paths through a column and then `bound`. Each such path
- * is at least zero and may fill the sign bit, hence the unsigned minimum. */
-INLINE vec tightened(vec uppers, vec column, int64_t bound)
-{
-    vec strictness = vec_splat((lane)(bound | ~1));
-    return vec_min_unsigned(uppers, vec_add(column, vec_splat((lane)(bound & ~1))) & strictness);
-}
-
-/* Makes an outlet for each chunk that holds some row, and returns their number. */
-INLINE size_t plan_rows(size_t chunks, const vec *twice_lower, bool unpacks, struct outlet *outlets)
-{
-    size_t count = 0;
-    EACH_CHUNK (c) {
-        uint64_t rows = present(twice_lower[c]);
-        if (chunks == 1 || rows) {
-            outlets[count].chunk = c;
-            outlets[count++].plan = pack_plan(rows, unpacks);
-        }
-    }
-    return count;
-}
 
 INLINE size_t load(struct workspace *space, size_t chunks, const struct clock_limits *const *limits,
                    const char *signature)
@@ -119,8 +17,8 @@ INLINE size_t load(struct workspace *space, size_t chunks, const struct clock_li
         lanes(lines.twice_upper)[x] = (lane)(2 * limit.upper);
         lanes(lines.ceiling)[x] = ceiling_lane(limit.ceiling);
     }
-    struct outlet single;
-    struct outlet *outlets = chunks == 1 ? &single : space->outlets;
+    struct outlet few[FEW_CHUNKS];
+    struct outlet *outlets = chunks <= FEW_CHUNKS ? few : space->outlets;
     size_t plan_count = plan_rows(chunks, lines.twice_lower, true, outlets);
     vec *columns = space->columns;
     lane *floors = lanes(space->source_floors);
@@ -129,8 +27,8 @@ INLINE size_t load(struct workspace *space, size_t chunks, const struct clock_li
     EACH_CHUNK (c) {
         EACH_CLOCK (x, c, present(lines.twice_upper[c])) {
             vec *column = &columns[x * chunks];
-            for (size_t i = 0; i < plan_count; i++) {
-                vec *chunk = &column[chunks == 1 ? 0 : outlets[i].chunk];
+            EACH_BELOW (i, plan_count) {
+                vec *chunk = &column[chunk_of(outlets, chunks, i)];
                 if (signature) {
                     *chunk = unpack(&outlets[i].plan, signature);
                     signature += outlets[i].plan.bytes;
@@ -148,10 +46,18 @@ INLINE size_t load(struct workspace *space, size_t chunks, const struct clock_li
         opposites[2 * y] = (int32_t)lanes(columns)[y];
     }
     size_t column_bytes = 0;
-    for (size_t i = 0; i < plan_count; i++) {
+    EACH_BELOW (i, plan_count) {
         column_bytes += outlets[i].plan.bytes;
     }
     return space->column_count * column_bytes;
+}
+
+/* Lowers the upper bounds `uppers` by the paths through a column and then `bound`. Each such path
+ * is at least zero and may fill the sign bit, hence the unsigned minimum. */
+INLINE vec tightened(vec uppers, vec column, vec bound)
+{
+    return vec_min_unsigned(uppers, vec_add(column, vec_even(bound)) &
+                                        (vec)((word_vec)bound | (word_vec)vec_splat(~1)));
 }
 
 /* Sets `floors` under the guards. False if they leave nothing. */
@@ -170,9 +76,11 @@ INLINE bool raise_floors(struct workspace *space, size_t chunks, const struct cl
             return false;
         }
         const lane *row = lanes(space->columns) + atom_clock(guards[i]);
-        for (size_t k = 1; k < space->column_count; k++) {
-            size_t x = space->column_clocks[k];
-            dbm_bound raised = dbm_add(guards[i].bound, row[x * chunks * LANES]);
+        const uint32_t *end = space->column_clocks + space->column_count;
+        dbm_bound bound = guards[i].bound;
+        for (const uint32_t *next = space->column_clocks + 1; next < end; next++) {
+            size_t x = *next;
+            dbm_bound raised = (row[x * chunks * LANES] + (bound & ~1)) & (bound | ~1);
             raised = raised < floors[x] ? raised : floors[x];
             floors[x] = (lane)(raised > DEAD ? raised : DEAD);
         }
@@ -203,7 +111,8 @@ INLINE bool apply_guards(struct workspace *space, size_t chunks, const struct cl
             return false;
         }
         EACH_CHUNK (c) {
-            uppers[c] = tightened(uppers[c], space->columns[x * chunks + c], guards[i].bound);
+            uppers[c] = tightened(uppers[c], space->columns[x * chunks + c],
+                                  vec_splat((lane)guards[i].bound));
         }
     }
     return true;
@@ -289,10 +198,13 @@ INLINE void apply_changes(struct workspace *space, size_t chunks, const struct c
     }
     for (size_t i = 0; i < step->ceiling_count; i++) {
         uint32_t clock = atom_clock(step->ceilings[i]);
-        vec *chunk = &limits.ceiling[chunks == 1 ? 0 : clock / LANES];
-        vec lowered = vec_splat(LANE_MAX);
-        set_lane(&lowered, 1, clock, (lane)step->ceilings[i].bound);
-        *chunk = vec_min(*chunk, lowered);
+        size_t first = chunks > FEW_CHUNKS ? clock / LANES : 0;
+        size_t count = chunks > FEW_CHUNKS ? 1 : chunks;
+        EACH_BELOW (c, count) {
+            vec lowered = vec_select(lane_at(c, clock - first * LANES),
+                                     vec_splat((lane)step->ceilings[i].bound), vec_splat(LANE_MAX));
+            limits.ceiling[first + c] = vec_min(limits.ceiling[first + c], lowered);
+        }
     }
     EACH_CHUNK (c) {
         space->spilled[c] = lines->wiped[c];
@@ -308,38 +220,52 @@ INLINE const vec *direct_column(const struct workspace *space, size_t chunks, co
     return lanes(space->spilled)[x] > 0 ? space->unbounded : &columns[x * chunks];
 }
 
-INLINE bool is_stopped(const struct workspace *space, size_t clock)
+enum clocks { ALL_CLOCKS, RUNNING_CLOCKS, STOPPED_CLOCKS };
+
+INLINE uint64_t with_ceilings(const struct workspace *space, const struct step_lines *lines,
+                              size_t c, enum clocks which)
 {
-    return lanes(space->running)[clock] < 0;
+    vec mask = (vec)(lines->limits.ceiling[c] < vec_splat(LANE_MAX));
+    if (which != ALL_CLOCKS) {
+        mask &=
+            which == RUNNING_CLOCKS ? (vec)(space->running[c] > 0) : (vec)(space->running[c] < 0);
+    }
+    return vec_byte_mask(mask);
 }
 
-/* Lowers `after` by the target's ceilings. False if the zone lies above one. With `stops`, the
- * differences between running and stopped clocks have lost their bounds. */
+/* Lowers `after` by some of the target's ceilings. False if the zone lies above one. The paths via
+ * clock 0 all come down to the least span from a clock's floor to its ceiling. A stopped clock's
+ * ceiling does not hold back a running one. */
 INLINE bool apply_ceilings(struct workspace *space, size_t chunks, const vec *columns,
-                           const struct step_lines *lines, bool stops)
+                           const struct step_lines *lines, enum clocks which)
 {
+    const lane *ceilings = lanes(space->spilled + 2 * chunks);
+    const lane *floors = lanes(space->floors);
+    vec *direct = lines->spare;
+    dbm_bound span = LANE_MAX;
+    EACH_CHUNK (c) {
+        direct[c] = vec_splat(LANE_MAX);
+    }
     EACH_CHUNK (chunk) {
-        EACH_CLOCK (x, chunk,
-                    vec_byte_mask((vec)(lines->limits.ceiling[chunk] < vec_splat(LANE_MAX)))) {
-            int64_t ceiling = (int64_t)lanes(space->spilled + 2 * chunks)[x];
-            if (!fits_under(space, x, ceiling)) {
-                return false;
-            }
+        EACH_CLOCK (x, chunk, with_ceilings(space, lines, chunk, which)) {
+            dbm_bound own_span = dbm_add(floors[x], ceilings[x]);
+            span = own_span < span ? own_span : span;
             const vec *column = direct_column(space, chunks, columns, x);
-            lane floor = lanes(space->floors)[x];
+            vec ceiling = vec_splat(ceilings[x]);
             EACH_CHUNK (c) {
-                vec via_zero = vec_add(lines->before[c], vec_splat((lane)(floor & ~1))) &
-                               vec_splat((lane)(floor | ~1));
-                vec entries = vec_min(vec_max(column[c], lines->wiped[c]), via_zero);
-                vec lowered = tightened(lines->after[c], entries, ceiling);
-                if (stops && is_stopped(space, x)) {
-                    lowered = vec_select((vec)(space->running[c] > 0), lines->after[c], lowered);
-                }
-                lines->after[c] = lowered;
+                direct[c] = tightened(direct[c], column[c], ceiling);
             }
         }
     }
-    return true;
+    EACH_CHUNK (c) {
+        vec bounds =
+            tightened(vec_max(direct[c], lines->wiped[c]), lines->before[c], vec_splat((lane)span));
+        if (which == STOPPED_CLOCKS) {
+            bounds = vec_max(bounds, space->running[c]);
+        }
+        lines->after[c] = vec_min(lines->after[c], bounds);
+    }
+    return span >= DBM_ZERO;
 }
 
 INLINE void mark_running(struct workspace *space, size_t chunks, const struct clock_step *step)
@@ -363,7 +289,7 @@ INLINE bool let_time_pass(struct workspace *space, size_t chunks, const vec *col
         lines->after[c] = vec_min(cap, vec_max(lines->before[c], frees));
     }
     set_lane(lines->after, chunks, 0, DBM_ZERO);
-    if (!apply_ceilings(space, chunks, columns, lines, false)) {
+    if (!apply_ceilings(space, chunks, columns, lines, ALL_CLOCKS)) {
         return false;
     }
     if (stops) {
@@ -373,95 +299,23 @@ INLINE bool let_time_pass(struct workspace *space, size_t chunks, const vec *col
             lines->before[c] = lines->after[c];
             lines->after[c] = vec_min(cap, vec_max(lines->after[c], space->running[c]));
         }
-        apply_ceilings(space, chunks, columns, lines, true);
+        apply_ceilings(space, chunks, columns, lines, RUNNING_CLOCKS);
+        apply_ceilings(space, chunks, columns, lines, STOPPED_CLOCKS);
     }
     return true;
-}
-
-/* Folds the caps into upper bounds, so that one sum gives both a path via clock 0 and the cap. */
-INLINE vec through_zero(vec uppers, vec twice_lower, bool is_weak)
-{
-    return is_weak ? uppers : vec_min(uppers & vec_splat(~1), twice_lower);
-}
-
-INLINE void prepare_outlet(struct outlet *outlet, const struct step_lines *lines, size_t c)
-{
-    vec twice_lower = lines->limits.twice_lower[c];
-    vec uppers = vec_min(lines->before[c], lines->after[c]);
-    outlet->wiped = lines->wiped[c];
-    outlet->through_strict = through_zero(uppers, twice_lower, false);
-    outlet->through_weak = through_zero(uppers, twice_lower, true);
-    outlet->loosest = vec_add(twice_lower, vec_splat(2));
-    if (c == 0) {
-        set_lane(&outlet->loosest, 1, 0, DBM_ZERO);
-    }
-    outlet->rows = present(twice_lower);
-}
-
-/* The bytes of the lanes that are tighter than in a zone without constraints. */
-INLINE int count_tight(const struct outlet *outlet, vec entries)
-{
-    return __builtin_popcountll(vec_byte_mask((vec)(entries < outlet->loosest)) & outlet->rows);
-}
-
-INLINE size_t write_signature(struct workspace *space, size_t chunks, const vec *columns,
-                              const struct step_lines *lines, bool stops, char *start)
-{
-    struct outlet single;
-    struct outlet *outlets = chunks == 1 ? &single : space->outlets;
-    const struct outlet *end =
-        outlets + plan_rows(chunks, lines->limits.twice_lower, false, outlets);
-    const lane *floors = lanes(space->floors);
-    const lane *wiped = lanes(space->spilled);
-    const lane *twice_upper = lanes(space->spilled + chunks);
-    const vec *unbounded = space->unbounded;
-    char *out = start;
-    int tight = 0;
-    for (struct outlet *outlet = outlets; outlet < end; outlet++) {
-        size_t c = chunks == 1 ? 0 : outlet->chunk;
-        prepare_outlet(outlet, lines, c);
-        out = pack(&outlet->plan, lines->after[c], out);
-        /* The diagonal is tight in every zone. */
-        uint64_t diagonal = present(lines->limits.twice_upper[c]) & outlet->rows;
-        tight += count_tight(outlet, lines->after[c]) - __builtin_popcountll(diagonal);
-    }
-    EACH_CHUNK (chunk) {
-        uint64_t unwritten = chunk == 0 ? ~(uint64_t)1 : UINT64_MAX;
-        EACH_CLOCK (x, chunk, present(lines->limits.twice_upper[chunk]) & unwritten) {
-            const vec *column = wiped[x] > 0 ? unbounded : &columns[x * chunks];
-            vec floor = vec_splat(floors[x]);
-            vec is_weak = (vec)((floor & 1) != 0);
-            vec least = vec_select((vec)(vec_add(floor, vec_splat(twice_upper[x])) > 0),
-                                   vec_splat(LANE_MAX), vec_splat(DEAD));
-            for (const struct outlet *outlet = outlets; outlet < end; outlet++) {
-                size_t c = chunks == 1 ? 0 : outlet->chunk;
-                vec direct = vec_max(column[c], outlet->wiped);
-                vec through = vec_select(is_weak, outlet->through_weak, outlet->through_strict);
-                if (stops && is_stopped(space, x)) {
-                    direct = vec_max(direct, space->running[c]);
-                    through = through_zero(lines->after[c], lines->limits.twice_lower[c],
-                                           dbm_is_weak(floors[x]));
-                }
-                vec entries = vec_min(vec_min(direct, vec_add(through, floor & ~1)), least);
-                tight += count_tight(outlet, entries);
-                out = pack(&outlet->plan, entries, out);
-            }
-        }
-    }
-    space->public.is_unconstrained = tight == -LANE_BYTES;
-    return (size_t)(out - start);
 }
 
 INLINE size_t take_step(struct workspace *space, size_t chunks, const struct clock_step *step,
                         bool stops, void *out)
 {
-    vec registers[STEP_LINES];
-    vec *line = chunks == 1 ? registers : space->scratch;
+    vec registers[STEP_LINES * FEW_CHUNKS];
+    vec *line = chunks <= FEW_CHUNKS ? registers : space->scratch;
     const struct step_lines lines = {
         .limits = {line, line + chunks, line + 2 * chunks},
         .before = line + 3 * chunks,
         .after = line + 4 * chunks,
         .wiped = line + 5 * chunks,
+        .spare = line + 6 * chunks,
     };
     if (!apply_guards(space, chunks, step->guards, step->guard_count, lines.before)) {
         return 0;
@@ -485,6 +339,12 @@ static size_t load_short(struct stepper *stepper, const struct clock_limits *con
     return load(workspace_of(stepper), 1, limits, signature);
 }
 
+static size_t load_double(struct stepper *stepper, const struct clock_limits *const *limits,
+                          const void *signature)
+{
+    return load(workspace_of(stepper), 2, limits, signature);
+}
+
 static size_t load_long(struct stepper *stepper, const struct clock_limits *const *limits,
                         const void *signature)
 {
@@ -499,7 +359,7 @@ static size_t step_stopped(struct workspace *space, const struct clock_step *ste
 static size_t step_long(struct stepper *stepper, const struct clock_step *step, void *out)
 {
     struct workspace *space = workspace_of(stepper);
-    if (space->chunks < 2) {
+    if (space->chunks <= FEW_CHUNKS) {
         __builtin_unreachable();
     }
     return step->stopped_count ? step_stopped(space, step, out)
@@ -512,6 +372,14 @@ static size_t step_short(struct stepper *stepper, const struct clock_step *step,
         return step_stopped(workspace_of(stepper), step, out);
     }
     return take_step(workspace_of(stepper), 1, step, false, out);
+}
+
+static size_t step_double(struct stepper *stepper, const struct clock_step *step, void *out)
+{
+    if (step->stopped_count) {
+        return step_stopped(workspace_of(stepper), step, out);
+    }
+    return take_step(workspace_of(stepper), 2, step, false, out);
 }
 
 static bool admits(struct stepper *stepper, const struct clock_atom *atoms, size_t count)
@@ -544,43 +412,6 @@ static dbm_bound entry(struct stepper *stepper, uint32_t y, uint32_t x)
     return lanes(&space->columns[x * space->chunks])[y];
 }
 
-/* Hands out parts of one allocation. With no base, it only measures. */
-struct carver {
-    char *base;
-    size_t used;
-};
-
-static void *carve(struct carver *carver, size_t bytes)
-{
-    char *part = carver->base ? carver->base + carver->used : NULL;
-    carver->used += (bytes + 63) & ~(size_t)63;
-    return part;
-}
-
-static struct workspace lay_out(struct carver *carver, size_t clock_count)
-{
-    size_t chunks = (clock_count + LANES - 1) / LANES;
-    size_t line = chunks * sizeof(vec);
-    struct workspace space = {.clock_count = clock_count, .chunks = chunks};
-    carve(carver, sizeof space);
-    space.limits.twice_lower = carve(carver, line);
-    space.limits.twice_upper = carve(carver, line);
-    space.limits.ceiling = carve(carver, line);
-    space.unbounded = carve(carver, line);
-    space.source_floors = carve(carver, line);
-    space.floors = carve(carver, line);
-    space.spilled = carve(carver, 3 * line);
-    space.running = carve(carver, line);
-    space.scratch = carve(carver, STEP_LINES * line);
-    space.outlets = carve(carver, chunks * sizeof *space.outlets);
-    space.column_clocks = carve(carver, clock_count * sizeof *space.column_clocks);
-    space.opposites = carve(carver, 2 * clock_count * sizeof *space.opposites);
-    space.origins = carve(carver, clock_count * sizeof *space.origins);
-    space.columns = carve(carver, clock_count * line);
-    space.copied = carve(carver, clock_count * line);
-    return space;
-}
-
 static struct stepper *make(size_t clock_count)
 {
     struct carver carver = {0};
@@ -599,11 +430,15 @@ static struct stepper *make(size_t clock_count)
     }
     lanes(space->limits.twice_lower)[0] = lanes(space->limits.twice_upper)[0] = 0;
     space->public = (struct stepper){
-        .load = chunks == 1 ? load_short : load_long,
+        .load = chunks == 1   ? load_short
+                : chunks == 2 ? load_double
+                              : load_long,
         .loosen = loosen,
         .admits = admits,
         .entry = entry,
-        .step = chunks == 1 ? step_short : step_long,
+        .step = chunks == 1   ? step_short
+                : chunks == 2 ? step_double
+                              : step_long,
         .opposites = space->opposites,
     };
     return &space->public;
