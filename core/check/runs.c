@@ -58,22 +58,28 @@ static struct evidence evidence_of_stop(struct seeker *self, struct graph *graph
     return evidence;
 }
 
-/* The trace's loop goes round the lasso's this many times, or a multiple. If time must diverge, one
- * lap is only a first try. */
-static struct evidence trace_lasso(struct seeker *self, const struct lasso *lasso, size_t laps)
+/* A way to make a lasso into a trace. */
+struct tracing {
+    size_t laps; /* the trace's loop goes round the lasso's this many times, or a multiple */
+    bool plans_ticks, is_tentative;
+};
+
+static struct evidence trace_lasso(struct seeker *self, const struct lasso *lasso,
+                                   struct tracing tracing)
 {
+    self->runs.plans_ticks = tracing.plans_ticks;
     struct evidence evidence = with_verdict(VERDICT_SATISFIED);
     struct plan *plan = run_space_plan(&self->runs, &lasso->stem);
     uint32_t watch = (uint32_t)self->network.clock_count;
     plan_begin_loop(plan);
     plan_restart_watch(plan, watch);
-    for (size_t lap = 0; lap < laps; lap++) {
+    for (size_t lap = 0; lap < tracing.laps; lap++) {
         run_space_plan_loop(&self->runs, plan, &lasso->loop);
     }
     if (self->attempts->settings.non_zeno) {
         plan_require(plan, (struct clock_test){0, watch, dbm_weak(-1)});
     }
-    if (self->attempts->settings.non_zeno && laps == 1) {
+    if (tracing.is_tentative) {
         plan_make_tentative(plan);
     }
     evidence_attach_trace(&evidence, self->runs.timed.system, plan, ENDING_LOOP, NULL);
@@ -91,22 +97,22 @@ static void add_ticks(struct seeker *self)
 
 static struct evidence evidence_of_lasso(struct seeker *self, const struct lasso *lasso)
 {
-    bool may_be_zeno = self->attempts->settings.non_zeno && !self->ticks.clock;
+    /* Two laps hold two ticks, and so a whole period. */
+    static const struct tracing with_ticks[] = {
+        {2, false, true}, {2, true, true}, {2, false, false}, {2, true, false}};
+    bool non_zeno = self->attempts->settings.non_zeno;
+    bool may_be_zeno = non_zeno && !self->ticks.clock;
     if (!may_be_zeno && !needs_trace(self)) {
         return with_verdict(VERDICT_SATISFIED);
     }
-    struct evidence evidence = trace_lasso(self, lasso, 1);
+    struct evidence evidence = trace_lasso(self, lasso, (struct tracing){1, false, non_zeno});
+    for (size_t i = 0; self->ticks.clock && !evidence.answer.trace && i < G_N_ELEMENTS(with_ticks);
+         i++) {
+        answer_clear(&evidence.answer);
+        evidence = trace_lasso(self, lasso, with_ticks[i]);
+    }
     if (!evidence.answer.trace && may_be_zeno) {
         add_ticks(self);
-    } else if (!evidence.answer.trace && self->ticks.clock) {
-        /* Two laps hold two ticks, and so a whole period. */
-        answer_clear(&evidence.answer);
-        evidence = trace_lasso(self, lasso, 2);
-    }
-    if (!evidence.answer.trace && !may_be_zeno && self->ticks.clock) {
-        self->runs.plans_ticks = true;
-        answer_clear(&evidence.answer);
-        evidence = trace_lasso(self, lasso, 2);
     }
     return evidence;
 }

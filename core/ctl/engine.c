@@ -1,5 +1,6 @@
 #include "core/ctl/engine.h"
 
+#include "core/ctl/effort.h"
 #include "core/ctl/key_space.h"
 #include "core/ctl/outline_space.h"
 #include "core/ctl/witness.h"
@@ -13,17 +14,29 @@ struct engine {
     const struct ctl_question *question;
     struct attempts *attempts;
     size_t lane_bytes;
+    struct effort effort; /* all zero at first */
+    bool claim;           /* the value that is tried for */
 
     /* A run-time error that was met: the model's, or that of this part of the formula. */
     bool has_error;
     const struct expr *faulty_leaf;
 };
 
+static struct answer try_harder(struct engine *self, const struct solver *solver)
+{
+    effort_raise(&self->effort, solver->findings.outlines, solver->troubles[TROUBLE_RAGGED]);
+    self->attempts->must_repeat = true;
+    return (struct answer){0};
+}
+
 static struct answer answer_of_trouble(struct engine *self, const struct solver *solver)
 {
     const uint64_t *troubles = solver->troubles;
     if (attempts_learn(self->attempts, troubles[TROUBLE_LESSON])) {
         return (struct answer){0};
+    }
+    if (troubles[TROUBLE_RAGGED]) {
+        return try_harder(self, solver);
     }
     if (troubles[TROUBLE_ZONES] == ZONE_FAULT_OVERFLOW) {
         self->attempts->must_repeat = solver->findings.lane_bytes < ZONE_WIDEST_LANE;
@@ -53,6 +66,7 @@ static void explain(const struct engine *self, struct solver *solver, const stru
     if (holds && wish == TRACE_DEFAULT) {
         return;
     }
+    solver->findings.patience = INT64_MAX;
     struct witness witness = witness_find(solver, term, holds, start);
     answer->trace = witness.trace;
     if (witness.is_missing) {
@@ -67,30 +81,34 @@ static struct answer decide(struct engine *self, struct solver *solver, const st
                             const struct key_space *keys)
 {
     const GArray *starts = keys->starts;
-    bool decisive = self->question->needs_one_start;
+    bool needs_one = self->claim == self->question->needs_one_start;
     size_t start = 0;
     while (start < starts->len &&
-           solver_holds_at_start(solver, term, key_space_start(keys, start)) != decisive) {
+           solver_proves_at_start(solver, term, self->claim, key_space_start(keys, start)) !=
+               needs_one) {
         start++;
     }
     if (solver_has_failed(solver)) {
         return answer_of_trouble(self, solver);
     }
-    bool is_decided = start < starts->len;
+    bool is_proved = (start < starts->len) == needs_one;
+    if (!is_proved && !keys->outlines->is_whole) {
+        return try_harder(self, solver);
+    }
     struct answer answer = {.verdict =
-                                is_decided == decisive ? VERDICT_SATISFIED : VERDICT_VIOLATED};
+                                is_proved == self->claim ? VERDICT_SATISFIED : VERDICT_VIOLATED};
     if (starts->len) {
-        explain(self, solver, term, is_decided ? start : 0, &answer);
+        explain(self, solver, term, start < starts->len ? start : 0, &answer);
     }
     return answer;
 }
 
 static struct answer solve(struct engine *self, struct formula *formula, const struct term *term,
-                           const struct search *outlines)
+                           const struct outlines *outlines)
 {
     const struct check_settings *settings = &self->attempts->settings;
     struct search_settings limits = settings->search;
-    search_settings_spend(&limits, search_result(outlines)->statistics.seconds);
+    search_settings_spend(&limits, search_result(outlines->search)->statistics.seconds);
     limits.progress = NULL;
     double start = machine_seconds();
     struct key_space keys;
@@ -100,9 +118,13 @@ static struct answer solve(struct engine *self, struct formula *formula, const s
     struct answer answer;
     if (end == SEARCH_EXHAUSTED) {
         size_t lane_bytes = zone_lane_bytes(formula->clock_count, formula->largest_constant + 1);
-        struct findings blank = {formula,           outlines,
-                                 settings->simd,    .lane_bytes = MAX(lane_bytes, self->lane_bytes),
-                                 .limits = &limits, .start = start};
+        struct findings blank = {formula,
+                                 outlines,
+                                 settings->simd,
+                                 .lane_bytes = MAX(lane_bytes, self->lane_bytes),
+                                 .patience = effort_patience(&self->effort, outlines),
+                                 .limits = &limits,
+                                 .start = start};
         struct solver *solver = solver_new(&blank, graph, limits.transport, keys.starts->len == 1);
         answer = decide(self, solver, term, &keys);
         solver_free(solver);
@@ -124,26 +146,45 @@ static const struct term *term_of(const struct ctl_question *question, struct fo
                               : formula_add(formula, question->formula);
 }
 
+/* Whether runs from the initial state, and not the lack of any, can give the term this value. */
+static bool may_prove_early(const struct term *term, bool holds)
+{
+    if (term_is_fixpoint(term)) {
+        return holds;
+    }
+    bool needs_one = term->kind == (holds ? TERM_OR : TERM_AND);
+    for (size_t i = 0; i < term->count; i++) {
+        if (may_prove_early(term->operands[i], holds != (term->kind == TERM_NOT)) == needs_one) {
+            return needs_one;
+        }
+    }
+    return !needs_one;
+}
+
 static struct answer answer_on_system(struct engine *self, struct system *system)
 {
     struct formula formula;
     formula_init(&formula, system, self->attempts->settings.non_zeno);
     const struct term *term = term_of(self->question, &formula);
-    struct outline_space outlines;
-    outline_space_init(&outlines, system, self->attempts->settings.simd);
-    struct search *search = search_run(&outlines.space, &self->attempts->settings.search);
-    const struct search_result *result = search_result(search);
+    const struct check_settings *settings = &self->attempts->settings;
+    self->claim = !may_prove_early(term, false);
+    if (!self->effort.budget) {
+        self->effort = effort_first(may_prove_early(term, self->claim));
+    }
+    struct outlines *outlines =
+        outlines_explore(system, settings->simd, &settings->search, self->effort.budget);
+    const struct search_result *result = search_result(outlines->search);
     struct answer answer = {0};
     if (result->end == SEARCH_EXHAUSTED) {
-        answer = solve(self, &formula, term, search);
+        answer = solve(self, &formula, term, outlines);
     } else if (result->end == SEARCH_FAULT) {
-        struct fault fault = outline_space_fault(&outlines, search);
+        struct fault fault = outlines_fault(outlines);
         self->has_error = !attempts_learn(self->attempts, lesson_of(&fault));
     } else {
         answer = answer_of_limit(result->end, &self->attempts->settings.search);
     }
     answer.statistics = result->statistics;
-    search_free(search);
+    outlines_free(outlines);
     return answer;
 }
 
@@ -183,6 +224,7 @@ static struct answer attempt(void *context, struct attempts *attempts)
     }
     struct observations observations = {.goals = (const struct expr *const *)atoms->pdata,
                                         .goal_count = atoms->len,
+                                        .needs_equivalence = self->effort.is_fine,
                                         .lessons = &attempts->lessons};
     struct system *system = system_new(self->network, &observations);
     const char *obstacle = system->unsupported;

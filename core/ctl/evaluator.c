@@ -4,7 +4,11 @@
 
 static bool is_cancelled(const void *context)
 {
-    const struct findings *findings = context;
+    struct findings *findings = (struct findings *)context;
+    if (atomic_fetch_sub_explicit(&findings->patience, 1, memory_order_relaxed) <= 0) {
+        atomic_store(&findings->troubles[TROUBLE_RAGGED], 1);
+        return true;
+    }
     return search_settings_halt(findings->limits, machine_seconds() - findings->start) !=
            SEARCH_EXHAUSTED;
 }

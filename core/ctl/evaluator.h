@@ -16,15 +16,17 @@ enum trouble {
     TROUBLE_ZONES,  /* an enum zone_fault */
     TROUBLE_LEAF,   /* one more than the number of a leaf whose code failed */
     TROUBLE_LESSON, /* what that fault teaches; see core/semantics/lessons.h */
+    TROUBLE_RAGGED, /* 1 if the patience has run out */
     TROUBLES
 };
 
 /* What the threads of one rank share. */
 struct findings {
     struct formula *formula;
-    const struct search *outlines;
+    const struct outlines *outlines;
     enum simd simd;
     size_t lane_bytes;
+    _Atomic int64_t patience; /* how many more zones may be added to large federations */
     const struct search_settings *limits;
     double start; /* of their time limit */
     size_t vertex_count;

@@ -1,16 +1,20 @@
 /* Each vertex has a set that only grows: the points that are won, or for EG those that are lost. It
  * tells its predecessors the zones that are new. They file them, and work through all that has come
  * when it is their turn to tell. Whole sets travel along certain edges without any work on zones.
- */
+ *
+ * The sets on the way to a fixpoint can be far more ragged than the last. So zones with few bounds
+ * are told first, to the end, and most of the others are absorbed before their turn comes. */
 #include "core/ctl/fixpoint.h"
 
 #include "core/ctl/key_space.h"
 #include "parallel/attractor.h"
+#include "parallel/transport.h"
 
 enum vertex_flag {
     FLAG_SETTLED = 1,      /* no news can change it */
     FLAG_UNRESTRICTED = 2, /* the left operand of an until holds at all its points */
     FLAG_STALE = 4,        /* its set does not reflect its inbox yet */
+    FLAG_WITHHOLDS = 8,    /* its set has zones that were too small to tell */
 };
 
 enum { LEAST_NEWS_WORDS = 512 };
@@ -28,6 +32,8 @@ struct run {
     struct fixpoint fixpoint;
     struct desk *desks;
     size_t news_words;
+    size_t most_bounds; /* of a zone that is told in this pass */
+    atomic_bool has_withheld;
     atomic_bool is_decided;
 };
 
@@ -46,6 +52,19 @@ static enum term_kind kind_of(const struct worker *self)
     return self->run->fixpoint.term->kind;
 }
 
+static void post(struct worker *self, struct vertex *vertex, const struct ledger *zones)
+{
+    EACH_ENTRY (entry, zones) {
+        if (entry_bound_count(entry) <= self->run->most_bounds) {
+            ledger_append(self->evaluator.canvas.space, &desk_of(self, vertex)->outbox, entry,
+                          entry_length(entry));
+        } else if (!(vertex->value.word & FLAG_WITHHOLDS)) {
+            vertex->value.word |= FLAG_WITHHOLDS;
+            atomic_store_explicit(&self->run->has_withheld, true, memory_order_relaxed);
+        }
+    }
+}
+
 /* Stores a larger set, of which `fresh` covers all that is new. */
 static void record(struct worker *self, struct vertex *vertex, const struct points *known,
                    const struct points *fresh)
@@ -57,14 +76,18 @@ static void record(struct worker *self, struct vertex *vertex, const struct poin
     ledger_release(&fixpoint->sets[number]);
     points_write(canvas, known, 0, &fixpoint->sets[number]);
     if (known->is_all) {
-        vertex->value.word = (vertex->value.word | FLAG_SETTLED) & ~(uint64_t)FLAG_STALE;
+        vertex->value.word =
+            (vertex->value.word | FLAG_SETTLED) & ~(uint64_t)(FLAG_STALE | FLAG_WITHHOLDS);
         ledger_release(&desk->inbox);
     }
     if (known->is_all && kind_of(self) != TERM_NEXT) {
         ledger_release(&desk->outbox);
-    }
-    if (kind_of(self) != TERM_NEXT) {
-        points_write(canvas, fresh, 0, &desk->outbox);
+        points_write(canvas, known, 0, &desk->outbox);
+    } else if (kind_of(self) != TERM_NEXT) {
+        struct ledger *zones = NULL;
+        points_write(canvas, fresh, 0, &zones);
+        post(self, vertex, zones);
+        ledger_release(&zones);
     }
     if (fixpoint->history) {
         points_write(canvas, fresh, desk->distance, &fixpoint->history[number]);
@@ -230,6 +253,15 @@ static void seed_always(struct worker *self, struct vertex *vertex, const struct
     }
 }
 
+static void seed_unknown(struct worker *self, struct vertex *vertex)
+{
+    const struct fixpoint *fixpoint = &self->run->fixpoint;
+    if (fixpoint->claim == (kind_of(self) == TERM_ALWAYS) &&
+        outlines_end_at(fixpoint->findings->outlines, vertex->words)) {
+        points_write(&self->evaluator.canvas, ALL_POINTS, 0, &desk_of(self, vertex)->outbox);
+    }
+}
+
 static enum change conclude(struct worker *self, bool has_changed)
 {
     if (evaluator_is_troubled(&self->evaluator) ||
@@ -246,14 +278,24 @@ static enum change seed(void *context, struct vertex *vertex, state_id name)
     const struct term *term = self->run->fixpoint.term;
     vertex->value.word = vertex_number(vertex) << VERTEX_FLAG_BITS;
     if (!evaluator_enter(&self->evaluator, vertex)) {
-        return CHANGE_NONE;
-    }
-    if (term->kind == TERM_NEXT) {
+        seed_unknown(self, vertex);
+    } else if (term->kind == TERM_NEXT) {
         seed_next(self, vertex, term);
     } else if (term->kind == TERM_UNTIL) {
         seed_until(self, vertex, term);
     } else {
         seed_always(self, vertex, term);
+    }
+    return conclude(self, desk_of(self, vertex)->outbox != NULL);
+}
+
+static enum change seed_again(void *context, struct vertex *vertex, state_id name)
+{
+    (void)name;
+    struct worker *self = context;
+    if (vertex->value.word & FLAG_WITHHOLDS) {
+        vertex->value.word &= ~(uint64_t)FLAG_WITHHOLDS;
+        post(self, vertex, self->run->fixpoint.sets[vertex_number(vertex)]);
     }
     return conclude(self, desk_of(self, vertex)->outbox != NULL);
 }
@@ -289,8 +331,7 @@ static enum change fold(void *context, struct vertex *vertex, const struct news 
     }
     if ((vertex->value.word & FLAG_UNRESTRICTED) && label_is_certain(news->label) &&
         entry_bound_count(words + 1) == 0) {
-        const struct points all = {.is_all = true};
-        record(self, vertex, &all, &all);
+        record(self, vertex, ALL_POINTS, ALL_POINTS);
         return conclude(self, true);
     }
     ledger_append_marked(self->evaluator.canvas.space, &desk->inbox, destination, words + 1,
@@ -315,15 +356,29 @@ static void close_worker(void *context)
     g_free(context);
 }
 
-/* A fault is either trouble or an early answer. */
 static enum search_end run_attractor(struct graph *graph, struct run *run,
                                      struct attractor attractor)
 {
     attractor.shared = run;
     attractor.open = open_worker;
     attractor.close = close_worker;
-    enum search_end end = attractor_run(graph, &attractor).end;
+    return attractor_run(graph, &attractor).end;
+}
+
+/* A fault is either trouble or an early answer. */
+static enum search_end limit_of(enum search_end end)
+{
     return end == SEARCH_FAULT ? SEARCH_EXHAUSTED : end;
+}
+
+static bool needs_another_pass(struct run *run)
+{
+    struct transport *transport = run->fixpoint.findings->limits->transport;
+    uint64_t has_withheld = atomic_exchange(&run->has_withheld, false);
+    if (transport) {
+        transport->reduce(transport, REDUCE_MAX, &has_withheld, 1);
+    }
+    return has_withheld;
 }
 
 enum search_end fixpoint_run(struct graph *graph, const struct fixpoint *fixpoint)
@@ -335,18 +390,22 @@ enum search_end fixpoint_run(struct graph *graph, const struct fixpoint *fixpoin
         .news_words =
             1 + MAX(LEAST_NEWS_WORDS, entry_greatest_length(findings->formula->clock_count)),
     };
-    enum search_end end =
-        run_attractor(graph, &run,
-                      (struct attractor){.seed = seed,
-                                         .take = take,
-                                         .max_news_bytes = run.news_words * sizeof(uint64_t),
-                                         .fold = fold});
+    struct attractor attractor = {.seed = seed,
+                                  .take = take,
+                                  .max_news_bytes = run.news_words * sizeof(uint64_t),
+                                  .fold = fold};
+    enum search_end end = run_attractor(graph, &run, attractor);
+    attractor.seed = seed_again;
+    while (end == SEARCH_EXHAUSTED && needs_another_pass(&run)) {
+        run.most_bounds += 1 + run.most_bounds / 2;
+        end = run_attractor(graph, &run, attractor);
+    }
     for (size_t i = 0; i < findings->vertex_count; i++) {
         ledger_release(&run.desks[i].inbox);
         ledger_release(&run.desks[i].outbox);
     }
     g_free(run.desks);
-    return end;
+    return limit_of(end);
 }
 
 static enum change seek(void *context, struct vertex *vertex, state_id name)
@@ -366,5 +425,5 @@ enum search_end fixpoint_seek(struct graph *graph, struct findings *findings,
     struct run run = {.fixpoint = {.findings = findings, .term = term}};
     enum search_end end = run_attractor(graph, &run, (struct attractor){.seed = seek});
     *is_found = atomic_load(&run.is_decided);
-    return end;
+    return limit_of(end);
 }

@@ -6,6 +6,8 @@
 struct fixpoint {
     struct findings *findings;
     const struct term *term; /* a TERM_NEXT, TERM_UNTIL or TERM_ALWAYS */
+    /* The value that must be certain where the result gives it. The frontier gets the other one. */
+    bool claim;
     /* Whether the result is needed only at the one initial state, with all clocks at zero. */
     bool stops_at_start;
     struct ledger **sets; /* as in struct solution; empty at first */

@@ -134,8 +134,12 @@ static const struct term *add_choice(struct formula *self, const struct expr *ch
     const struct term *condition = formula_add(self, choice->operands[0]);
     const struct term *then = formula_add(self, choice->operands[1]);
     const struct term *otherwise = formula_add(self, choice->operands[2]);
+    /* A fixpoint is solved for one claim only, so it must not be shared with its negation. */
+    const struct term *same = choice->operands[0]->traits & TRAIT_TEMPORAL
+                                  ? formula_add(self, choice->operands[0])
+                                  : condition;
     return binary(self, TERM_OR, binary(self, TERM_AND, condition, then),
-                  binary(self, TERM_AND, negated(self, condition), otherwise));
+                  binary(self, TERM_AND, negated(self, same), otherwise));
 }
 
 static const struct term *inevitable_until(struct formula *self, const struct term *within,

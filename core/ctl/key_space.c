@@ -83,7 +83,7 @@ static GArray *find_starts(const struct system *system, enum simd simd)
 }
 
 void key_space_init(struct key_space *keys, const struct system *system, enum simd simd,
-                    const struct search *outlines)
+                    const struct outlines *outlines)
 {
     struct space space = {.key_words = system->key_words,
                           .max_signature_bytes = system_tag_bytes(system) / 2,

@@ -1,20 +1,20 @@
 /* key_space.h: the discrete states that a search of outlines has reached, as a graph. It also has
- * the ends of exits that no run takes, as vertices without successors. */
+ * the ends of exits that no run takes, and the frontier, as vertices without successors. */
 #pragma once
 
-#include "core/semantics/system.h"
+#include "core/ctl/outline_space.h"
 #include "parallel/graph.h"
 
 struct key_space {
     struct graph_space graph_space;
     const struct system *system;
-    const struct search *outlines;
+    const struct outlines *outlines;
     enum simd simd;
     GArray *starts; /* each element holds the words of one initial state */
 };
 
 void key_space_init(struct key_space *keys, const struct system *system, enum simd simd,
-                    const struct search *outlines);
+                    const struct outlines *outlines);
 void key_space_clear(struct key_space *keys);
 
 static inline const uint64_t *key_space_start(const struct key_space *keys, size_t number)

@@ -1,6 +1,10 @@
 #include "core/ctl/outline_space.h"
 
 #include "core/ctl/outline.h"
+#include "parallel/transport.h"
+
+/* A thread takes this many expansions from the budget at a time. */
+enum { ALLOWANCE = 16 };
 
 struct worker {
     struct batch inner; /* has room for one state, which is in `out` */
@@ -8,6 +12,8 @@ struct worker {
     struct outline_shape shape;
     struct batch *out;
     char *source;
+    struct outlines *outlines;
+    unsigned allowance;
 };
 
 static void aim(struct worker *worker, struct batch *out)
@@ -31,13 +37,15 @@ static bool forward(struct batch *batch)
 
 static void *open_worker(void *shared)
 {
-    const struct timed_space *timed = shared;
+    struct outlines *outlines = shared;
+    const struct timed_space *timed = &outlines->timed;
     struct worker *worker = g_new(struct worker, 1);
     *worker = (struct worker){
         .inner.drain = forward,
         .expander = expander_new(timed->system, timed->simd),
         .shape = outline_shape_new(timed->system, timed->system->network->clock_count),
         .source = g_malloc0(timed->space.max_signature_bytes + SIGNATURE_SLACK),
+        .outlines = outlines,
     };
     return worker;
 }
@@ -58,9 +66,33 @@ static bool initial(void *context, struct batch *out)
     return expander_initial(worker->expander, &worker->inner);
 }
 
+static GBytes *bytes_of_key(const struct outlines *outlines, const uint64_t *key)
+{
+    return g_bytes_new(key, outlines->timed.space.key_words * sizeof *key);
+}
+
+static bool may_expand(struct worker *worker, const uint64_t *key)
+{
+    struct outlines *outlines = worker->outlines;
+    if (!worker->allowance && atomic_fetch_sub(&outlines->budget, ALLOWANCE) > 0) {
+        worker->allowance = ALLOWANCE;
+    }
+    if (worker->allowance) {
+        worker->allowance--;
+        return true;
+    }
+    g_mutex_lock(&outlines->lock);
+    g_hash_table_add(outlines->frontier, bytes_of_key(outlines, key));
+    g_mutex_unlock(&outlines->lock);
+    return false;
+}
+
 static bool expand(void *context, const uint64_t *key, const void *outline, struct batch *out)
 {
     struct worker *worker = context;
+    if (!may_expand(worker, key)) {
+        return true;
+    }
     const struct system *system = worker->expander->system;
     size_t tag_bytes = system_tag_bytes(system);
     outline_shape_set(&worker->shape, system, key);
@@ -70,21 +102,49 @@ static bool expand(void *context, const uint64_t *key, const void *outline, stru
     return expander_expand(worker->expander, key, worker->source, &worker->inner);
 }
 
-void outline_space_init(struct outline_space *outlines, const struct system *system, enum simd simd)
+struct outlines *outlines_explore(const struct system *system, enum simd simd,
+                                  const struct search_settings *settings, int64_t budget)
 {
-    timed_space_init(&outlines->timed, system, NULL, 0, simd);
-    struct space *space = &outlines->space;
-    *space = outlines->timed.space;
-    space->columns = (struct column_hint){0};
-    space->open = open_worker;
-    space->close = close_worker;
-    space->initial = initial;
-    space->expand = expand;
+    struct outlines *self = g_new0(struct outlines, 1);
+    timed_space_init(&self->timed, system, NULL, 0, simd);
+    atomic_init(&self->budget, budget);
+    self->frontier =
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+    g_mutex_init(&self->lock);
+    struct space space = self->timed.space;
+    space.columns = (struct column_hint){0};
+    space.shared = self;
+    space.open = open_worker;
+    space.close = close_worker;
+    space.initial = initial;
+    space.expand = expand;
+    self->search = search_run(&space, settings);
+    uint64_t unexpanded = g_hash_table_size(self->frontier);
+    if (settings->transport) {
+        settings->transport->reduce(settings->transport, REDUCE_MAX, &unexpanded, 1);
+    }
+    self->is_whole = unexpanded == 0;
+    return self;
 }
 
-struct fault outline_space_fault(const struct outline_space *outlines, struct search *search)
+void outlines_free(struct outlines *outlines)
+{
+    search_free(outlines->search);
+    g_hash_table_unref(outlines->frontier);
+    g_mutex_clear(&outlines->lock);
+    g_free(outlines);
+}
+
+bool outlines_end_at(const struct outlines *outlines, const uint64_t *key)
+{
+    g_autoptr(GBytes) bytes = outlines->is_whole ? NULL : bytes_of_key(outlines, key);
+    return bytes && g_hash_table_contains(outlines->frontier, bytes);
+}
+
+struct fault outlines_fault(const struct outlines *outlines)
 {
     const struct system *system = outlines->timed.system;
+    struct search *search = outlines->search;
     struct search_path path = search_path_to(search, search_result(search)->fault);
     if (path.length) {
         uint64_t *key = path.states[path.length - 1]->words;

@@ -11,7 +11,7 @@ static void free_points(void *points)
 }
 
 struct canvas canvas_new(const struct formula *formula, enum simd simd, size_t lane_bytes,
-                         const struct search *outlines)
+                         const struct outlines *outlines)
 {
     size_t clock_count = formula->clock_count;
     struct zone_space *space = zone_space_new(simd, lane_bytes, clock_count);
@@ -256,7 +256,7 @@ struct points *points_live(struct canvas *canvas)
     scene_list_exits(scene);
     for (size_t i = 0; i < scene->destination_count; i++) {
         if (scene->destinations[i].is_certain) {
-            return points_copy(canvas, &(struct points){.is_all = true});
+            return points_copy(canvas, ALL_POINTS);
         }
     }
     struct points *points = with_action(canvas);

@@ -12,6 +12,7 @@ struct points {
 };
 
 #define NO_POINTS (&(const struct points){.is_all = false})
+#define ALL_POINTS (&(const struct points){.is_all = true})
 
 /* A scene, with scratch space for sets. For one thread. */
 struct canvas {
@@ -25,7 +26,7 @@ struct canvas {
 };
 
 struct canvas canvas_new(const struct formula *formula, enum simd simd, size_t lane_bytes,
-                         const struct search *outlines);
+                         const struct outlines *outlines);
 void canvas_free(struct canvas *canvas);
 
 /* The bounds that define a zone, and their number. */

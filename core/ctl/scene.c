@@ -102,7 +102,7 @@ static bool sieve(struct expander *expander)
 {
     struct sifting sifting = {expander->context, expander->atoms.count < 2};
     if (!sifting.is_met) {
-        search_each_signature(sifting.scene->outlines, sifting.scene->words, sift_outline,
+        search_each_signature(sifting.scene->outlines->search, sifting.scene->words, sift_outline,
                               &sifting);
     }
     return sifting.is_met;
@@ -151,7 +151,7 @@ static bool note_exit(struct batch *batch)
 }
 
 struct scene *scene_new(const struct system *system, enum simd simd, struct zone_space *space,
-                        const struct search *outlines)
+                        const struct outlines *outlines)
 {
     char *room = g_malloc(system_successor_room(system));
     struct scene *self = g_new(struct scene, 1);
@@ -225,8 +225,8 @@ bool scene_is_reached(struct scene *scene)
         scene->is_looked_up = true;
         scene->outline_count = 0;
         outline_shape_set(&scene->shape, scene->system, scene->words);
-        if (scene->outlines) {
-            search_each_signature(scene->outlines, scene->words, join_outline, scene);
+        if (scene->outlines && !outlines_end_at(scene->outlines, scene->words)) {
+            search_each_signature(scene->outlines->search, scene->words, join_outline, scene);
         }
     }
     return scene->outline_count || !scene->outlines;

@@ -7,9 +7,9 @@
 
 #include "core/ctl/formula.h"
 #include "core/ctl/outline.h"
+#include "core/ctl/outline_space.h"
 #include "core/semantics/expander.h"
 #include "core/semantics/zones.h"
-#include "parallel/search.h"
 
 #define NO_EXIT UINT32_MAX
 
@@ -33,7 +33,7 @@ struct scene {
     struct zone_space *space;
     /* The finished search of outlines, which gives the domains. If it is NULL they are the whole
      * invariants, and exits are right only for the future of the zone `focus`. */
-    const struct search *outlines;
+    const struct outlines *outlines;
     const struct zone *focus;
     const struct formula *formula; /* if the space has its watches; else NULL */
 
@@ -63,12 +63,13 @@ struct scene {
 
 /* Takes the space, which may have more clocks than the system. */
 struct scene *scene_new(const struct system *system, enum simd simd, struct zone_space *space,
-                        const struct search *outlines);
+                        const struct outlines *outlines);
 void scene_free(struct scene *scene);
 
 void scene_enter(struct scene *scene, const uint64_t *key, const void *tag);
 
-/* These do their work once for each state that is entered. The last two need a reached one. */
+/* These do their work once for each state that is entered. The last two need a reached one, and one
+ * on the frontier counts as not reached. */
 bool scene_is_reached(struct scene *scene);
 void scene_survey(struct scene *scene);
 void scene_list_exits(struct scene *scene);

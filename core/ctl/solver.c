@@ -73,11 +73,12 @@ static void share_troubles(struct solver *self)
     agree_on_greatest(self, self->troubles, TROUBLES);
 }
 
-static struct ledger **run(struct solver *self, const struct term *term, bool stops_at_start,
-                           struct ledger **history)
+static struct ledger **run(struct solver *self, const struct term *term, bool claim,
+                           bool stops_at_start, struct ledger **history)
 {
-    struct fixpoint fixpoint = {&self->findings, term, stops_at_start && self->has_one_start,
-                                new_sets(self), history};
+    struct fixpoint fixpoint = {&self->findings, term,
+                                claim,           stops_at_start && self->has_one_start,
+                                new_sets(self),  history};
     if (!solver_has_failed(self)) {
         self->end = fixpoint_run(self->graph, &fixpoint);
         share_troubles(self);
@@ -85,12 +86,11 @@ static struct ledger **run(struct solver *self, const struct term *term, bool st
     return fixpoint.sets;
 }
 
-static void solve(struct solver *self, const struct term *term, bool stops_at_start);
+static void solve(struct solver *self, const struct term *term, bool claim, bool stops_at_start);
 
 static bool holds_somewhere(struct solver *self, const struct term *term)
 {
     bool is_found = false;
-    solve(self, term, false);
     if (solver_has_failed(self)) {
         return false;
     }
@@ -103,7 +103,8 @@ static bool holds_somewhere(struct solver *self, const struct term *term)
 
 /* Time diverges on a run that can last for a while again and again (Henzinger, Nicollin, Sifakis
  * and Yovine, 1994). Any while will do, so it doubles, which saves rounds. */
-static const struct term *solve_divergent(struct solver *self, const struct term *always)
+static const struct term *solve_divergent(struct solver *self, const struct term *always,
+                                          bool claim)
 {
     struct formula *formula = self->findings.formula;
     const struct term *kept = always;
@@ -111,6 +112,7 @@ static const struct term *solve_divergent(struct solver *self, const struct term
     for (int64_t duration = MIN(formula->system->time_unit, longest);;
          duration = MIN(2 * duration, longest)) {
         const struct term *lasting = formula_add_lasting(formula, kept, duration);
+        solve(self, lasting, claim, false);
         if (!holds_somewhere(self, formula_add_difference(formula, kept, lasting))) {
             return lasting;
         }
@@ -120,7 +122,7 @@ static const struct term *solve_divergent(struct solver *self, const struct term
     }
 }
 
-static void solve(struct solver *self, const struct term *term, bool stops_at_start)
+static void solve(struct solver *self, const struct term *term, bool claim, bool stops_at_start)
 {
     struct findings *findings = &self->findings;
     g_array_set_size(findings->solutions, findings->formula->fixpoint_count);
@@ -129,13 +131,13 @@ static void solve(struct solver *self, const struct term *term, bool stops_at_st
         return;
     }
     for (size_t i = 0; i < term->count; i++) {
-        solve(self, term->operands[i], false);
+        solve(self, term->operands[i], claim != (term->kind == TERM_NOT), false);
     }
     if (term->kind == TERM_DIVERGENT) {
-        const struct term *equivalent = solve_divergent(self, term->operands[0]);
+        const struct term *equivalent = solve_divergent(self, term->operands[0], claim);
         findings_solution(findings, term)->equivalent = equivalent;
     } else if (term_is_fixpoint(term)) {
-        findings_solution(findings, term)->sets = run(self, term, stops_at_start, NULL);
+        findings_solution(findings, term)->sets = run(self, term, claim, stops_at_start, NULL);
     }
 }
 
@@ -167,7 +169,7 @@ static const struct vertex *find_vertex(const struct solver *self, const uint64_
 struct ledger *solver_fetch(struct solver *solver, const struct term *term, bool holds,
                             const uint64_t *words)
 {
-    solve(solver, term, false);
+    solve(solver, term, holds, false);
     const struct vertex *vertex = find_vertex(solver, words);
     struct ledger *ledger = NULL;
     if (vertex && !solver_has_failed(solver) && evaluator_enter(&solver->evaluator, vertex)) {
@@ -184,7 +186,7 @@ struct ledger *solver_fetch_history(struct solver *solver, const struct term *te
         solver->retraced = term;
         release_sets(solver, &solver->history);
         solver->history = new_sets(solver);
-        struct ledger **sets = run(solver, term, is_from_start, solver->history);
+        struct ledger **sets = run(solver, term, true, is_from_start, solver->history);
         release_sets(solver, &sets);
     }
     const struct vertex *vertex = find_vertex(solver, words);
@@ -196,22 +198,23 @@ struct ledger *solver_fetch_history(struct solver *solver, const struct term *te
     return share(solver, ledger);
 }
 
-bool solver_holds_at_start(struct solver *solver, const struct term *term, const uint64_t *words)
+bool solver_proves_at_start(struct solver *solver, const struct term *term, bool holds,
+                            const uint64_t *words)
 {
     if (term->kind == TERM_NOT) {
-        return !solver_holds_at_start(solver, term->operands[0], words);
+        return solver_proves_at_start(solver, term->operands[0], !holds, words);
     }
     if (term->kind == TERM_AND || term->kind == TERM_OR) {
-        bool decisive = term->kind == TERM_OR;
+        bool needs_one = holds == (term->kind == TERM_OR);
         for (size_t i = 0; i < term->count; i++) {
-            if (solver_holds_at_start(solver, term->operands[i], words) == decisive) {
-                return decisive;
+            if (solver_proves_at_start(solver, term->operands[i], holds, words) == needs_one) {
+                return needs_one;
             }
         }
-        return !decisive;
+        return !needs_one;
     }
-    solve(solver, term, true);
-    struct ledger *ledger = solver_fetch(solver, term, true, words);
+    solve(solver, term, holds, true);
+    struct ledger *ledger = solver_fetch(solver, term, holds, words);
     struct canvas *canvas = &solver->evaluator.canvas;
     canvas->height = 0;
     struct points *points = points_new(canvas);

@@ -1,6 +1,7 @@
-/* solver.h: works out the fixpoints of a formula over a whole graph of keys, each when it is first
- * needed. With a transport, every call is collective and gives the same result on every rank. Once
- * the solver has failed, calls are harmless and their results mean nothing. */
+/* solver.h: works out the fixpoints of a formula over a graph of keys, each when it is first
+ * needed. If the graph has a frontier, a fixpoint errs only on the side of the value that was not
+ * asked for then. With a transport, every call is collective and gives the same result on every
+ * rank. Once the solver has failed, calls are harmless and their results mean nothing. */
 #pragma once
 
 #include "core/ctl/evaluator.h"
@@ -26,8 +27,10 @@ void solver_free(struct solver *solver);
 
 bool solver_has_failed(const struct solver *solver);
 
-/* Whether the whole formula holds in an initial state, with all clocks at zero. */
-bool solver_holds_at_start(struct solver *solver, const struct term *term, const uint64_t *words);
+/* Whether the whole formula is sure to have this value in an initial state, with all clocks at
+ * zero. */
+bool solver_proves_at_start(struct solver *solver, const struct term *term, bool holds,
+                            const uint64_t *words);
 
 /* These give a ledger to release, which is empty for a state that was not reached. The first has
  * the points where a term has a value. The second has the history of a TERM_UNTIL, as in struct

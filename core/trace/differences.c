@@ -10,6 +10,7 @@ typedef __int128 ticks;
 
 /* How much pushing may be spent on making delays whole, for short traces that people will read. */
 enum { ROUNDING_EFFORT = 2 * 1000 * 1000 };
+enum { MOST_EFFORT = 20 * 1000 * 1000 };
 #define NO_LINK UINT32_MAX
 
 /* time[to] >= time[from] + gap, in the list of `from`. */
@@ -105,7 +106,7 @@ static bool solve_in(struct solver *self, size_t unit)
     const struct schedule *schedule = self->schedule;
     size_t count = schedule->constraints->len;
     self->unit = unit;
-    self->known = 0;
+    self->known = self->effort = 0;
     g_array_set_size(self->links, 0);
     for (size_t i = 0; i < 2 * count; i++) {
         bool is_late = i >= count;
@@ -113,6 +114,9 @@ static bool solve_in(struct solver *self, size_t unit)
             schedule_constraint(schedule, is_late ? 2 * count - 1 - i : i);
         if (constraint.term_count && is_far_reaching(schedule, constraint) == is_late &&
             !add_constraint(self, constraint)) {
+            return false;
+        }
+        if (schedule->manner.may_give_up && self->effort > MOST_EFFORT) {
             return false;
         }
     }
@@ -124,6 +128,9 @@ static bool solve_coarsely(struct solver *self)
 {
     enum { LAST_SMALL_UNIT = 4 };
     size_t finest = self->schedule->instant_count + 1;
+    if (self->schedule->manner.is_fine) {
+        return solve_in(self, finest);
+    }
     if (solve_in(self, 1)) {
         return true;
     }
@@ -194,8 +201,10 @@ bool schedule_solve_differences(const struct schedule *schedule, mpq_t *times)
         .is_queued = g_new0(bool, count),
     };
     bool is_solved = solve_coarsely(&self);
-    if (is_solved) {
+    if (is_solved && !schedule->manner.is_fine) {
         round_delays(&self);
+    }
+    if (is_solved) {
         read_times(&self, times);
     }
     g_free(self.times);

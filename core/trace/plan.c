@@ -373,18 +373,20 @@ static void write_steps(struct trace *trace, const GArray *actions, mpq_t *times
 
 /* With simple delays, a clock that the loop does not reset may take very many rounds to pass its
  * limit. The later rounds can instead take so little time that it stays in its region, or so much
- * that it passes at once. */
-enum pace { PACE_FREE, PACE_BRIEF, PACE_LONG };
+ * that it passes at once. That must be over well before the middle, where the last try at closing
+ * the loop starts. Strict bounds can also move a clock on by a whole unit in each round, which fine
+ * delays do not. */
+enum pace { PACE_FREE, PACE_BRIEF, PACE_LONG, PACE_FINE };
 
 static void follow_rounds(struct plan *self, size_t rounds, enum pace pace, struct timing *timing,
                           GArray *actions)
 {
     uint32_t watch = (uint32_t)self->clock_count;
     for (size_t round = 0; round < rounds; round++) {
-        if (pace != PACE_FREE && round == rounds / 4) {
+        if (pace != PACE_FREE && round == (pace == PACE_LONG ? 1 : rounds / 4)) {
             timing_apply(timing, restart_of(self, watch));
         }
-        if (pace == PACE_LONG && round == rounds / 2) {
+        if (pace == PACE_LONG && round == 1 + rounds / 4) {
             timing_require(timing, (struct clock_test){
                                        0, watch, dbm_weak(-self->system->largest_constant - 1)});
         }
@@ -411,6 +413,7 @@ static bool find_delays(struct plan *self, struct trace *trace, size_t rounds, e
         add_live_boxes(self, avoided);
     }
     struct timing *timing = timing_new(self->clock_count + 1);
+    timing_set_manner(timing, (struct schedule_manner){pace == PACE_FINE, rounds > FIRST_ROUNDS});
     follow_rounds(self, rounds, pace, timing, actions);
     uint32_t last = timing_now(timing);
     mpq_t *times = rationals_new(last + 1);
@@ -433,7 +436,7 @@ static const char *find_lasso(struct plan *self, struct trace *trace)
     size_t most_steps = self->is_tentative ? MAX_PACED_STEPS : MAX_UNROLLED_STEPS;
     size_t rounds = FIRST_ROUNDS;
     do {
-        enum pace last = rounds * length <= MAX_PACED_STEPS ? PACE_LONG : PACE_FREE;
+        enum pace last = rounds * length <= MAX_PACED_STEPS ? PACE_FINE : PACE_FREE;
         for (enum pace pace = PACE_FREE; pace <= last; pace++) {
             bool fits = find_delays(self, trace, rounds, pace);
             if (!fits && pace == PACE_FREE) {

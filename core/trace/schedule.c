@@ -3,7 +3,8 @@
 struct schedule schedule_new(void)
 {
     return (struct schedule){1, g_array_sized_new(FALSE, FALSE, sizeof(struct time_term), 1),
-                             g_array_new(FALSE, FALSE, sizeof(struct time_constraint))};
+                             .constraints =
+                                 g_array_new(FALSE, FALSE, sizeof(struct time_constraint))};
 }
 
 void schedule_free(struct schedule *schedule)

@@ -18,10 +18,17 @@ struct time_constraint {
     dbm_bound bound;
 };
 
+/* For differences. */
+struct schedule_manner {
+    bool is_fine; /* a strict bound is missed by so little that no number of them adds up to 1 */
+    bool may_give_up; /* where the work would grow much faster than the instants */
+};
+
 struct schedule {
     size_t instant_count;
     GArray *terms;
     GArray *constraints; /* a client may drop the last ones */
+    struct schedule_manner manner;
 };
 
 struct schedule schedule_new(void);

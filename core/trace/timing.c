@@ -26,6 +26,11 @@ struct timing {
     GArray *listed, *gathered, *assigned;
 };
 
+void timing_set_manner(struct timing *timing, struct schedule_manner manner)
+{
+    timing->schedule.manner = manner;
+}
+
 uint32_t timing_now(const struct timing *timing)
 {
     return (uint32_t)timing->schedule.instant_count - 1;

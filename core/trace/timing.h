@@ -24,6 +24,8 @@ struct timing;
 struct timing *timing_new(size_t clock_count);
 void timing_free(struct timing *timing);
 
+void timing_set_manner(struct timing *timing, struct schedule_manner manner);
+
 /* The number of the present instant. */
 uint32_t timing_now(const struct timing *timing);
 void timing_wait(struct timing *timing);

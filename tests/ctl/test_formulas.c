@@ -22,6 +22,7 @@ static struct answer answer_with(struct model *model, const char *text, bool non
     struct query query = query_of(model, text);
     struct check_settings settings = thorough_settings;
     settings.non_zeno = non_zeno;
+    settings.search.order = ORDER_LEVELS;
     specialize_network(model->network);
     return ctl_answer(model->network, &query, &settings);
 }
@@ -210,6 +211,66 @@ static void time_passes_in_a_loop_without_zeno_runs(void **state)
     model_free(model);
 }
 
+/* Q's guard is tested in every step of P, so the loop closes only once y and z are past K. */
+static void a_loop_outlasts_a_large_constant_in_few_rounds(void **state)
+{
+    (void)state;
+    assert_verdict("const int K = 5000000; clock x, y, z;"
+                   "process P() { state a { x <= K }, b { x <= K }; init a;"
+                   "trans a -> b { }, b -> a { assign x = 0; }; }"
+                   "process Q() { state a, b; init a; trans a -> b { guard y > K && z <= K; }; }"
+                   "system P < Q;",
+                   "x > 0 --> deadlock", true, VERDICT_VIOLATED);
+}
+
+/* Counting has 10^12 states. Stopping is possible at once, and so is idling. */
+static void a_short_counter_example_needs_little_of_the_graph(void **state)
+{
+    (void)state;
+    const char *model =
+        "int[0,9999] n[3]; process P() { state ready, stopped; init ready; trans"
+        " ready -> ready { select i : int[0,2]; guard n[i] < 9999; assign n[i]++; },"
+        "ready -> stopped { guard n[0] > 9; }; } system P;";
+    assert_fails(model, "AG (EF P.ready)");
+    assert_fails(model, "A<> deadlock");
+    assert_fails(model, "deadlock --> P.ready");
+    assert_fails(model, "deadlock --> P.ready within 3");
+    assert_verdict(model, "AG (AF P.ready)", true, VERDICT_VIOLATED);
+    assert_holds(model, "EF (AG P.stopped)");
+}
+
+/* What lies beyond the part that has been explored is no dead end, and no way out of one. */
+static void the_frontier_decides_nothing(void **state)
+{
+    (void)state;
+    const char *model = "clock x; int n; process P() { state a { x <= 1 }; init a; trans"
+                        " a -> a { guard x == 1; assign n = (n + 1) % 1000, x = 0; }; } system P;";
+    assert_holds(model, "AG (EF n == 0)");
+    assert_holds(model, "AG (AF n == 999)");
+    assert_fails(model, "EF (EG n != 999)");
+    assert_fails(model, "EF (AX false)");
+    assert_verdict(model, "AG (EG true)", true, VERDICT_SATISFIED);
+}
+
+/* A token ring whose stations may hold the token longer if it came back early. Backward sets over
+ * its coarse outlines have exponentially many zones. */
+static void ragged_sets_are_avoided_by_finer_outlines(void **state)
+{
+    (void)state;
+    assert_holds("const int N = 10; typedef int[0,N-1] id; chan take[N], give[N];"
+                 "process Ring() { id i; state free, held; urgent free; init free; trans"
+                 " free -> held { sync take[i]!; },"
+                 "held -> free { sync give[i]?; assign i = (i + 1) % N; }; }"
+                 "process S(const id i) { clock t, x[2]; bool odd; state idle, late { t <= 2 },"
+                 "early { t <= 2 }, extra { x[!odd] <= 5 * N + 2 }; init idle; trans"
+                 " idle -> late { guard t >= 5 * N; sync take[i]?; assign t = 0, x[odd] = 0; },"
+                 "idle -> early { guard t < 5 * N; sync take[i]?; assign t = 0, x[odd] = 0; },"
+                 "late -> idle { guard t == 2; sync give[i]!; assign odd = !odd; },"
+                 "early -> extra { guard t == 2; },"
+                 "extra -> idle { sync give[i]!; assign odd = !odd; }; } system Ring, S;",
+                 "AG (EF S(0).idle)");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -227,6 +288,10 @@ int main(void)
         cmocka_unit_test(copies_that_add_reach_a_fixpoint),
         cmocka_unit_test(a_trace_goes_as_far_as_one_run_can_show),
         cmocka_unit_test(time_passes_in_a_loop_without_zeno_runs),
+        cmocka_unit_test(a_loop_outlasts_a_large_constant_in_few_rounds),
+        cmocka_unit_test(a_short_counter_example_needs_little_of_the_graph),
+        cmocka_unit_test(the_frontier_decides_nothing),
+        cmocka_unit_test(ragged_sets_are_avoided_by_finer_outlines),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

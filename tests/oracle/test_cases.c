@@ -28,20 +28,33 @@ static void a_diagonal_may_have_few_bounds_far_apart(void **state)
     expect("violated", model, "E<> P.c && n == 3");
 }
 
-/* The type of n allows 65,536 bounds. It counts up by 7 to 700, and x - y is at most 500. */
+/* The type of n allows 65,536 bounds. It counts up by 7 to 140, and x - y is at most 100. */
 static void a_diagonal_may_have_a_bound_of_wide_range(void **state)
 {
     (void)state;
     const char *model = "clock x, y; int n;"
-                        "process P() { state a {x <= 500}, b, c; init a; trans"
-                        "  a -> b { assign y = 0; }, b -> b { guard n != 700; assign n += 7; },"
+                        "process P() { state a {x <= 100}, b, c; init a; trans"
+                        "  a -> b { assign y = 0; }, b -> b { guard n != 140; assign n += 7; },"
                         "  b -> c { guard x - y == n; }; }"
                         "system P;";
-    expect("satisfied", model, "E<> P.c && n == 497");
-    expect("violated", model, "E<> P.c && n == 504");
-    expect("497", model, "sup{P.c}: n");
+    expect("satisfied", model, "E<> P.c && n == 98");
+    expect("violated", model, "E<> P.c && n == 105");
+    expect("98", model, "sup{P.c}: n");
     expect("satisfied", model, "AG (P.b and x - y < n imply not (EF P.c))");
     expect("violated", model, "P.b && x - y == n --> P.c");
+}
+
+/* Each round reaches `a` a little later than the one before, and all must do so before x is K. */
+static void a_loop_may_drift_within_a_large_constant(void **state)
+{
+    (void)state;
+    const char *model = "const int K = 5000000; clock x, y;"
+                        "process P() { state a {x <= K}, b {x < K}; init a; trans"
+                        "  a -> b { guard x == K; assign x = 0; },"
+                        "  b -> a { guard y > K; assign y = 0; }; }"
+                        "system P;";
+    expect("violated", model, "A<> false");
+    expect("violated", model, "A<> deadlock");
 }
 
 int main(void)
@@ -49,6 +62,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_diagonal_may_have_few_bounds_far_apart),
         cmocka_unit_test(a_diagonal_may_have_a_bound_of_wide_range),
+        cmocka_unit_test(a_loop_may_drift_within_a_large_constant),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,22 @@
+/* effort.h: how much of the state space a formula is tried on, and how finely. Each attempt is
+ * sound, and one that does not decide the formula is followed by a dearer one. */
+#pragma once
+
+#include "core/ctl/outline_space.h"
+
+struct effort {
+    int64_t budget; /* for the search of outlines */
+    bool is_fine; /* outlines with L = U, which hold no points that are stuck sooner than real ones
+                   */
+    bool is_patient; /* fixpoints are not given up when their sets grow ragged */
+    bool is_last_round;
+};
+
+/* `may_end_early` says that a part of the state space may decide the formula. */
+struct effort effort_first(bool may_end_early);
+
+/* See struct findings. */
+int64_t effort_patience(const struct effort *effort, const struct outlines *outlines);
+
+/* After an attempt on these outlines, which ended without a verdict or was given up. */
+void effort_raise(struct effort *effort, const struct outlines *outlines, bool was_given_up);
