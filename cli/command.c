@@ -5,13 +5,12 @@
 #include <string.h>
 
 static const struct command *const commands[] = {
-    &check_command,   &explore_command,  &lint_command,     &simulate_command,
-    &convert_command, &campaign_command, &verifyta_command, &tck_reach_command};
+    &check_command,    &explore_command,     &lint_command,    &simulate_command,
+    &convert_command,  &determinize_command, &accepts_command, &campaign_command,
+    &verifyta_command, &tck_reach_command};
 
 const char *const planned_words[] = {
-    "determinize",  "accepts",      "testgen",
-    "testrun",      "cover",        "--cycle",
-    "--assume",     "--checkpoint", "--checkpoint-every",
+    "testgen",      "testrun", "cover", "--cycle", "--assume", "--checkpoint", "--checkpoint-every",
     "--order walk", NULL,
 };
 
@@ -61,7 +60,7 @@ char *command_overview(void)
                                 ".xta) or\nTChecker (.tck). Put 'mpirun -n N' in front to use "
                                 "several machines.\n\nCommands:\n");
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-        g_string_append_printf(out, "  %-9s %s\n  %-9s   %s\n", commands[i]->name,
+        g_string_append_printf(out, "  %-11s %s\n  %-11s   %s\n", commands[i]->name,
                                commands[i]->summary, "", commands[i]->example);
     }
     g_string_append(out, "\nExit status: 0 all satisfied, 1 a query is violated, 2 an error or "

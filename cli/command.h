@@ -17,6 +17,11 @@ enum option_group {
     OPTIONS_SIMULATE = 16,
     OPTIONS_OUTPUT = 32,
     OPTIONS_REPORT = 64,
+    OPTIONS_WORDS = 1 << 9, /* the second file holds timed words */
+    OPTIONS_HIDE = 1 << 10,
+    OPTIONS_DIRECTIONS = 1 << 11,
+    OPTIONS_RESOURCES = 1 << 12,
+    OPTIONS_STRATEGY = 1 << 13,
     OPTIONS_CAMPAIGN = 1 << 15, /* it reads no model, and takes few of the common options */
     OPTIONS_ONE_FILE = 1 << 16, /* no query file; without a model, standard input is read */
 };
@@ -33,7 +38,7 @@ struct command {
 
 extern const struct command check_command, explore_command, lint_command, simulate_command;
 extern const struct command convert_command, verifyta_command, tck_reach_command;
-extern const struct command campaign_command;
+extern const struct command campaign_command, determinize_command, accepts_command;
 
 /* The command that stands in for the program of this file name, or NULL. */
 const struct command *command_for_program(const char *path);

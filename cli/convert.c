@@ -1,36 +1,6 @@
-#include "cli/session.h"
-#include "core/report/gallery.h"
-#include "core/write/write.h"
+#include "cli/output.h"
 
 #include <string.h>
-
-static bool has_extension(const char *path, const char *extension)
-{
-    const char *dot = strrchr(path, '.');
-    return dot && g_ascii_strcasecmp(dot, extension) == 0;
-}
-
-static bool translate(const struct session *session, struct written_model *written,
-                      struct diag *diag)
-{
-    static const char *const extensions[] = {
-        [FORMAT_XML] = ".xml", [FORMAT_XTA] = ".xta", [FORMAT_TCHECKER] = ".tck"};
-    const char *path = session->options.output;
-    const struct network *network = session->model->network;
-    for (enum model_format format = 0; format < G_N_ELEMENTS(extensions); format++) {
-        if (has_extension(path, extensions[format])) {
-            return write_model(network, session->queries.queries, session->queries.count, format,
-                               written, diag);
-        }
-    }
-    if (has_extension(path, ".svg")) {
-        written->model = report_network_svg(network, diag);
-    } else if (has_extension(path, ".dot")) {
-        written->model = report_network_dot(network);
-    }
-    return written->model ||
-           diag_file_error(diag, path, "the name must end in .xml, .xta, .tck, .dot or .svg");
-}
 
 static const char query_heading[] =
     "// Written by foliot convert, which may replace this file.\n\n";
@@ -54,7 +24,7 @@ static GPtrArray *convert(const struct session *session, struct diag *diag)
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
     const char *path = session->options.output;
     struct written_model written = {0};
-    if (!translate(session, &written, diag)) {
+    if (!output_translate(session, session->model->network, &written, diag)) {
         return paths;
     }
     g_autofree char *model = written.model;
@@ -76,10 +46,7 @@ static enum status run_convert(struct session *session)
 {
     struct diag diag = {0};
     g_autoptr(GPtrArray) paths = NULL;
-    if (!session->options.output) {
-        diag_error(&diag, (struct span){0}, "no output was given; for example: %s",
-                   convert_command.example);
-    } else if (session->console.is_open) {
+    if (output_is_named(session, &convert_command, &diag) && session->console.is_open) {
         paths = convert(session, &diag);
     }
     if (!session_agree(session, &diag)) {

@@ -254,6 +254,23 @@ static const struct option_entry entries[] = {
     {OPTIONS_SIMULATE, 0, "steps", "N", "Take N random steps (default with --seed: 100)",
      "a number from 1 to 1000000", take_steps},
     {OPTIONS_LINT, 0, "no-queries", NULL, "Read the model alone", NULL, take_no_queries},
+    {OPTIONS_RESOURCES, 0, "clocks", "K", "Use at most K clocks (default: as many as the model)",
+     "a number from 1 to 32", take_clocks},
+    {OPTIONS_RESOURCES, 0, "max-constant", "M",
+     "Use constants up to M (default: the model's largest)", "a number from 0 to 1073741822",
+     take_max_constant},
+    {OPTIONS_STRATEGY, 0, "search", NULL,
+     "Find the fewest clocks, then the least constant, that are exact", NULL, take_search},
+    {OPTIONS_HIDE, 0, "hide", "A,B", "Make these actions silent", NULL, take_hidden},
+    {OPTIONS_DIRECTIONS, 0, "inputs", "A,B", "These actions are inputs; conformance is preserved",
+     NULL, take_inputs},
+    {OPTIONS_DIRECTIONS, 0, "outputs", "A,B", "These actions are outputs", NULL, take_outputs},
+    {OPTIONS_STRATEGY, 0, "conformance", NULL,
+     "Preserve conformance, with the directions of UPPAAL's channels", NULL, take_conformance},
+    {OPTIONS_STRATEGY, 0, "method", "game|skeleton|unfold",
+     "What decides on resets (default: game)", NULL, take_method},
+    {OPTIONS_STRATEGY, 0, "skeleton", "FILE", "The automaton that dictates the resets",
+     "a file name", take_skeleton},
     {OPTIONS_CAMPAIGN, 'o', "output", "DIR", "The folder for the results", "a folder's name",
      take_output},
     {OPTIONS_CAMPAIGN, 'j', "jobs", "N", "Cores to fill on each rank (default: the usable ones)",
@@ -397,10 +414,11 @@ static bool take_option(const struct parsing *parsing, const struct option_entry
 static bool take_file(const struct parsing *parsing, const char *path)
 {
     struct options *options = parsing->options;
+    unsigned groups = parsing->command->groups;
     if (!options->model) {
         options->model = path;
-    } else if (!options->query_file && (parsing->command->groups &
-                                        (OPTIONS_QUERIES | OPTIONS_ONE_FILE)) == OPTIONS_QUERIES) {
+    } else if (!options->query_file && (groups & (OPTIONS_QUERIES | OPTIONS_WORDS)) &&
+               !(groups & OPTIONS_ONE_FILE)) {
         options->query_file = path;
     } else {
         return diag_error(parsing->diag, (struct span){0},
@@ -485,6 +503,7 @@ void options_clear(struct options *options)
         g_array_unref(options->requests);
         g_array_unref(options->only);
         g_string_chunk_free(options->names);
+        game_options_clear(&options->game);
     }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
+#include "cli/game_options.h"
 #include "core/lang/model.h"
 #include "core/lang/spelling.h"
 
@@ -29,6 +30,7 @@ struct options {
     bool has_seed, shows_whole_traces;
     bool shows_summary, hides_progress; /* for a peer's flags */
     bool json, stats, no_queries, help, version;
+    struct game_options game;
     struct check_settings settings; /* no threads or memory limit: the machine decides */
 };
 

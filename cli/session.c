@@ -206,7 +206,8 @@ static bool is_same_file(const char *one, const char *other)
 bool session_reads(const struct session *session, const char *path)
 {
     return is_same_file(path, session->options.model) ||
-           is_same_file(path, session->options.query_file);
+           is_same_file(path, session->options.query_file) ||
+           is_same_file(path, session->options.game.skeleton);
 }
 
 bool session_write(const struct session *session, const char *path, const char *text,

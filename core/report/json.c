@@ -1,5 +1,6 @@
 #include "core/report/report.h"
 
+#include "core/report/language.h"
 #include "core/report/page.h"
 #include "core/trace/trace_file.h"
 
@@ -25,12 +26,17 @@ static void set_verdict(json_t *object, enum verdict verdict, const char *reason
     set_text(object, "reason", reason);
 }
 
+static void set_seconds(json_t *object, double seconds)
+{
+    json_object_set_new(object, "seconds", json_real(round(seconds * 1e6) / 1e6));
+}
+
 static void set_statistics(json_t *object, const struct search_statistics *statistics)
 {
     set_count(object, "explored", statistics->explored);
     set_count(object, "stored", statistics->stored);
     set_count(object, "transitions", statistics->transitions);
-    json_object_set_new(object, "seconds", json_real(round(statistics->seconds * 1e6) / 1e6));
+    set_seconds(object, statistics->seconds);
 }
 
 static void set_trace(json_t *object, const struct trace *trace)
@@ -168,5 +174,59 @@ char *report_failure_json(const char *model, const char *reason)
     json_t *document = document_new(model);
     set_verdict(document, VERDICT_ERROR, reason);
     add_results(document, &(struct query_list){0});
+    return report_document(document);
+}
+
+static void set_excess(json_t *document, const struct excess *excess)
+{
+    json_t *play = json_array();
+    for (size_t i = 0; i < excess->play->len; i++) {
+        const struct turn *turn = &g_array_index(excess->play, struct turn, i);
+        json_t *entry = json_object();
+        set_text(entry, "action", turn->action);
+        set_text(entry, "guard", turn->guard);
+        set_text(entry, "resets", turn->resets);
+        json_array_append_new(play, entry);
+    }
+    json_object_set_new(document, "play", play);
+    set_text(document, "flaw", excess->flaw);
+    set_text(document, "added_word", excess->word);
+}
+
+char *report_determinized_json(const struct run_facts *run, const struct determinize_report *report)
+{
+    const struct determinized *result = report->result;
+    json_t *document = document_new(run->model);
+    if (pace_has_stopped(report->pace)) {
+        g_autofree char *reason = report_stop_text(report->pace);
+        set_verdict(document, VERDICT_UNKNOWN, reason);
+    } else {
+        json_object_set_new(document, "exact", json_boolean(result->is_exact));
+        json_object_set_new(document, "complete", json_boolean(result->is_complete));
+        set_count(document, "clocks", result->clock_count);
+        set_count(document, "max_constant", (uint64_t)result->max_constant);
+        set_count(document, "locations", report->size.locations);
+        set_count(document, "edges", report->size.edges);
+        if (result->excess.play) {
+            set_excess(document, &result->excess);
+        }
+    }
+    set_count(document, "arena_states", report->pace->done.stored);
+    set_count(document, "arena_bytes", report->pace->done.bytes);
+    set_seconds(document, pace_seconds(report->pace));
+    set_run(document, run);
+    return report_document(document);
+}
+
+char *report_memberships_json(const char *model, const GArray *answers, const char *reason)
+{
+    json_t *document = document_new(model);
+    json_t *results = json_array();
+    for (size_t i = 0; i < answers->len; i++) {
+        json_array_append_new(
+            results, json_string(membership_name(g_array_index(answers, enum membership, i))));
+    }
+    json_object_set_new(document, "results", results);
+    set_text(document, "reason", reason);
     return report_document(document);
 }

@@ -1,0 +1,271 @@
+/* A win under any rules is final, so the cheap ones come first. A loss is final only on regions. */
+#include "core/game/determinize.h"
+
+#include "core/game/spread.h"
+
+enum {
+    /* In the algebra's work, of which a core does a few hundred million a second. */
+    BUDGET = 12 * 1000 * 1000,
+    BUDGET_PER_EDGE = 2000,
+    PATIENCE = 16, /* budgets for a last try */
+    /* Up to this constant a game is played to its end, however long that takes. */
+    SMALL_CONSTANT = 20,
+};
+
+struct contest {
+    struct game game;
+    struct losses losses;
+    enum decision decision;
+    uint64_t budget;
+    struct pace *pace;
+};
+
+static enum decision play(struct contest *self, enum detail detail, int32_t step, uint64_t budget)
+{
+    self->game.detail = detail;
+    self->game.step = step;
+    losses_release(&self->losses);
+    return arena_solve(&self->game, budget, self->pace, &self->losses);
+}
+
+static bool is_lost_on_samples(struct contest *self)
+{
+    self->game.is_sampled = true;
+    enum decision decision = play(self, DETAIL_ALL, 1, self->budget);
+    self->game.is_sampled = false;
+    return decision == DECISION_LOST;
+}
+
+static uint64_t last_budget(const struct contest *self)
+{
+    return self->game.max_constant <= SMALL_CONSTANT ? NO_BUDGET : PATIENCE * self->budget;
+}
+
+/* Steps go down from near the largest constant, through the constants' common divisor. */
+static int32_t first_step(const struct game *game)
+{
+    int32_t step = MAX(game->board->common_divisor, 1);
+    while (step <= game->max_constant / 4) {
+        step *= 2;
+    }
+    return step;
+}
+
+/* Each step cuts the states that have been lost so far, and only then all. */
+static bool wins_with_steps(struct contest *self, struct catalogue *lost)
+{
+    bool may_cut_all = true;
+    for (int32_t step = first_step(&self->game); step >= 1; step /= 2) {
+        self->game.stepped = lost;
+        enum decision decision = play(self, DETAIL_DIFFERENCES, step, self->budget);
+        if (decision != DECISION_LOST) {
+            return decision == DECISION_WON;
+        }
+        for (uint32_t i = 0; i < self->losses.states.count; i++) {
+            catalogue_add(lost, catalogue_item(&self->losses.states, i),
+                          catalogue_size(&self->losses.states, i));
+        }
+        self->game.stepped = NULL;
+        decision = may_cut_all ? play(self, DETAIL_DIFFERENCES, step, self->budget) : decision;
+        if (decision == DECISION_WON) {
+            return true;
+        }
+        may_cut_all &= decision == DECISION_LOST;
+    }
+    return false;
+}
+
+/* `lost` must last as long as the rules that win. */
+static enum decision decide(struct contest *self, struct catalogue *lost)
+{
+    if (play(self, DETAIL_PINS, 0, self->budget) == DECISION_WON) {
+        return DECISION_WON;
+    }
+    enum decision on_zones = play(self, DETAIL_DIFFERENCES, 0, self->budget);
+    if (on_zones == DECISION_WON) {
+        return DECISION_WON;
+    }
+    catalogue_release(lost);
+    *lost = self->losses.states;
+    self->losses.states = (struct catalogue){0};
+    if (is_lost_on_samples(self)) {
+        return DECISION_LOST;
+    }
+    if (on_zones == DECISION_OPEN) {
+        /* With no loss in sight, the arena is merely large. */
+        on_zones = play(self, DETAIL_DIFFERENCES, 0, lost->count ? last_budget(self) : NO_BUDGET);
+    }
+    if (on_zones == DECISION_WON || wins_with_steps(self, lost)) {
+        return DECISION_WON;
+    }
+    self->game.stepped = NULL;
+    return play(self, DETAIL_ALL, 1, last_budget(self));
+}
+
+struct job {
+    const struct determinize_settings *settings;
+    struct automaton *model;
+    struct contest contest;
+    struct catalogue lost;
+    bool is_complete;
+};
+
+static bool wins(struct job *self, uint32_t clock_count, int32_t max_constant)
+{
+    struct game *game = &self->contest.game;
+    game->clock_count = clock_count;
+    game->max_constant = max_constant;
+    game->stepped = NULL;
+    if (game->method == METHOD_SKELETON && !self->settings->skeleton) {
+        game->skeleton = skeleton_in_turn(self->model, clock_count);
+    }
+    self->contest.decision = decide(&self->contest, &self->lost);
+    self->is_complete &= self->contest.decision != DECISION_OPEN;
+    return self->contest.decision == DECISION_WON;
+}
+
+/* A higher constant never loses more. `most` wins, and so does the last game that is played. */
+static void seek_least_constant(struct job *self, uint32_t clock_count, int32_t least, int32_t most)
+{
+    while (least < most) {
+        int32_t middle = least + (most - least) / 2;
+        if (wins(self, clock_count, middle)) {
+            most = middle;
+        } else {
+            least = middle + 1;
+        }
+    }
+    if (self->contest.decision != DECISION_WON) {
+        wins(self, clock_count, most);
+    }
+}
+
+/* Without limits it goes one clock beyond the model's, and to twice its largest constant. */
+static bool seek_least(struct job *self, uint32_t clock_count, int32_t max_constant)
+{
+    const struct determinize_settings *settings = self->settings;
+    uint32_t most_clocks = settings->clock_count == DEFAULT_RESOURCE && !settings->skeleton
+                               ? MIN(clock_count + 1, MAX_NEW_CLOCKS)
+                               : clock_count;
+    int32_t highest = settings->max_constant == DEFAULT_RESOURCE
+                          ? MIN(2 * max_constant, DBM_MAX_CONSTANT)
+                          : max_constant;
+    for (uint32_t count = settings->skeleton ? clock_count : MIN(clock_count, 1);
+         count <= most_clocks; count++) {
+        if (wins(self, count, max_constant)) {
+            seek_least_constant(self, count, 0, max_constant);
+            return true;
+        }
+        if (highest > max_constant && wins(self, count, highest)) {
+            seek_least_constant(self, count, max_constant + 1, highest);
+            return true;
+        }
+    }
+    return false;
+}
+
+static struct strategy *follow(struct job *self, uint64_t budget)
+{
+    struct contest *contest = &self->contest;
+    struct strategy *strategy = strategy_follow(
+        &contest->game, &contest->losses, self->settings->keeps_acceptances, budget, contest->pace);
+    if (!pace_agree(contest->pace)) {
+        g_clear_pointer(&strategy, strategy_free);
+    }
+    return strategy;
+}
+
+/* The finest rules whose automaton is not far larger than one that ignores the clocks. */
+static struct strategy *lose_well(struct job *self)
+{
+    struct contest *contest = &self->contest;
+    struct game *game = &contest->game;
+    game->stepped = NULL;
+    game->detail = DETAIL_NONE;
+    game->step = 0;
+    losses_release(&contest->losses);
+    struct strategy *coarsest = follow(self, NO_BUDGET);
+    for (enum detail detail = DETAIL_ALL; coarsest && detail > DETAIL_NONE; detail--) {
+        if (detail == DETAIL_ALL && game->max_constant > SMALL_CONSTANT) {
+            continue;
+        }
+        game->detail = detail;
+        game->step = detail == DETAIL_ALL;
+        losses_release(&contest->losses);
+        arena_rank(game, 2 * contest->budget, contest->pace, &contest->losses);
+        struct strategy *finer = follow(self, contest->budget + PATIENCE * coarsest->work);
+        if (finer) {
+            strategy_free(coarsest);
+            return finer;
+        }
+    }
+    return coarsest;
+}
+
+static struct strategy *find_strategy(struct job *self)
+{
+    const struct determinize_settings *settings = self->settings;
+    uint32_t own_clocks = (uint32_t)CLAMP(self->model->clock_count - 1, 1, MAX_NEW_CLOCKS);
+    uint32_t clock_count = settings->skeleton ? settings->skeleton->clock_count
+                           : settings->clock_count == DEFAULT_RESOURCE
+                               ? own_clocks
+                               : (uint32_t)settings->clock_count;
+    int32_t max_constant = settings->max_constant == DEFAULT_RESOURCE
+                               ? self->contest.game.board->largest_constant
+                               : settings->max_constant;
+    bool is_won = (settings->seeks_least && seek_least(self, clock_count, max_constant)) ||
+                  wins(self, clock_count, max_constant);
+    return is_won ? follow(self, NO_BUDGET) : lose_well(self);
+}
+
+static void conclude(struct job *self, const struct strategy *strategy, struct determinized *result)
+{
+    const struct game *game = &self->contest.game;
+    struct pace *pace = self->contest.pace;
+    struct strategy *minimal = strategy_minimised(strategy, !game->is_directed, pace);
+    result->is_exact = strategy->blemishes->len == 0;
+    result->is_complete = self->is_complete || (result->is_exact && !self->settings->seeks_least);
+    result->automaton = minimal ? strategy_automaton(minimal, game) : NULL;
+    strategy_free(minimal);
+    if (result->automaton && !result->is_exact && self->settings->explains) {
+        result->excess = excess_find(strategy, game, self->model, result->automaton, pace);
+    }
+}
+
+bool determinize(struct automaton *model, const struct determinize_settings *settings,
+                 struct pace *pace, struct determinized *result, struct diag *diag)
+{
+    *result = (struct determinized){0};
+    bool is_built = automaton_build_reachable(model, settings->simd, pace, diag);
+    if (!pace_agree(pace) || !is_built) {
+        return false;
+    }
+    struct board *board = board_new(model, !settings->is_directed);
+    struct job job = {settings,
+                      model,
+                      {{.board = board,
+                        .is_directed = settings->is_directed,
+                        .method = settings->method,
+                        .skeleton = settings->skeleton,
+                        .simd = settings->simd},
+                       .budget = BUDGET + BUDGET_PER_EDGE * board->edge_count,
+                       .pace = pace},
+                      .is_complete = true};
+    struct strategy *strategy = find_strategy(&job);
+    if (strategy) {
+        conclude(&job, strategy, result);
+    }
+    result->clock_count = job.contest.game.clock_count;
+    result->max_constant = job.contest.game.max_constant;
+    strategy_free(strategy);
+    losses_release(&job.contest.losses);
+    catalogue_release(&job.lost);
+    board_free(board);
+    return pace_agree(pace);
+}
+
+void determinized_clear(struct determinized *result)
+{
+    g_clear_pointer(&result->automaton, automaton_free);
+    excess_clear(&result->excess);
+}

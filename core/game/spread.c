@@ -1,0 +1,345 @@
+#include "core/game/spread.h"
+
+#include <string.h>
+
+enum { STEPS_BETWEEN_POLLS = 256 };
+
+void terrain_open(struct terrain *terrain, struct automaton *automaton, enum simd simd,
+                  struct pace *pace)
+{
+    struct zone_space *space = zone_space_new(simd, ZONE_WIDEST_LANE, automaton->clock_count + 1);
+    g_assert(space);
+    *terrain =
+        (struct terrain){.automaton = automaton,
+                         .pace = pace,
+                         .space = space,
+                         .stopwatch = (uint32_t)automaton->clock_count,
+                         .scale = 1,
+                         .zone = zone_new(space),
+                         .wide = zone_new(space),
+                         .maxima = g_new0(int64_t, space->dimension),
+                         .assignments = g_array_new(FALSE, FALSE, sizeof(struct clock_assignment))};
+}
+
+void terrain_close(struct terrain *terrain)
+{
+    free(terrain->zone);
+    free(terrain->wide);
+    g_free(terrain->maxima);
+    g_array_unref(terrain->assignments);
+    zone_space_free(terrain->space);
+}
+
+bool terrain_is_well(struct terrain *terrain)
+{
+    pace_heed(terrain->pace, terrain->space->fault);
+    if (++terrain->steps % STEPS_BETWEEN_POLLS == 0) {
+        pace_goes_on(terrain->pace);
+    }
+    return !terrain->mishap && !pace_has_stopped(terrain->pace);
+}
+
+int64_t terrain_multiply(struct terrain *terrain, int64_t ticks, int64_t factor)
+{
+    int64_t product = 0;
+    if (__builtin_mul_overflow(ticks, factor, &product) || ABS(product) > MOST_TICKS) {
+        pace_stop(terrain->pace, SEARCH_FAULT);
+        return 0;
+    }
+    return product;
+}
+
+static bool require_in(struct terrain *self, struct zone *zone, struct clock_test test)
+{
+    int64_t ticks = terrain_multiply(self, dbm_constant(test.bound), self->scale);
+    return zone_constrain(self->space, zone, test.first, test.second,
+                          2 * ticks + dbm_is_weak(test.bound));
+}
+
+bool terrain_require(struct terrain *terrain, struct conjunction conjunction)
+{
+    bool is_left = true;
+    for (size_t i = 0; is_left && i < conjunction.count; i++) {
+        is_left = require_in(terrain, terrain->zone, conjunction.tests[i]);
+    }
+    return is_left;
+}
+
+/* An assignment's own value is too narrow for ticks. */
+static void raise_clock(struct terrain *self, uint32_t clock, int64_t ticks)
+{
+    for (size_t other = 0; other < self->space->dimension; other++) {
+        dbm_bound above = zone_get(self->space, self->zone, clock, other);
+        dbm_bound below = zone_get(self->space, self->zone, other, clock);
+        if (other != clock && above != DBM_INFINITY) {
+            zone_set(self->space, self->zone, clock, other, above + 2 * ticks);
+        }
+        if (other != clock && below != DBM_INFINITY) {
+            zone_set(self->space, self->zone, other, clock, below - 2 * ticks);
+        }
+    }
+}
+
+static void assign(struct terrain *self, const struct flat_edge *edge)
+{
+    bool has_values = false;
+    g_array_set_size(self->assignments, edge->assignment_count);
+    struct clock_assignment *plain = (struct clock_assignment *)self->assignments->data;
+    for (size_t i = 0; i < edge->assignment_count; i++) {
+        plain[i] = edge->assignments[i];
+        has_values |= plain[i].value != 0;
+        plain[i].value = 0;
+    }
+    zone_assign(self->space, self->zone, plain, edge->assignment_count);
+    for (uint32_t clock = 1; has_values && clock < self->stopwatch; clock++) {
+        raise_clock(self, clock,
+                    terrain_multiply(self, flat_edge_origin_of(edge, clock).value, self->scale));
+    }
+}
+
+bool terrain_take(struct terrain *terrain, const struct flat_edge *edge)
+{
+    if (!terrain_require(terrain, edge->guard)) {
+        return false;
+    }
+    if (edge->mishap) {
+        terrain->mishap = edge->mishap;
+        return false;
+    }
+    assign(terrain, edge);
+    return terrain_require(terrain,
+                           automaton_location(terrain->automaton, edge->target)->invariant);
+}
+
+void spread_empty(struct spread *spread)
+{
+    spread->count = 0;
+    catalogue_empty(&spread->locations);
+}
+
+void spread_release(struct spread *spread)
+{
+    g_free(spread->states);
+    g_free(spread->zones);
+    g_free(spread->latest);
+    catalogue_release(&spread->locations);
+    *spread = (struct spread){0};
+}
+
+bool spread_load(struct terrain *terrain, const struct spread *spread, size_t state)
+{
+    zone_copy(terrain->space, terrain->zone, spread_zone(terrain, spread, state));
+    return !spread->states[state].is_covered;
+}
+
+static void insert(const struct terrain *terrain, struct spread *self, uint32_t location,
+                   const struct zone *zone)
+{
+    if (self->count == self->capacity) {
+        self->capacity = 2 * self->capacity + 1;
+        self->states = g_renew(struct spread_state, self->states, self->capacity);
+        self->latest = g_renew(uint32_t, self->latest, self->capacity);
+        self->zones = g_realloc_n(self->zones, self->capacity, terrain->space->zone_bytes);
+    }
+    uint32_t known = self->locations.count;
+    uint32_t *latest = &self->latest[catalogue_add(&self->locations, &location, sizeof location)];
+    *latest = self->locations.count > known ? NOT_LISTED : *latest;
+    for (uint32_t *link = latest; *link != NOT_LISTED;) {
+        struct spread_state *other = &self->states[*link];
+        enum relation relation =
+            zone_relation(terrain->space, zone, spread_zone(terrain, self, *link));
+        if (relation & RELATION_COVERED) {
+            return;
+        }
+        other->is_covered = relation == RELATION_COVERS;
+        *link = other->is_covered ? other->earlier : *link;
+        link = other->is_covered ? link : &other->earlier;
+    }
+    self->states[self->count] = (struct spread_state){location, *latest, false};
+    zone_copy(terrain->space, spread_zone(terrain, self, self->count), zone);
+    *latest = self->count++;
+}
+
+void spread_add(struct terrain *terrain, struct spread *spread, uint32_t location)
+{
+    insert(terrain, spread, location, terrain->zone);
+}
+
+static bool holds_state(const struct terrain *terrain, const struct spread *spread,
+                        uint32_t location, const struct zone *zone)
+{
+    uint32_t number = catalogue_find(&spread->locations, &location, sizeof location);
+    uint32_t state = number == NOT_LISTED ? number : spread->latest[number];
+    while (state != NOT_LISTED &&
+           !zone_includes(terrain->space, spread_zone(terrain, spread, state), zone)) {
+        state = spread->states[state].earlier;
+    }
+    return state != NOT_LISTED;
+}
+
+bool spread_covers(const struct terrain *terrain, const struct spread *outer,
+                   const struct spread *inner)
+{
+    bool covers = true;
+    for (size_t i = 0; covers && i < inner->count; i++) {
+        covers =
+            holds_state(terrain, outer, inner->states[i].location, spread_zone(terrain, inner, i));
+    }
+    return covers;
+}
+
+/* Forgets how far a clock is above its maximum, which may be too large for zone_extrapolate. */
+static void widen(struct terrain *self, struct zone *zone)
+{
+    struct zone_space *space = self->space;
+    const int64_t *maxima = self->maxima;
+    for (size_t x = 1; x < space->dimension; x++) {
+        if (maxima[x] < 0) {
+            zone_free_clock(space, zone, x);
+        } else if (zone_get(space, zone, 0, x) <= dbm_strict(-maxima[x])) {
+            zone_free_clock(space, zone, x);
+            zone_constrain(space, zone, 0, x, dbm_strict(-maxima[x]));
+        }
+    }
+    bool has_changed = false;
+    for (size_t x = 1; x < space->dimension; x++) {
+        for (size_t y = 0; maxima[x] >= 0 && y < space->dimension; y++) {
+            dbm_bound bound = zone_get(space, zone, x, y);
+            dbm_bound floor = dbm_strict(-MAX(maxima[y], 0));
+            if (bound < floor || (bound > dbm_weak(maxima[x]) && bound != DBM_INFINITY)) {
+                zone_set(space, zone, x, y, bound < floor ? floor : DBM_INFINITY);
+                has_changed = true;
+            }
+        }
+    }
+    if (has_changed) {
+        zone_close(space, zone);
+    }
+}
+
+/* Widening must not move a point across a diagonal, so each side of each is widened by itself.
+ * `zone` and `sides` are used up. */
+static void add_sides(struct terrain *self, struct spread *to, uint32_t location, struct zone *zone,
+                      struct zone *sides, size_t next)
+{
+    struct zone_space *space = self->space;
+    struct conjunction diagonals = self->automaton->locations[location]->diagonals;
+    for (; next < diagonals.count; next++) {
+        struct clock_test test = diagonals.tests[next];
+        struct zone *other = g_memdup2(zone, space->zone_bytes);
+        struct zone *other_sides = g_memdup2(sides, space->zone_bytes);
+        if (require_in(self, other, clock_test_negated(test)) && terrain_is_well(self)) {
+            require_in(self, other_sides, clock_test_negated(test));
+            add_sides(self, to, location, other, other_sides, next + 1);
+        }
+        g_free(other);
+        g_free(other_sides);
+        if (!require_in(self, zone, test)) {
+            return;
+        }
+        require_in(self, sides, test);
+    }
+    widen(self, zone);
+    if (diagonals.count) {
+        zone_intersect(space, zone, sides);
+    }
+    insert(self, to, location, zone);
+}
+
+static void add_future(struct terrain *self, struct spread *to, uint32_t number, int64_t horizon)
+{
+    const struct flat_location *location = self->automaton->locations[number];
+    zone_up(self->space, self->zone);
+    terrain_require(self, location->invariant);
+    if (horizon != NO_HORIZON) {
+        zone_constrain(self->space, self->zone, self->stopwatch, 0, dbm_weak(horizon));
+    }
+    for (size_t clock = 1; clock < self->stopwatch; clock++) {
+        self->maxima[clock] = location->maxima[clock] == NO_LIMIT
+                                  ? NO_LIMIT
+                                  : terrain_multiply(self, location->maxima[clock], self->scale);
+    }
+    self->maxima[self->stopwatch] = horizon;
+    zone_unbounded(self->space, self->wide);
+    add_sides(self, to, number, self->zone, self->wide, 0);
+}
+
+bool spread_out(struct terrain *terrain, struct spread *to, const struct spread *from,
+                enum reach reach, int64_t horizon)
+{
+    spread_empty(to);
+    for (size_t i = 0; i < from->count; i++) {
+        if (spread_load(terrain, from, i)) {
+            add_future(terrain, to, from->states[i].location, horizon);
+        }
+    }
+    for (size_t i = 0; i < to->count && terrain_is_well(terrain); i++) {
+        const struct flat_location *location =
+            terrain->automaton->locations[to->states[i].location];
+        if (reach == REACH_ACCEPTANCE_SILENTLY && location->is_accepting) {
+            return true;
+        }
+        for (size_t k = 0; k < location->edge_count; k++) {
+            const struct flat_edge *edge = &location->edges[k];
+            if ((reach == REACH_BY_ANY_EDGE ||
+                 automaton_is_silent(terrain->automaton, edge->letter)) &&
+                spread_load(terrain, to, i) && terrain_take(terrain, edge)) {
+                add_future(terrain, to, edge->target, horizon);
+            }
+        }
+    }
+    return false;
+}
+
+void spread_start(struct terrain *terrain, struct spread *spread)
+{
+    struct automaton *automaton = terrain->automaton;
+    for (size_t i = 0; i < automaton->initial_count; i++) {
+        zone_zero(terrain->space, terrain->zone);
+        if (terrain_require(terrain,
+                            automaton_location(automaton, automaton->initial[i])->invariant)) {
+            spread_add(terrain, spread, automaton->initial[i]);
+        }
+    }
+}
+
+/* Clocks seldom keep a model from many discrete states, and zones can be far more than those. So
+ * they are followed only to tell whether a mishap is real, or if the states do not seem to end. */
+static bool build_regardless_of_clocks(struct automaton *automaton, struct pace *pace)
+{
+    enum { MOST_LOCATIONS = 1 << 15 };
+    for (uint32_t i = 0; i < automaton->location_count; i++) {
+        if (i == MOST_LOCATIONS || !pace_goes_on(pace)) {
+            return false;
+        }
+        const struct flat_location *location = automaton_location(automaton, i);
+        for (size_t k = 0; k < location->edge_count; k++) {
+            if (location->edges[k].mishap) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+bool automaton_build_reachable(struct automaton *automaton, enum simd simd, struct pace *pace,
+                               struct diag *diag)
+{
+    if (!automaton->builder || build_regardless_of_clocks(automaton, pace)) {
+        return true;
+    }
+    struct terrain terrain;
+    struct spread start = {0};
+    struct spread reached = {0};
+    terrain_open(&terrain, automaton, simd, pace);
+    spread_start(&terrain, &start);
+    spread_out(&terrain, &reached, &start, REACH_BY_ANY_EDGE, NO_HORIZON);
+    bool is_well = terrain_is_well(&terrain);
+    if (terrain.mishap) {
+        diag_error(diag, terrain.mishap->where, "%s", terrain.mishap->cause);
+    }
+    spread_release(&start);
+    spread_release(&reached);
+    terrain_close(&terrain);
+    return is_well;
+}

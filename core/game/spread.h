@@ -1,0 +1,86 @@
+/* spread.h: a set of states of an automaton, as zones, that is closed under delays and some edges.
+ *
+ * Zones have the automaton's clocks and then a stopwatch, and count in ticks, of which `scale` make
+ * one unit of time. They are widened only by points that behave exactly as points of their own. */
+#pragma once
+
+#include "core/game/automaton.h"
+#include "core/game/catalogue.h"
+#include "core/game/pace.h"
+#include "dbm/zone.h"
+
+/* No constant, in ticks, may be above this. */
+#define MOST_TICKS (INT64_C(1) << 57)
+#define NO_HORIZON INT64_C(-1)
+
+/* What the spreads of one client share. After a mishap, or once the pace has stopped, every call is
+ * harmless and its result means nothing. An overflow stops the pace with SEARCH_FAULT. */
+struct terrain {
+    struct automaton *automaton;
+    struct pace *pace;
+    const struct mishap *mishap;
+    struct zone_space *space;
+    uint32_t stopwatch;
+    int64_t scale;
+    struct zone *zone; /* the argument of calls that take none */
+    struct zone *wide;
+    int64_t *maxima;
+    GArray *assignments;
+    unsigned steps;
+};
+
+void terrain_open(struct terrain *terrain, struct automaton *automaton, enum simd simd,
+                  struct pace *pace);
+void terrain_close(struct terrain *terrain);
+bool terrain_is_well(struct terrain *terrain);
+/* Gives 0 on overflow. */
+int64_t terrain_multiply(struct terrain *terrain, int64_t ticks, int64_t factor);
+/* These change `terrain->zone`, and give false if nothing is left of it. */
+bool terrain_require(struct terrain *terrain, struct conjunction conjunction);
+bool terrain_take(struct terrain *terrain, const struct flat_edge *edge);
+
+struct spread_state {
+    uint32_t location;
+    uint32_t earlier; /* the next state of this location that is not covered, or NOT_LISTED */
+    bool is_covered;
+};
+
+/* Zeroed, it is empty. */
+struct spread {
+    struct spread_state *states;
+    char *zones;
+    uint32_t *latest; /* by the number of a location in `locations` */
+    struct catalogue locations;
+    uint32_t count, capacity;
+};
+
+void spread_empty(struct spread *spread);
+void spread_release(struct spread *spread);
+
+static inline struct zone *spread_zone(const struct terrain *terrain, const struct spread *spread,
+                                       size_t state)
+{
+    return (struct zone *)(spread->zones + state * terrain->space->zone_bytes);
+}
+
+/* Copies a state's zone to `terrain->zone`. False if the state is covered. */
+bool spread_load(struct terrain *terrain, const struct spread *spread, size_t state);
+/* Adds `terrain->zone` as it is, unless it is covered. */
+void spread_add(struct terrain *terrain, struct spread *spread, uint32_t location);
+/* Whether each state of `inner` lies in one of `outer`. */
+bool spread_covers(const struct terrain *terrain, const struct spread *outer,
+                   const struct spread *inner);
+
+enum reach { REACH_SILENTLY, REACH_ACCEPTANCE_SILENTLY, REACH_BY_ANY_EDGE };
+
+/* Makes `to` what `from` leads to while the stopwatch stays within the horizon. True if it stopped
+ * early, at an accepting location that it was to reach. */
+bool spread_out(struct terrain *terrain, struct spread *to, const struct spread *from,
+                enum reach reach, int64_t horizon);
+/* Adds the initial states. */
+void spread_start(struct terrain *terrain, struct spread *spread);
+
+/* Builds at least the locations that some run reaches, and perhaps no others. False after reporting
+ * a mishap that a run meets to `diag`, or if the pace has stopped. */
+bool automaton_build_reachable(struct automaton *automaton, enum simd simd, struct pace *pace,
+                               struct diag *diag);

@@ -1,0 +1,125 @@
+#include "core/game/words.h"
+
+#include "core/lang/file.h"
+#include "core/lang/spelling.h"
+
+#include <string.h>
+
+#define BLANKS " \t\f\v"
+
+struct scanner {
+    struct span line, token;
+    GString *text; /* of the token */
+};
+
+static bool scan(struct scanner *self)
+{
+    const char *text = self->line.source->text;
+    uint32_t begin = self->token.end + (uint32_t)strspn(text + self->token.end, BLANKS);
+    self->token.begin = begin;
+    self->token.end = begin + (uint32_t)strcspn(text + begin, BLANKS "\n");
+    g_string_append_len(g_string_truncate(self->text, 0), text + begin, self->token.end - begin);
+    return self->text->len > 0;
+}
+
+static struct scanner scanner_at(struct span line, GString *text)
+{
+    return (struct scanner){line, {line.source, line.begin, line.begin}, text};
+}
+
+static uint32_t visible_letter(const struct automaton *automaton, const char *name)
+{
+    uint32_t letter = automaton_find_letter(automaton, name);
+    return letter == NO_LETTER || automaton_is_silent(automaton, letter) ? NO_LETTER : letter;
+}
+
+struct checker {
+    struct pool *pool;
+    const struct automaton *automaton;
+    GHashTable *seen; /* names */
+    GString *text;
+    mpq_t delay;
+    struct diag *diag;
+};
+
+static void warn_of_stranger(const struct checker *self, struct span where, const char *name)
+{
+    enum { MOST_WARNINGS = 10 };
+    struct spelling spelling = {.word = name};
+    for (uint32_t i = 0; i < self->automaton->letter_count; i++) {
+        if (!automaton_is_silent(self->automaton, i)) {
+            spelling_offer(&spelling, self->automaton->letters[i].name);
+        }
+    }
+    if (self->diag->warnings < MOST_WARNINGS) {
+        diag_warning(self->diag, where, "the model shows no action '%s'%s", name,
+                     spelling_hint(&spelling, self->pool));
+    }
+}
+
+static bool check_line(struct checker *self, struct span line)
+{
+    struct scanner scanner = scanner_at(line, self->text);
+    for (bool is_delay = true; scan(&scanner); is_delay = !is_delay) {
+        const char *text = self->text->str;
+        if (is_delay && !rational_parse(self->delay, text)) {
+            return diag_error(self->diag, scanner.token,
+                              "expected a delay, such as 2, 0.25 or 1/3");
+        }
+        if (!is_delay && g_ascii_isdigit(*text)) {
+            return diag_error(self->diag, scanner.token, "expected an action after the delay");
+        }
+        if (!is_delay && !g_hash_table_contains(self->seen, text)) {
+            g_hash_table_add(self->seen, g_strdup(text));
+            if (visible_letter(self->automaton, text) == NO_LETTER) {
+                warn_of_stranger(self, scanner.token, text);
+            }
+        }
+    }
+    return true;
+}
+
+bool words_read(struct pool *pool, const char *path, const struct automaton *automaton,
+                struct span **words, size_t *count, struct diag *diag)
+{
+    size_t length = 0;
+    const char *bytes = file_read(pool, path, &length, diag);
+    const struct source *source = bytes ? file_decode(pool, path, bytes, length, diag) : NULL;
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GString) text = g_string_new(NULL);
+    struct checker checker = {pool, automaton, seen, text, .diag = diag};
+    bool is_valid = source != NULL;
+    mpq_init(checker.delay);
+    *words = NULL;
+    *count = 0;
+    for (uint32_t begin = 0; is_valid && source->text[begin];) {
+        struct span line = {source, begin, begin + (uint32_t)strcspn(source->text + begin, "\n")};
+        *POOL_APPEND(pool, *words, *count) = line;
+        is_valid = check_line(&checker, line);
+        begin = line.end + (source->text[line.end] == '\n');
+    }
+    mpq_clear(checker.delay);
+    return is_valid;
+}
+
+bool word_is_accepted(struct span word, const struct automaton *automaton,
+                      struct estimate *estimate)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    struct scanner scanner = scanner_at(word, text);
+    bool is_alive = true;
+    mpq_t delay;
+    mpq_init(delay);
+    estimate_restart(estimate);
+    for (bool is_delay = true; is_alive && scan(&scanner); is_delay = !is_delay) {
+        if (is_delay) {
+            is_alive = rational_parse(delay, text->str) && estimate_wait(estimate, delay);
+        } else {
+            uint32_t letter = visible_letter(automaton, text->str);
+            is_alive = letter != NO_LETTER && estimate_take(estimate, letter);
+        }
+        is_alive &= estimate_is_well(estimate);
+    }
+    mpq_clear(delay);
+    return is_alive && estimate_accepts(estimate);
+}
