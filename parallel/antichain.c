@@ -10,6 +10,7 @@ enum {
     FEW_ITEMS = 2,   /* comparing this many is cheaper than summarising */
     MOST_PAGES = 16, /* that are sifted at once */
     NO_SUMMARY = -1,
+    LOOKS_TO_AN_ITEM = 32,
     /* A miss is a comparison that the digests should have spared. With this many in one insertion,
      * the block's next copy takes samples. */
     MANY_MISSES = 4,
@@ -186,13 +187,33 @@ static bool swap_head(const struct insertion *insertion, const struct listing *l
     return heap_publish(insertion->storer->heap, &node->head, listing->head, head);
 }
 
+static bool has_room(const struct listing *listing)
+{
+    return has_block(listing) && listing->count < listing->block->capacity;
+}
+
 /* Wins the right to write the item after the listed ones. */
-static bool claim_next_item(const struct listing *listing)
+static bool claim_next_item(const struct insertion *insertion, const struct listing *listing)
 {
     uint32_t count = (uint32_t)listing->count;
-    return has_block(listing) && count < listing->block->capacity &&
-           atomic_compare_exchange_strong_explicit(&listing->block->claimed, &count, count + 1,
+    if (heap_is_alone(insertion->storer->heap)) {
+        atomic_store_explicit(&listing->block->claimed, count + 1, memory_order_relaxed);
+        return true;
+    }
+    return atomic_compare_exchange_strong_explicit(&listing->block->claimed, &count, count + 1,
                                                    memory_order_relaxed, memory_order_relaxed);
+}
+
+/* The thread that won the next item is about to swap the head. It gets about as long as a copy of
+ * the block would take, so that none depends on another. */
+static bool head_moves_on(const struct insertion *insertion, const struct listing *listing)
+{
+    for (size_t looks = LOOKS_TO_AN_ITEM * listing->count; looks > 0; looks--) {
+        if (state_head(insertion->base, insertion->node) != listing->head) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static bool is_live(const struct insertion *insertion, uint64_t item)
@@ -310,8 +331,11 @@ static enum claim publish(struct insertion *insertion, const struct listing *lis
     if (!insertion->entry && !make_entry(insertion)) {
         return CLAIM_NO_MEMORY;
     }
-    if (insertion->beaten > listing->count / 4 || !claim_next_item(listing)) {
+    if (insertion->beaten > listing->count / 4 || !has_room(listing)) {
         return publish_copy(insertion, listing);
+    }
+    if (!claim_next_item(insertion, listing)) {
+        return head_moves_on(insertion, listing) ? CLAIM_LOST : publish_copy(insertion, listing);
     }
     put_candidate(insertion, listing->block, listing->count);
     return swap_head(insertion, listing, listing->block, listing->count + 1) ? CLAIM_WON
