@@ -3,8 +3,8 @@
 #include <string.h>
 
 /* One more than the number, or 0. The probe is left at its slot. */
-static uint64_t find(const struct dictionary *dictionary, struct string string, uint64_t hash,
-                     struct probe *probe)
+static inline __attribute__((always_inline)) uint64_t
+find(const struct dictionary *dictionary, struct string string, uint64_t hash, struct probe *probe)
 {
     *probe = table_probe(&dictionary->table, hash);
     do {

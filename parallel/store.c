@@ -36,8 +36,8 @@ static struct piece node_piece(const struct store *store, uint64_t node, uint64_
 }
 
 /* The key's node, or 0. The probe is left at its slot. */
-static inline uint64_t find_node(const struct store *store, const struct candidate *candidate,
-                                 struct probe *probe)
+static inline __attribute__((always_inline)) uint64_t
+find_node(const struct store *store, const struct candidate *candidate, struct probe *probe)
 {
     *probe = table_probe(&store->table, candidate->hash);
     uint64_t node = 0;

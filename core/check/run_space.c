@@ -1,6 +1,7 @@
 #include "core/check/run_space.h"
 
 #include "core/semantics/delay.h"
+#include "core/semantics/memo.h"
 
 /* With ticks, a signature ends with this: whether the action that led to it ticked. */
 typedef uint32_t tick_lane;
@@ -10,6 +11,7 @@ struct worker {
     const struct run_space *runs;
     const struct system *system;
     struct expander *expander;
+    struct memo *memo; /* NULL if the expander is asked about the source or its actions */
     struct tester *tester;
     struct end_finder *ends;
     struct successor *between; /* a state that is not stored */
@@ -133,11 +135,18 @@ static bool tick(struct worker *self, const uint64_t *key, const void *signature
     return delay_after_test(self->expander, ticks_test(ticks), ticks.clock, self->between);
 }
 
+static bool expand_into(struct worker *self, const uint64_t *key, const void *signature,
+                        struct batch *out)
+{
+    return self->memo ? memo_expand(self->memo, key, signature, out)
+                      : expander_expand(self->expander, key, signature, out);
+}
+
 static bool expand_vertex(struct worker *self, const uint64_t *key, const void *signature,
                           struct batch *out)
 {
     if (!holds(self, self->runs->stay, key, signature) ||
-        !expander_expand(self->expander, key, signature, direct(self, out, GRAPH_SUCCESSOR, 0))) {
+        !expand_into(self, key, signature, direct(self, out, GRAPH_SUCCESSOR, 0))) {
         return false;
     }
     self->stop.end = self->ends ? end_finder_test(self->ends) : END_NONE;
@@ -145,8 +154,8 @@ static bool expand_vertex(struct worker *self, const uint64_t *key, const void *
         return false;
     }
     return !tick(self, key, signature) ||
-           expander_expand(self->expander, self->between->words, signature_of(self, self->between),
-                           direct(self, out, GRAPH_SUCCESSOR, true));
+           expand_into(self, self->between->words, signature_of(self, self->between),
+                       direct(self, out, GRAPH_SUCCESSOR, true));
 }
 
 /* Writes the part of a state where a run may start, if there is one. */
@@ -169,8 +178,7 @@ static bool expand_approach(struct worker *self, const uint64_t *key, const void
         (!commit(self, GRAPH_ROOT, false) || !self->runs->question->entry_test.second)) {
         return true;
     }
-    return !self->stop.failed &&
-           expander_expand(self->expander, key, signature, direct(self, out, 0, false));
+    return !self->stop.failed && expand_into(self, key, signature, direct(self, out, 0, false));
 }
 
 static bool expand(void *context, const uint64_t *key, const void *signature, struct batch *out)
@@ -189,6 +197,7 @@ static void *open_worker(void *shared)
         .runs = runs,
         .system = system,
         .expander = expander,
+        .memo = runs->question->recurring_count && !runs->stay ? memo_new(expander) : NULL,
         .tester = tester_new(system, runs->timed.simd),
         .ends = runs->question->recurring_count
                     ? NULL
@@ -206,6 +215,9 @@ static void close_worker(void *context)
         end_finder_free(worker->ends);
     }
     tester_free(worker->tester);
+    if (worker->memo) {
+        memo_free(worker->memo);
+    }
     expander_free(worker->expander);
     g_free(worker->between);
     g_array_unref(worker->guard);

@@ -203,6 +203,12 @@ static void compile_comparison(struct compiler *self, const struct expr *test, l
 
 static void compile_test(struct compiler *self, const struct expr *test, label yes, label no);
 
+/* The machine lists these and counts them as true. */
+static bool is_only_listed(const struct expr *test)
+{
+    return test->kind == EXPR_CLOCK_TEST || test->kind == EXPR_CLOCK_RATE;
+}
+
 static void compile_junction(struct compiler *self, const struct expr *junction, label yes,
                              label no)
 {
@@ -214,6 +220,10 @@ static void compile_junction(struct compiler *self, const struct expr *junction,
             (operand->traits & (TRAIT_CLOCK_TEST | TRAIT_CLOCK_RATE))) {
             g_assert(!postponed);
             postponed = operand;
+            continue;
+        }
+        if (is_only_listed(operand)) {
+            compile_value(self, operand);
             continue;
         }
         label next = new_label(self);
@@ -233,6 +243,9 @@ static void compile_test(struct compiler *self, const struct expr *test, label y
     static const struct expr zero = {.kind = EXPR_CONSTANT};
     if (test->kind == EXPR_CONSTANT) {
         jump(self, test->value ? yes : no);
+    } else if (is_only_listed(test)) {
+        compile_value(self, test);
+        jump(self, yes);
     } else if (test->kind == EXPR_NOT) {
         compile_test(self, test->operands[0], no, yes);
     } else if (test->kind == EXPR_AND || test->kind == EXPR_OR) {
@@ -503,6 +516,10 @@ static void resolve_labels(struct compiler *self, size_t first)
         if (code[i].opcode >= CODE_IF_FIELD && code[i].opcode <= CODE_CALL) {
             code[i].yes = thread_jump(code, &code[i], true, positions[code[i].yes]);
             code[i].no = thread_jump(code, &code[i], false, positions[code[i].no]);
+        }
+        if (code[i].opcode == CODE_JUMP && code[i].yes > i &&
+            code[code[i].yes].opcode == CODE_HALT) {
+            code[i] = code[code[i].yes];
         }
     }
 }

@@ -73,44 +73,6 @@ __attribute__((cold)) enum outcome effect_failed(struct expander *expander, cons
     return expander_admits(expander) ? expander_fail(expander, move, process) : OUTCOME_IMPOSSIBLE;
 }
 
-static bool note_invariant(struct expander *self)
-{
-    const struct machine *machine = &self->machine;
-    for (size_t i = 0; i < machine->test_count; i++) {
-        struct clock_test test = machine->tests[i];
-        if (test.second == 0 && test.bound >= DBM_ZERO) {
-            atoms_push(&self->ceilings, clock_atom(test.first, true, test.bound));
-        } else if (!expander_require(self, before_assignments(self, test))) {
-            return false;
-        }
-    }
-    for (size_t i = 0; i < machine->stopped_count; i++) {
-        self->stopped[self->step.stopped_count++] = machine->stopped[i];
-    }
-    return true;
-}
-
-enum outcome check_invariants(struct expander *expander)
-{
-    const struct system *system = expander->system;
-    for (size_t i = 0; i < system->watcher_count; i++) {
-        uint32_t process = system->watchers[i];
-        entry_point code = runner_site(&system->runners[process], expander->target)->invariant;
-        if (code == NO_CODE) {
-            continue;
-        }
-        int64_t holds = machine_run(&expander->machine, code, expander->target);
-        if (holds == MACHINE_FAULT) {
-            return effect_failed(expander, NULL, process);
-        }
-        if (!holds || !note_invariant(expander)) {
-            expander->last_objector = process;
-            return OUTCOME_IMPOSSIBLE;
-        }
-    }
-    return OUTCOME_TAKEN;
-}
-
 enum outcome expander_apply(struct expander *expander)
 {
     return apply_action(expander);

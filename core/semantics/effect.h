@@ -1,7 +1,7 @@
 /* effect.h: the inside of expander_apply, for the files that make successors. */
 #pragma once
 
-#include "core/semantics/expander.h"
+#include "core/semantics/invariants.h"
 
 enum truth { TRUTH_NEVER, TRUTH_ALWAYS, TRUTH_DEPENDS };
 
@@ -12,7 +12,6 @@ enum truth judge(const struct expander *expander, struct clock_test test, struct
 struct clock_test before_assignments(const struct expander *expander, struct clock_test test);
 
 enum outcome effect_failed(struct expander *expander, const struct move *move, uint32_t process);
-enum outcome check_invariants(struct expander *expander);
 
 static inline struct field diagonal_side(const struct system *system, size_t diagonal)
 {

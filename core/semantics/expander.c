@@ -25,7 +25,8 @@ struct expander *expander_new(const struct system *system, enum simd simd)
         .absences = boxes_new(),
         .target = g_new(uint64_t, system->words),
         .changes = g_new(struct clock_limits, system->most_changes + 1),
-        .stopped = g_new(uint32_t, system->watcher_count * system->program->max_clock_tests + 1),
+        .stopped = g_new(uint32_t, network->clock_count),
+        .invariants = invariant_cache_new(system),
         .ranking = ranking_new(),
     };
     g_assert(self->stepper);
@@ -45,6 +46,7 @@ void expander_free(struct expander *expander)
 {
     free(expander->stepper);
     machine_clear(&expander->machine);
+    invariant_cache_free(expander->invariants);
     ranking_free(expander->ranking);
     boxes_free(&expander->absences);
     g_free(expander->atoms.items);

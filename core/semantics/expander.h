@@ -77,7 +77,8 @@ struct expander {
     action_handler note_step; /* takes the place of `out` in expander_each_step; else NULL */
     bool needs_zone;
     uint32_t actions_tried;
-    uint32_t last_objector;  /* the process whose invariant last ruled a state out */
+    uint32_t last_objector; /* the process whose invariant last ruled a state out */
+    struct invariant_cache *invariants;
     struct ranking *ranking; /* for priorities */
 };
 

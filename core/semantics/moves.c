@@ -1,4 +1,5 @@
 /* Splits guards, invariants and updates into their constant parts and code for the rest. */
+#include "core/eval/reads.h"
 #include "core/semantics/build.h"
 
 #include <string.h>
@@ -67,6 +68,7 @@ static void compile_site(struct builder *self, uint32_t number)
             *ceiling = MIN(*ceiling, atoms[0].bound);
         } else if (conjunct->kind != EXPR_CONSTANT || !conjunct->value) {
             g_ptr_array_add(rest, (void *)conjunct);
+            reads_mark(self->system->program, conjunct, self->system->watched_bits);
             self->system->has_fixed_delays &= !(conjunct->traits & TRAIT_CLOCK_TEST);
         }
     }
@@ -259,6 +261,7 @@ void compile_process(struct system *system, const struct survey *survey, uint32_
         is_watcher |= runner->sites[i].invariant != NO_CODE;
     }
     if (is_watcher) {
+        reads_mark_field(&runner->location, system->watched_bits);
         *POOL_APPEND(system->pool, system->watchers, system->watcher_count) = process;
     }
     uint32_t most_resets = 0;

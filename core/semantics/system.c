@@ -41,6 +41,7 @@ static void build(struct system *system, const struct survey *survey)
     diagonals_guard_program(&system->diagonals, system->program);
     system->key_words = system->program->layout.key_words;
     system->words = system->program->layout.words;
+    system->watched_bits = POOL_NEW(system->pool, uint64_t, system->words);
     system->has_priorities = survey->has_priorities;
     system->has_copies = survey->has_copies;
     system->overstates_deadlock = survey->overstates_deadlock;

@@ -116,6 +116,7 @@ struct system {
     struct diagonals diagonals;
     entry_point before_update, after_update;
     uint32_t *watchers;       /* processes with code in some invariant */
+    uint64_t *watched_bits;   /* their locations, and what that code reads */
     uint32_t *urgent_senders; /* processes that may send on an urgent channel */
     size_t watcher_count, urgent_sender_count;
 
