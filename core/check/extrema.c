@@ -6,11 +6,8 @@
 #include "core/reach/answer.h"
 #include "core/reach/gauge.h"
 
-/* Without a proof that it will end, a limit is raised only so often. */
+/* With stopwatches nothing proves that it will end, so a limit is then raised only so often. */
 enum { LIMIT_FACTOR = 4, BLIND_RAISES = 3 };
-
-static const char accumulation_excuse[] =
-    "and since copies may add to it again and again, no proof says what it does above that";
 
 /* What is known about a clock whose values go beyond its limit. */
 struct prospect {
@@ -100,9 +97,20 @@ static bool proves(struct measurement *self, const struct growth_claim *claim)
 
 static bool proves_sweep(struct measurement *self, struct growth_claim claim, int32_t from)
 {
-    claim.is_sweep = true;
+    claim.kind = GROWTH_IN_A_SWEEP;
     claim.from = from;
     return proves(self, &claim);
+}
+
+/* If this fails, the clock has a bound: a large enough value has lived long or been added to often,
+ * and so has passed a cycle of regions that does either. */
+static bool proves_unbounded(struct measurement *self, struct growth_claim claim)
+{
+    if (proves(self, &claim)) {
+        return true;
+    }
+    claim.kind = GROWTH_BY_COPIES;
+    return growth_may_accumulate(self->growth, &claim) && proves(self, &claim);
 }
 
 static void describe_term(const struct measurement *self, size_t term, GString *out)
@@ -131,26 +139,17 @@ static bool proves_endless(struct measurement *self, size_t term)
     const struct dial *dial = &self->gauge.dials[term];
     struct prospect *prospect = &self->prospects[term];
     bool wants_all = self->gauge.kind == QUERY_BOUNDS;
-    struct growth_claim unbounded = growth_claim_of(self->growth, dial->tree);
-    bool may_accumulate = growth_may_accumulate(self->growth, &unbounded);
-    if (wants_all && proves_sweep(self, unbounded, dial->limit)) {
+    struct growth_claim claim = growth_claim_of(self->growth, dial->tree);
+    if (wants_all && proves_sweep(self, claim, dial->limit)) {
         return true;
     }
-    if (prospect->will_settle || prospect->blind_raises > 0) {
-        return false;
+    prospect->will_settle = prospect->will_settle ||
+                            (wants_all && proves_sweep(self, claim, FROM_ANY_VALUE)) ||
+                            !proves_unbounded(self, claim);
+    if (wants_all && !prospect->will_settle) {
+        give_up(self, term, "and has no upper bound: there may be infinitely many intervals");
     }
-    if (wants_all && proves_sweep(self, unbounded, FROM_ANY_VALUE)) {
-        prospect->will_settle = true;
-    } else if (!proves(self, &unbounded)) {
-        prospect->will_settle = !may_accumulate;
-    } else if (wants_all) {
-        give_up(self, term,
-                may_accumulate ? accumulation_excuse
-                               : "and has no upper bound: there may be infinitely many intervals");
-    } else {
-        return true;
-    }
-    return false;
+    return !wants_all && !prospect->will_settle;
 }
 
 static bool overflows(const struct measurement *self, const struct dial *dial)
@@ -169,21 +168,18 @@ static void judge_term(struct measurement *self, size_t term)
     if (!overflows(self, dial)) {
         dial->is_settled = true;
     } else if (self->gauge.kind == QUERY_INF) {
-        prospect->will_settle = true;
+        dial->is_settled = false;
     } else if (is_rough) {
         /* What is described then is still a safe bound. */
         dial->is_settled =
-            prospect->blind_raises == BLIND_RAISES || dial->limit == DBM_MAX_CONSTANT;
+            prospect->blind_raises++ == BLIND_RAISES || dial->limit == DBM_MAX_CONSTANT;
     } else {
         dial->is_settled = proves_endless(self, term);
     }
     if (dial->is_settled) {
         return;
     }
-    bool is_last = dial->limit == DBM_MAX_CONSTANT;
-    if (!prospect->will_settle && (is_last || prospect->blind_raises++ == BLIND_RAISES)) {
-        give_up(self, term, accumulation_excuse);
-    } else if (is_last) {
+    if (dial->limit == DBM_MAX_CONSTANT) {
         give_up(self, term, "the largest constant that a clock can be compared with");
     }
     dial->limit = (int32_t)MIN((int64_t)LIMIT_FACTOR * dial->limit, DBM_MAX_CONSTANT);

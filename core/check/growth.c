@@ -95,11 +95,9 @@ struct growth_claim growth_claim_of(const struct growth *growth, const struct ex
         mark_sources(growth, clock, matters);
     }
     return (struct growth_claim){readings, clocks->len, find_families(growth, matters),
-                                 .from = FROM_ANY_VALUE};
+                                 GROWTH_BY_TIME, FROM_ANY_VALUE};
 }
 
-/* Otherwise a large value has lived long, and so has passed a cycle of regions on which time
- * advances. */
 bool growth_may_accumulate(const struct growth *growth, const struct growth_claim *claim)
 {
     const GArray *assignments = growth->survey.assignments;

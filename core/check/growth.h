@@ -14,9 +14,10 @@ bool growth_has_stopwatches(const struct growth *growth);
 /* Of those that the model is sure to compare a clock with, or may assign to one. */
 int64_t growth_largest_constant(const struct growth *growth);
 
-/* For a term that gives a clock: that it has no upper bound where the predicate holds. */
+/* For a term that gives a clock: that time takes it beyond every bound where the predicate holds.
+ */
 struct growth_claim growth_claim_of(const struct growth *growth, const struct expr *term);
 
-/* Whether copies can add to a reading again and again. Unless they can, a claim that fails shows
- * that the clock has a bound. */
+/* Whether copies can add to a reading again and again. Unless they can, only time makes it
+ * grow without bound. */
 bool growth_may_accumulate(const struct growth *growth, const struct growth_claim *claim);

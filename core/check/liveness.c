@@ -5,6 +5,7 @@
 #include "core/eval/specialize.h"
 #include "core/reach/answer.h"
 #include "core/reach/reach.h"
+#include "core/trace/formula.h"
 #include "core/trace/replay.h"
 
 /* Of the predicates, for the kinds of query that have them at their top. */
@@ -129,6 +130,26 @@ static bool runs_extend(const struct network *network, const struct check_settin
     return extend;
 }
 
+/* The number of steps before the first request that is late, or else before the last. */
+static size_t find_late_request(const struct observer *observer, const struct trace *trace,
+                                int32_t deadline)
+{
+    struct interpreter *interpreter = interpreter_new(&observer->network);
+    size_t begin = 0;
+    interpreter_start(interpreter, trace->start);
+    for (size_t i = 0; i < trace->step_count; i++) {
+        interpreter_delay(interpreter, trace->steps[i].delay);
+        if (formula_evaluate(interpreter, observer->is_open) != EVALUATION_TRUE) {
+            begin = i + 1;
+        } else if (mpq_cmp_si(interpreter->clocks[observer->clock], deadline, 1) > 0) {
+            break;
+        }
+        interpreter_take(interpreter, trace->steps[i].action);
+    }
+    interpreter_free(interpreter);
+    return begin;
+}
+
 /* Satisfied means that some maximal run leaves a request open past the deadline. */
 static struct answer seek_late_run(const struct network *network, const struct run_question *open,
                                    int32_t deadline, const struct check_settings *settings)
@@ -150,6 +171,9 @@ static struct answer seek_late_run(const struct network *network, const struct r
                                         .wants_trace = true};
         answer = runs_seek(watched, &going_on, settings, late.answer.statistics);
         answer_clear(&late.answer);
+    }
+    if (answer.trace && answer.verdict == VERDICT_SATISFIED) {
+        trace_remark_deadline(answer.trace, find_late_request(&observer, answer.trace, deadline));
     }
     if (answer.trace) {
         answer.trace->network = network;

@@ -137,11 +137,12 @@ struct points *evaluate_term(struct evaluator *evaluator, const struct term *ter
     case TERM_OR:
         return evaluate_list(evaluator, term, holds);
     case TERM_DIVERGENT:
+    case TERM_GAINFUL:
         return evaluate_term(evaluator, findings_solution(evaluator->findings, term)->equivalent,
                              holds);
     case TERM_RESTART:
         points = evaluate_term(evaluator, term->operands[0], holds);
-        points_before_restart(&evaluator->canvas, points, term->test.first);
+        points_before_restart(&evaluator->canvas, points, term);
         return points;
     default:
         points = evaluate_innermost(evaluator, term, &is_where_it_holds);

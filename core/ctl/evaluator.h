@@ -8,7 +8,7 @@
 struct solution {
     /* By vertex: where the term holds, or for a TERM_ALWAYS where it fails. */
     struct ledger **sets;
-    const struct term *equivalent; /* instead, for a TERM_DIVERGENT */
+    const struct term *equivalent; /* instead, for a TERM_DIVERGENT or TERM_GAINFUL */
 };
 
 /* Why results are void. Each is 0 if all is well, and the greatest counts. */

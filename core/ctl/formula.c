@@ -85,12 +85,19 @@ static const struct term *watch_above(struct formula *self, uint32_t watch, dbm_
     return watch_test(self, clock_test_negated((struct clock_test){watch, 0, bound}));
 }
 
+static const struct term *assigned(struct formula *self, const struct clock_assignment *assignments,
+                                   size_t count, const struct term *operand)
+{
+    struct term *term = unary(self, TERM_RESTART, operand);
+    term->assignments = pool_copy(self->system->pool, assignments, count * sizeof *assignments);
+    term->assignment_count = count;
+    return term;
+}
+
 static const struct term *restarted(struct formula *self, uint32_t watch,
                                     const struct term *operand)
 {
-    struct term *term = unary(self, TERM_RESTART, operand);
-    term->test.first = watch;
-    return term;
+    return assigned(self, &(struct clock_assignment){watch, 0, 0}, 1, operand);
 }
 
 static const struct term *add_leaf(struct formula *self, const struct expr *tree)
@@ -221,36 +228,47 @@ static const struct term *eventually_at_once(struct formula *self, const struct 
                      binary(self, TERM_UNTIL, is_now, binary(self, TERM_AND, goal, is_now)));
 }
 
-/* The ruler is never set. A shadow is ahead of it until its clock gets a new value. */
+/* The ruler is never set. A shadow marks its clock by being ahead of it. */
 static const struct term *add_reading(struct formula *self, struct reading reading, uint32_t ruler)
 {
     uint32_t clock = reading.clock;
-    struct term *all = new_term(self, TERM_AND, self->growth->is_sweep ? 4 : 2);
+    bool is_sweep = self->growth->kind == GROWTH_IN_A_SWEEP;
+    struct term *all = new_term(self, TERM_AND, is_sweep ? 4 : 2);
     all->operands[0] = formula_add(self, reading.when);
     all->operands[1] =
         watch_test(self, (struct clock_test){ruler, self->shadows[clock], dbm_strict(0)});
-    if (self->growth->is_sweep) {
+    if (is_sweep) {
         all->operands[2] = watch_test(self, (struct clock_test){ruler, clock, DBM_ZERO});
         all->operands[3] = watch_test(self, (struct clock_test){clock, ruler, DBM_ZERO});
     }
     return all;
 }
 
+static uint32_t *add_shadows(struct formula *self, bool are_needed)
+{
+    size_t clock_count = self->system->network->clock_count;
+    uint32_t *watches = POOL_NEW(self->system->pool, uint32_t, clock_count);
+    for (size_t i = 0; are_needed && i < clock_count; i++) {
+        watches[i] = self->growth->families[i] ? self->clock_count++ : 0;
+    }
+    return watches;
+}
+
 const struct term *formula_add_growth(struct formula *formula, const struct growth_claim *claim)
 {
-    size_t clock_count = formula->system->network->clock_count;
     uint32_t ruler = formula->clock_count++;
     formula->growth = claim;
-    formula->shadows = POOL_NEW(formula->system->pool, uint32_t, clock_count);
-    for (size_t i = 0; i < clock_count; i++) {
-        formula->shadows[i] = claim->families[i] ? formula->clock_count++ : 0;
-    }
+    formula->shadows = add_shadows(formula, true);
+    formula->gains = add_shadows(formula, claim->kind == GROWTH_BY_COPIES);
     struct term *is_read = new_term(formula, TERM_OR, claim->reading_count);
     for (size_t i = 0; i < claim->reading_count; i++) {
         is_read->operands[i] = add_reading(formula, claim->readings[i], ruler);
     }
-    const struct term *lasts =
-        always(formula, (claim->is_sweep ? eventually_at_once : eventually)(formula, is_read));
+    const struct term *is_near =
+        (claim->kind == GROWTH_IN_A_SWEEP ? eventually_at_once : eventually)(formula, is_read);
+    const struct term *lasts = claim->kind == GROWTH_BY_COPIES
+                                   ? unary(formula, TERM_GAINFUL, is_near)
+                                   : always(formula, is_near);
     if (claim->from != FROM_ANY_VALUE) {
         formula->largest_constant = MAX(formula->largest_constant, claim->from);
         lasts = binary(formula, TERM_AND, lasts,
@@ -259,17 +277,38 @@ const struct term *formula_add_growth(struct formula *formula, const struct grow
     return eventually(formula, unary(formula, TERM_SOME_WATCHES, lasts));
 }
 
-bool formula_shadow(const struct formula *formula, struct clock_assignment made,
-                    struct clock_assignment *shadow)
+static void append_copy(GArray *assignments, uint32_t watch, uint32_t source)
+{
+    g_array_append_vals(assignments, &(struct clock_assignment){watch, source, 0}, watch != 0);
+}
+
+void formula_add_shadows(const struct formula *formula, struct clock_assignment made,
+                         GArray *assignments)
 {
     const struct growth_claim *claim = formula->growth;
-    if (!claim || !formula->shadows[made.clock]) {
-        return false;
+    if (!claim) {
+        return;
     }
-    bool accumulates = made.value && claim->families[made.clock] == claim->families[made.source];
-    uint32_t source = claim->is_sweep && accumulates ? 0 : formula->shadows[made.source];
-    *shadow = (struct clock_assignment){formula->shadows[made.clock], source, 0};
-    return true;
+    bool is_lost = claim->kind == GROWTH_IN_A_SWEEP && made.value &&
+                   claim->families[made.clock] == claim->families[made.source];
+    append_copy(assignments, formula->shadows[made.clock],
+                is_lost ? 0 : formula->shadows[made.source]);
+    append_copy(assignments, formula->gains[made.clock],
+                (made.value ? formula->shadows : formula->gains)[made.source]);
+}
+
+const struct term *formula_add_gain(struct formula *formula, const struct term *after)
+{
+    g_autoptr(GArray) clearing = g_array_new(FALSE, FALSE, sizeof(struct clock_assignment));
+    g_autoptr(GArray) passing = g_array_new(FALSE, FALSE, sizeof(struct clock_assignment));
+    for (size_t i = 0; i < formula->system->network->clock_count; i++) {
+        append_copy(clearing, formula->gains[i], 0);
+        append_copy(passing, formula->shadows[i], formula->gains[i]);
+    }
+    const struct term *has_gained =
+        assigned(formula, (struct clock_assignment *)passing->data, passing->len, after);
+    return assigned(formula, (struct clock_assignment *)clearing->data, clearing->len,
+                    eventually(formula, has_gained));
 }
 
 const struct term *formula_add_lasting(struct formula *formula, const struct term *within,

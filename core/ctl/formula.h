@@ -12,13 +12,14 @@ enum term_kind {
     TERM_NOT,
     TERM_AND,
     TERM_OR,
-    TERM_RESTART,      /* the operand holds once the watch `test.first` is set to 0 */
+    TERM_RESTART,      /* the operand holds after `assignments`, which set watches */
     TERM_SOME_WATCHES, /* the operand holds for some values of the watches */
     /* The rest are fixpoints, whose points are worked out for all states at once. */
     TERM_NEXT,      /* EX */
     TERM_UNTIL,     /* E(p U q), where q implies p */
     TERM_ALWAYS,    /* EG */
     TERM_DIVERGENT, /* the operand is an EG, and holds by a run whose time diverges */
+    TERM_GAINFUL,   /* the operand is the EF of a reading, and holds after any number of gains */
 };
 
 struct term {
@@ -26,6 +27,8 @@ struct term {
     uint32_t number; /* of a TERM_CODE among the leaves, or of a fixpoint among those */
     entry_point code;
     struct clock_test test;
+    const struct clock_assignment *assignments;
+    size_t assignment_count;
     const struct term *enough; /* where the witness of an EG may stop; or NULL */
     const struct term **operands;
     size_t count;
@@ -40,8 +43,9 @@ struct formula {
     uint32_t fixpoint_count;
     uint32_t clock_count;      /* with the watches */
     uint32_t divergence_watch; /* or 0 if Zeno runs are maximal too */
-    /* For a claim of growth, by clock: the watch that is assigned along with it, or 0. */
-    uint32_t *shadows;
+    /* For a claim of growth, by clock: watches that are assigned along with it, or 0. The second
+     * is marked if a copy has added to a marked value. */
+    uint32_t *shadows, *gains;
     const struct growth_claim *growth;
     int64_t largest_constant;
 };
@@ -56,14 +60,16 @@ const struct term *formula_add_deadline(struct formula *formula, const struct ex
                                         const struct expr *response, int32_t deadline);
 const struct term *formula_add_growth(struct formula *formula, const struct growth_claim *claim);
 
-/* What an assignment does to the watches. False if nothing. */
-bool formula_shadow(const struct formula *formula, struct clock_assignment made,
-                    struct clock_assignment *shadow);
+/* Appends what an assignment does to the watches. */
+void formula_add_shadows(const struct formula *formula, struct clock_assignment made,
+                         GArray *assignments);
 
 /* The points from which a run can stay in `within` for this long, once the divergence watch has
  * been restarted. */
 const struct term *formula_add_lasting(struct formula *formula, const struct term *within,
                                        int64_t duration);
+/* The points from which a copy can add to a marked value, which then serves `after`. */
+const struct term *formula_add_gain(struct formula *formula, const struct term *after);
 const struct term *formula_add_difference(struct formula *formula, const struct term *whole,
                                           const struct term *part);
 

@@ -5,7 +5,7 @@
 
 enum { CLOCK_BITS = 14, CLOCK_MASK = (1 << CLOCK_BITS) - 1, BOUND_SHIFT = 2 * CLOCK_BITS };
 
-_Static_assert(3 * NETWORK_MAX_CLOCKS <= 1 << CLOCK_BITS, "a word numbers clocks and watches");
+_Static_assert(4 * NETWORK_MAX_CLOCKS <= 1 << CLOCK_BITS, "a word numbers clocks and watches");
 
 /* One entry for all points, with the mark 0. It is shared, and has no capacity. */
 static struct ledger *ledger_of_all(void)

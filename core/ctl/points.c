@@ -167,7 +167,7 @@ void points_complement(struct canvas *canvas, struct points *points)
     replace_by_last(canvas, points);
 }
 
-void points_before_restart(struct canvas *canvas, struct points *points, uint32_t clock)
+void points_before_restart(struct canvas *canvas, struct points *points, const struct term *restart)
 {
     if (points->is_all) {
         return;
@@ -176,7 +176,7 @@ void points_before_restart(struct canvas *canvas, struct points *points, uint32_
     struct points *before = points_new(canvas);
     for (size_t i = 0; i < points->zones.count; i++) {
         struct zone *zone = copy_of(canvas, federation_zone(space, &points->zones, i));
-        if (zone_unassign(space, zone, &(struct clock_assignment){clock, 0, 0}, 1)) {
+        if (zone_unassign(space, zone, restart->assignments, restart->assignment_count)) {
             federation_add(space, &before->zones, zone);
         }
     }

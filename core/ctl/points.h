@@ -58,8 +58,9 @@ void points_intersect(struct canvas *canvas, struct points *points, const struct
 void points_subtract(struct canvas *canvas, struct points *points, const struct points *other);
 void points_complement(struct canvas *canvas, struct points *points);
 
-/* The points that are in the set once the clock is set to 0. */
-void points_before_restart(struct canvas *canvas, struct points *points, uint32_t clock);
+/* The points that are in the set after the assignments of a TERM_RESTART. */
+void points_before_restart(struct canvas *canvas, struct points *points,
+                           const struct term *restart);
 /* The points that are in the set for some values of the watches. */
 void points_free_watches(struct canvas *canvas, struct points *points);
 /* The points that can wait until they are in the set, and never touch `barred`. */

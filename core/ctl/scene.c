@@ -114,10 +114,7 @@ static void note_assignments(struct scene *self, struct exit *exit)
     exit->first_assignment = self->assignments->len;
     g_array_append_vals(self->assignments, machine->assignments, machine->assignment_count);
     for (size_t i = 0; self->formula && i < machine->assignment_count; i++) {
-        struct clock_assignment shadow;
-        if (formula_shadow(self->formula, machine->assignments[i], &shadow)) {
-            g_array_append_val(self->assignments, shadow);
-        }
+        formula_add_shadows(self->formula, machine->assignments[i], self->assignments);
     }
     exit->assignment_count = self->assignments->len - exit->first_assignment;
 }

@@ -102,21 +102,23 @@ static bool holds_somewhere(struct solver *self, const struct term *term)
 }
 
 /* Time diverges on a run that can last for a while again and again (Henzinger, Nicollin, Sifakis
- * and Yovine, 1994). Any while will do, so it doubles, which saves rounds. */
-static const struct term *solve_divergent(struct solver *self, const struct term *always,
-                                          bool claim)
+ * and Yovine, 1994). Any while will do, so it doubles, which saves rounds. Gains recur in the same
+ * way. */
+static const struct term *solve_recurring(struct solver *self, const struct term *term, bool claim)
 {
     struct formula *formula = self->findings.formula;
-    const struct term *kept = always;
+    const struct term *kept = term->operands[0];
     int64_t longest = MAX(formula->largest_constant, 1);
     for (int64_t duration = MIN(formula->system->time_unit, longest);;
          duration = MIN(2 * duration, longest)) {
-        const struct term *lasting = formula_add_lasting(formula, kept, duration);
+        const struct term *lasting = term->kind == TERM_GAINFUL
+                                         ? formula_add_gain(formula, kept)
+                                         : formula_add_lasting(formula, kept, duration);
         solve(self, lasting, claim, false);
         if (!holds_somewhere(self, formula_add_difference(formula, kept, lasting))) {
             return lasting;
         }
-        const struct term *spent = kept == always ? kept : kept->operands[0];
+        const struct term *spent = kept == term->operands[0] ? kept : kept->operands[0];
         release_sets(self, &findings_solution(&self->findings, spent)->sets);
         kept = lasting;
     }
@@ -133,8 +135,8 @@ static void solve(struct solver *self, const struct term *term, bool claim, bool
     for (size_t i = 0; i < term->count; i++) {
         solve(self, term->operands[i], claim != (term->kind == TERM_NOT), false);
     }
-    if (term->kind == TERM_DIVERGENT) {
-        const struct term *equivalent = solve_divergent(self, term->operands[0], claim);
+    if (term->kind == TERM_DIVERGENT || term->kind == TERM_GAINFUL) {
+        const struct term *equivalent = solve_recurring(self, term, claim);
         findings_solution(findings, term)->equivalent = equivalent;
     } else if (term_is_fixpoint(term)) {
         findings_solution(findings, term)->sets = run(self, term, claim, stops_at_start, NULL);

@@ -138,9 +138,10 @@ static bool try_to_end(struct guide *self, const struct term *always, const stru
 static bool last_a_while(struct guide *self, const struct term *divergent)
 {
     const struct term *lasting = findings_solution(&self->solver->findings, divergent)->equivalent;
-    walker_restart_watch(&self->walker, lasting->test.first);
+    walker_restart_watch(&self->walker, lasting->assignments->clock);
     bool has_lasted = reach_goal(self, lasting->operands[0]);
-    plan_require(self->walker.plan, (struct clock_test){0, lasting->test.first, dbm_weak(-1)});
+    plan_require(self->walker.plan,
+                 (struct clock_test){0, lasting->assignments->clock, dbm_weak(-1)});
     return has_lasted;
 }
 
@@ -219,7 +220,7 @@ static bool show(struct guide *self, const struct term *term, bool holds)
     case TERM_NOT:
         return show(self, term->operands[0], !holds);
     case TERM_RESTART:
-        walker_restart_watch(&self->walker, term->test.first);
+        walker_restart_watch(&self->walker, term->assignments->clock);
         return show(self, term->operands[0], holds);
     case TERM_NEXT:
         is_there = step_into(self, term->operands[0], NO_POINTS);
@@ -237,13 +238,6 @@ static bool show(struct guide *self, const struct term *term, bool holds)
     return is_there && show(self, term->operands[term->count - 1], true);
 }
 
-static void remark_deadline(struct trace *trace, size_t step)
-{
-    g_autofree char *when =
-        step ? g_strdup_printf("after step %zu", step) : g_strdup("at the start");
-    trace->remark = pool_printf(trace->pool, "the deadline that is missed begins %s", when);
-}
-
 struct witness witness_find(struct solver *solver, const struct term *term, bool holds,
                             size_t start)
 {
@@ -259,7 +253,7 @@ struct witness witness_find(struct solver *solver, const struct term *term, bool
         is_shown = witness.trace != NULL;
     }
     if (witness.trace && self.overdue_since) {
-        remark_deadline(witness.trace, self.overdue_since - 1);
+        trace_remark_deadline(witness.trace, self.overdue_since - 1);
     }
     witness.is_missing = !is_shown;
     walker_free(&self.walker);

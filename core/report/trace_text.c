@@ -46,20 +46,26 @@ static void add_item(struct writer *self, const char *lead)
         return;
     }
     g_string_append(self->out, self->item_count == 1 ? lead : ",");
-    if (self->out->len - self->line_start + self->item->len >= LINE_WIDTH) {
+    bool has_lead = self->item_count > 1 || *lead;
+    if (has_lead && self->out->len - self->line_start + self->item->len >= LINE_WIDTH) {
         g_string_append_c(self->out, '\n');
         g_string_append_printf(begin_line(self), "%*s", HANG, "");
     }
     g_string_append_printf(self->out, " %s", self->item->str);
 }
 
-static void end_list(struct writer *self)
+static void end_items(struct writer *self)
 {
     if (self->is_abridged && self->item_count > MAX_ITEMS) {
         g_string_append_printf(self->out, " and %zu more", self->item_count - MAX_ITEMS);
     }
-    g_string_append_c(self->out, '\n');
     self->item_count = 0;
+}
+
+static void end_list(struct writer *self)
+{
+    end_items(self);
+    g_string_append_c(self->out, '\n');
 }
 
 static void add_variable(struct writer *self, size_t number, const char *lead)
@@ -132,8 +138,13 @@ static void write_step(struct writer *self)
     const struct trace_cursor *cursor = self->cursor;
     const struct trace_step *step = &self->trace->steps[cursor->steps_taken - 1];
     write_delay(self, step->delay);
-    g_string_append_printf(begin_line(self), "%zu. ", cursor->steps_taken);
-    action_describe(self->trace->network, step->action, self->out);
+    g_string_append_printf(begin_line(self), "%zu.", cursor->steps_taken);
+    for (size_t i = 0; i < step->action.party_count; i++) {
+        action_describe(self->trace->network, (struct action){&step->action.parties[i], 1},
+                        g_string_truncate(self->item, 0));
+        add_item(self, "");
+    }
+    end_items(self);
     if (cursor->label) {
         g_string_append_printf(self->out, " on %s", cursor->label);
     }

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-/* A copy such as x = x + 1 turns one tested difference into ever more. */
-enum { MAX_DIFFERENCES = 4096, UNTESTED = -1 };
+/* A copy such as x = x + 1 can make a tested difference tighter with every round. */
+enum { MAX_LATER_ROUNDS = 256, UNTESTED = -1 };
 
 struct loop {
     struct interpreter *interpreter;
@@ -12,15 +12,41 @@ struct loop {
     mpq_t *clocks;
     struct clock_assignment *origins; /* of the present clocks in the first ones, apart from time */
     int64_t *limits;
-    GArray *differences; /* struct clock_test, of the first clocks */
+    GArray *differences; /* struct clock_test, each true of the first clocks */
     bool has_stopped, has_grown;
 };
 
+/* The tightest bound that first - second satisfies. */
+static void tightest_bound(mpq_t *clocks, uint32_t first, uint32_t second, mpz_t bound)
+{
+    mpq_t difference;
+    mpq_init(difference);
+    mpq_sub(difference, clocks[first], clocks[second]);
+    mpz_cdiv_q(bound, mpq_numref(difference), mpq_denref(difference));
+    mpz_mul_2exp(bound, bound, 1);
+    mpz_add_ui(bound, bound, mpz_cmp_ui(mpq_denref(difference), 1) == 0);
+    mpq_clear(difference);
+}
+
+static bool satisfies(mpq_t *clocks, struct clock_test test)
+{
+    mpz_t bound;
+    mpz_init(bound);
+    tightest_bound(clocks, test.first, test.second, bound);
+    bool holds = mpz_cmp_si(bound, test.bound) <= 0;
+    mpz_clear(bound);
+    return holds;
+}
+
+/* Of the outcomes that bound one difference from one side, the tightest implies the others. */
 static void note_difference(struct loop *self, struct clock_test test)
 {
+    test = satisfies(self->clocks, test) ? test : clock_test_negated(test);
     for (size_t i = 0; i < self->differences->len; i++) {
-        if (memcmp(&g_array_index(self->differences, struct clock_test, i), &test, sizeof test) ==
-            0) {
+        struct clock_test *known = &g_array_index(self->differences, struct clock_test, i);
+        if (known->first == test.first && known->second == test.second) {
+            self->has_grown |= test.bound < known->bound;
+            known->bound = MIN(known->bound, test.bound);
             return;
         }
     }
@@ -109,6 +135,7 @@ void loop_note_action(struct loop *loop)
 /* The next round makes its tests on the clocks as this one leaves them, and so on. */
 static bool count_later_rounds(struct loop *self)
 {
+    size_t rounds = 0;
     do {
         self->has_grown = false;
         for (uint32_t i = 1; i < self->clock_count; i++) {
@@ -117,38 +144,21 @@ static bool count_later_rounds(struct loop *self)
             }
         }
         for (size_t i = 0; i < self->differences->len; i++) {
-            if (i == MAX_DIFFERENCES) {
-                return false;
-            }
             loop_note_test(self, g_array_index(self->differences, struct clock_test, i));
         }
-    } while (self->has_grown);
-    return true;
+    } while (self->has_grown && ++rounds < MAX_LATER_ROUNDS + self->clock_count);
+    return !self->has_grown;
 }
 
-/* The tightest bound that first - second satisfies. */
-static void tightest_bound(mpq_t *clocks, uint32_t first, uint32_t second, mpz_t bound)
-{
-    mpq_t difference;
-    mpq_init(difference);
-    mpq_sub(difference, clocks[first], clocks[second]);
-    mpz_cdiv_q(bound, mpq_numref(difference), mpq_denref(difference));
-    mpz_mul_2exp(bound, bound, 1);
-    mpz_add_ui(bound, bound, mpz_cmp_ui(mpq_denref(difference), 1) == 0);
-    mpq_clear(difference);
-}
-
-/* Whether first - second lies between the same whole numbers both times; or given a `bound`, on the
- * same side of it. */
-static bool agree(const struct loop *self, uint32_t first, uint32_t second, const dbm_bound *bound)
+/* Whether first - second lies between the same whole numbers both times. */
+static bool agree(const struct loop *self, uint32_t first, uint32_t second)
 {
     mpz_t then;
     mpz_t now;
     mpz_inits(then, now, NULL);
     tightest_bound(self->clocks, first, second, then);
     tightest_bound(self->interpreter->clocks, first, second, now);
-    bool is_same = bound ? (mpz_cmp_si(then, *bound) <= 0) == (mpz_cmp_si(now, *bound) <= 0)
-                         : mpz_cmp(then, now) == 0;
+    bool is_same = mpz_cmp(then, now) == 0;
     mpz_clears(then, now, NULL);
     return is_same;
 }
@@ -168,14 +178,14 @@ static uint32_t find_differing_clock(struct loop *self)
             return i;
         }
         for (uint32_t k = 0; k < i && !is_past_limit(self, i); k++) {
-            if (!is_past_limit(self, k) && !agree(self, i, k, NULL)) {
+            if (!is_past_limit(self, k) && !agree(self, i, k)) {
                 return i;
             }
         }
     }
     for (size_t i = 0; i < self->differences->len; i++) {
         const struct clock_test *test = &g_array_index(self->differences, struct clock_test, i);
-        if (!agree(self, test->first, test->second, &test->bound)) {
+        if (!satisfies(self->interpreter->clocks, *test)) {
             return test->first;
         }
     }

@@ -49,6 +49,14 @@ void trace_append(struct trace *trace, const mpq_t delay, struct action action)
         action.party_count};
 }
 
+void trace_remark_deadline(struct trace *trace, size_t step)
+{
+    g_autofree char *when =
+        step ? g_strdup_printf("after step %zu", step) : g_strdup("at the start");
+    trace->remark = pool_printf(trace->pool, "the deadline that is missed begins %s%s%s", when,
+                                trace->remark ? "; " : "", trace->remark ? trace->remark : "");
+}
+
 void trace_truncate(struct trace *trace, size_t step_count)
 {
     while (trace->step_count > step_count) {

@@ -54,6 +54,9 @@ void trace_append(struct trace *trace, const mpq_t delay, struct action action);
 void trace_truncate(struct trace *trace, size_t step_count);
 void trace_duration(const struct trace *trace, mpq_t duration);
 
+/* Adds to the remark that a missed deadline begins after this many steps. */
+void trace_remark_deadline(struct trace *trace, size_t step);
+
 static inline bool trace_is_stuck(const struct trace *trace)
 {
     return trace->ending == ENDING_DEADLOCK || trace->ending == ENDING_TIME_LOCK;

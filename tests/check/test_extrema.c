@@ -128,12 +128,17 @@ static void a_value_is_followed_from_clock_to_clock(void **state)
     assert_value(late_copy, "bounds{P.b}: x", "[3,inf)");
 }
 
-static void growth_by_additions_alone_is_not_proved(void **state)
+static void copies_may_add_without_bound_while_time_stands_still(void **state)
 {
     (void)state;
-    assert_answer("clock x; process P() { state a; urgent a; init a;"
-                  "trans a -> a { assign x = x + 1; }; } system P;",
-                  "sup: x", VERDICT_UNKNOWN, "copies may add");
+    static const char endless[] = "clock x, y; process P() { state a; urgent a; init a;"
+                                  "trans a -> a { assign y = x + 1, x = 0; },"
+                                  " a -> a { assign x = y, y = 0; }; } system P;";
+    assert_value(endless, "sup: x", "unbounded");
+    assert_answer(endless, "bounds: x", VERDICT_UNKNOWN, "infinitely many");
+    assert_value("clock x; int n; process P() { state a; urgent a; init a;"
+                 "trans a -> a { guard n < 40; assign x = x + 1, n++; }; } system P;",
+                 "sup: x", "<= 40");
 }
 
 static void a_meta_variable_is_kept_for_a_term(void **state)
@@ -158,7 +163,7 @@ int main(void)
         cmocka_unit_test(stopwatches_give_only_a_safe_bound),
         cmocka_unit_test(a_term_fails_only_where_the_predicate_holds),
         cmocka_unit_test(a_value_is_followed_from_clock_to_clock),
-        cmocka_unit_test(growth_by_additions_alone_is_not_proved),
+        cmocka_unit_test(copies_may_add_without_bound_while_time_stands_still),
         cmocka_unit_test(a_meta_variable_is_kept_for_a_term),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

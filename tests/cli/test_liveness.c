@@ -82,6 +82,7 @@ static void a_deadline_runs_from_the_oldest_open_request(void **state)
                                    "m.xta -q 'P.a --> P.b within 5' -q 'P.a --> P.b within 4' "
                                    "--trace-file t.json");
     assert_int_equal(occurrences(run->out, "request"), 0);
+    assert_contains(run->out, "the deadline that is missed begins at the start");
     run_expecting(0, "foliot simulate m.xta --replay t.json");
 }
 

@@ -223,6 +223,19 @@ static void a_loop_outlasts_a_large_constant_in_few_rounds(void **state)
                    "x > 0 --> deadlock", true, VERDICT_VIOLATED);
 }
 
+/* x - y rises by 1 in each round, so no round has the difference of another. */
+static void a_loop_may_move_away_from_a_tested_difference(void **state)
+{
+    (void)state;
+    assert_holds("clock x, y; process P() { state a { y <= 0 }, b; init a; trans"
+                 " a -> a { assign x = x + 1; }, a -> b { guard x <= 2 && y >= 0; }; } system P;",
+                 "EF (EG (P.a and x > 4))");
+    assert_holds("clock x, y, t; process P() { state a { t <= 1 }, b; init a; trans"
+                 " a -> a { guard t == 1; assign x = x + 1, t = 0; },"
+                 "a -> b { guard y >= 3 && x <= 4; }; } system P;",
+                 "EF (EG (not (EF P.b)))");
+}
+
 /* Counting has 10^12 states. Stopping is possible at once, and so is idling. */
 static void a_short_counter_example_needs_little_of_the_graph(void **state)
 {
@@ -289,6 +302,7 @@ int main(void)
         cmocka_unit_test(a_trace_goes_as_far_as_one_run_can_show),
         cmocka_unit_test(time_passes_in_a_loop_without_zeno_runs),
         cmocka_unit_test(a_loop_outlasts_a_large_constant_in_few_rounds),
+        cmocka_unit_test(a_loop_may_move_away_from_a_tested_difference),
         cmocka_unit_test(a_short_counter_example_needs_little_of_the_graph),
         cmocka_unit_test(the_frontier_decides_nothing),
         cmocka_unit_test(ragged_sets_are_avoided_by_finer_outlines),

@@ -58,7 +58,7 @@ static struct {
     unsigned asked, satisfied, undecided, compared;
 } tallies[ASK_KINDS][2];
 
-static unsigned model_count, time_outs, unproved, disagreements;
+static unsigned model_count, time_outs, disagreements;
 
 /* One model's comparison. */
 struct hearing {
@@ -110,13 +110,6 @@ static void ask_product(const struct hearing *hearing, const struct question *qu
     product_check(&run, queries, count, replies);
 }
 
-/* See the cases of `unknown` in docs/extrema.md. */
-static bool lacks_proof(const struct ruling *expected, const struct ruling *reply)
-{
-    return (strstr(expected->text, "unbounded") || strstr(expected->text, "inf)")) &&
-           g_str_has_prefix(reply->text, "unknown") && strstr(reply->text, "copies may add");
-}
-
 static bool is_late(const struct ruling *reply)
 {
     return setting("FOLIOT_ORACLE_SECONDS", 0) && g_str_has_prefix(reply->text, "unknown") &&
@@ -125,8 +118,7 @@ static bool is_late(const struct ruling *reply)
 
 static bool is_wrong(const struct ruling *expected, const struct ruling *reply)
 {
-    return expected->text[0] && !is_late(reply) && !lacks_proof(expected, reply) &&
-           strcmp(expected->text, reply->text) != 0;
+    return expected->text[0] && !is_late(reply) && strcmp(expected->text, reply->text) != 0;
 }
 
 static struct ruling count_as_ruling(int count)
@@ -207,12 +199,10 @@ static bool passes(struct hearing *hearing)
     if (is_wrong(&hearing->expected, &hearing->reply)) {
         return false;
     }
-    bool is_open = strcmp(hearing->expected.text, hearing->reply.text) != 0;
-    time_outs += is_late(&hearing->reply);
-    unproved += lacks_proof(&hearing->expected, &hearing->reply);
-    if (is_open && setting("FOLIOT_ORACLE_SECONDS", 0)) {
+    if (is_late(&hearing->reply)) {
+        time_outs++;
         report(hearing, false);
-    } else if (!is_open && question) {
+    } else if (question) {
         tallies[question->kind][question->non_zeno].compared++;
     }
     return true;
@@ -288,7 +278,7 @@ int main(void)
     cmocka_set_test_filter(g_getenv("FOLIOT_ORACLE_PROFILE"));
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     print_tallies();
-    printf("%u models: %u disagreements, %u at the time limit, %u without a proof of growth\n",
-           model_count, disagreements, time_outs, unproved);
+    printf("%u models: %u disagreements, %u at the time limit\n", model_count, disagreements,
+           time_outs);
     return failures;
 }
