@@ -288,11 +288,21 @@ static const struct federation *avoiding(struct zone_space *space, const struct 
 void federation_timed_predecessors(struct zone_space *space, struct federation *result,
                                    const struct federation *good, const struct federation *bad)
 {
+    federation_timed_predecessors_in(space, result, good, bad, NULL);
+}
+
+void federation_timed_predecessors_in(struct zone_space *space, struct federation *result,
+                                      const struct federation *good, const struct federation *bad,
+                                      const struct zone *domain)
+{
     federation_clear(result);
     for (size_t i = 0; i < good->count; i++) {
         const struct zone *goal = federation_zone(space, good, i);
         struct zone *past = spare_copy(space, SPARE_GOOD_PAST, goal);
         zone_down(space, past);
+        if (domain && !zone_intersect(space, past, domain)) {
+            continue;
+        }
         struct federation *safe = spare_empty(space, SPARE_SAFE);
         append(space, safe, past);
         /* The shortest of the delays that each avoid one zone avoids them all. */

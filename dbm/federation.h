@@ -68,3 +68,7 @@ void federation_merge(struct zone_space *space, struct federation *federation);
  * even at its start or its end. */
 void federation_timed_predecessors(struct zone_space *space, struct federation *result,
                                    const struct federation *good, const struct federation *bad);
+/* Only those in `domain`, which includes `good` or is NULL. The others can be far more zones. */
+void federation_timed_predecessors_in(struct zone_space *space, struct federation *result,
+                                      const struct federation *good, const struct federation *bad,
+                                      const struct zone *domain);

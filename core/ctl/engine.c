@@ -29,6 +29,13 @@ static struct answer try_harder(struct engine *self, const struct solver *solver
     return (struct answer){0};
 }
 
+static bool is_late(const struct solver *solver)
+{
+    const struct findings *findings = &solver->findings;
+    return search_settings_halt(findings->limits, machine_seconds() - findings->start) ==
+           SEARCH_TIME_LIMIT;
+}
+
 static struct answer answer_of_trouble(struct engine *self, const struct solver *solver)
 {
     const uint64_t *troubles = solver->troubles;
@@ -44,10 +51,7 @@ static struct answer answer_of_trouble(struct engine *self, const struct solver 
         return answer_with_reason(VERDICT_UNKNOWN, "the bounds of the clocks grew too large");
     }
     if (troubles[TROUBLE_ZONES] == ZONE_FAULT_CANCELLED) {
-        bool is_late =
-            search_settings_halt(solver->findings.limits,
-                                 machine_seconds() - solver->findings.start) == SEARCH_TIME_LIMIT;
-        return answer_of_limit(is_late ? SEARCH_TIME_LIMIT : SEARCH_INTERRUPTED,
+        return answer_of_limit(is_late(solver) ? SEARCH_TIME_LIMIT : SEARCH_INTERRUPTED,
                                &self->attempts->settings.search);
     }
     if (troubles[TROUBLE_LEAF]) {
@@ -70,7 +74,9 @@ static void explain(const struct engine *self, struct solver *solver, const stru
     struct witness witness = witness_find(solver, term, holds, start);
     answer->trace = witness.trace;
     if (witness.is_missing) {
-        answer->diagnostics = g_strdup("warning: the verdict is certain, but no trace was made\n");
+        answer->diagnostics =
+            g_strdup_printf("warning: the verdict is certain, but no trace was made%s\n",
+                            is_late(solver) ? " within the time limit" : "");
     }
     if (answer->trace && !answer->trace->remark && wish >= TRACE_SHORTEST) {
         answer->trace->remark = "there may be a better trace: none is sought for such a query";

@@ -208,12 +208,12 @@ void points_before_delay(struct canvas *canvas, struct points *points, const str
     }
     if (points_are_none(barred)) {
         federation_down(canvas->space, &points->zones);
+        federation_intersect_zone(canvas->space, &points->zones, domain(canvas));
     } else {
-        federation_timed_predecessors(canvas->space, &points_new(canvas)->zones, &points->zones,
-                                      &barred->zones);
+        federation_timed_predecessors_in(canvas->space, &points_new(canvas)->zones, &points->zones,
+                                         &barred->zones, domain(canvas));
         replace_by_last(canvas, points);
     }
-    federation_intersect_zone(canvas->space, &points->zones, domain(canvas));
 }
 
 void points_add_guard(struct canvas *canvas, struct points *points, const struct exit *exit)

@@ -112,8 +112,7 @@ static void ask_product(const struct hearing *hearing, const struct question *qu
 
 static bool is_late(const struct ruling *reply)
 {
-    return setting("FOLIOT_ORACLE_SECONDS", 0) && g_str_has_prefix(reply->text, "unknown") &&
-           strstr(reply->text, "time limit");
+    return setting("FOLIOT_ORACLE_SECONDS", 0) && strstr(reply->text, "time limit");
 }
 
 static bool is_wrong(const struct ruling *expected, const struct ruling *reply)
