@@ -12,8 +12,9 @@ enum {
     NO_SUMMARY = -1,
     LOOKS_TO_AN_ITEM = 32,
     /* A miss is a comparison that the digests should have spared. With this many in one insertion,
-     * the block's next copy takes samples. */
+     * over this many bytes in all, the block's next copy takes samples. */
     MANY_MISSES = 4,
+    MANY_MISSED_BYTES = 1024,
     NOTED_MISSES = 8,
     ITEMS_TO_A_MISS = 16, /* fewer misses than one in this many are no reason to sample anew */
 };
@@ -238,6 +239,7 @@ static struct block *new_block(struct insertion *insertion, size_t count, bool h
 static bool needs_new_sampling(const struct insertion *insertion, const struct listing *listing)
 {
     return insertion->miss_count >= MANY_MISSES &&
+           insertion->miss_count * insertion->candidate->signature_bytes >= MANY_MISSED_BYTES &&
            (!has_samples(listing) || insertion->miss_count >= listing->count / ITEMS_TO_A_MISS);
 }
 

@@ -73,7 +73,8 @@ static inline uint64_t table_guess(const struct table *table, uint64_t hash)
 #pragma GCC unroll 4
     for (size_t i = 0; i < SLOTS; i++) {
         uint64_t slot = atomic_load_explicit(&slots[i], memory_order_acquire);
-        guess ^= (guess ^ slot) & -(uint64_t)(((slot ^ hash) & TAG_MASK) == 0);
+        guess = __builtin_expect_with_probability(((slot ^ hash) & TAG_MASK) == 0, 1, 0.5) ? slot
+                                                                                           : guess;
     }
     return guess >> SLOT_SHIFT;
 }

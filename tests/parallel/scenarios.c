@@ -123,7 +123,9 @@ static void few_keys_hold_thousands_of_signatures(void **state)
     (void)state;
     exhaust(&(struct torus){.side = 2, .axes = 1, .lanes = 8, .tokens = 7}, &spread);
     /* The summaries tell these apart badly. */
-    exhaust(&(struct torus){.side = 2, .axes = 1, .lanes = 2, .tokens = 120}, &spread);
+    exhaust(
+        &(struct torus){.side = 2, .axes = 1, .lanes = 2, .tokens = 120, .signature_padding = 99},
+        &spread);
 }
 
 static void a_chain_of_covers_leaves_its_last(void **state)
