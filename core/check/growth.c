@@ -64,7 +64,7 @@ static const uint32_t *find_families(const struct growth *self, const bool *matt
 {
     size_t count = self->network->clock_count;
     uint32_t *families = POOL_NEW(self->network->pool, uint32_t, count);
-    g_autofree bool *sources = g_new0(bool, count *count);
+    bool *sources = g_new0(bool, count *count);
     for (uint32_t clock = 1; clock < count; clock++) {
         if (matters[clock]) {
             mark_sources(self, clock, &sources[clock * count]);
@@ -75,6 +75,7 @@ static const uint32_t *find_families(const struct growth *self, const bool *matt
             families[clock] = first;
         }
     }
+    g_free(sources);
     return families;
 }
 
@@ -82,7 +83,7 @@ struct growth_claim growth_claim_of(const struct growth *growth, const struct ex
 {
     struct network *network = growth->network;
     g_autoptr(GArray) clocks = ranges_handles(growth->survey.ranges, term);
-    g_autofree bool *matters = g_new0(bool, network->clock_count);
+    bool *matters = POOL_NEW(network->pool, bool, network->clock_count);
     struct reading *readings = POOL_NEW(network->pool, struct reading, clocks->len);
     for (size_t i = 0; i < clocks->len; i++) {
         uint32_t clock = g_array_index(clocks, uint32_t, i);
