@@ -172,16 +172,31 @@ static struct evidence evidence_of_end(struct gathering *self,
     return evidence;
 }
 
+/* The path to a suspected deadlock often leads to a real one, which saves the finer search. */
+static struct evidence evidence_of_suspicion(const struct timed_space *timed,
+                                             const struct search_path *path, struct plan *plan,
+                                             const struct goal *goal,
+                                             const struct reach_question *question)
+{
+    struct reach_question proof = *question;
+    proof.wants_trace = true;
+    plan_make_tentative(plan);
+    struct evidence evidence = evidence_of_goal(timed, path, plan, goal, &proof);
+    if (evidence.answer.verdict == VERDICT_SATISFIED) {
+        return evidence;
+    }
+    answer_clear(&evidence.answer);
+    return (struct evidence){.answer.verdict = VERDICT_UNKNOWN, .is_overstated = true};
+}
+
 static struct evidence evidence_of_witness(struct gathering *self, state_id witness, size_t number,
                                            const struct reach_question *question)
 {
-    if (self->timed->system->overstates_deadlock && (question->goal->traits & TRAIT_DEADLOCK)) {
-        return (struct evidence){.answer.verdict = VERDICT_UNKNOWN, .is_overstated = true};
-    }
     struct search_path path = path_to(self, witness);
     struct plan *plan = plan_path(self->timed, &path);
     struct evidence evidence =
-        evidence_of_goal(self->timed, &path, plan, self->timed->goals[number], question);
+        (may_overstate(self->timed->system, question) ? evidence_of_suspicion : evidence_of_goal)(
+            self->timed, &path, plan, self->timed->goals[number], question);
     plan_free(plan);
     GPtrArray *rejected = self->narrowed.narrowing.rejected;
     if (evidence.is_spurious && rejected) {

@@ -13,6 +13,11 @@ struct evidence {
     struct fault fault; /* behind an error or an unsupported verdict */
 };
 
+static inline bool may_overstate(const struct system *system, const struct reach_question *question)
+{
+    return system->overstates_deadlock && (question->goal->traits & TRAIT_DEADLOCK);
+}
+
 /* Fills `found` for the questions, one for each goal of the space: satisfied if it is reachable.
  * Gives how the search itself ended: satisfied unless it was cut short. `narrowing` may be NULL;
  * spurious witnesses are added to those that it rejects. */

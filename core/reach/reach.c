@@ -27,6 +27,10 @@ static bool heed_setback(struct exploration *self, const struct evidence *eviden
 static void refine(struct exploration *self, struct inquiry *inquiry, enum trace_wish wish,
                    struct evidence *evidence)
 {
+    /* Only exact zones can show that no shorter trace exists. */
+    evidence->is_overstated |= wish == TRACE_SHORTEST && evidence->answer.trace &&
+                               inquiry->question &&
+                               may_overstate(inquiry->timed.system, inquiry->question);
     if (!heed_setback(self, evidence) && evidence->is_spurious) {
         refine_to_real(inquiry, evidence);
     }

@@ -413,7 +413,8 @@ static bool find_delays(struct plan *self, struct trace *trace, size_t rounds, e
         add_live_boxes(self, avoided);
     }
     struct timing *timing = timing_new(self->clock_count + 1);
-    timing_set_manner(timing, (struct schedule_manner){pace == PACE_FINE, rounds > FIRST_ROUNDS});
+    timing_set_manner(timing, (struct schedule_manner){pace == PACE_FINE, rounds > FIRST_ROUNDS ||
+                                                                              self->is_tentative});
     follow_rounds(self, rounds, pace, timing, actions);
     uint32_t last = timing_now(timing);
     mpq_t *times = rationals_new(last + 1);

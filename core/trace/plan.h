@@ -46,7 +46,8 @@ void plan_require_failure(struct plan *plan);
  * the plan with a step into the same state. The trace may unroll the loop until its clocks close.
  */
 void plan_begin_loop(struct plan *plan);
-/* For a client with something else to try: the loop is not unrolled far. */
+/* For a client with something else to try: a loop is not unrolled far, and delays that are hard
+ * to find are given up. */
 void plan_make_tentative(struct plan *plan);
 
 /* The same in hindsight, for one of the places that were marked. */

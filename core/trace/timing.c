@@ -24,6 +24,7 @@ struct timing {
     dbm_bound *ceilings;
     bool *is_stopped;
     GArray *listed, *gathered, *assigned;
+    size_t effort; /* the constraints of all the schedules solved */
 };
 
 void timing_set_manner(struct timing *timing, struct schedule_manner manner)
@@ -180,9 +181,12 @@ static bool leave_box(struct timing *self, const struct clock_box *box, const GA
 /* Branches only on the boxes that a solution falls into. */
 static bool solve_outside(struct timing *self, const GArray *boxes, mpq_t *times)
 {
-    if (!schedule_solve(&self->schedule, times)) {
+    enum { MOST_EFFORT = 100 * 1000 };
+    if ((self->schedule.manner.may_give_up && self->effort > MOST_EFFORT) ||
+        !schedule_solve(&self->schedule, times)) {
         return false;
     }
+    self->effort += self->schedule.constraints->len;
     for (size_t i = 0; i < boxes->len; i++) {
         const struct clock_box *box = &g_array_index(boxes, struct clock_box, i);
         if (lies_in(self, box, times)) {

@@ -6,6 +6,7 @@
 #include <stddef.h>
 
 #include <cmocka.h>
+#include <glib.h>
 
 static void expect(const char *expected, const char *model, const char *query)
 {
@@ -57,12 +58,29 @@ static void a_loop_may_drift_within_a_large_constant(void **state)
     expect("violated", model, "A<> deadlock");
 }
 
+/* In b, all points with x > 3 would be stuck. Only the second way there can have one. */
+static void a_suspected_deadlock_counts_only_on_a_path_that_has_it(void **state)
+{
+    (void)state;
+    const char *ways[] = {"b -> a { guard x <= 3; assign x = 0, y = 0; }; } system P;",
+                          "b -> a { guard x <= 3; assign x = 0, y = 0; }, a -> c { }, "
+                          "c -> b { assign y = 0; }; } system P;"};
+    for (size_t i = 0; i < G_N_ELEMENTS(ways); i++) {
+        g_autofree char *model =
+            g_strconcat("clock x, y; process P() { state a, b {y <= 2}, c; init a; trans"
+                        "  a -> b { assign x = 0, y = 0; },",
+                        ways[i], NULL);
+        expect(i ? "violated" : "satisfied", model, "A[] not deadlock");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_diagonal_may_have_few_bounds_far_apart),
         cmocka_unit_test(a_diagonal_may_have_a_bound_of_wide_range),
         cmocka_unit_test(a_loop_may_drift_within_a_large_constant),
+        cmocka_unit_test(a_suspected_deadlock_counts_only_on_a_path_that_has_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
