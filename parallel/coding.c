@@ -12,6 +12,10 @@ enum {
     ALLOWANCE = 128 << 10,
     /* After that it goes on for one hash in this many, to learn when it would pay again. */
     SAMPLE = 32,
+    /* Past this many signatures, reading one costs two more cache misses than reading it in place.
+     * Each further one is charged this many bytes for that. */
+    CACHED_SIGNATURES = 16 << 10,
+    UNCACHED_CHARGE = 512,
 };
 
 static size_t count_parts(size_t key_words)
@@ -152,7 +156,9 @@ struct coded_signature coder_code_signature(struct coder *coder, const uint64_t 
     }
     /* A shared copy also outlives the covered states that used it. */
     int64_t bytes = (int64_t)(8 * form_words(kept.size));
-    int64_t saved = is_new ? -DICTIONARY_OVERHEAD - bytes / 4 : bytes;
+    int64_t cost =
+        DICTIONARY_OVERHEAD + bytes / 4 + (number < CACHED_SIGNATURES ? 0 : UNCACHED_CHARGE);
+    int64_t saved = is_new ? -cost : bytes;
     coder->signature_gain = gain_after(coder->signature_gain, weight * saved);
     return (struct coded_signature){FORM_SHARED | number, kept.bytes};
 }

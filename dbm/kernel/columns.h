@@ -65,17 +65,40 @@ INLINE bool has_pattern(const char *column, const char *pattern, size_t bytes, v
     return true;
 }
 
-/* The newest pattern that fits, or `count` if none does. */
-INLINE size_t find_pattern(const struct packed *packed, size_t count, const char *column,
-                           vec offset)
+/* The same for columns with one pattern, and seldom for others. */
+INLINE uint32_t fingerprint(const char *column, size_t bytes, vec minus_offset)
 {
-    for (size_t number = count; number-- > 0;) {
-        if (has_pattern(column, packed->patterns + number * packed->column_bytes,
+    size_t last = (bytes - 1) / VECTOR_BYTES * VECTOR_BYTES;
+    word_vec sum = (word_vec)(vec_add(vec_load_beyond(column + last), minus_offset) &
+                              first_lanes(bytes - last));
+    for (size_t at = 0; at < last; at += VECTOR_BYTES) {
+        sum += (sum << 1) + (word_vec)vec_add(vec_load_beyond(column + at), minus_offset);
+    }
+    uint64_t mixed = 0;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < VECTOR_BYTES / sizeof mixed; i++) {
+        mixed = (mixed + sum[i]) * 0x9e3779b97f4a7c15U;
+    }
+    return (uint32_t)(mixed >> 32);
+}
+
+struct patterns {
+    size_t count;
+    uint32_t fingerprints[MOST_PATTERNS + 1]; /* the last one is that of the column sought */
+};
+
+/* The newest pattern that fits, or their count if none does. */
+INLINE size_t find_pattern(const struct packed *packed, const struct patterns *patterns,
+                           const char *column, vec offset)
+{
+    for (size_t number = patterns->count; number-- > 0;) {
+        if (patterns->fingerprints[number] == patterns->fingerprints[patterns->count] &&
+            has_pattern(column, packed->patterns + number * packed->column_bytes,
                         packed->column_bytes, offset)) {
             return number;
         }
     }
-    return count;
+    return patterns->count;
 }
 
 static size_t pack_columns(const void *signature, size_t bytes, size_t column_bytes, size_t most,
@@ -91,16 +114,18 @@ static size_t pack_columns(const void *signature, size_t bytes, size_t column_by
     struct packed packed = packed_parts(memcpy(out, &header, sizeof header));
     memcpy(packed.lead, signature, packed.lead_bytes);
     const char *column = (const char *)signature + packed.lead_bytes;
-    size_t count = 0;
+    struct patterns patterns;
+    patterns.count = 0;
     for (size_t x = 0; x < column_count; x++, column += column_bytes) {
         lane offset = packed.offsets[x] = (lane)(*(const unaligned_lane *)column & ~1);
-        size_t number = find_pattern(&packed, count, column, vec_splat(offset));
-        if (number == count) {
-            if (++count > MOST_PATTERNS || size + column_bytes > most) {
+        vec minus_offset = vec_splat((lane)(0 - (unsigned_lane)offset));
+        patterns.fingerprints[patterns.count] = fingerprint(column, column_bytes, minus_offset);
+        size_t number = find_pattern(&packed, &patterns, column, vec_splat(offset));
+        if (number == patterns.count) {
+            if (++patterns.count > MOST_PATTERNS || size + column_bytes > most) {
                 return 0;
             }
-            copy_shifted((char *)out + size, column, column_bytes,
-                         vec_splat((lane)(0 - (unsigned_lane)offset)));
+            copy_shifted((char *)out + size, column, column_bytes, minus_offset);
             size += column_bytes;
         }
         packed.numbers[x] = (uint8_t)number;
