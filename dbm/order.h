@@ -29,6 +29,7 @@ enum relation {
 /* The summaries of SIFTED_ITEMS items, turned round: a word for each bit, with a bit for each item.
  */
 struct slices {
+    uint32_t some, all; /* the bits that some item has, and that all have */
     uint64_t by_bit[32];
 };
 
@@ -53,9 +54,9 @@ struct signature_order {
     /* For up to SIFTED_ITEMS items, each with a summary in its low SUMMARY_BITS bits. */
     uint64_t (*sift)(const uint64_t *items, size_t count, uint32_t summary);
     void (*slice)(const uint64_t *items, struct slices *slices);
-    /* Writes `count` results. */
-    void (*sift_slices)(const struct slices *slices, size_t count, uint32_t summary,
-                        uint64_t *related);
+    /* For up to 64 pages. Gives a bit for each with a related item, and writes those results. */
+    uint64_t (*sift_slices)(const struct slices *slices, size_t count, uint32_t summary,
+                            uint64_t *related);
 
     /* A sampling is this many pairs of lanes, each chosen to show that two signatures are not
      * related. */

@@ -8,13 +8,13 @@
 
 enum {
     FEW_ITEMS = 2,   /* comparing this many is cheaper than summarising */
-    MOST_PAGES = 16, /* that are sifted at once */
+    MOST_PAGES = 32, /* that are sifted at once */
     NO_SUMMARY = -1,
     LOOKS_TO_AN_ITEM = 32,
     /* A miss is a comparison that the digests should have spared. With this many in one insertion,
      * over this many bytes in all, the block's next copy takes samples. */
     MANY_MISSES = 4,
-    MANY_MISSED_BYTES = 1024,
+    MANY_MISSED_BYTES = 1536,
     NOTED_MISSES = 8,
     ITEMS_TO_A_MISS = 16, /* fewer misses than one in this many are no reason to sample anew */
 };
@@ -76,6 +76,13 @@ static inline uint32_t summary_of(struct insertion *insertion)
     return (uint32_t)insertion->summary;
 }
 
+static inline unsigned take_highest(uint64_t *bits)
+{
+    unsigned highest = 63 ^ (unsigned)__builtin_clzll(*bits);
+    *bits ^= UINT64_C(1) << highest;
+    return highest;
+}
+
 /* Compares the candidate with the chosen items, newest first, until one covers it. Marks those that
  * it covers. */
 static inline bool is_covered_by(struct insertion *insertion, const uint64_t *items,
@@ -85,8 +92,7 @@ static inline bool is_covered_by(struct insertion *insertion, const uint64_t *it
         __builtin_prefetch(insertion->base + item_state(items[__builtin_ctzll(rest)]));
     }
     while (chosen) {
-        unsigned newest = 63 ^ (unsigned)__builtin_clzll(chosen);
-        chosen ^= UINT64_C(1) << newest;
+        unsigned newest = take_highest(&chosen);
         enum relation relation = coding_compare(insertion->coding, insertion->signature,
                                                 item_signature(insertion, items[newest]));
         if (relation & RELATION_COVERED) {
@@ -115,26 +121,28 @@ static bool is_covered_in_pages(struct insertion *insertion, const struct listin
     }
     uint64_t related[MOST_PAGES];
     size_t first = listing->count / SIFTED_ITEMS;
-    size_t pages = 1;
     related[0] =
         order->sift(block->items + first * SIFTED_ITEMS, listing->count % SIFTED_ITEMS, summary);
-    for (;;) {
-        for (size_t i = pages; i-- > 0;) {
-            size_t start = (first + i) * SIFTED_ITEMS;
-            if (related[i] && block->has_samples) {
-                related[i] = order->sift_samples(block_samples(block) + start, related[i], &sample);
+    uint64_t pages = related[0] != 0;
+    for (size_t stride = 1;;) {
+        while (pages) {
+            unsigned page = take_highest(&pages);
+            size_t start = (first + page) * SIFTED_ITEMS;
+            uint64_t chosen = related[page];
+            if (block->has_samples) {
+                chosen = order->sift_samples(block_samples(block) + start, chosen, &sample);
             }
-            if (related[i] && is_covered_by(insertion, block->items + start, related[i])) {
+            if (chosen && is_covered_by(insertion, block->items + start, chosen)) {
                 return true;
             }
         }
         if (first <= insertion->compared_pages) {
             return false;
         }
-        pages = 2 * pages < MOST_PAGES ? 2 * pages : MOST_PAGES;
-        pages = pages < first ? pages : first;
-        first -= pages;
-        order->sift_slices(block_slices(block) + first, pages, summary, related);
+        stride = 2 * stride < MOST_PAGES ? 2 * stride : MOST_PAGES;
+        stride = stride < first ? stride : first;
+        first -= stride;
+        pages = order->sift_slices(block_slices(block) + first, stride, summary, related);
     }
 }
 

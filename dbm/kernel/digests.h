@@ -57,7 +57,11 @@ static uint64_t sift(const uint64_t *items, size_t count, uint32_t summary)
 static void slice(const uint64_t *items, struct slices *slices)
 {
     typedef uint8_t byte_vec __attribute__((vector_size(VECTOR_BYTES)));
-    *slices = (struct slices){{0}};
+    *slices = (struct slices){.all = SUMMARY_MASK};
+    for (size_t i = 0; i < SIFTED_ITEMS; i++) {
+        slices->some |= items[i] & SUMMARY_MASK;
+        slices->all &= (uint32_t)items[i];
+    }
     for (size_t low = 0; low < SUMMARY_BITS; low += 8) {
         union {
             uint8_t bytes[SIFTED_ITEMS];
@@ -75,10 +79,24 @@ static void slice(const uint64_t *items, struct slices *slices)
     }
 }
 
-static void sift_slices(const struct slices *slices, size_t count, uint32_t summary,
-                        uint64_t *related)
+/* States that come in together are alike, so most pages can be ruled out whole. */
+INLINE uint64_t promising_pages(const struct slices *slices, size_t count, uint32_t summary)
+{
+    uint64_t pages = 0;
+    for (size_t page = count; page-- > 0;) {
+        pages = 2 * pages + (!(summary & ~slices[page].some) | !(slices[page].all & ~summary));
+    }
+    return pages;
+}
+
+static uint64_t sift_slices(const struct slices *slices, size_t count, uint32_t summary,
+                            uint64_t *related)
 {
     enum { VECTORS = (SUMMARY_BITS + WORDS - 1) / WORDS };
+    uint64_t pages = promising_pages(slices, count, summary);
+    if (!pages) {
+        return 0;
+    }
     word_vec first_bit;
     for (size_t i = 0; i < WORDS; i++) {
         first_bit[i] = 1U << i;
@@ -88,7 +106,8 @@ static void sift_slices(const struct slices *slices, size_t count, uint32_t summ
     for (size_t i = 0; i < VECTORS; i++) {
         sought[i] = (word_vec)((first_bit << i * WORDS & (uint64_t)summary) != 0);
     }
-    for (size_t page = 0; page < count; page++) {
+    for (uint64_t rest = pages; rest; rest &= rest - 1) {
+        size_t page = (size_t)__builtin_ctzll(rest);
         word_vec extra = {0};
         word_vec lacking = {0};
 #pragma GCC unroll 14
@@ -98,7 +117,9 @@ static void sift_slices(const struct slices *slices, size_t count, uint32_t summ
             lacking |= ~words & sought[i];
         }
         related[page] = ~(vec_word_union(extra) & vec_word_union(lacking));
+        pages ^= (uint64_t)!related[page] << page;
     }
+    return pages;
 }
 
 INLINE lane lane_at(const void *signature, size_t index)

@@ -111,10 +111,12 @@ static void summaries_are_monotone(void **state)
 static uint64_t fill_page(uint64_t *items, uint32_t summary)
 {
     uint64_t related = 0;
+    uint32_t centre = summary ^ (random_chance(50) ? 0 : 3U << random_below(SUMMARY_BITS - 1));
+    uint32_t varying = random_chance(50) ? UINT32_MAX : (uint32_t)random_bits();
     for (size_t i = 0; i < SIFTED_ITEMS; i++) {
-        uint32_t other = summary;
+        uint32_t other = centre;
         for (size_t flips = random_below(5); flips > 0; flips--) {
-            other ^= 1U << random_below(SUMMARY_BITS);
+            other ^= 1U << random_below(SUMMARY_BITS) & varying;
         }
         items[i] = random_bits() << SUMMARY_BITS | other;
         related |= (uint64_t)((other & summary) == other || (other & summary) == summary) << i;
@@ -137,10 +139,11 @@ static void check_sift(size_t count)
         assert_int_equal(order->sift(items[0], count, summary),
                          count < 64 ? expected[0] % (UINT64_C(1) << count) : expected[0]);
         struct slices slices[PAGES];
-        uint64_t related[PAGES];
+        uint64_t related[PAGES] = {0};
         order->slice(items[0], &slices[0]);
         order->slice(items[1], &slices[1]);
-        order->sift_slices(slices, PAGES, summary, related);
+        assert_int_equal(order->sift_slices(slices, PAGES, summary, related),
+                         (expected[0] != 0) + 2 * (expected[1] != 0));
         assert_memory_equal(related, expected, sizeof expected);
     }
 }
