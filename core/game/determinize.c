@@ -75,25 +75,37 @@ static bool wins_with_steps(struct contest *self, struct catalogue *lost)
     return false;
 }
 
+/* A budget that ends with no loss in sight says only that the arena is large. */
+static bool is_merely_large(const struct contest *self, enum decision decision)
+{
+    return decision == DECISION_OPEN && self->losses.states.count == 0;
+}
+
 /* `lost` must last as long as the rules that win. */
 static enum decision decide(struct contest *self, struct catalogue *lost)
 {
-    if (play(self, DETAIL_PINS, 0, self->budget) == DECISION_WON) {
+    enum decision on_pins = play(self, DETAIL_PINS, 0, self->budget);
+    if (on_pins == DECISION_WON) {
         return DECISION_WON;
     }
+    bool are_pins_enough = is_merely_large(self, on_pins);
     enum decision on_zones = play(self, DETAIL_DIFFERENCES, 0, self->budget);
+    bool are_zones_enough = is_merely_large(self, on_zones);
     if (on_zones == DECISION_WON) {
         return DECISION_WON;
     }
     catalogue_release(lost);
     *lost = self->losses.states;
     self->losses.states = (struct catalogue){0};
+    if (are_pins_enough && play(self, DETAIL_PINS, 0, NO_BUDGET) == DECISION_WON) {
+        return DECISION_WON;
+    }
     if (is_lost_on_samples(self)) {
         return DECISION_LOST;
     }
     if (on_zones == DECISION_OPEN) {
-        /* With no loss in sight, the arena is merely large. */
-        on_zones = play(self, DETAIL_DIFFERENCES, 0, lost->count ? last_budget(self) : NO_BUDGET);
+        on_zones =
+            play(self, DETAIL_DIFFERENCES, 0, are_zones_enough ? NO_BUDGET : last_budget(self));
     }
     if (on_zones == DECISION_WON || wins_with_steps(self, lost)) {
         return DECISION_WON;

@@ -105,7 +105,7 @@ static void add_location(const struct exporter *self, struct process *process,
     bool is_named = flat->is_accepting && self->has_channels && !all_accept;
     const char *name =
         pool_printf(pool, "%s%zu", is_named ? ACCEPTING_LABEL "_" : "s", process->location_count);
-    *POOL_APPEND(pool, process->locations, process->location_count) =
+    process->locations[process->location_count++] =
         (struct location){name, .invariant = condition_of(self, flat->invariant), .labels = labels,
                           .label_count = flat->is_accepting && !self->has_channels};
 }
@@ -121,12 +121,14 @@ static void add_process(const struct exporter *self)
         accepting += automaton->locations[i]->is_accepting;
     }
     process->name = "P";
+    process->edges = pool_list(network->pool, automaton_edge_count(automaton), sizeof(struct edge));
+    process->locations =
+        pool_list(network->pool, automaton->location_count + !accepting, sizeof(struct location));
     for (uint32_t i = 0; i < automaton->location_count; i++) {
         const struct flat_location *location = automaton->locations[i];
         add_location(self, process, location, accepting == automaton->location_count);
         for (size_t k = 0; k < location->edge_count; k++) {
-            *POOL_APPEND(network->pool, process->edges, process->edge_count) =
-                edge_of(self, i, &location->edges[k]);
+            process->edges[process->edge_count++] = edge_of(self, i, &location->edges[k]);
         }
     }
     if (accepting == 0) {

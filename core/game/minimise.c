@@ -31,7 +31,11 @@ static struct row *row_at(const struct minimiser *self, size_t index)
 
 static bool share_clocks(const struct row *a, const struct row *b, size_t clock_count)
 {
-    return a->letter == b->letter && memcmp(a->box, b->box, clock_count * sizeof *a->box) == 0;
+    bool are_same = a->letter == b->letter;
+    for (size_t i = 0; are_same && i < clock_count; i++) {
+        are_same = a->box[i].from == b->box[i].from && a->box[i].to == b->box[i].to;
+    }
+    return are_same;
 }
 
 /* Whether `count` rows go on where as many end on this clock, and are otherwise the same. */
@@ -80,12 +84,19 @@ static size_t join_slabs(const struct minimiser *self, size_t count, size_t cloc
 static size_t spell(const struct minimiser *self, uint32_t location)
 {
     const struct strategy *strategy = self->strategy;
+    size_t first = strategy_first_row(strategy, location);
+    size_t all = strategy_first_row(strategy, location + 1) - first;
     size_t count = 0;
-    for (size_t i = strategy_first_row(strategy, location);
-         i < strategy_first_row(strategy, location + 1); i++) {
-        struct row *row = memcpy(row_at(self, count), strategy_row(strategy, i), self->row_bytes);
+    if (all) {
+        memcpy(self->rows, strategy_row(strategy, first), all * self->row_bytes);
+    }
+    for (size_t i = 0; i < all; i++) {
+        struct row *row = row_at(self, i);
         row->resets &= self->live[row->target];
         row->target = self->classes[row->target];
+        if (count < i) {
+            memcpy(row_at(self, count), row, self->row_bytes);
+        }
         count += row->target != DROPPED;
     }
     for (size_t clock = strategy->clock_count; clock-- > 0;) {
@@ -142,6 +153,17 @@ static void agenda_add_sources(struct agenda *agenda, const struct predecessors 
             agenda->is_listed[before->sources[i]] = true;
             agenda->locations[agenda->count++] = before->sources[i];
         }
+    }
+}
+
+/* A long agenda goes faster in the order of memory. */
+static void agenda_sort(struct agenda *agenda, uint32_t size)
+{
+    enum { LONG_SHARE = 16 };
+    size_t count = 0;
+    for (uint32_t i = 0; agenda->count > size / LONG_SHARE && count < agenda->count; i++) {
+        agenda->locations[count] = i;
+        count += agenda->is_listed[i];
     }
 }
 
@@ -235,14 +257,14 @@ static void split_classes(struct minimiser *self, struct round *round)
 static void refine(struct minimiser *self)
 {
     uint32_t size = strategy_size(self->strategy);
-    size_t most_classes = (size_t)size + self->class_count;
     struct agenda agenda = agenda_of_all(size);
     g_autofree uint32_t *locations = g_new(uint32_t, size);
     struct round round = {.factions = g_new0(struct faction, size),
                           .members = g_new(uint32_t, size),
-                          .splits = g_new0(struct split, most_classes)};
+                          .splits = g_new0(struct split, size)};
     while (agenda.count && goes_on(self)) {
         size_t count = 0;
+        agenda_sort(&agenda, size);
         for (size_t i = 0; i < agenda.count; i++) {
             uint32_t location = agenda.locations[i];
             agenda.is_listed[location] = false;
@@ -267,6 +289,7 @@ static void refine(struct minimiser *self)
     g_free(round.splits);
 }
 
+/* And by the distance from acceptance, which saves rounds. */
 static void classify_by_nature(struct minimiser *self, bool is_for_language)
 {
     const struct strategy *strategy = self->strategy;
@@ -275,13 +298,16 @@ static void classify_by_nature(struct minimiser *self, bool is_for_language)
             !is_for_language || strategy_nature(strategy, i)->is_accepting ? 0 : OUT_OF_REACH;
     }
     strategy_measure(strategy, self->classes);
-    self->class_count = strategy->nature_list.count;
+    struct catalogue kinds = {0};
     for (uint32_t i = 0; i < strategy_size(strategy); i++) {
         if (self->classes[i] != OUT_OF_REACH) {
-            self->classes[i] = g_array_index(strategy->natures, uint32_t, i);
+            uint32_t kind[] = {g_array_index(strategy->natures, uint32_t, i), self->classes[i]};
+            self->classes[i] = catalogue_add(&kinds, kind, sizeof kind);
             self->sizes[self->classes[i]]++;
         }
     }
+    self->class_count = kinds.count;
+    catalogue_release(&kinds);
 }
 
 static struct strategy *quotient(const struct minimiser *self)
@@ -290,7 +316,7 @@ static struct strategy *quotient(const struct minimiser *self)
     struct strategy *result = strategy_new(strategy->clock_count);
     g_autofree uint32_t *delegates = g_new0(uint32_t, self->class_count);
     g_autofree uint32_t *numbers = g_new0(uint32_t, self->class_count); /* plus 1 */
-    g_autofree uint32_t *queue = g_new0(uint32_t, self->class_count);
+    g_autofree uint32_t *queue = g_new0(uint32_t, self->class_count + 1);
     uint32_t count = 1;
     for (uint32_t i = strategy_size(strategy); i-- > 0;) {
         if (self->classes[i] != DROPPED) {
@@ -334,7 +360,7 @@ static struct strategy *merge(const struct strategy *strategy, bool is_for_langu
                              pace,
                              strategy_row_bytes(strategy),
                              .classes = g_new(uint32_t, size),
-                             .sizes = g_new0(uint32_t, size + strategy->nature_list.count),
+                             .sizes = g_new0(uint32_t, size),
                              .live = g_new0(clock_set, size),
                              .rows =
                                  g_malloc_n(most_rows(strategy) + 1, strategy_row_bytes(strategy))};

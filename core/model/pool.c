@@ -4,10 +4,11 @@
 #include <stdarg.h>
 #include <string.h>
 
-enum { CHUNK_BYTES = 32 * 1024 };
+enum { CHUNK_BYTES = 32 * 1024, LARGE_BYTES = 1 << 20 };
 
 struct pool {
     struct obstack stack;
+    GSList *large; /* pieces whose pages cost nothing until they are used */
     size_t bytes;
 };
 
@@ -22,6 +23,7 @@ void pool_free(struct pool *pool)
 {
     if (pool) {
         obstack_free(&pool->stack, NULL);
+        g_slist_free_full(pool->large, g_free);
         g_free(pool);
     }
 }
@@ -29,9 +31,11 @@ void pool_free(struct pool *pool)
 /* glibc's obstack_alloc aligns an address by adding it to a null pointer. */
 __attribute__((no_sanitize("pointer-overflow"))) void *pool_alloc(struct pool *pool, size_t bytes)
 {
-    /* An obstack takes its sizes as int; the readers' limits keep every array far below. */
-    g_assert(bytes <= G_MAXINT);
     pool->bytes += bytes;
+    if (bytes >= LARGE_BYTES) {
+        pool->large = g_slist_prepend(pool->large, g_malloc0(bytes));
+        return pool->large->data;
+    }
     return memset(obstack_alloc(&pool->stack, (int)bytes), 0, bytes);
 }
 
@@ -57,6 +61,11 @@ char *pool_printf(struct pool *pool, const char *format, ...)
 size_t pool_bytes(const struct pool *pool)
 {
     return pool->bytes;
+}
+
+void *pool_list(struct pool *pool, size_t count, size_t item_bytes)
+{
+    return count ? pool_alloc(pool, ((size_t)1 << g_bit_storage(count - 1)) * item_bytes) : NULL;
 }
 
 void *pool_make_room(struct pool *pool, void *items, size_t count, size_t item_bytes)

@@ -25,3 +25,5 @@ size_t pool_bytes(const struct pool *pool);
      &(items)[(count)++])
 void *pool_make_room(struct pool *pool, void *items, size_t count, size_t item_bytes)
     __attribute__((returns_nonnull));
+/* Such an array that has `count` zeroed items already. */
+void *pool_list(struct pool *pool, size_t count, size_t item_bytes);

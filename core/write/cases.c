@@ -69,6 +69,16 @@ GPtrArray *cases_of(struct draft *draft, const struct expr *condition)
     return cases;
 }
 
+bool is_single_case(const struct expr *condition)
+{
+    bool is_single = !is_timed(condition) || condition->kind == EXPR_AND ||
+                     (condition->kind == EXPR_CLOCK_TEST && condition->op != OP_NOT_EQUAL);
+    for (size_t i = 0; is_single && condition->kind == EXPR_AND && i < condition->count; i++) {
+        is_single = is_single_case(condition->operands[i]);
+    }
+    return is_single;
+}
+
 void add_edge_cases(struct draft *draft, struct process *process, struct edge edge,
                     const struct expr *guard)
 {

@@ -6,6 +6,8 @@
 /* A new array of conjunctions of clock tests and clock-free conditions. One of them holds exactly
  * where `condition` does. A condition without clocks is its own only case. */
 GPtrArray *cases_of(struct draft *draft, const struct expr *condition);
+/* Whether it is such a conjunction already. */
+bool is_single_case(const struct expr *condition);
 
 /* Appends a copy of the edge for each case of `guard`. */
 void add_edge_cases(struct draft *draft, struct process *process, struct edge edge,

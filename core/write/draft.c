@@ -2,18 +2,18 @@
 
 #include "core/eval/ranges.h"
 
+#include <string.h>
+
 enum { MAX_STEPS = 1 << 25 };
 
 /* An array that POOL_APPEND may grow without touching the original. */
 #define UNSHARE(pool, items, count)                                                                \
-    do {                                                                                           \
-        __typeof__(items) shared = (items);                                                        \
-        size_t shared_count = (count);                                                             \
-        (items) = NULL;                                                                            \
-        for ((count) = 0; (count) < shared_count; shared++) {                                      \
-            *POOL_APPEND(pool, items, count) = *shared;                                            \
-        }                                                                                          \
-    } while (0)
+    ((items) = unshared(pool, items, count, sizeof(__typeof__(*(items)))))
+
+static void *unshared(struct pool *pool, const void *items, size_t count, size_t item_bytes)
+{
+    return count ? memcpy(pool_list(pool, count, item_bytes), items, count * item_bytes) : NULL;
+}
 
 static struct network *copy_network(const struct network *original)
 {

@@ -71,10 +71,28 @@ static const struct expr *plain_formula(struct draft *draft, const struct expr *
     return simplify(draft, flatten_formula(draft, specialize_expr(draft->network, formula)));
 }
 
-static void prepare_location(struct draft *draft, struct location *location)
+static const struct expr *plain_update(struct draft *draft, const struct expr *update)
+{
+    return simplify(draft, flatten_update(draft, specialize_expr(draft->network, update)));
+}
+
+/* A generated automaton has a great many edges, which share a few trees. */
+static const struct expr *rewrite_once(struct draft *draft, GHashTable *done,
+                                       const struct expr *tree, rewriter *rewrite)
+{
+    const struct expr *result = g_hash_table_lookup(done, tree);
+    if (!result) {
+        result = rewrite(draft, tree);
+        g_hash_table_insert(done, (void *)tree, (void *)result);
+    }
+    return result;
+}
+
+static void prepare_location(struct draft *draft, GHashTable *formulas, struct location *location)
 {
     draft->where = location->where;
-    g_autoptr(GPtrArray) cases = cases_of(draft, plain_formula(draft, location->invariant));
+    g_autoptr(GPtrArray) cases =
+        cases_of(draft, rewrite_once(draft, formulas, location->invariant, plain_formula));
     if (cases->len > 1) {
         refuse(draft, location->where, "the invariant of %s bounds a clock only under a condition",
                location->name);
@@ -84,20 +102,20 @@ static void prepare_location(struct draft *draft, struct location *location)
 
 static void prepare_process(struct draft *draft, struct process *process)
 {
-    struct network *network = draft->network;
-    if (process->priority != network->processes[0].priority) {
+    g_autoptr(GHashTable) formulas = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) updates = g_hash_table_new(NULL, NULL);
+    if (process->priority != draft->network->processes[0].priority) {
         refuse(draft, process->locations[0].where, "the process %s has a priority", process->name);
     }
     for (size_t i = 0; i < process->location_count; i++) {
-        prepare_location(draft, &process->locations[i]);
+        prepare_location(draft, formulas, &process->locations[i]);
     }
     for (size_t i = 0; i < process->edge_count; i++) {
         struct edge *edge = &process->edges[i];
         draft->where = edge->where;
-        edge->guard = plain_formula(draft, edge->guard);
+        edge->guard = rewrite_once(draft, formulas, edge->guard, plain_formula);
         edge->channel = edge->channel ? plain_formula(draft, edge->channel) : NULL;
-        edge->update =
-            simplify(draft, flatten_update(draft, specialize_expr(network, edge->update)));
+        edge->update = rewrite_once(draft, updates, edge->update, plain_update);
     }
 }
 
@@ -178,7 +196,8 @@ static const char **declare_events(struct printer *printer)
 
 static void begin_attribute(GString *out, const char *key)
 {
-    g_string_append_printf(out, "%s%s:", out->str[out->len - 1] == '{' ? "" : " : ", key);
+    g_string_append(out, out->str[out->len - 1] == '{' ? "" : " : ");
+    g_string_append_c(g_string_append(out, key), ':');
 }
 
 static void print_condition_attribute(struct printer *printer, const char *key,
@@ -233,6 +252,42 @@ static void print_update(struct printer *printer, const struct scope *globals,
     tchecker_print_statement(printer, update);
 }
 
+/* Up to the opening brace. `fields` ends with NULL. */
+static void begin_declaration(GString *out, const char *const *fields)
+{
+    for (; *fields; fields++) {
+        g_string_append_c(g_string_append(out, *fields), fields[1] ? ':' : '{');
+    }
+}
+
+/* Where the attributes of an earlier edge stand in the text. */
+struct printed {
+    const struct expr *update;
+    size_t begin, end;
+};
+
+static void print_edge_attributes(struct printer *printer, const struct scope *globals,
+                                  const struct edge *edge, GHashTable *by_guard)
+{
+    GString *out = printer->out;
+    struct printed *last = g_hash_table_lookup(by_guard, edge->guard);
+    if (last && last->update == edge->update) {
+        g_string_append_len(out, out->str + last->begin, (gssize)(last->end - last->begin));
+        return;
+    }
+    size_t begin = out->len;
+    print_condition_attribute(printer, "provided", edge->guard);
+    if (!is_nothing(edge->update)) {
+        begin_attribute(out, "do");
+        g_string_append_c(out, ' ');
+        print_update(printer, globals, edge->update);
+    }
+    g_string_append(out, "}\n");
+    last = last ? last : POOL_NEW(printer->draft->pool, struct printed, 1);
+    *last = (struct printed){edge->update, begin, out->len};
+    g_hash_table_insert(by_guard, (void *)edge->guard, last);
+}
+
 static void print_process(struct printer *printer, const struct scope *globals, const char **events,
                           size_t index)
 {
@@ -245,23 +300,19 @@ static void print_process(struct printer *printer, const struct scope *globals, 
     struct scope scope = scope_open(draft, NULL);
     for (size_t i = 0; i < process->location_count; i++) {
         locations[i] = scope_claim(&scope, process->locations[i].name);
-        g_string_append_printf(printer->out, "location:%s:%s{", name, locations[i]);
+        begin_declaration(printer->out, (const char *[]){"location", name, locations[i], NULL});
         print_location(printer, &process->locations[i]);
     }
     scope_close(&scope);
+    g_autoptr(GHashTable) by_guard = g_hash_table_new(NULL, NULL);
     for (size_t i = 0; i < process->edge_count; i++) {
         const struct edge *edge = &process->edges[i];
         draft->where = edge->where;
-        g_string_append_printf(printer->out, "edge:%s:%s:%s:%s{", name, locations[edge->source],
-                               locations[edge->target],
-                               events[MIN(edge->event, draft->network->event_count)]);
-        print_condition_attribute(printer, "provided", edge->guard);
-        if (!is_nothing(edge->update)) {
-            begin_attribute(printer->out, "do");
-            g_string_append_c(printer->out, ' ');
-            print_update(printer, globals, edge->update);
-        }
-        g_string_append(printer->out, "}\n");
+        begin_declaration(
+            printer->out,
+            (const char *[]){"edge", name, locations[edge->source], locations[edge->target],
+                             events[MIN(edge->event, draft->network->event_count)], NULL});
+        print_edge_attributes(printer, globals, edge, by_guard);
     }
 }
 

@@ -214,12 +214,24 @@ static void drop_edges_without_partner(struct process *process)
     process->edge_count = kept;
 }
 
+static bool stays_as_it_is(const struct process *process)
+{
+    bool stays = true;
+    for (size_t i = 0; stays && i < process->edge_count; i++) {
+        stays = !process->edges[i].channel && is_single_case(process->edges[i].guard);
+    }
+    return stays && process->edge_count <= NETWORK_MAX_EDGES;
+}
+
 void channels_to_vectors(struct draft *draft)
 {
     struct network *network = draft->network;
     struct ends *all = POOL_NEW(draft->pool, struct ends, network->channel_count);
     for (uint32_t p = 0; p < network->process_count; p++) {
         struct process *process = &network->processes[p];
+        if (stays_as_it_is(process)) {
+            continue;
+        }
         struct process before = take_edges(process);
         for (size_t i = 0; i < before.edge_count && !draft->has_failed; i++) {
             if (!before.edges[i].channel || !expr_is(before.edges[i].guard, 0)) {
