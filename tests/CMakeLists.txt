@@ -56,3 +56,5 @@ foliot_tests(trace foliot_core lang_support oracle_support)
 foliot_tests(ctl trace_support)
 
 foliot_tests(semantics trace_support)
+
+foliot_tests(game foliot_core lang_support)

@@ -46,7 +46,7 @@ enum operator_kind {
     OPERATOR_DECODE,
 };
 
-enum { OPERATOR_SHIFT = 28, MEMO_BITS = 14 };
+enum { OPERATOR_SHIFT = 28, MEMO_BITS = 15 };
 
 struct memo {
     uint32_t first; /* with the operator above it */

@@ -30,6 +30,7 @@ enum { VERTEX_DOOMED = 1, VERTEX_LOST = 2, VERTEX_STALE = 4 };
 struct successor_note {
     size_t end; /* in the referee's writing */
     uint32_t label;
+    uint32_t distance;
 };
 
 /* One thread's part. It outlasts the runs of the engine, and so do its caches. */
@@ -116,10 +117,10 @@ static void rest_player(void *player)
     g_async_queue_push_front(((struct player *)player)->run->resting, player);
 }
 
-static void note_successor(struct player *self, uint32_t label)
+static void note_successor(struct player *self, uint32_t label, uint32_t distance)
 {
-    g_array_append_vals(self->notes, &(struct successor_note){self->referee.writing.size, label},
-                        1);
+    g_array_append_vals(self->notes,
+                        &(struct successor_note){self->referee.writing.size, label, distance}, 1);
 }
 
 static void forget_successors(struct player *self)
@@ -141,7 +142,7 @@ static void commit_successors(struct player *self, struct batch *out)
             self->longest_state = MAX(self->longest_state, size);
             return;
         }
-        *successor = (struct successor){(uint32_t)size, 1};
+        *successor = (struct successor){(uint32_t)size, note.distance};
         successor->words[0] = XXH3_64bits(bytes + begin, size);
         successor->words[words_for(size)] = 0;
         memcpy(successor->words + 1, bytes + begin, size);
@@ -155,9 +156,20 @@ static bool start(void *player, struct batch *out)
     struct player *self = player;
     forget_successors(self);
     referee_write_start(&self->referee);
-    note_successor(self, 0);
+    note_successor(self, 0, 0);
     commit_successors(self, out);
     return true;
+}
+
+/* Spoiler's wins are sought first where little is sure, and before that where an answer has lost
+ * already. A revisited state starts from distance 0 too. */
+static uint32_t distance_of(const struct referee *referee)
+{
+    size_t sure = 0;
+    for (size_t i = 0; i < referee->firing_count; i++) {
+        sure += referee->firings[i].is_sure;
+    }
+    return sure == 0 ? 1 : sure < referee->firing_count ? 2 : 4;
 }
 
 static bool commit_to_answer(void *player, struct referee *referee)
@@ -171,7 +183,7 @@ static bool commit_to_answer(void *player, struct referee *referee)
         referee_write_successor(referee, answers[i]);
         if (catalogue_find(&self->run->losses->states, writing->bytes + begin,
                            writing->size - begin) == NOT_LISTED) {
-            note_successor(self, i + 1 == count);
+            note_successor(self, i + 1 == count, i ? 0 : distance_of(referee));
             return true;
         }
     }
@@ -186,7 +198,7 @@ static bool offer_all_answers(void *player, struct referee *referee)
     size_t count = referee_answers(referee, answers);
     for (size_t i = 0; i < count; i++) {
         referee_write_successor(referee, answers[i]);
-        note_successor(self, self->move_count << ANSWER_BITS | (uint32_t)count);
+        note_successor(self, self->move_count << ANSWER_BITS | (uint32_t)count, 1);
     }
     self->move_count++;
     return true;
@@ -235,7 +247,7 @@ static void open_graph(struct arena_run *self)
                                  .expand = expand},
                                 GRAPH_WITH_LABELS};
     struct search_settings settings = pace_settings(self->pace, self->budget == NO_BUDGET);
-    settings.order = ORDER_BFS;
+    settings.order = self->is_ranking ? ORDER_BFS : ORDER_LEVELS;
     self->transport = settings.transport;
     self->graph = graph_new(&space, &settings);
     graph_allow_revisits(self->graph);

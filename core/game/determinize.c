@@ -7,6 +7,7 @@ enum {
     /* In the algebra's work, of which a core does a few hundred million a second. */
     BUDGET = 12 * 1000 * 1000,
     BUDGET_PER_EDGE = 2000,
+    GLANCES = 8,   /* to a budget */
     PATIENCE = 16, /* budgets for a last try */
     /* Up to this constant a game is played to its end, however long that takes. */
     SMALL_CONSTANT = 20,
@@ -75,6 +76,23 @@ static bool wins_with_steps(struct contest *self, struct catalogue *lost)
     return false;
 }
 
+/* Spare clocks, and sure configurations inside others, only swell most arenas. */
+static bool wins_frugally(struct contest *self)
+{
+    struct game *game = &self->game;
+    uint32_t allowed = game->clock_count;
+    game->is_frugal = true;
+    for (game->clock_count = game->method == METHOD_GAME ? MIN(allowed, 1) : allowed;
+         game->clock_count <= allowed; game->clock_count++) {
+        if (play(self, DETAIL_DIFFERENCES, 0, self->budget) == DECISION_WON) {
+            return true;
+        }
+    }
+    game->clock_count = allowed;
+    game->is_frugal = false;
+    return false;
+}
+
 /* A budget that ends with no loss in sight says only that the arena is large. */
 static bool is_merely_large(const struct contest *self, enum decision decision)
 {
@@ -84,6 +102,9 @@ static bool is_merely_large(const struct contest *self, enum decision decision)
 /* `lost` must last as long as the rules that win. */
 static enum decision decide(struct contest *self, struct catalogue *lost)
 {
+    if (play(self, DETAIL_NONE, 0, self->budget / GLANCES) == DECISION_WON) {
+        return DECISION_WON;
+    }
     enum decision on_pins = play(self, DETAIL_PINS, 0, self->budget);
     if (on_pins == DECISION_WON) {
         return DECISION_WON;
@@ -98,6 +119,9 @@ static enum decision decide(struct contest *self, struct catalogue *lost)
     *lost = self->losses.states;
     self->losses.states = (struct catalogue){0};
     if (are_pins_enough && play(self, DETAIL_PINS, 0, NO_BUDGET) == DECISION_WON) {
+        return DECISION_WON;
+    }
+    if (on_zones == DECISION_OPEN && wins_frugally(self)) {
         return DECISION_WON;
     }
     if (is_lost_on_samples(self)) {
@@ -119,14 +143,16 @@ struct job {
     struct automaton *model;
     struct contest contest;
     struct catalogue lost;
+    uint32_t clock_count; /* that the last game could use */
     bool is_complete;
 };
 
 static bool wins(struct job *self, uint32_t clock_count, int32_t max_constant)
 {
     struct game *game = &self->contest.game;
-    game->clock_count = clock_count;
+    self->clock_count = game->clock_count = clock_count;
     game->max_constant = max_constant;
+    game->is_frugal = false;
     game->stepped = NULL;
     if (game->method == METHOD_SKELETON && !self->settings->skeleton) {
         game->skeleton = skeleton_in_turn(self->model, clock_count);
@@ -204,7 +230,7 @@ static struct strategy *lose_well(struct job *self)
         game->detail = detail;
         game->step = detail == DETAIL_ALL;
         losses_release(&contest->losses);
-        arena_rank(game, 2 * contest->budget, contest->pace, &contest->losses);
+        arena_rank(game, contest->budget, contest->pace, &contest->losses);
         struct strategy *finer = follow(self, contest->budget + PATIENCE * coarsest->work);
         if (finer) {
             strategy_free(coarsest);
@@ -267,7 +293,7 @@ bool determinize(struct automaton *model, const struct determinize_settings *set
     if (strategy) {
         conclude(&job, strategy, result);
     }
-    result->clock_count = job.contest.game.clock_count;
+    result->clock_count = job.clock_count;
     result->max_constant = job.contest.game.max_constant;
     strategy_free(strategy);
     losses_release(&job.contest.losses);

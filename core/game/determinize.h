@@ -27,8 +27,8 @@ struct determinized {
      * without diagonals. Its locations are built, and it suits an estimate. */
     struct automaton *automaton;
     bool is_exact;
-    bool is_complete; /* false if a budget ended before the game was decided */
-    uint32_t clock_count;
+    bool is_complete;     /* false if a budget ended before the game was decided */
+    uint32_t clock_count; /* the automaton may need fewer */
     int32_t max_constant;
     struct excess excess; /* if it is not exact */
 };

@@ -51,7 +51,7 @@ static char *describe_flaw(const struct automaton *model, const struct blemish *
                                          [FLAW_TRACE] = "gets this far",
                                          [FLAW_DELAY] = "lets time pass",
                                          [FLAW_INPUT] = "takes an input"};
-    const char *name = model->locations[blemish->culprit]->name;
+    const char *name = model->location_count ? model->locations[blemish->culprit]->name : NULL;
     return g_strdup_printf("the new clocks cannot tell whether the model %s%s%s%s",
                            doubts[blemish->flaw], name ? " (in " : "", name ? name : "",
                            name ? ")" : "");

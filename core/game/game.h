@@ -28,6 +28,9 @@ struct game {
     enum simd simd;
 
     enum detail detail;
+    /* A sure configuration gives way to a wider one, though it might stay sure for longer. So it
+     * always does with less than DETAIL_DIFFERENCES. */
+    bool is_frugal;
     /* Spoiler's choices are also cut at each multiple of this, unless it is 0. With 1 and
      * DETAIL_ALL they are regions. */
     int32_t step;

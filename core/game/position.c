@@ -74,7 +74,8 @@ static bool is_inside_another(struct algebra *algebra, const struct position *po
     for (const struct configuration *outer = position->configurations + first;
          outer < position->configurations + position->count && outer->location == inner->location;
          outer++) {
-        if (outer->zone != inner->zone && algebra_includes(algebra, outer->zone, inner->zone)) {
+        if (outer->zone != inner->zone && outer->is_sure >= inner->is_sure &&
+            algebra_includes(algebra, outer->zone, inner->zone)) {
             return true;
         }
     }
@@ -148,11 +149,11 @@ static zone_id read_zone(struct algebra *algebra, const uint8_t **next, struct w
     return scratch->zones[place];
 }
 
-/* A sure configuration is never dropped for a wider one, since it may stay sure for longer. */
 void position_write(struct algebra *algebra, struct position *position, struct writing *out)
 {
     const struct configuration *all = position->configurations;
     struct configuration last = {.zone = position->entry};
+    bool is_frugal = algebra->game->is_frugal || algebra->game->detail < DETAIL_DIFFERENCES;
     sort(algebra, position);
     out->zone_count = 0;
     write_number(out, position->skeleton_location);
@@ -160,7 +161,8 @@ void position_write(struct algebra *algebra, struct position *position, struct w
     for (size_t i = 0, first = 0; i < position->count; i++) {
         first = all[first].location == all[i].location ? first : i;
         if ((i > first && all[i - 1].zone == all[i].zone) ||
-            (!all[i].is_sure && is_inside_another(algebra, position, first, &all[i]))) {
+            ((!all[i].is_sure || is_frugal) &&
+             is_inside_another(algebra, position, first, &all[i]))) {
             continue;
         }
         bool repeats = all[i].zone == last.zone;
