@@ -1,8 +1,10 @@
 #include "parallel/exchange.h"
+#include "parallel/machine.h"
 #include "parallel/worker.h"
 
 /* A poll may be a system call. */
 static const double POLL_SECONDS = 20e-6;
+static const double LONGEST_POLL_GAP = 500e-6;
 
 static void admit_inbox(struct worker *worker)
 {
@@ -102,6 +104,16 @@ void worker_flush(struct worker *worker)
     }
 }
 
+/* Where ranks share a processor, a poll gives it away. Work then gets about as long a turn. */
+static void pace_polls(struct worker *worker)
+{
+    double spent = machine_seconds() - worker->now;
+    worker->now += spent;
+    worker->mail_seconds += spent;
+    worker->next_poll =
+        worker->now + POLL_SECONDS + (spent < LONGEST_POLL_GAP ? spent : LONGEST_POLL_GAP);
+}
+
 void worker_check_mail(struct worker *worker)
 {
     if (worker->now < worker->next_poll) {
@@ -110,6 +122,7 @@ void worker_check_mail(struct worker *worker)
     enum profile_count before = worker_turn_to(worker, PROFILE_EXCHANGING);
     worker_receive(worker, false);
     worker_turn_to(worker, before);
+    pace_polls(worker);
     unsigned appeals =
         atomic_load_explicit(&worker->search->exchange->rounds.appeals, memory_order_relaxed);
     if (appeals != worker->appeals_heard) {

@@ -229,7 +229,7 @@ static bool expand_stride(struct worker *worker)
         return false;
     }
     worker_turn_to(worker, PROFILE_GENERATING);
-    double start = worker->now;
+    double start = worker->now - worker->mail_seconds;
     size_t step = worker->is_slow ? 1 : count;
     for (size_t i = 0; i < count; i += step) {
         if (i) {
@@ -238,7 +238,7 @@ static bool expand_stride(struct worker *worker)
         (search->mode ? search->mode->expand : expand_states)(worker, states + i, step);
     }
     empty_batch(worker);
-    worker->is_slow = worker->now - start > SLOW_STRIDE_SECONDS;
+    worker->is_slow = worker->now - worker->mail_seconds - start > SLOW_STRIDE_SECONDS;
     return true;
 }
 

@@ -31,6 +31,7 @@ struct worker {
     double activity_start, spent[PROFILE_EXCHANGING + 1];
 
     double now;
+    double mail_seconds; /* spent on polls between expansions */
     double next_poll, next_progress, last_memory_check;
     unsigned backed_up_pauses;
     bool has_planned_placement, is_placed;
