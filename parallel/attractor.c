@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 #define ITEM_IS_SHARD (UINT64_C(1) << REFERENCE_BITS)
-enum { SEEDS_BETWEEN_CHORES = 64 };
+enum { SEEDS_BETWEEN_CHORES = 64, BLOCKS_AHEAD = 3 };
 
 struct run {
     const struct attractor *attractor;
@@ -188,26 +188,56 @@ static bool seed_vertex(void *context, uint64_t vertex)
     return search_is_running(self->worker->search);
 }
 
+/* Without links, the block is word 0 of the region, which holds 0. GCC drops a call
+ * that only prefetches, unless it is inlined first. */
+static inline __attribute__((always_inline)) void prefetch_block(const struct vertices *vertices,
+                                                                 uint64_t links)
+{
+    __builtin_prefetch(links_block(vertices, links));
+    __builtin_prefetch(links_block(vertices, links) + (links & LINK_COUNT_MASK));
+}
+
+/* Walks the chains of all the items side by side, so that their cache misses overlap. */
 static void prefetch_links(const struct vertices *vertices, const uint64_t *items, size_t count)
 {
+    uint64_t chains[GROUP_SIZE];
+    size_t open = 0;
     for (size_t i = 0; i < count; i++) {
         if (!(items[i] & ITEM_IS_SHARD)) {
             __builtin_prefetch(&vertex_at(vertices, items[i])->head);
             __builtin_prefetch((const void *)&vertex_at(vertices, items[i])->links);
+            chains[open++] = items[i];
         }
     }
-    for (size_t i = 0; i < count; i++) {
-        if (!(items[i] & ITEM_IS_SHARD)) {
-            const struct vertex *vertex = vertex_at(vertices, items[i]);
-            __builtin_prefetch(
-                links_block(vertices, atomic_load_explicit(&vertex->links, memory_order_relaxed)));
+    for (size_t i = 0; i < open; i++) {
+        chains[i] =
+            atomic_load_explicit(&vertex_at(vertices, chains[i])->links, memory_order_relaxed);
+        prefetch_block(vertices, chains[i]);
+    }
+    for (int depth = 1; depth < BLOCKS_AHEAD; depth++) {
+        for (size_t i = 0; i < open; i++) {
+            chains[i] = links_block(vertices, chains[i])[0];
+            prefetch_block(vertices, chains[i]);
         }
     }
 }
 
-static void expand(struct worker *worker, const uint64_t *items, size_t count)
+/* Where an item is a few cache misses and little else, a longer stride overlaps more of them. */
+static size_t lengthen_stride(struct worker *worker, uint64_t *items, size_t count)
 {
     const struct run *run = worker->search->mode_context;
+    bool is_light = !run->attractor->take && count > 1 && !(items[count - 1] & ITEM_IS_SHARD);
+    for (size_t more = is_light; more && count < GROUP_SIZE; count += more) {
+        more = waiting_take(&worker->waiting, NO_LEVEL, items + count, GROUP_SIZE - count);
+    }
+    return count;
+}
+
+static void expand(struct worker *worker, const uint64_t *taken, size_t count)
+{
+    const struct run *run = worker->search->mode_context;
+    uint64_t items[GROUP_SIZE];
+    count = lengthen_stride(worker, memcpy(items, taken, count * sizeof *items), count);
     struct courier self;
     self.worker = worker;
     self.run = run;

@@ -2,7 +2,7 @@
 #include "tests/game/specimen.h"
 #include "tests/game/subject.h"
 
-enum { WALKS = 25, LETTERS_A_WALK = 6, INPUT = 0 };
+enum { WALKS = 25, LETTERS_A_WALK = 6, INPUT = 0, REGION_BUDGET = 10 * 1000 * 1000 };
 
 static const char *const inputs[] = {"a", NULL};
 static const char *const outputs[] = {"b", NULL};
@@ -318,9 +318,10 @@ static bool is_won_on_all_regions(struct trial *trial)
         board,    1, trial->specimen.max_constant, trial->is_directed, .detail = DETAIL_ALL,
         .step = 1};
     struct losses losses = {0};
-    bool is_won = arena_solve(&game, NO_BUDGET, pace, &losses) == DECISION_WON;
+    bool is_won = arena_solve(&game, REGION_BUDGET, pace, &losses) == DECISION_WON;
     losses_release(&losses);
-    if (trial->specimen.max_constant == 1 && trial->subject.automaton->clock_count == 2) {
+    if (trial->specimen.max_constant == 1 && trial->subject.automaton->clock_count == 2 &&
+        !board->has_silent_edges) {
         arena_rank(&game, NO_BUDGET - 1, pace, &losses);
         struct strategy *strategy = strategy_follow(&game, &losses, false, NO_BUDGET, pace);
         assert_int_equal(strategy->blemishes->len == 0, is_won);

@@ -32,6 +32,8 @@ struct trial {
     bool *is_vertex;
     uint64_t *expected;
     uint64_t visited;
+    struct vertex **targets;
+    size_t target_count;
 };
 
 /* It grows in steps, so that pausing is tested too. */
@@ -144,6 +146,34 @@ static void counters_solve_games_again_and_again(void **state)
             }
             end(&trial);
         }
+    }
+}
+
+static void list_target(void *context, struct vertex *vertex, state_id name)
+{
+    struct trial *trial = context;
+    seed_counter(&trial->tangle, vertex, name);
+    if (vertex->value.word == 0) {
+        trial->targets[trial->target_count++] = vertex;
+    }
+}
+
+static void a_run_from_the_targets_alone_solves_the_same_games(void **state)
+{
+    (void)state;
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        struct trial trial;
+        begin(&trial, tangle_for(seed, GRAPH_WITH_LABELS));
+        solve_naively(&trial);
+        trial.targets = calloc(trial.tangle.size, sizeof(struct vertex *));
+        graph_each_vertex(trial.graph, list_target, &trial);
+        struct attractor attractor = {&trial.tangle, .seed = seed_counter, .fold = count_down};
+        assert_int_equal(
+            attractor_run_from(trial.graph, &attractor, trial.targets, trial.target_count).end,
+            SEARCH_EXHAUSTED);
+        graph_each_vertex(trial.graph, compare_vertex, &trial);
+        free(trial.targets);
+        end(&trial);
     }
 }
 
@@ -405,6 +435,7 @@ int run_graph_scenarios(struct transport *transport, unsigned threads)
         (struct search_settings){.transport = transport, .threads = threads, .eager_team = true};
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(counters_solve_games_again_and_again),
+        cmocka_unit_test(a_run_from_the_targets_alone_solves_the_same_games),
         cmocka_unit_test(values_spread_along_labelled_edges),
         cmocka_unit_test(each_labelled_edge_is_told_once),
         cmocka_unit_test(accepting_cycles_are_found_exactly_where_they_exist),
