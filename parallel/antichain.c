@@ -50,7 +50,7 @@ static bool has_block(const struct listing *listing)
 
 static bool has_samples(const struct listing *listing)
 {
-    return has_block(listing) && listing->block->has_samples;
+    return listing->block && listing->block->has_samples;
 }
 
 static inline struct string item_signature(const struct insertion *insertion, uint64_t item)
@@ -272,15 +272,16 @@ static struct block *copy_block(struct insertion *insertion, const struct listin
     for (size_t i = 0; i < listing->count; i++) {
         most += is_live(insertion, listing->items[i]);
     }
+    struct block *sampled = has_samples(listing) ? listing->block : NULL;
     bool samples_anew = needs_new_sampling(insertion, listing);
-    struct block *block = new_block(insertion, most, samples_anew || has_samples(listing));
+    struct block *block = new_block(insertion, most, samples_anew || sampled);
     if (!block) {
         return NULL;
     }
     if (samples_anew) {
         choose_sampling(insertion, block_sampling(block));
-    } else if (has_samples(listing)) {
-        *block_sampling(block) = *block_sampling(listing->block);
+    } else if (sampled) {
+        *block_sampling(block) = *block_sampling(sampled);
     }
     size_t kept = 0;
     for (size_t i = 0; i < listing->count; i++) {
@@ -290,8 +291,8 @@ static struct block *copy_block(struct insertion *insertion, const struct listin
         if (samples_anew) {
             order->take_sample(plain(insertion, item_signature(insertion, listing->items[i])),
                                block_sampling(block), block_samples(block) + kept);
-        } else if (has_samples(listing)) {
-            block_samples(block)[kept] = block_samples(listing->block)[i];
+        } else if (sampled) {
+            block_samples(block)[kept] = block_samples(sampled)[i];
         }
         block_put(block, order, kept++, listing->items[i]);
     }

@@ -25,7 +25,8 @@ struct dictionary {
     struct table table; /* its references are the numbers, plus 1 */
     /* Each is twice as long as the one before, and holds reference | size for each number. */
     uint64_t *_Atomic pages[DICTIONARY_NUMBER_BITS + 1 - FIRST_PAGE_BITS];
-    _Alignas(CACHE_LINE) _Atomic uint32_t count;
+    char apart[CACHE_LINE]; /* since the count changes, and the rest seldom does */
+    _Atomic uint32_t count;
 };
 
 struct page_place {

@@ -160,8 +160,8 @@ static uint64_t sift_samples(const struct lane_sample *samples, uint64_t chosen,
     uint64_t related = 0;
     for (; chosen; chosen &= chosen - 1) {
         short_vec other = *(const short_vec *)&samples[__builtin_ctzll(chosen)];
-        uint64_t is_related =
-            block_is_zero((block)(other > sought)) | block_is_zero((block)(other < sought));
+        uint64_t is_related = (uint64_t)block_is_zero((block)(other > sought)) |
+                              (uint64_t)block_is_zero((block)(other < sought));
         related |= chosen & -chosen & -is_related;
     }
     return related;
