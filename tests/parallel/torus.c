@@ -150,7 +150,7 @@ struct space torus_space(struct torus *torus)
     return (struct space){.key_words = key_words(torus),
                           .max_signature_bytes = torus->lanes + torus->signature_padding,
                           .order = signature_order(simd_best(), 1),
-                          .columns = {column_bytes},
+                          .columns = {.column_bytes = column_bytes},
                           .shared = torus,
                           .open = open_worker,
                           .close = close_worker,
