@@ -6,9 +6,11 @@
 #include <errno.h>
 #include <unistd.h>
 
-static struct job_limits limits_of(const struct search_settings *search)
+static struct job_limits limits_of(const struct options *options)
 {
-    return (struct job_limits){search->threads, search->time_limit, search->memory_limit};
+    const struct search_settings *search = &options->settings.search;
+    return (struct job_limits){search->threads, search->time_limit, search->memory_limit,
+                               options->checkpoint_seconds};
 }
 
 static enum option_fit judge_option(struct option_trial *trial)
@@ -26,8 +28,9 @@ static enum option_fit judge_option(struct option_trial *trial)
     search->threads = trial->limits->threads;
     search->time_limit = trial->limits->seconds;
     search->memory_limit = trial->limits->bytes;
+    options.checkpoint_seconds = trial->limits->checkpoint_seconds;
     bool fits = entry->take(&options, trial->value);
-    *trial->limits = limits_of(search);
+    *trial->limits = limits_of(&options);
     trial->expected = entry->expected ? entry->expected : entry->value;
     options_clear(&options);
     return fits ? OPTION_FITS : OPTION_MALFORMED;
@@ -56,9 +59,8 @@ static struct campaign *open_campaign(struct session *session, struct diag *diag
     }
     return campaign_open(
         &(struct campaign_settings){options->model, options->output, options->earlier_folder,
-                                    limits_of(&options->settings.search), judge_option,
-                                    console_show_progress, &session->console,
-                                    console_progress_interval()},
+                                    limits_of(options), judge_option, console_show_progress,
+                                    &session->console, console_progress_interval()},
         diag);
 }
 

@@ -100,12 +100,27 @@ bool take_seed(struct options *options, const char *value)
                                       NULL);
 }
 
-static bool take_time_limit(struct options *options, const char *value)
+static bool read_seconds(const char *value, double *seconds)
 {
     char *unit = NULL;
-    double seconds = g_ascii_strtod(value, &unit);
-    options->settings.search.time_limit = seconds;
-    return isfinite(seconds) && seconds > 0 && (!*unit || strcmp(unit, "s") == 0);
+    *seconds = g_ascii_strtod(value, &unit);
+    return isfinite(*seconds) && *seconds > 0 && (!*unit || strcmp(unit, "s") == 0);
+}
+
+static bool take_time_limit(struct options *options, const char *value)
+{
+    return read_seconds(value, &options->settings.search.time_limit);
+}
+
+static bool take_checkpoint(struct options *options, const char *value)
+{
+    options->checkpoint_folder = value;
+    return *value;
+}
+
+static bool take_checkpoint_every(struct options *options, const char *value)
+{
+    return read_seconds(value, &options->checkpoint_seconds);
 }
 
 static bool read_size(const char *value, uint64_t *size)
@@ -292,6 +307,11 @@ static const struct option_entry entries[] = {
     {OPTIONS_COMMON, 0, "memory-limit", "SIZE",
      "Give up when a rank needs more than this, such as 4G (default: what is free)",
      "a size such as 512M or 4G", take_memory_limit},
+    {OPTIONS_COMMON, 0, "checkpoint", "DIR", "Save progress in this folder, and resume from it",
+     "a folder's name", take_checkpoint},
+    {OPTIONS_COMMON, 0, "checkpoint-every", "SECONDS",
+     "Save this often (default: 300, or less often if saving is slow)",
+     "a positive number of seconds", take_checkpoint_every},
     {OPTIONS_COMMON, 0, "order", "auto|bfs|dfs|random", "The order of the search", NULL,
      take_order},
     {OPTIONS_COMMON, 0, "seed", "N", "The seed of a random order or run (default: 0)",
@@ -311,8 +331,8 @@ static const char *const kept_for_peers[] = {"trace-file", "threads", "time-limi
                                              "simd",       "help",    NULL};
 
 /* The limits are for the jobs that have none in the file. */
-static const char *const kept_for_campaigns[] = {"json",         "threads", "time-limit",
-                                                 "memory-limit", "help",    NULL};
+static const char *const kept_for_campaigns[] = {
+    "json", "checkpoint-every", "threads", "time-limit", "memory-limit", "help", NULL};
 
 static bool takes(const struct command *command, const struct option_entry *entry)
 {
@@ -393,12 +413,22 @@ struct parsing {
     struct diag *diag;
 };
 
+/* A checkpoint compares the first five by what they mean, and does not depend on the others. */
+static const char *const not_decisive[] = {
+    "define",  "query",      "labels",           "buchi", "only",  "json",       "stats",
+    "threads", "time-limit", "memory-limit",     "simd",  "trace", "trace-file", "report",
+    "output",  "checkpoint", "checkpoint-every", NULL};
+
 static bool take_option(const struct parsing *parsing, const struct option_entry *entry,
                         const char *value)
 {
     if (!entry->take) {
         return diag_error(parsing->diag, (struct span){0}, "'-%c' is unsupported: %s",
                           entry->letter, entry->help);
+    }
+    if (entry->name && !g_strv_contains(not_decisive, entry->name)) {
+        g_string_append_printf(parsing->options->decisive, "--%s=%s\n", entry->name,
+                               value ? value : "");
     }
     if (entry->take(parsing->options, value)) {
         return true;
@@ -459,6 +489,10 @@ static bool check_consistency(const struct options *options, const struct comman
         (options->query_file || options->requests->len || options->only->len)) {
         return diag_error(diag, (struct span){0}, "--no-queries cannot be combined with queries");
     }
+    if (options->checkpoint_seconds > 0 && !options->checkpoint_folder &&
+        !(command->groups & OPTIONS_CAMPAIGN)) {
+        return diag_error(diag, (struct span){0}, "--checkpoint-every needs --checkpoint DIR");
+    }
     if (!simd_available(options->settings.simd)) {
         return diag_error(diag, (struct span){0}, "--simd %s is not available on this processor",
                           simd_name(options->settings.simd));
@@ -472,6 +506,7 @@ struct options options_new(void)
         .definitions = g_array_new(FALSE, FALSE, sizeof(struct definition)),
         .requests = g_array_new(FALSE, FALSE, sizeof(struct request)),
         .only = g_array_new(FALSE, FALSE, sizeof(uint64_t)),
+        .decisive = g_string_new(NULL),
         .names = g_string_chunk_new(64),
         .settings.simd = simd_best(),
     };
@@ -502,6 +537,7 @@ void options_clear(struct options *options)
         g_array_unref(options->definitions);
         g_array_unref(options->requests);
         g_array_unref(options->only);
+        g_string_free(options->decisive, TRUE);
         g_string_chunk_free(options->names);
         game_options_clear(&options->game);
     }

@@ -23,7 +23,9 @@ struct options {
     GArray *only;        /* of uint64_t */
     GStringChunk *names; /* of the definitions */
     const char *trace_file, *replay, *report, *output, *certificate_file;
-    const char *earlier_folder;
+    const char *earlier_folder, *checkpoint_folder;
+    double checkpoint_seconds; /* or 0 */
+    GString *decisive;     /* the options that a resumed run must repeat, beside queries and -D */
     unsigned jobs;         /* cores on each rank, or 0 */
     uint64_t total_memory; /* on each rank, or 0 */
     uint64_t steps;        /* of a random run, or 0 */

@@ -1,7 +1,9 @@
 #include "cli/session.h"
 
 #include "cli/queries.h"
+#include "cli/resume.h"
 #include "core/lang/file.h"
+#include "parallel/checkpoint.h"
 #include "parallel/machine.h"
 
 #include <string.h>
@@ -144,11 +146,15 @@ static enum status run_command(struct session *session, const struct command *co
         console_complain(&session->console, session->queries.queries[i].diagnostics);
     }
     complete_settings(session);
+    if (!resume_open(session, command)) {
+        return STATUS_ERROR;
+    }
     enum status status = command->run(session);
     if (session->options.stats && !session->options.json) {
         struct run_facts run = session_facts(session);
         console_report(&session->console, report_usage_text(&run));
     }
+    resume_close(session, status);
     return status;
 }
 
@@ -185,6 +191,7 @@ static struct usage gather_usage(struct session *session)
 struct run_facts session_facts(struct session *session)
 {
     struct usage usage = gather_usage(session);
+    const struct checkpoint *checkpoint = session->options.settings.search.checkpoint;
     return (struct run_facts){
         .usage = usage,
         .model = session->options.model,
@@ -192,6 +199,8 @@ struct run_facts session_facts(struct session *session)
         .ranks = cluster_size(session->cluster),
         .simd = session->options.settings.simd,
         .peak_bytes = cluster_sum(session->cluster, machine_peak_bytes()),
+        .has_checkpoint = checkpoint != NULL,
+        .has_resumed = checkpoint && checkpoint_has_resumed(checkpoint),
     };
 }
 

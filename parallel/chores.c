@@ -1,4 +1,5 @@
 #include "parallel/exchange.h"
+#include "parallel/keeper.h"
 #include "parallel/machine.h"
 #include "parallel/placement.h"
 #include "parallel/worker.h"
@@ -7,9 +8,6 @@
 static const double MEMORY_CHECK_SECONDS = 0.02;
 /* Reading the topology takes several milliseconds, which a short search would not win back. */
 static const double PLACEMENT_SECONDS = 0.25;
-
-/* With fewer states waiting, ranks would mostly wait for each other. */
-enum { WIDE_STATES = 1024 };
 
 static void show(_Atomic uint64_t *count, uint64_t value)
 {
@@ -47,6 +45,19 @@ void worker_hand_in_profile(struct worker *worker)
     profile_add(profile, PROFILE_TRANSITIONS, worker->transitions);
 }
 
+/* False if that stops the search. */
+static bool heed_halt(struct worker *worker, double now)
+{
+    struct search *search = worker->search;
+    enum search_end halt = search_settings_halt(&search->settings, now - search->start);
+    if (search->keeper) {
+        keeper_watch(worker, now, halt);
+    } else if (halt != SEARCH_EXHAUSTED) {
+        search_stop(search, halt);
+    }
+    return halt == SEARCH_EXHAUSTED || search_is_running(search);
+}
+
 static void check_limits(struct worker *worker)
 {
     struct search *search = worker->search;
@@ -57,10 +68,7 @@ static void check_limits(struct worker *worker)
         search_stop(search, SEARCH_MEMORY_LIMIT);
     }
     double seconds = worker->now - search->start;
-    enum search_end halt = search_settings_halt(settings, seconds);
-    if (halt != SEARCH_EXHAUSTED) {
-        search_stop(search, halt);
-    }
+    heed_halt(worker, worker->now);
     if (worker->thread == 0 && seconds >= worker->last_memory_check + MEMORY_CHECK_SECONDS) {
         worker->last_memory_check = seconds;
         if (machine_resident_bytes() > settings->memory_limit) {
@@ -71,13 +79,7 @@ static void check_limits(struct worker *worker)
 
 bool worker_heed_limits(struct worker *worker)
 {
-    struct search *search = worker->search;
-    enum search_end halt =
-        search_settings_halt(&search->settings, machine_seconds() - search->start);
-    if (halt != SEARCH_EXHAUSTED) {
-        search_stop(search, halt);
-    }
-    return halt == SEARCH_EXHAUSTED;
+    return heed_halt(worker, machine_seconds());
 }
 
 static void report_progress(struct worker *worker)

@@ -28,12 +28,16 @@ struct search {
     void *mode_context;
     double start;
     struct exchange *exchange; /* NULL for a single process */
+    struct keeper *keeper;     /* NULL if it is not to be saved */
     struct tally *tallies;     /* one for each of `settings.threads` */
     struct store store;
     struct goals goals;
 
     /* One more than a search_end once this rank stops. The first reason stands. */
     atomic_uint stop;
+    /* While this is not 0, threads take no states; see keeper.h. It is one more than the search_end
+     * that will follow, where SEARCH_EXHAUSTED stands for none. */
+    atomic_uint recess;
     _Atomic state_id fault;
     struct placement *_Atomic placement;
 
@@ -62,6 +66,18 @@ static inline void search_stop(struct search *search, enum search_end why)
     atomic_compare_exchange_strong(&search->stop, &running, 1 + (unsigned)why);
 }
 
+static inline bool search_is_in_recess(const struct search *search)
+{
+    return atomic_load_explicit(&search->recess, memory_order_relaxed);
+}
+
+static inline void search_call_recess(struct search *search, enum search_end why)
+{
+    unsigned recess = atomic_load(&search->recess);
+    while (recess <= why && !atomic_compare_exchange_weak(&search->recess, &recess, 1 + why)) {
+    }
+}
+
 /* Stops with SEARCH_FAULT at a state. */
 static inline void search_fail(struct search *search, state_id state)
 {
@@ -81,6 +97,15 @@ static inline bool search_is_on_one_rank(const struct search *search)
     return search->settings.transport && search->settings.starts_on_one_rank;
 }
 
+/* With fewer states waiting, ranks would mostly wait for each other. */
+enum { WIDE_STATES = 1024 };
+
+/* Whether it has ended only to begin again on all ranks. */
+static inline bool search_must_spread(const struct search *search)
+{
+    return search_is_on_one_rank(search) && search->result.end == SEARCH_MEMORY_LIMIT;
+}
+
 static inline state_id state_id_of(unsigned rank, uint64_t state)
 {
     return (uint64_t)rank << REFERENCE_BITS | state;
@@ -92,6 +117,9 @@ struct search *search_new(const struct space *space, const struct search_setting
                           const struct search_mode *mode, void *mode_context);
 /* Collective. After SEARCH_EXHAUSTED it may be called again, and goes on with the same store. */
 void search_launch(struct search *search);
+
+/* Collective, once the threads have stopped: waits for the other ranks, and tells how it ended. */
+void search_wind_up(struct search *search, struct search_result *result);
 
 /* Of this rank alone; counts are approximate while threads run. */
 struct search_statistics search_local_statistics(const struct search *search);

@@ -1,13 +1,10 @@
 /* A graph pauses by putting aside the states that it should expand. The search then runs dry as
  * usual, with every message delivered, and the next run starts from those states. */
 #include "parallel/graph_state.h"
+#include "parallel/keeper.h"
 #include "parallel/machine.h"
 
 #include <stdlib.h>
-
-/* A waiting item is a reference, with this bit if it is a vertex. */
-#define ITEM_IS_VERTEX (UINT64_C(1) << REFERENCE_BITS)
-enum { ITEM_LEVEL_SHIFT = REFERENCE_BITS + 1 };
 
 /* Runs may be short, so each offers its progress often, and the graph picks what to pass on. */
 static const double PROGRESS_OFFER_SECONDS = 0.02;
@@ -286,6 +283,7 @@ struct graph *graph_new(const struct graph_space *space, const struct search_set
     graph->vertices.key_words = space->space.key_words;
     struct search_settings run = graph_run_settings(graph);
     graph->search = search_new(&graph->space.space, &run, &mode, graph);
+    keeper_attach(graph->search, graph);
     return graph;
 }
 

@@ -3,6 +3,10 @@
 
 #include "parallel/vertices.h"
 
+/* A waiting item is a reference, with this bit if it is a vertex. */
+#define ITEM_IS_VERTEX (UINT64_C(1) << REFERENCE_BITS)
+enum { ITEM_LEVEL_SHIFT = REFERENCE_BITS + 1 };
+
 /* One thread's part in growing a graph. */
 struct grower {
     _Alignas(CACHE_LINE) bool source_is_vertex;

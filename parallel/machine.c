@@ -188,9 +188,16 @@ uint64_t machine_peak_bytes(void)
     return own_status_bytes("VmHWM:");
 }
 
+static double discounted_seconds;
+
+void machine_discount(double seconds)
+{
+    discounted_seconds += seconds;
+}
+
 double machine_seconds(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec - discounted_seconds;
 }

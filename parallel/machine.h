@@ -25,3 +25,6 @@ void machine_forget_peak(void);
 
 /* A monotonic clock. */
 double machine_seconds(void);
+/* Sets it back, so that the time which has just passed counts against no limit. Only while no other
+ * thread reads it. */
+void machine_discount(double seconds);

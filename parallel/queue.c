@@ -50,3 +50,11 @@ bool queue_is_empty(struct queue *queue)
 {
     return !atomic_load(&cell_at(queue, atomic_load(&queue->head))->next);
 }
+
+void queue_each(struct queue *queue, void (*visit)(void *context, void *value), void *context)
+{
+    for (struct queue_cell *cell = cell_at(queue, atomic_load(&queue->head));
+         (cell = atomic_load(&cell->next));) {
+        visit(context, cell->value);
+    }
+}

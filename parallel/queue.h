@@ -20,3 +20,5 @@ bool queue_push(struct queue *queue, struct heap *heap, void *value);
 /* NULL if it is empty. */
 void *queue_pop(struct queue *queue, struct heap *heap);
 bool queue_is_empty(struct queue *queue);
+/* Only while no thread changes it. */
+void queue_each(struct queue *queue, void (*visit)(void *context, void *value), void *context);

@@ -47,6 +47,7 @@ void rounds_join(struct rounds *rounds, struct traffic traffic, enum rank_mood m
                                        .bytes = statistics.bytes};
     struct round_maxima *maxima = rounds->maxima;
     maxima->stop = atomic_load(&search->stop);
+    maxima->recess = atomic_load(&search->recess);
     maxima->fault = atomic_load(&search->fault);
     maxima->nearness = nearness(rounds);
     maxima->nanoseconds = (uint64_t)(1e9 * statistics.seconds);
@@ -114,6 +115,9 @@ static void steer(struct rounds *rounds)
         level = (level + RING_LEVELS - (unsigned)rounds->maxima->nearness) % RING_LEVELS;
         atomic_store_explicit(&rounds->level, level, memory_order_relaxed);
     }
+    if (rounds->maxima->recess) {
+        search_call_recess(rounds->search, (enum search_end)(rounds->maxima->recess - 1));
+    }
     if (rounds->sums.starving) {
         atomic_fetch_add_explicit(&rounds->appeals, 1, memory_order_relaxed);
     }
@@ -143,4 +147,9 @@ void rounds_conclude(const struct rounds *rounds, struct search_result *result)
     result->end = rounds->is_exhausted ? SEARCH_EXHAUSTED
                   : result->fault      ? SEARCH_FAULT
                                        : (enum search_end)(rounds->maxima->stop - 1);
+}
+
+void rounds_restart(struct rounds *rounds)
+{
+    rounds->was_quiet = rounds->is_exhausted = rounds->is_over = false;
 }

@@ -16,7 +16,7 @@ struct round_sums {
 };
 
 struct round_maxima {
-    uint64_t stop;
+    uint64_t stop, recess;
     state_id fault;
     uint64_t nearness; /* RING_LEVELS less the way from `level` to the next with states; or 0 */
     uint64_t nanoseconds;
@@ -58,3 +58,5 @@ void rounds_join(struct rounds *rounds, struct traffic traffic, enum rank_mood m
 bool rounds_advance(struct rounds *rounds);
 /* Once it is over, writes the result that all ranks share. */
 void rounds_conclude(const struct rounds *rounds, struct search_result *result);
+/* Once it is over, lets the same search go on. */
+void rounds_restart(struct rounds *rounds);

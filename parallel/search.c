@@ -1,6 +1,7 @@
 #include "parallel/search.h"
 
 #include "parallel/exchange.h"
+#include "parallel/keeper.h"
 #include "parallel/machine.h"
 #include "parallel/placement.h"
 #include "parallel/worker.h"
@@ -86,16 +87,27 @@ static bool all_are_ready(struct search *search, struct worker *first)
     return first && !failed;
 }
 
+/* A member of the team without a worker must still attend a recess. */
+static void work(struct search *search, struct worker *worker)
+{
+    do {
+        if (worker) {
+            worker_run(worker);
+        }
+    } while (keeper_hold_recess(search, worker));
+}
+
 static void run_member(struct search *search, struct worker *first)
 {
     unsigned thread = (unsigned)omp_get_thread_num();
     struct worker *worker = thread ? worker_open(search, thread) : first;
     if (!worker) {
         search_stop(search, SEARCH_MEMORY_LIMIT);
+        work(search, NULL);
         return;
     }
     worker->heap.epochs = &search->epochs;
-    worker_run(worker);
+    work(search, worker);
     if (worker->is_placed) {
         placement_leave(atomic_load_explicit(&search->placement, memory_order_relaxed));
     }
@@ -116,24 +128,31 @@ static void run_team(struct search *search, struct worker *first)
     placement_free(atomic_load_explicit(&search->placement, memory_order_relaxed));
 }
 
-static void run(struct search *search, struct worker *first)
+static void seed(struct search *search, struct worker *first)
 {
-    worker_wake(first);
+    if (search->keeper && keeper_resume(first)) {
+        return;
+    }
     if (search->mode) {
         search->mode->seed(first);
     } else if (search_rank(search) == 0) {
         worker_seed(first);
     }
-    worker_run(first);
+}
+
+static void run(struct search *search, struct worker *first)
+{
+    worker_wake(first);
+    seed(search, first);
+    work(search, first);
     if (search_is_running(search)) {
         run_team(search, first);
     }
     worker_show_tally(first);
 }
 
-static void conclude(struct search *search)
+void search_wind_up(struct search *search, struct search_result *result)
 {
-    struct search_result *result = &search->result;
     if (search->exchange) {
         exchange_finish(search->exchange, result);
     } else {
@@ -144,6 +163,12 @@ static void conclude(struct search *search)
     if (goals_all_reached(&search->goals)) {
         result->end = SEARCH_GOALS_REACHED;
     }
+}
+
+static void conclude(struct search *search)
+{
+    struct search_result *result = &search->result;
+    search_wind_up(search, result);
     for (size_t goal = 0; goal < search->goals.count; goal++) {
         if (!search->goal_results[goal].state) {
             search->goal_results[goal].statistics = result->statistics;
@@ -204,13 +229,15 @@ void search_launch(struct search *search)
     if (first && search->settings.profile) {
         profile_bytes(search);
     }
+    keeper_review(search);
 }
 
 struct search *search_run(const struct space *space, const struct search_settings *settings)
 {
     struct search *search = search_new(space, settings, NULL, NULL);
+    keeper_attach(search, NULL);
     search_launch(search);
-    if (search_is_on_one_rank(search) && search->result.end == SEARCH_MEMORY_LIMIT) {
+    if (search_must_spread(search)) {
         struct search_settings spread = *settings;
         spread.starts_on_one_rank = false;
         search_settings_spend(&spread, search->result.statistics.seconds);
@@ -240,6 +267,7 @@ void search_each_signature(const struct search *search, const uint64_t *key,
 void search_free(struct search *search)
 {
     if (search) {
+        keeper_free(search->keeper);
         region_close(&search->region);
         free(search);
     }

@@ -7,6 +7,8 @@
 
 #include <stdatomic.h>
 
+struct checkpoint;
+struct luggage;
 struct transport;
 
 enum search_order { ORDER_LEVELS, ORDER_BFS, ORDER_DFS, ORDER_RANDOM };
@@ -35,7 +37,10 @@ struct search_settings {
     void (*progress)(void *context, const struct search_statistics *statistics);
     void *progress_context;
     double progress_interval;
-    struct profile *profile; /* added to, at a small cost in time; may be NULL */
+    struct profile *profile;       /* added to, at a small cost in time; may be NULL */
+    struct checkpoint *checkpoint; /* may be NULL */
+    uint64_t identity; /* of the space, for the checkpoint; 0 if it is not to be saved */
+    const struct luggage *luggage; /* may be NULL; must outlive the search */
 };
 
 /* Takes time off the limit, if there is one. */

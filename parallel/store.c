@@ -49,9 +49,8 @@ find_node(const struct store *store, const struct candidate *candidate, struct p
     return node;
 }
 
-/* Makes the candidate its key's node, in place of `covered` or, if that is 0, of nothing. */
-static enum claim put_node(struct storer *storer, struct candidate *candidate,
-                           const struct probe *probe, uint64_t covered)
+/* 0 if there is no memory. */
+static inline uint64_t make_node(struct storer *storer, const struct candidate *candidate)
 {
     struct store *store = storer->store;
     const uint32_t *parts = coder_share_key(&storer->coder, candidate->words, candidate->hash);
@@ -61,20 +60,32 @@ static enum claim put_node(struct storer *storer, struct candidate *candidate,
     size_t key_words = kept_key_words(store, head);
     uint64_t *start = start_state(storer->heap, signature, code, 1 + key_words);
     if (!start) {
-        return CLAIM_NO_MEMORY;
+        return 0;
     }
-    candidate->state = (uint64_t)(start - store->table.base);
-    struct node *node = node_at(store, candidate->state);
+    struct node *node = (struct node *)start;
     atomic_init(&node->head, head);
     if (parts) {
         memcpy(node->words, parts, 8 * key_words);
     } else {
         copy_words(node->words, candidate->words, key_words);
     }
+    return (uint64_t)(start - store->table.base);
+}
+
+/* Makes the candidate its key's node, in place of `covered` or, if that is 0, of nothing. */
+static enum claim put_node(struct storer *storer, struct candidate *candidate,
+                           const struct probe *probe, uint64_t covered)
+{
+    struct store *store = storer->store;
+    candidate->state = make_node(storer, candidate);
+    if (!candidate->state) {
+        return CLAIM_NO_MEMORY;
+    }
     enum claim claim =
         table_claim(&store->table, storer->heap, probe, candidate->hash, covered, candidate->state);
     if (claim != CLAIM_WON) {
-        struct piece piece = node_piece(store, candidate->state, head);
+        struct piece piece =
+            node_piece(store, candidate->state, state_head(store->table.base, candidate->state));
         arena_release(&storer->heap->arena, piece.start, piece.words);
     }
     return claim;
@@ -176,6 +187,26 @@ size_t store_insert(struct storer *storer, struct candidate *candidates, size_t 
     }
     storer->stored += kept;
     return kept;
+}
+
+uint64_t store_add_covered(struct storer *storer, const struct candidate *candidate)
+{
+    uint64_t state = make_node(storer, candidate);
+    if (state) {
+        store_mark(storer, state, STATE_COVERED | STATE_UNLINKED);
+    }
+    return state;
+}
+
+void store_give_parent(const struct store *store, uint64_t state, uint64_t parent)
+{
+    uint64_t head = state_head(store->table.base, state);
+    if (head & KIND_LISTED) {
+        head_block(store->table.base, head)->sole_head |= parent << PARENT_SHIFT;
+    } else {
+        atomic_store_explicit(&node_at(store, state)->head, head | parent << PARENT_SHIFT,
+                              memory_order_relaxed);
+    }
 }
 
 void store_let_go(struct storer *storer, uint64_t state, uint64_t flag)

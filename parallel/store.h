@@ -45,6 +45,11 @@ bool storer_open(struct storer *storer, struct store *store, struct heap *heap,
  * If it sets `out_of_memory`, others have been lost. Call table_prefetch for each beforehand. */
 size_t store_insert(struct storer *storer, struct candidate *candidates, size_t count);
 
+/* For restoring a search. Keeps a covered state, which only paths lead to; 0 without memory. */
+uint64_t store_add_covered(struct storer *storer, const struct candidate *candidate);
+/* For a state that was stored without one, while nothing is being stored. */
+void store_give_parent(const struct store *store, uint64_t state, uint64_t parent);
+
 /* A state in its plain form. */
 struct state_view {
     const uint64_t *key;

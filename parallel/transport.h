@@ -37,4 +37,8 @@ struct transport {
     /* Collective and blocking, in place. */
     void (*reduce)(struct transport *self, enum reduction how, uint64_t *values, size_t count);
     void (*broadcast)(struct transport *self, unsigned root, void *bytes, size_t size);
+    /* Collective and blocking. `out` and `in` hold a block for each rank. Sends each rank the first
+     * `out_lengths` words of its block, and sets `in_lengths`. */
+    void (*trade)(struct transport *self, size_t block_words, const uint64_t *out,
+                  const int *out_lengths, uint64_t *in, int *in_lengths);
 };

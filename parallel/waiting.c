@@ -240,3 +240,35 @@ bool waiting_share(struct waiting *waiting)
                                         half < CHUNK_STATES ? half : CHUNK_STATES);
     return offer(waiting, waiting->level, chunk);
 }
+
+struct tour {
+    waiting_visitor *visit;
+    void *context;
+    unsigned level;
+};
+
+static void tour_chunks(void *context, void *top)
+{
+    const struct tour *tour = context;
+    for (const struct chunk *chunk = top; chunk; chunk = chunk->below) {
+        for (size_t i = chunk->first; i < chunk->end; i++) {
+            tour->visit(tour->context, chunk->states[i], tour->level);
+        }
+    }
+}
+
+void waiting_each_on_offer(struct shared_waiting *shared, waiting_visitor *visit, void *context)
+{
+    for (unsigned level = 0; level < SPACE_LEVELS; level++) {
+        queue_each(&shared->queues[level], tour_chunks, &(struct tour){visit, context, level});
+    }
+}
+
+void waiting_each_held(const struct waiting *waiting, waiting_visitor *visit, void *context)
+{
+    for (unsigned level = 0; level < SPACE_LEVELS; level++) {
+        struct tour tour = {visit, context, level};
+        tour_chunks(&tour, waiting->buckets[level].draining);
+        tour_chunks(&tour, waiting->buckets[level].filling);
+    }
+}

@@ -50,6 +50,11 @@ bool waiting_share(struct waiting *waiting);
  * It misses a chunk on offer only while another thread is in waiting_take, which will see it. */
 unsigned waiting_level_from(const struct waiting *waiting, unsigned start);
 
+/* These two take nothing, and are for when no thread works. Together they visit every state. */
+typedef void waiting_visitor(void *context, uint64_t state, unsigned level);
+void waiting_each_on_offer(struct shared_waiting *shared, waiting_visitor *visit, void *context);
+void waiting_each_held(const struct waiting *waiting, waiting_visitor *visit, void *context);
+
 /* The level for a successor of the states last taken. Bits above SPACE_LEVELS are kept. */
 static inline unsigned waiting_level_after(const struct waiting *waiting, unsigned relative)
 {

@@ -1,6 +1,7 @@
 #include "parallel/worker.h"
 
 #include "parallel/exchange.h"
+#include "parallel/keeper.h"
 
 enum {
     BATCH_BYTES = 16 << 10,
@@ -54,7 +55,7 @@ static void reach_goals(struct worker *worker, uint64_t state, size_t count)
     }
 }
 
-static void test_goals(struct worker *worker, const struct candidate *candidate)
+void worker_test_goals(struct worker *worker, const struct candidate *candidate)
 {
     const struct space *space = &worker->search->space;
     refresh_open_goals(worker);
@@ -91,7 +92,7 @@ void worker_store(struct worker *worker, struct candidate *candidates, size_t co
     for (const struct candidate *candidate = candidates; candidate < candidates + kept;
          candidate++) {
         if (search->space.test) {
-            test_goals(worker, candidate);
+            worker_test_goals(worker, candidate);
         }
         has_memory &=
             waiting_put(&worker->waiting, candidate->state, level_to_wait_at(worker, candidate));
@@ -190,6 +191,9 @@ void worker_expand(struct worker *worker, uint64_t state)
     worker->parent = state_id_of(search_rank(search), state);
     worker->explored++;
     store_mark(&worker->storer, state, STATE_EXPANDED);
+    if (search->keeper) {
+        keeper_note_expansion(worker, state);
+    }
     struct state_view view = store_view(&search->store, state, worker->source);
     if (!search->space.expand(worker->generator, view.key, view.signature.bytes, &worker->batch)) {
         report_fault(worker);
@@ -267,7 +271,7 @@ static bool seek_work(struct worker *worker)
     if (search->exchange && worker->is_active) {
         worker_flush(worker);
     }
-    if (waiting_level_from(&worker->waiting, 0) != NO_LEVEL) {
+    if (!search_is_in_recess(search) && waiting_level_from(&worker->waiting, 0) != NO_LEVEL) {
         worker_wake(worker);
     } else if (worker->is_active && search_is_running(search)) {
         rest(worker);
@@ -290,7 +294,8 @@ void worker_run(struct worker *worker)
     unsigned level = NO_LEVEL;
     at_work = worker;
     while (search_is_running(worker->search) && !needs_team(worker)) {
-        if ((worker->is_active && expand_stride(worker)) || seek_work(worker)) {
+        bool may_expand = worker->is_active && !search_is_in_recess(worker->search);
+        if ((may_expand && expand_stride(worker)) || seek_work(worker)) {
             pauses = 0;
         } else if (search_is_running(worker->search)) {
             /* The other ranks' sweep cannot move on faster than this one answers. */

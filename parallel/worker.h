@@ -64,6 +64,7 @@ void worker_run(struct worker *worker);
 void worker_wake(struct worker *worker);
 /* Stores prefetched candidates, tests them for goals and makes them wait. */
 void worker_store(struct worker *worker, struct candidate *candidates, size_t count);
+void worker_test_goals(struct worker *worker, const struct candidate *candidate);
 void worker_expand(struct worker *worker, uint64_t state);
 
 static inline void worker_admit(struct worker *worker, struct candidate *candidates, size_t count)

@@ -36,6 +36,9 @@ include(cluster/mpirun.cmake)
 foliot_tests(eval foliot_core)
 
 foliot_tests(oracle foliot_core)
+add_test(NAME oracle.resumed COMMAND oracle.random)
+set_tests_properties(oracle.resumed PROPERTIES TIMEOUT 600
+                     ENVIRONMENT "FOLIOT_ORACLE_RESUME=1;FOLIOT_ORACLE_MODELS=2")
 
 foliot_tests(lang foliot_core)
 
@@ -47,7 +50,7 @@ foliot_tests(cli foliot_core)
 target_compile_definitions(cli_support PRIVATE FOLIOT_FOLDER="$<TARGET_FILE_DIR:foliot>")
 add_dependencies(cli_support foliot)
 # Oversubscribed ranks crawl beside a busy process.
-set_tests_properties(cli.mpirun cli.campaign cli.kills PROPERTIES RUN_SERIAL TRUE)
+set_tests_properties(cli.mpirun cli.campaign cli.checkpoint cli.kills PROPERTIES RUN_SERIAL TRUE)
 
 add_subdirectory(bench)
 

@@ -82,6 +82,19 @@ static void broadcast(struct transport *self, unsigned root, void *bytes, size_t
     MPI_Bcast(bytes, as_count(size), MPI_BYTE, (int)root, network_of(self)->communicator);
 }
 
+static void trade(struct transport *self, size_t block_words, const uint64_t *out,
+                  const int *out_lengths, uint64_t *in, int *in_lengths)
+{
+    MPI_Comm communicator = network_of(self)->communicator;
+    int starts[1 << RANK_BITS];
+    for (unsigned rank = 0; rank < self->size; rank++) {
+        starts[rank] = as_count(rank * block_words);
+    }
+    MPI_Alltoall(out_lengths, 1, MPI_INT, in_lengths, 1, MPI_INT, communicator);
+    MPI_Alltoallv(out, out_lengths, starts, MPI_UINT64_T, in, in_lengths, starts, MPI_UINT64_T,
+                  communicator);
+}
+
 unsigned communicator_rank(MPI_Comm communicator)
 {
     int rank = 0;
@@ -107,7 +120,8 @@ void mpi_transport_init(struct mpi_transport *network, MPI_Comm communicator)
                       .start_round = start_round,
                       .round_finished = round_finished,
                       .reduce = reduce,
-                      .broadcast = broadcast},
+                      .broadcast = broadcast,
+                      .trade = trade},
         .communicator = communicator,
         .arrival = MPI_REQUEST_NULL,
         .round = {MPI_REQUEST_NULL, MPI_REQUEST_NULL},

@@ -7,6 +7,7 @@
 #include "parallel/machine.h"
 
 #include <errno.h>
+#include <string.h>
 #include <unistd.h>
 
 static const double EXPORT_SECONDS = 60;
@@ -57,6 +58,36 @@ static void prepare_outputs(struct campaign *self)
     }
 }
 
+static void remove_checkpoint(const struct campaign *self, const char *key)
+{
+    g_autofree char *folder = g_build_filename(self->folder, CHECKPOINTS_FOLDER, key, NULL);
+    g_autoptr(GDir) files = g_dir_open(folder, 0, NULL);
+    for (const char *name; files && (name = g_dir_read_name(files));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        unlink(path);
+    }
+    rmdir(folder);
+}
+
+/* Those of jobs that are decided, have changed or are gone. */
+static void remove_needless_checkpoints(const struct campaign *self)
+{
+    g_autoptr(GHashTable) needed = g_hash_table_new(g_str_hash, g_str_equal);
+    for (const struct job *job = self->plan.jobs; job < self->plan.jobs + self->plan.count; job++) {
+        if (job->outcome.standing != STANDING_DECIDED) {
+            g_hash_table_add(needed, (char *)job->key);
+        }
+    }
+    g_autofree char *folder = g_build_filename(self->folder, CHECKPOINTS_FOLDER, NULL);
+    g_autoptr(GDir) keys = g_dir_open(folder, 0, NULL);
+    for (const char *key; keys && (key = g_dir_read_name(keys));) {
+        if (g_regex_match_simple("^[0-9a-f]{32}$", key, 0, 0) &&
+            !g_hash_table_contains(needed, key)) {
+            remove_checkpoint(self, key);
+        }
+    }
+}
+
 /* Unlike g_canonicalize_filename, this leaves a ".." after a link to the kernel. */
 static char *absolute_path(const char *path)
 {
@@ -75,6 +106,7 @@ struct campaign *campaign_open(const struct campaign_settings *settings, struct 
     if (!diag->errors && read_plan(self) && (self->database = database_open(self->folder, diag))) {
         database_adopt(self->database, &self->plan);
         prepare_outputs(self);
+        remove_needless_checkpoints(self);
         if (!settings->earlier_folder) {
             self->earlier = database_earlier_rows(self->database);
         }
@@ -178,11 +210,20 @@ static void note_end(void *context, uint32_t number, struct job_outcome outcome)
     struct campaign *self = context;
     struct job *job = &self->plan.jobs[number];
     job->outcome = outcome;
+    /* An error about its checkpoint or its automaton is none of the model's. */
+    const char *reason = json_string_value(json_object_get(outcome.result, "reason"));
+    if (reason && strstr(reason, job->key)) {
+        job->outcome.standing = STANDING_TRANSIENT;
+    }
     if (outcome.result) {
         database_store(self->database, job);
         self->finished++;
         self->failed += !row_passes(job);
         self->has_news = true;
+    }
+    /* After a crash it may hold hours of work; if it was refused, it holds none. */
+    if (outcome.standing == STANDING_DECIDED && !database_has_failed(self->database)) {
+        remove_checkpoint(self, job->key);
     }
 }
 

@@ -11,7 +11,7 @@ static const char *const own_keys[] = {"model",       "command", "define",     "
 static const char *const barred_keys[] = {"json",       "help",  "output", "report",
                                           "trace-file", "query", "only",   NULL};
 /* How far a job may go is no part of what it asks. */
-static const char *const limit_keys[] = {"time-limit", "memory-limit", NULL};
+static const char *const limit_keys[] = {"time-limit", "memory-limit", "checkpoint-every", NULL};
 
 struct reading {
     struct entry_reader *reader;
@@ -213,6 +213,8 @@ static void read_member(struct reading *self, const struct yaml_member *member)
         read_sweeps(self, member);
     } else if (g_str_equal(name, "distributed")) {
         self->entry.common.is_distributed = read_switch(self, member);
+    } else if (g_str_equal(name, "checkpoint")) {
+        self->entry.common.has_no_checkpoint = !read_switch(self, member);
     } else if (g_strv_contains(question_keys, name)) {
         read_question(self, member);
     } else if (g_strv_contains(barred_keys, name)) {

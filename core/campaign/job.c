@@ -75,6 +75,14 @@ GStrv job_arguments(const struct job *job, struct job_limits limits, const char 
     if (limits.bytes) {
         g_ptr_array_add(arguments, g_strdup_printf("--memory-limit=%" PRIu64, limits.bytes));
     }
+    if (!job->has_no_checkpoint) {
+        g_ptr_array_add(arguments, g_strdup_printf("--checkpoint=%s/" CHECKPOINTS_FOLDER "/%s",
+                                                   folder, job->key));
+    }
+    if (!job->has_no_checkpoint && limits.checkpoint_seconds > 0) {
+        g_ptr_array_add(arguments,
+                        g_strdup_printf("--checkpoint-every=%.15g", limits.checkpoint_seconds));
+    }
     g_autofree char *output = job_output(job);
     if (output) {
         g_ptr_array_add(arguments, g_strdup_printf("--output=%s/%s", folder, output));

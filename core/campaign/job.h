@@ -12,6 +12,7 @@ struct job_limits {
     unsigned threads;
     double seconds;
     uint64_t bytes;
+    double checkpoint_seconds;
 };
 
 /* How far a result can be trusted by a later run. The numbers are stored. */
@@ -35,7 +36,7 @@ struct job {
     const char *const *options; /* such as "--order=dfs"; ends with NULL */
     struct job_limits limits;
     enum verdict expect;
-    bool is_distributed;
+    bool is_distributed, has_no_checkpoint;
     bool is_reused; /* its outcome is from an earlier run */
 
     const char *const *inputs; /* the files that it reads; ends with NULL */
@@ -53,6 +54,8 @@ char *job_digest(const char *const *inputs);
 void job_list_question(const struct job *job, GPtrArray *arguments);
 /* Where it writes an automaton, within the campaign's folder; or NULL. */
 char *job_output(const struct job *job);
+/* The folder within the campaign's that has one for each job's key. */
+#define CHECKPOINTS_FOLDER "checkpoints"
 /* The whole command line after "foliot", for a run under these limits. */
 GStrv job_arguments(const struct job *job, struct job_limits limits, const char *folder);
 

@@ -3,6 +3,7 @@
 
 #include "core/check/extrema.h"
 #include "core/check/liveness.h"
+#include "core/check/recall.h"
 #include "core/check/start.h"
 #include "core/ctl/ctl.h"
 #include "core/eval/specialize.h"
@@ -13,7 +14,7 @@
 
 struct task {
     struct reach_question question;
-    bool is_open, is_negated;
+    bool is_open, is_negated, is_answered;
     /* For a query that is no reachability question. */
     struct answer (*answer_alone)(struct network *network, const struct query *query,
                                   const struct check_settings *settings);
@@ -117,6 +118,77 @@ static void explore_for(const struct network *network, struct task *tasks, size_
     }
 }
 
+struct checking {
+    struct network *network;
+    const struct query *queries;
+    size_t count;
+    const struct check_settings *settings;
+    const struct answer_listener *listener;
+    struct answer *answers;
+    struct task *tasks;
+};
+
+static void give_answer(struct checking *self, struct numbered_answer numbered)
+{
+    struct task *task = &self->tasks[numbered.query];
+    if (task->is_answered) {
+        answer_clear(&numbered.answer);
+        return;
+    }
+    if (task->question.gauge) {
+        extrema_abandon(&task->question);
+    }
+    answer_clear(&task->question.answer);
+    task->is_open = false;
+    task->is_answered = true;
+    self->answers[numbered.query] = numbered.answer;
+    if (self->listener) {
+        self->listener->answered(self->listener->context, numbered.query,
+                                 &self->answers[numbered.query]);
+    }
+}
+
+static struct answer conclude(struct checking *self, size_t number)
+{
+    struct task *task = &self->tasks[number];
+    const struct query *query = &self->queries[number];
+    if (task->question.gauge) {
+        extrema_finish(&task->question, query, self->settings);
+    }
+    struct answer answer = task->answer_alone
+                               ? task->answer_alone(self->network, query, self->settings)
+                               : task->question.answer;
+    task->question.answer = (struct answer){0};
+    answer = task->is_negated ? answer_negated(answer) : answer;
+    refuse_empty_start(self->network, self->settings->simd, &answer);
+    return answer;
+}
+
+/* Answers this query, and those that share its exploration. */
+static void take_step(struct checking *self, size_t first)
+{
+    struct task *tasks = self->tasks;
+    g_autoptr(GArray) given = g_array_new(FALSE, FALSE, sizeof(struct numbered_answer));
+    if (recall_step(self->network, self->settings, first, given)) {
+        for (size_t i = 0; i < given->len; i++) {
+            give_answer(self, g_array_index(given, struct numbered_answer, i));
+        }
+        return;
+    }
+    size_t end = tasks[first].is_open ? self->count : first + 1;
+    if (tasks[first].is_open) {
+        explore_for(self->network, &tasks[first], self->count - first, self->settings);
+    }
+    for (size_t i = first; i < end; i++) {
+        if (i == first || (tasks[i].demands && !tasks[i].is_open && !tasks[i].is_answered)) {
+            struct numbered_answer numbered = {i, conclude(self, i)};
+            g_array_append_val(given, numbered);
+            give_answer(self, numbered);
+        }
+    }
+    remember_step(self->settings, given);
+}
+
 void check_queries(struct network *network, const struct query *queries, size_t count,
                    const struct check_settings *settings, const struct answer_listener *listener,
                    struct answer *answers)
@@ -126,22 +198,13 @@ void check_queries(struct network *network, const struct query *queries, size_t 
     for (size_t i = 0; i < count; i++) {
         tasks[i] = task_of(network, &queries[i], settings->trace);
     }
+    struct checking self = {network, queries, count, settings, listener, answers, tasks};
     for (size_t i = 0; i < count; i++) {
-        if (tasks[i].is_open) {
-            explore_for(network, &tasks[i], count - i, settings);
+        if (!tasks[i].is_answered) {
+            take_step(&self, i);
         }
-        if (tasks[i].question.gauge) {
-            extrema_finish(&tasks[i].question, &queries[i], settings);
-        }
-        answers[i] = tasks[i].answer_alone ? tasks[i].answer_alone(network, &queries[i], settings)
-                                           : tasks[i].question.answer;
-        answers[i] = tasks[i].is_negated ? answer_negated(answers[i]) : answers[i];
-        refuse_empty_start(network, settings->simd, &answers[i]);
         if (tasks[i].demands) {
             g_string_free(tasks[i].demands, TRUE);
-        }
-        if (listener) {
-            listener->answered(listener->context, i, &answers[i]);
         }
     }
 }
@@ -149,7 +212,11 @@ void check_queries(struct network *network, const struct query *queries, size_t 
 struct answer check_explore(struct network *network, const struct check_settings *settings)
 {
     specialize_network(network);
-    struct answer answer = reach(network, NULL, 0, settings);
-    refuse_empty_start(network, settings->simd, &answer);
-    return answer;
+    g_autoptr(GArray) given = g_array_new(FALSE, FALSE, sizeof(struct numbered_answer));
+    if (!recall_step(network, settings, 0, given)) {
+        struct numbered_answer numbered = {0, reach(network, NULL, 0, settings)};
+        refuse_empty_start(network, settings->simd, &numbered.answer);
+        remember_step(settings, g_array_append_val(given, numbered));
+    }
+    return g_array_index(given, struct numbered_answer, 0).answer;
 }

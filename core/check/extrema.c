@@ -221,6 +221,12 @@ static struct answer answer_of_dials(const struct measurement *self)
     return (struct answer){VERDICT_SATISFIED, .value = g_strdup(value->str)};
 }
 
+void extrema_abandon(struct reach_question *question)
+{
+    measurement_free((struct measurement *)question->gauge);
+    question->gauge = NULL;
+}
+
 void extrema_finish(struct reach_question *question, const struct query *query,
                     const struct check_settings *settings)
 {

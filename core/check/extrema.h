@@ -16,3 +16,5 @@ struct reach_question extrema_begin(struct network *network, const struct query 
  * a clock's answer lies above its limit. With a transport it is collective. */
 void extrema_finish(struct reach_question *question, const struct query *query,
                     const struct check_settings *settings);
+/* Only frees the gauge. */
+void extrema_abandon(struct reach_question *question);

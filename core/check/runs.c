@@ -6,6 +6,7 @@
 #include "core/reach/answer.h"
 #include "core/reach/attempts.h"
 #include "core/reach/evidence.h"
+#include "parallel/checkpoint.h"
 
 /* The graph is searched for a cycle whenever it has grown fourfold, which adds at most a third to
  * the cost of the last such search. */
@@ -173,6 +174,16 @@ static struct system *system_of(struct seeker *self)
     return system_new(&self->network, &observations);
 }
 
+/* The system's has the predicates, though not which is which. */
+static uint64_t identity_of(const struct seeker *self, const struct system *system)
+{
+    const struct run_question *question = self->question;
+    struct clock_test test = question->entry_test;
+    return IDENTITY_OF('R', system->identity, question->entry != NULL, question->stay != NULL,
+                       question->recurring_count, test.first, test.second, (uint64_t)test.bound,
+                       self->time_locks, self->ticks.clock, (uint64_t)self->ticks.period);
+}
+
 static struct answer attempt(void *context, struct attempts *attempts)
 {
     struct seeker *self = context;
@@ -185,7 +196,9 @@ static struct answer attempt(void *context, struct attempts *attempts)
         run_space_init(&self->runs, system, self->question, self->time_locks, self->ticks,
                        self->attempts->settings.simd);
         struct graph_space space = run_space_graph(&self->runs);
-        struct graph *graph = graph_new(&space, &attempts->settings.search);
+        struct search_settings settings = attempts->settings.search;
+        settings.identity = identity_of(self, system);
+        struct graph *graph = graph_new(&space, &settings);
         evidence = search_graph(self, graph);
         evidence.answer.statistics = graph_statistics(graph);
         graph_free(graph);

@@ -116,6 +116,7 @@ static struct answer solve(struct engine *self, struct formula *formula, const s
     struct search_settings limits = settings->search;
     search_settings_spend(&limits, search_result(outlines->search)->statistics.seconds);
     limits.progress = NULL;
+    limits.identity = outlines->is_whole ? search_identity_of_states(outlines->search) : 0;
     double start = machine_seconds();
     struct key_space keys;
     key_space_init(&keys, formula->system, settings->simd, outlines);

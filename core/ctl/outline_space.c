@@ -102,6 +102,12 @@ static bool expand(void *context, const uint64_t *key, const void *outline, stru
     return expander_expand(worker->expander, key, worker->source, &worker->inner);
 }
 
+/* A checkpoint would take its states for expanded. */
+static bool has_no_frontier(void *outlines)
+{
+    return g_hash_table_size(((struct outlines *)outlines)->frontier) == 0;
+}
+
 struct outlines *outlines_explore(const struct system *system, enum simd simd,
                                   const struct search_settings *settings, int64_t budget)
 {
@@ -118,7 +124,11 @@ struct outlines *outlines_explore(const struct system *system, enum simd simd,
     space.close = close_worker;
     space.initial = initial;
     space.expand = expand;
-    self->search = search_run(&space, settings);
+    self->luggage = (struct luggage){self, .is_sound = has_no_frontier};
+    struct search_settings own = *settings;
+    own.identity = IDENTITY_OF('O', system->identity, (uint64_t)budget);
+    own.luggage = &self->luggage;
+    self->search = search_run(&space, &own);
     uint64_t unexpanded = g_hash_table_size(self->frontier);
     if (settings->transport) {
         settings->transport->reduce(settings->transport, REDUCE_MAX, &unexpanded, 1);

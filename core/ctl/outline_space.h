@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/reach/timed_space.h"
+#include "parallel/checkpoint.h"
 
 struct outlines {
     struct timed_space timed;
@@ -10,6 +11,7 @@ struct outlines {
     _Atomic int64_t budget; /* the expansions that are left to this rank */
     GHashTable *frontier;   /* this rank's part, as GBytes */
     GMutex lock;
+    struct luggage luggage;
     bool is_whole; /* no rank has a frontier */
 };
 

@@ -6,6 +6,7 @@
 #include "core/game/arena.h"
 
 #include "core/game/referee.h"
+#include "core/game/standpoint.h"
 #include "parallel/attractor.h"
 #include "parallel/hash.h"
 #include "parallel/region.h"
@@ -52,6 +53,9 @@ struct arena_run {
     uint64_t budget;
     bool is_ranking, is_spent;
     size_t state_bytes;
+    uint64_t epoch;
+    struct luggage luggage;
+    bool is_resuming;
     GPtrArray *players;
     GAsyncQueue *resting;
     struct graph *graph;
@@ -235,6 +239,57 @@ static bool expand(void *player, const uint64_t *key G_GNUC_UNUSED, const void *
     return true;
 }
 
+/* Otherwise some vertex has been expanded without getting its edges. */
+static bool has_every_edge(void *run)
+{
+    const struct arena_run *self = run;
+    bool has = true;
+    for (size_t i = 0; i < self->players->len; i++) {
+        const struct player *player = self->players->pdata[i];
+        const struct algebra *algebra = &player->referee.algebra;
+        has &= !algebra->has_stopped && !algebra->space->fault &&
+               player->longest_state <= self->state_bytes;
+    }
+    return has;
+}
+
+static void pack_standpoint(void *run, struct archive *archive)
+{
+    struct arena_run *self = run;
+    standpoint_pack(&(struct standpoint){&self->losses->states, self->state_bytes, self->epoch},
+                    archive);
+}
+
+/* Only a game without a budget is worth saving. */
+static void unpack_standpoint(struct arena_run *self)
+{
+    struct checkpoint *checkpoint = self->pace->settings.checkpoint;
+    struct standpoint saved = {.lost = &self->losses->states};
+    if (checkpoint && self->budget == NO_BUDGET &&
+        !checkpoint_unpack(checkpoint, game_identity(self->game), standpoint_unpack, &saved)) {
+        pace_stop(self->pace, SEARCH_INTERRUPTED);
+    } else if (saved.epoch) {
+        self->is_resuming = true;
+        self->state_bytes = saved.state_bytes;
+        self->epoch = saved.epoch;
+    }
+}
+
+/* A loss has been taken all the way back only once it is listed. */
+static void take_up_vertex(void *run, struct vertex *vertex, state_id name G_GNUC_UNUSED)
+{
+    struct arena_run *self = run;
+    struct player *player = self->players->pdata[0];
+    if (vertex->value.word == VERTEX_STALE) {
+        g_ptr_array_add(player->stale, vertex);
+    } else if (vertex->value.word == VERTEX_DOOMED ||
+               (vertex->value.word && catalogue_find(&self->losses->states, vertex->words + 1,
+                                                     vertex->signature_bytes) == NOT_LISTED)) {
+        vertex->value.word = VERTEX_DOOMED;
+        g_ptr_array_add(player->doomed, vertex);
+    }
+}
+
 static void open_graph(struct arena_run *self)
 {
     struct graph_space space = {{.key_words = 1,
@@ -248,6 +303,10 @@ static void open_graph(struct arena_run *self)
                                 GRAPH_WITH_LABELS};
     struct search_settings settings = pace_settings(self->pace, self->budget == NO_BUDGET);
     settings.order = self->is_ranking ? ORDER_BFS : ORDER_LEVELS;
+    self->luggage = (struct luggage){self, has_every_edge, pack_standpoint, !self->is_resuming};
+    settings.luggage = &self->luggage;
+    settings.identity =
+        self->budget == NO_BUDGET && !self->is_ranking ? game_identity(self->game) : 0;
     self->transport = settings.transport;
     self->graph = graph_new(&space, &settings);
     graph_allow_revisits(self->graph);
@@ -258,7 +317,9 @@ static void close_graph(struct arena_run *self)
     pace_count(self->pace, graph_statistics(self->graph));
     graph_free(self->graph);
     for (size_t i = 0; i < self->players->len; i++) {
-        g_ptr_array_set_size(((struct player *)self->players->pdata[i])->doomed, 0);
+        struct player *player = self->players->pdata[i];
+        g_ptr_array_set_size(player->doomed, 0);
+        g_ptr_array_set_size(player->stale, 0);
     }
 }
 
@@ -270,6 +331,7 @@ static struct arena_run run_open(const struct game *game, uint64_t budget, struc
                               losses,
                               .budget = budget,
                               .state_bytes = FIRST_STATE_BYTES,
+                              .epoch = FIRST_EPOCH,
                               .players = g_ptr_array_new_with_free_func(player_free),
                               .resting = g_async_queue_new()};
 }
@@ -296,11 +358,15 @@ static enum growth grow(struct arena_run *self, uint64_t quota)
     enum { FAULT, LONGEST, DOOMED, FACTS };
     uint64_t facts[FACTS] = {0};
     pace_stop(self->pace, graph_grow(self->graph, quota)->end);
+    if (self->is_resuming && !pace_has_stopped(self->pace)) {
+        graph_each_vertex(self->graph, take_up_vertex, self);
+    }
+    self->is_resuming = false;
     for (size_t i = 0; i < self->players->len; i++) {
         struct player *player = self->players->pdata[i];
         facts[FAULT] = MAX(facts[FAULT], player->referee.algebra.space->fault);
         facts[LONGEST] = MAX(facts[LONGEST], player->longest_state);
-        facts[DOOMED] |= player->doomed->len > 0;
+        facts[DOOMED] |= player->doomed->len > 0 || player->stale->len > 0;
         player->referee.algebra.work += ROUND_WORK;
     }
     take_maxima(self, facts, FACTS);
@@ -425,8 +491,8 @@ static bool retreat(struct arena_run *self)
 }
 
 /* What follows a lost state may be of no more use, and a graph cannot tell. So once there have been
- * losses, a graph of `*epoch` states gives way to a new one, which avoids them from the start. */
-static enum decision solve_epoch(struct arena_run *self, uint64_t *epoch)
+ * losses, a graph of `epoch` states gives way to a new one, which avoids them from the start. */
+static enum decision solve_epoch(struct arena_run *self)
 {
     uint64_t quota = FIRST_QUOTA;
     uint64_t lost_before = self->losses->states.count;
@@ -442,8 +508,9 @@ static enum decision solve_epoch(struct arena_run *self, uint64_t *epoch)
         if (growth == GROWTH_QUIET && graph_is_whole(self->graph)) {
             return DECISION_WON;
         }
-        if (self->losses->states.count > lost_before && states + rounds * ROUND_STATES > *epoch) {
-            *epoch = 2 * MAX(*epoch, states);
+        if (self->losses->states.count > lost_before &&
+            states + rounds * ROUND_STATES > self->epoch) {
+            self->epoch = 2 * MAX(self->epoch, states);
             return DECISION_OPEN;
         }
         quota = MAX(FIRST_QUOTA, growth == GROWTH_QUIET ? MIN(2 * quota, states) : states / 16);
@@ -455,10 +522,10 @@ enum decision arena_solve(const struct game *game, uint64_t budget, struct pace 
 {
     struct arena_run run = run_open(game, budget, pace, losses);
     enum decision decision = DECISION_OPEN;
-    uint64_t epoch = FIRST_EPOCH;
+    unpack_standpoint(&run);
     while (decision == DECISION_OPEN && !run.is_spent && !pace_has_stopped(pace)) {
         open_graph(&run);
-        decision = solve_epoch(&run, &epoch);
+        decision = solve_epoch(&run);
         close_graph(&run);
     }
     run_close(&run);

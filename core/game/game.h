@@ -18,6 +18,7 @@ enum detail {
 
 enum method { METHOD_GAME, METHOD_SKELETON, METHOD_UNFOLD };
 
+/* Whatever differs between the games of one run must be in game_identity. */
 struct game {
     const struct board *board;
     uint32_t clock_count; /* new ones */

@@ -2,6 +2,7 @@
 
 #include "core/reach/answer.h"
 #include "core/trace/replay.h"
+#include "parallel/checkpoint.h"
 
 static struct plan *plan_path(const struct timed_space *timed, const struct search_path *path)
 {
@@ -208,6 +209,18 @@ static struct evidence evidence_of_witness(struct gathering *self, state_id witn
     return evidence;
 }
 
+/* A search with a limit on its effort is short, and does not always expand a state. */
+static uint64_t identity_of(const struct timed_space *timed, const struct narrowing *narrowing)
+{
+    if (!narrowing) {
+        return timed->system->identity;
+    }
+    return narrowing->max_expansions
+               ? 0
+               : IDENTITY_OF('N', timed->system->identity, narrowing->max_steps,
+                             narrowing->horizon != NULL);
+}
+
 struct evidence evidence_gather(const struct timed_space *timed, const struct narrowing *narrowing,
                                 struct reach_question *const *questions,
                                 const struct search_settings *settings, struct evidence *found)
@@ -218,6 +231,7 @@ struct evidence evidence_gather(const struct timed_space *timed, const struct na
     }
     struct search_settings frugal = *settings;
     frugal.starts_on_one_rank = !settings->eager_team;
+    frugal.identity = identity_of(timed, narrowing);
     self.search = search_run(narrowing ? &self.narrowed.space : &timed->space, &frugal);
     const struct search_goal *goals = search_result(self.search)->goals;
     struct evidence end = evidence_of_end(&self, settings);

@@ -52,6 +52,9 @@ static void set_run(json_t *object, const struct run_facts *run)
     set_count(object, "ranks", run->ranks);
     set_text(object, "simd", simd_name(run->simd));
     set_count(object, "peak_bytes", run->peak_bytes);
+    if (run->has_checkpoint) {
+        json_object_set_new(object, "resumed", json_boolean(run->has_resumed));
+    }
     if (run->usage.is_known) {
         json_object_set_new(object, "stats", report_usage_json(run));
     }

@@ -26,6 +26,7 @@ struct run_facts {
     unsigned threads, ranks; /* threads on each rank */
     enum simd simd;
     uint64_t peak_bytes; /* summed over the ranks */
+    bool has_checkpoint, has_resumed;
     struct usage usage;
 };
 

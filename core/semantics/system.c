@@ -1,4 +1,5 @@
 #include "core/semantics/build.h"
+#include "core/semantics/identity.h"
 
 static void gather_subjects(struct system *system, const struct limits *limits)
 {
@@ -76,6 +77,7 @@ struct system *system_new(const struct network *network, const struct observatio
     system->unsupported = diagonals_find(&survey, pool, &system->diagonals);
     if (!system->unsupported) {
         build(system, &survey);
+        system->identity = system_identity(system, observations);
     }
     survey_clear(&survey);
     return system;

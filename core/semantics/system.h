@@ -107,6 +107,7 @@ struct system {
     struct program *program; /* clients may add code until they make the first expander */
     const char *unsupported; /* if not NULL, nothing below is valid */
 
+    uint64_t identity; /* see identity.h */
     size_t key_words, words;
     struct runner *runners;
     struct trigger *triggers;

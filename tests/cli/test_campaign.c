@@ -86,6 +86,43 @@ static void a_job_that_reached_its_limit_is_redone_under_another(void **state)
     assert_work(run_expecting(3, CAMPAIGN " --time-limit 0.1"), 1, 0);
 }
 
+static void a_job_goes_on_from_its_checkpoint(void **state)
+{
+    (void)state;
+    const char *file = "defaults: {model: endless.tck, command: explore}\n"
+                       "jobs: [{}, {checkpoint: false}]";
+    const struct run *run = start_afresh(3, file, CAMPAIGN " --time-limit 0.3");
+    int64_t explored = count_member(row(run, 0), "explored");
+    run = run_expecting(3, CAMPAIGN " --time-limit 0.01");
+    assert_true(json_is_true(json_object_get(row(run, 0), "resumed")));
+    assert_true(count_member(row(run, 0), "explored") >= explored);
+    assert_null(json_object_get(row(run, 1), "resumed"));
+
+    run = run_expecting(2, "truncate -s 9 out/checkpoints/*/manifest && " CAMPAIGN
+                           " --time-limit 0.02");
+    assert_contains(text_member(row(run, 0), "reason"), "damaged");
+    assert_work(run_expecting(3, CAMPAIGN " --time-limit 0.02"), 1, 1);
+
+    scratch_write("c.yaml", "jobs: [{model: examples/train-gate.xml}]");
+    run_expecting(0, CAMPAIGN " && rmdir out/checkpoints");
+}
+
+static void a_determinization_is_done_again_if_its_automaton_has_gone(void **state)
+{
+    (void)state;
+    scratch_write("fork.tck", "system:s\nevent:a\nclock:1:x\nprocess:P\nlocation:P:p{initial:}\n"
+                              "location:P:q{labels:accepting}\nedge:P:p:p:a{do:x=0}\n"
+                              "edge:P:p:q:a{provided:x==1}\n");
+    const struct run *run = start_afresh(0,
+                                         "defaults: {clocks: 1, non-zeno: true}\n"
+                                         "jobs: [{model: fork.tck, command: determinize}]",
+                                         CAMPAIGN);
+    assert_true(json_is_true(json_object_get(row(run, 0), "exact")));
+    g_autofree char *output = g_strdup(text_member(row(run, 0), "output"));
+    assert_work(run_expecting(0, CAMPAIGN), 0, 1);
+    assert_work(run_expecting(0, "rm out/%s && " CAMPAIGN, output), 1, 0);
+}
+
 static void the_status_follows_the_expectations(void **state)
 {
     (void)state;
@@ -300,6 +337,8 @@ int main(void)
         cmocka_unit_test(paths_are_relative_to_the_file),
         cmocka_unit_test(only_what_has_changed_is_done_again),
         cmocka_unit_test(a_job_that_reached_its_limit_is_redone_under_another),
+        cmocka_unit_test(a_job_goes_on_from_its_checkpoint),
+        cmocka_unit_test(a_determinization_is_done_again_if_its_automaton_has_gone),
         cmocka_unit_test(the_status_follows_the_expectations),
         cmocka_unit_test(a_faulty_file_is_refused_at_the_fault_before_anything_runs),
         cmocka_unit_test(a_file_from_windows_reads_the_same),

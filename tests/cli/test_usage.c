@@ -90,7 +90,7 @@ static void what_is_not_built_is_refused_by_name(void **state)
 {
     (void)state;
     assert_refused("cover f.c", "'cover' is unsupported");
-    assert_refused("check m --checkpoint folder", "'--checkpoint' is unsupported");
+    assert_refused("check m --cycle 10", "'--cycle' is unsupported");
     assert_refused("check m --order walk", "'--order walk' is unsupported");
 }
 

@@ -2,10 +2,14 @@
 
 #include "core/check/check.h"
 #include "core/lang/model.h"
+#include "parallel/checkpoint.h"
 
+#include <ftw.h>
 #include <glib/gstdio.h>
+#include <math.h>
 
 enum { SECONDS_ALLOWED = 60 };
+static const double FIRST_SLICE = 50e-6, SLICE_GROWTH = 1.3;
 
 struct session {
     char *folder, *path;
@@ -13,6 +17,7 @@ struct session {
     struct ruling refusal; /* if there is no model */
     struct check_settings settings;
     bool shares_searches;
+    const char *checkpoints; /* a folder, or NULL */
 };
 
 /* Takes the lowest digit of a number whose digits have different bases. */
@@ -86,6 +91,21 @@ static struct ruling reply_of(const struct answer *answer)
     return reply;
 }
 
+static void complain(void *context G_GNUC_UNUSED, const char *cause)
+{
+    g_error("%s", cause);
+}
+
+static void open_checkpoint(struct session *session, size_t number)
+{
+    if (session->checkpoints) {
+        const char *folder =
+            pool_printf(session->model->network->pool, "%s/%zu", session->checkpoints, number);
+        session->settings.search.checkpoint =
+            checkpoint_open(&(struct checkpoint_settings){folder, .complain = complain});
+    }
+}
+
 static struct query parse(struct model *model, const struct product_query *query)
 {
     if (query->is_label_list) {
@@ -112,37 +132,85 @@ static void check_together(struct session *session, const struct product_query *
     g_free(answers);
 }
 
-void product_check(const struct product_run *run, const struct product_query *queries, size_t count,
-                   struct ruling *replies)
+static void check_all(struct session *session, const struct product_query *queries, size_t count,
+                      struct ruling *replies)
 {
-    struct session session = open_session(run);
     for (size_t first = 0, end = 0; first < count; first = end) {
         end = first + 1;
-        if (!session.model) {
-            replies[first] = session.refusal;
-            continue;
-        }
-        while (session.shares_searches && end < count &&
+        while (session->shares_searches && end < count &&
                queries[end].non_zeno == queries[first].non_zeno) {
             end++;
         }
-        check_together(&session, &queries[first], end - first, &replies[first]);
+        open_checkpoint(session, first);
+        check_together(session, &queries[first], end - first, &replies[first]);
+        checkpoint_close(session->settings.search.checkpoint, false);
     }
-    close_session(&session);
+}
+
+static void explore(struct session *session, struct ruling *reply)
+{
+    open_checkpoint(session, 0);
+    struct answer answer = check_explore(session->model->network, &session->settings);
+    checkpoint_close(session->settings.search.checkpoint, false);
+    *reply = reply_of(&answer);
+    if (answer.verdict == VERDICT_SATISFIED) {
+        g_snprintf(reply->text, RULING_BYTES, "%" G_GUINT64_FORMAT, answer.statistics.keys);
+    }
+    answer_clear(&answer);
+}
+
+static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
+                        int kind G_GNUC_UNUSED, struct FTW *walk G_GNUC_UNUSED)
+{
+    return g_remove(path);
+}
+
+static bool is_hurried(const struct ruling *reply)
+{
+    return g_str_has_prefix(reply->text, "unknown: the time limit") ||
+           g_str_has_prefix(reply->text, "warning:");
+}
+
+/* Without queries, it explores. A run that resumes gets ever longer slices of time. */
+static void ask(const struct product_run *run, const struct product_query *queries, size_t count,
+                struct ruling *replies)
+{
+    g_autofree char *checkpoints =
+        run->resumes ? g_dir_make_tmp("foliot-resume-XXXXXX", NULL) : NULL;
+    double slice = run->resumes ? FIRST_SLICE : INFINITY;
+    for (bool is_done = false; !is_done;) {
+        struct session session = open_session(run);
+        double *limit = &session.settings.search.time_limit;
+        bool may_go_on = slice < *limit;
+        *limit = MIN(*limit, slice);
+        slice *= SLICE_GROWTH;
+        session.checkpoints = checkpoints;
+        if (session.model && queries) {
+            check_all(&session, queries, count, replies);
+        } else if (session.model) {
+            explore(&session, replies);
+        }
+        is_done = true;
+        for (size_t i = 0; i < count; i++) {
+            replies[i] = session.model ? replies[i] : session.refusal;
+            is_done &= !may_go_on || !is_hurried(&replies[i]);
+        }
+        close_session(&session);
+    }
+    if (checkpoints) {
+        nftw(checkpoints, remove_entry, 2, FTW_DEPTH);
+    }
+}
+
+void product_check(const struct product_run *run, const struct product_query *queries, size_t count,
+                   struct ruling *replies)
+{
+    ask(run, queries, count, replies);
 }
 
 struct ruling product_explore(const struct product_run *run)
 {
-    struct session session = open_session(run);
-    struct ruling reply = session.refusal;
-    if (session.model) {
-        struct answer answer = check_explore(session.model->network, &session.settings);
-        reply = reply_of(&answer);
-        if (answer.verdict == VERDICT_SATISFIED) {
-            g_snprintf(reply.text, RULING_BYTES, "%" G_GUINT64_FORMAT, answer.statistics.keys);
-        }
-        answer_clear(&answer);
-    }
-    close_session(&session);
+    struct ruling reply;
+    ask(run, NULL, 1, &reply);
     return reply;
 }

@@ -15,6 +15,7 @@ struct product_run {
     unsigned threads;
     unsigned variant; /* picks settings that no answer may depend on, such as the search order */
     unsigned seconds; /* for each query; 0 for the default */
+    bool resumes;     /* it is stopped early again and again, and goes on from a checkpoint */
 };
 
 /* Replies as a ruling does; or with "unsupported", "unknown" or "error", and the reason. */

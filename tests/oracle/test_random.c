@@ -3,6 +3,7 @@
  *   FOLIOT_ORACLE_SEED      the first seed
  *   FOLIOT_ORACLE_THREADS   the threads of each search
  *   FOLIOT_ORACLE_SECONDS   a time limit; queries that reach it are then listed, and do not fail
+ *   FOLIOT_ORACLE_RESUME    1 to stop every run many times, and resume it from a checkpoint
  *   FOLIOT_ORACLE_PROFILE   the one profile to run */
 #include "tests/oracle/printer.h"
 #include "tests/oracle/product.h"
@@ -92,8 +93,12 @@ static void ask_product(const struct hearing *hearing, const struct question *qu
     g_autofree char *model = model_text(toy);
     g_autofree char *name = g_strdup_printf("%s-%u.%s", hearing->profile->name, hearing->seed,
                                             toy->is_tchecker ? "tck" : "xta");
-    struct product_run run = {name, model, setting("FOLIOT_ORACLE_THREADS", 1), hearing->seed,
-                              setting("FOLIOT_ORACLE_SECONDS", 0)};
+    struct product_run run = {name,
+                              model,
+                              setting("FOLIOT_ORACLE_THREADS", 1),
+                              hearing->seed,
+                              setting("FOLIOT_ORACLE_SECONDS", 0),
+                              setting("FOLIOT_ORACLE_RESUME", 0)};
     if (!questions) {
         *replies = product_explore(&run);
         return;

@@ -1,0 +1,52 @@
+/* checkpoint_state.h: what the searches of a run share about its checkpoint. */
+#pragma once
+
+#include "parallel/cadence.h"
+#include "parallel/manifest.h"
+#include "parallel/transport.h"
+
+struct checkpoint {
+    struct checkpoint_settings settings;
+    int folder;
+    struct manifest manifest; /* the same on every rank */
+    bool was_on_disk;         /* when it was opened */
+    bool is_on_disk, has_unwritten_notes, has_resumed;
+    double last_write;
+    struct cadence cadence;
+
+    uint64_t step;
+    bool step_is_cut_short, run_is_cut_short;
+    struct keeper *innermost; /* of the searches that are alive and have an identity */
+};
+
+enum part_kind { PART_STATES, PART_LINKS, PART_LUGGAGE };
+
+/* One file of a snapshot. It starts with a stamp that tells it from all others. */
+struct part {
+    uint64_t serial, rank, number;
+    enum part_kind kind;
+};
+
+struct archive part_create(const struct checkpoint *checkpoint, struct part part);
+struct archive part_open(const struct checkpoint *checkpoint, struct part part);
+
+/* These are collective. */
+
+uint64_t checkpoint_reduce(const struct checkpoint *checkpoint, enum reduction how, uint64_t value);
+/* Lists a snapshot in place of the one with its key, unless some rank had a fault in writing it.
+ * Either way, the files that are not listed are removed. False after complaining. */
+bool checkpoint_commit(struct checkpoint *checkpoint, uint64_t key, struct snapshot snapshot,
+                       int fault);
+
+__attribute__((format(printf, 2, 3))) void checkpoint_complain(const struct checkpoint *checkpoint,
+                                                               const char *format, ...);
+
+static inline unsigned checkpoint_rank(const struct checkpoint *checkpoint)
+{
+    return checkpoint->settings.transport ? checkpoint->settings.transport->rank : 0;
+}
+
+static inline unsigned checkpoint_ranks(const struct checkpoint *checkpoint)
+{
+    return checkpoint->settings.transport ? checkpoint->settings.transport->size : 1;
+}

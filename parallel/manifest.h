@@ -1,0 +1,59 @@
+/* manifest.h: the file that says what a checkpoint holds. Replacing it is what commits a save.
+ *
+ * It is an archive of a header and then listings, each of which is followed by its text. */
+#pragma once
+
+#include "parallel/checkpoint.h"
+
+enum { CHECKPOINT_VERSION = 1 };
+
+/* A consistent cut of one search. Each rank wrote `parts` pairs of files. */
+struct snapshot {
+    uint64_t serial; /* random, and so never that of a run which has yet to die; 0 for none */
+    uint64_t ranks, parts, has_luggage;
+    uint64_t explored, transitions, waiting;
+    uint64_t expansions_left; /* in the growth of a graph */
+};
+
+/* A snapshot, or else the note of a finished step. */
+struct listing {
+    uint64_t step, key;
+    struct snapshot snapshot;
+    uint64_t text_words;
+    char text[];
+};
+
+struct manifest_header {
+    char magic[8];
+    uint64_t version;
+    uint64_t aspects[ASPECT_COUNT];
+};
+
+struct manifest {
+    uint64_t *words;
+    size_t length;
+};
+
+struct manifest manifest_new(const uint64_t aspects[ASPECT_COUNT]);
+void manifest_free(struct manifest *manifest);
+
+/* These give an errno value, as an archive does. Reading gives EPROTO for another version. */
+int manifest_read(struct manifest *manifest, int folder);
+int manifest_write(const struct manifest *manifest, int folder);
+
+static inline const struct manifest_header *manifest_header(const struct manifest *manifest)
+{
+    return (const struct manifest_header *)manifest->words;
+}
+
+/* The first for NULL, and NULL after the last. */
+const struct listing *manifest_next(const struct manifest *manifest, const struct listing *listing);
+const struct listing *manifest_find(const struct manifest *manifest, uint64_t step, uint64_t key);
+
+/* A copy with the listings that `keeps` accepts. */
+struct manifest manifest_filter(const struct manifest *manifest,
+                                bool (*keeps)(const struct listing *listing, const void *context),
+                                const void *context);
+/* `text` may be NULL. */
+void manifest_append(struct manifest *manifest, const struct listing *head, const char *text);
+void manifest_resize(struct manifest *manifest, size_t length);
