@@ -3,8 +3,8 @@
 
 #include "core/semantics/lessons.h"
 
-/* What a search must be able to decide about the states that it stores. */
-/* Every member must be in system_identity. */
+/* What a search must be able to decide about the states that it stores. Every member must be in
+ * system_identity. */
 struct observations {
     /* State formulas: whether some point of a state satisfies each. */
     const struct expr *const *goals;

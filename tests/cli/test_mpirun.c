@@ -1,6 +1,7 @@
 #include "tests/cli/program.h"
 
 #include <signal.h>
+#include <stdlib.h>
 
 /* --timeout turns a hang into a failure. A failed job need not wait a second for its ranks. */
 static void answers_do_not_depend_on_ranks(void **state)
@@ -86,6 +87,21 @@ static void a_memory_limit_on_one_rank_stops_all(void **state)
     assert_contains(text_member(run->json, "reason"), "memory");
 }
 
+/* Breadth first, the other rank would otherwise go on making states for it. */
+static void a_stalled_rank_does_not_make_the_other_grow(void **state)
+{
+    (void)state;
+    const struct run *run = run_expecting(
+        3, MPIRUN
+        " -n 2 foliot explore examples/fischer.xta -D N=30 --order bfs --threads 1 "
+        "> log & pages() { cut -d ' ' -f 2 /proc/$1/statm; }; "
+        "until set -- $(cat /proc/$!/task/$!/children); [ $# = 2 ] && [ $(pages $2) -gt 20000 ]; "
+        "do sleep 0.01; done; kill -STOP $2; sleep 1; "
+        "before=$(pages $1); sleep 1; echo $(($(pages $1) - before)); "
+        "kill -CONT $2; kill -USR1 $!; wait $!");
+    assert_in_range(strtol(run->out, NULL, 10), 0, 256);
+}
+
 static void extrema_are_gathered_from_all_ranks(void **state)
 {
     (void)state;
@@ -124,6 +140,7 @@ int main(void)
         cmocka_unit_test(ranks_must_all_read_the_same_model),
         cmocka_unit_test(sigusr1_stops_all_ranks_cleanly),
         cmocka_unit_test(a_memory_limit_on_one_rank_stops_all),
+        cmocka_unit_test(a_stalled_rank_does_not_make_the_other_grow),
         cmocka_unit_test(extrema_are_gathered_from_all_ranks),
         cmocka_unit_test(the_peers_commands_print_one_result),
     };
