@@ -36,9 +36,10 @@ include(cluster/mpirun.cmake)
 foliot_tests(eval foliot_core)
 
 foliot_tests(oracle foliot_core)
+# Thousands of saves would mostly wait for a disk.
 add_test(NAME oracle.resumed COMMAND oracle.random)
 set_tests_properties(oracle.resumed PROPERTIES TIMEOUT 600
-                     ENVIRONMENT "FOLIOT_ORACLE_RESUME=1;FOLIOT_ORACLE_MODELS=2")
+                     ENVIRONMENT "FOLIOT_ORACLE_RESUME=1;FOLIOT_ORACLE_MODELS=2;TMPDIR=/dev/shm")
 
 foliot_tests(lang foliot_core)
 
