@@ -58,6 +58,16 @@ static const struct run *run_in_two_folders(void)
                                    "-n 2 -wdir \"$PWD/other\" foliot explore m.tck");
 }
 
+/* A process can always enter, need never do so, and can always leave. */
+static void ranks_agree_on_the_frontier_of_a_nested_formula(void **state)
+{
+    (void)state;
+    const struct run *run =
+        run_expecting(1, MPIRUN " -n 2 foliot check examples/fischer.xta --json --threads 1 "
+                                "-q 'AG (EF P(1).cs)' -q 'AG (AF P(1).cs)' -q 'EF (AG P(1).cs)'");
+    assert_string_equal(verdicts(run), "satisfied violated violated");
+}
+
 static void ranks_must_all_read_the_same_model(void **state)
 {
     (void)state;
@@ -137,6 +147,7 @@ int main(void)
         cmocka_unit_test(only_one_rank_prints),
         cmocka_unit_test(a_run_time_error_is_reported_once),
         cmocka_unit_test(a_lasso_crosses_ranks),
+        cmocka_unit_test(ranks_agree_on_the_frontier_of_a_nested_formula),
         cmocka_unit_test(ranks_must_all_read_the_same_model),
         cmocka_unit_test(sigusr1_stops_all_ranks_cleanly),
         cmocka_unit_test(a_memory_limit_on_one_rank_stops_all),

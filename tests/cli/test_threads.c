@@ -44,6 +44,16 @@ static void counts_do_not_depend_on_the_order(void **state)
     }
 }
 
+/* A process can always enter, need never do so, and can always leave. */
+static void nested_formulas_do_not_depend_on_threads(void **state)
+{
+    (void)state;
+    const struct run *run =
+        run_expecting(1, "foliot check examples/fischer.xta -D N=7 --json --threads 4 "
+                         "-q 'AG (EF P(1).cs)' -q 'AG (AF P(1).cs)' -q 'EF (AG P(1).cs)'");
+    assert_string_equal(verdicts(run), "satisfied violated violated");
+}
+
 static void a_time_limit_gives_unknown_and_no_count(void **state)
 {
     (void)state;
@@ -85,6 +95,7 @@ int main(void)
         cmocka_unit_test(answers_do_not_depend_on_threads),
         cmocka_unit_test(answers_do_not_depend_on_the_instruction_set),
         cmocka_unit_test(counts_do_not_depend_on_the_order),
+        cmocka_unit_test(nested_formulas_do_not_depend_on_threads),
         cmocka_unit_test(a_time_limit_gives_unknown_and_no_count),
         cmocka_unit_test(a_memory_limit_gives_unknown),
         cmocka_unit_test(signals_stop_a_search_cleanly),
