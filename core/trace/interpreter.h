@@ -57,7 +57,7 @@ struct interpreter {
     /* Asked how each test comes out, in place of the clocks; may be NULL. */
     bool (*decide)(void *context, struct clock_test test);
     void *watch_context; /* for both */
-    mpq_t difference; /* what the last test compared with its constant */
+    mpq_t difference;    /* what the last test compared with its constant */
 };
 
 struct interpreter *interpreter_new(const struct network *network);
