@@ -28,8 +28,9 @@ static void declare_all(struct exporter *self)
         self->clocks[i] = declare(network, VARIABLE_CLOCK, network_add_clock(network, name));
     }
     for (uint32_t i = 0; i < automaton->letter_count; i++) {
-        g_autoptr(GString) legal = legal_name(automaton->letters[i].name);
-        const char *name = pool_strndup(network->pool, legal->str, legal->len);
+        const char *wish = automaton->letters[i].name;
+        g_autoptr(GString) legal = legal_name(wish);
+        const char *name = pool_printf(network->pool, "%s", self->has_channels ? legal->str : wish);
         self->events[i] = NO_EVENT;
         if (automaton_is_silent(automaton, i)) {
             continue;

@@ -5,8 +5,8 @@
 /* Each word has a blank on both sides. */
 static const char query_words[] =
     " and or not xor imply true false forall exists sum deadlock within EF AF EG AG EX AX ";
-static const char tchecker_words[] =
-    " clock edge event int location process sync system if then else end while do local nop ";
+#define DECLARATION_WORDS " clock edge event int location process sync system "
+static const char tchecker_words[] = DECLARATION_WORDS "if then else end while do local nop ";
 static const char uppaal_words[] =
     " after_update assert assign before_update bool branchpoint break broadcast case chan clock"
     " commit const continue control control_t default do double dynamic else exit for foreach"
@@ -78,6 +78,17 @@ const char *scope_claim(struct scope *scope, const char *wish)
     const char *claimed = pool_strndup(scope->draft->pool, name->str, name->len);
     scope_reserve(scope, claimed);
     return claimed;
+}
+
+const char *scope_claim_event(struct scope *scope, const char *wish)
+{
+    g_autofree char *word = g_strconcat(" ", wish, " ", NULL);
+    if (strstr(DECLARATION_WORDS, word) || g_hash_table_contains(scope->taken, wish) ||
+        !g_regex_match_simple("^[A-Za-z_][A-Za-z0-9_.]*$", wish, 0, 0)) {
+        return scope_claim(scope, wish);
+    }
+    scope_reserve(scope, wish);
+    return wish;
 }
 
 const char *local_wish(const char *path)

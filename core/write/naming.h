@@ -16,6 +16,8 @@ void scope_reserve(struct scope *scope, const char *name);
 GString *legal_name(const char *wish);
 /* The legal name; then with "_2" and so on if that is taken. */
 const char *scope_claim(struct scope *scope, const char *wish);
+/* No expression of TChecker names an event, so most keep their names. */
+const char *scope_claim_event(struct scope *scope, const char *wish);
 
 /* The part of a local's name after its function's. */
 const char *local_wish(const char *path);

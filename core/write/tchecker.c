@@ -187,7 +187,7 @@ static const char **declare_events(struct printer *printer)
     }
     struct scope scope = scope_open(printer->draft, NULL);
     for (size_t i = 0; i < network->event_count + needs_silent; i++) {
-        names[i] = scope_claim(&scope, i < network->event_count ? network->events[i] : "tau");
+        names[i] = scope_claim_event(&scope, i < network->event_count ? network->events[i] : "tau");
         g_string_append_printf(printer->out, "event:%s\n", names[i]);
     }
     scope_close(&scope);

@@ -83,6 +83,15 @@ static void an_empty_language_keeps_an_accepting_location(void **state)
         "no\nno\n");
 }
 
+static void actions_keep_their_names(void **state)
+{
+    (void)state;
+    scratch_write("names.tck", "system:s\nevent:end\nevent:a.b\nprocess:P\nlocation:P:p{initial:}\n"
+                               "edge:P:p:p:end{}\nedge:P:p:p:a.b{}\n");
+    run_expecting(0, "foliot determinize names.tck -o out.tck");
+    assert_string_equal(run_expecting(0, "grep ^event out.tck")->out, "event:end\nevent:a.b\n");
+}
+
 static void a_skeleton_dictates_the_resets(void **state)
 {
     (void)state;
@@ -177,6 +186,7 @@ int main(void)
         cmocka_unit_test(a_loss_comes_with_a_play_and_a_word),
         cmocka_unit_test(the_search_finds_the_least_resources),
         cmocka_unit_test(an_empty_language_keeps_an_accepting_location),
+        cmocka_unit_test(actions_keep_their_names),
         cmocka_unit_test(a_skeleton_dictates_the_resets),
         cmocka_unit_test(each_action_needs_one_direction),
         cmocka_unit_test(words_are_read_as_people_write_them),
