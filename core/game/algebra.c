@@ -347,7 +347,7 @@ uint32_t algebra_compute(struct algebra *algebra, enum operator_kind kind, uint3
                          uint32_t second, uint32_t third)
 {
     struct zone_space *space = algebra->space;
-    algebra->work += kind == OPERATOR_INCLUDES ? 1 : 4 * space->dimension;
+    algebra->work += kind == OPERATOR_INCLUDES ? 2 : 6 * space->dimension;
     switch (kind) {
     case OPERATOR_CONDITION:
         return zone_of_condition(algebra, first);

@@ -166,7 +166,7 @@ static bool give_roles(struct automaton *automaton, const struct network *networ
                        const struct roles *roles, struct diag *diag)
 {
     size_t errors = diag->errors;
-    g_autofree const char **options = g_new0(const char *, automaton->letter_count);
+    const char **options = g_new0(const char *, automaton->letter_count);
     struct casting casting = {automaton, options, diag};
     cast(&casting, "--hide", roles->hidden, LETTER_SILENT);
     cast(&casting, "--inputs", roles->inputs, LETTER_INPUT);
@@ -178,6 +178,7 @@ static bool give_roles(struct automaton *automaton, const struct network *networ
                        automaton->letters[i].name);
         }
     }
+    g_free(options);
     return diag->errors == errors;
 }
 
@@ -185,9 +186,10 @@ bool alphabet_open(struct network *network, const struct roles *roles, struct au
                    struct open_network *open, struct diag *diag)
 {
     specialize_network(network);
-    g_autofree uint8_t *uses = find_uses(network);
+    uint8_t *uses = find_uses(network);
     open->network = with_environment(network, uses);
     open->environment = (uint32_t)network->process_count;
     list_letters(automaton, open, uses);
+    g_free(uses);
     return give_roles(automaton, network, roles, diag);
 }

@@ -1,7 +1,6 @@
 /* What a state allows before the next letter: silent edges, acceptance and delays. */
 #include "core/game/referee.h"
 
-/* A sure configuration needs the very same relation, or it might stay sure for less long. */
 static bool stands_for(struct algebra *algebra, const struct configuration *old,
                        const struct configuration *new)
 {
@@ -12,7 +11,9 @@ static bool stands_for(struct algebra *algebra, const struct configuration *old,
         return algebra_includes(algebra, old->zone, new->zone);
     }
     return old->is_sure && algebra_includes(algebra, old->birth, new->birth) &&
-           algebra_meet(algebra, old->zone, new->birth) == new->zone;
+           algebra_includes(algebra, old->zone, new->zone) &&
+           (game_is_frugal(algebra->game) ||
+            algebra_meet(algebra, old->zone, new->birth) == new->zone);
 }
 
 struct silent_step {

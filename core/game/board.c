@@ -51,8 +51,8 @@ static void list_arcs(struct maker *self)
 static void propagate(struct maker *self, bool (*pull)(struct maker *self, const struct arc *arc))
 {
     size_t count = self->automaton->location_count;
-    g_autofree uint32_t *stack = g_new(uint32_t, count + 1);
-    g_autofree bool *is_settled = g_new0(bool, count + 1);
+    uint32_t *stack = g_new(uint32_t, count + 1);
+    bool *is_settled = g_new0(bool, count + 1);
     for (uint32_t i = 0; i < count; i++) {
         stack[i] = i;
     }
@@ -67,6 +67,8 @@ static void propagate(struct maker *self, bool (*pull)(struct maker *self, const
             }
         }
     }
+    g_free(stack);
+    g_free(is_settled);
 }
 
 static bool pull_use(struct maker *self, const struct arc *arc)

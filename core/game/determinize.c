@@ -4,11 +4,11 @@
 #include "core/game/spread.h"
 
 enum {
-    /* In the algebra's work, of which a core does a few hundred million a second. */
+    /* In the algebra's work, of which a core does about a hundred million a second. */
     BUDGET = 12 * 1000 * 1000,
     BUDGET_PER_EDGE = 2000,
-    GLANCES = 8,   /* to a budget */
-    PATIENCE = 16, /* budgets for a last try */
+    GLANCES = 8,  /* to a budget */
+    PATIENCE = 8, /* budgets for a last try */
     /* Up to this constant a game is played to its end, however long that takes. */
     SMALL_CONSTANT = 20,
 };
@@ -18,6 +18,7 @@ struct contest {
     struct losses losses;
     enum decision decision;
     uint64_t budget;
+    bool keeps_acceptances;
     struct pace *pace;
 };
 
@@ -93,10 +94,42 @@ static bool wins_frugally(struct contest *self)
     return false;
 }
 
+/* Gives NULL on every rank or on none. */
+static struct strategy *follow(struct contest *self, uint64_t budget)
+{
+    struct strategy *strategy =
+        strategy_follow(&self->game, &self->losses, self->keeps_acceptances, budget, self->pace);
+    if (!pace_agree(self->pace)) {
+        g_clear_pointer(&strategy, strategy_free);
+    }
+    return strategy;
+}
+
+static struct strategy *follow_without_clocks(struct contest *self, uint64_t budget)
+{
+    self->game.stepped = NULL;
+    self->game.detail = DETAIL_NONE;
+    self->game.step = 0;
+    losses_release(&self->losses);
+    return follow(self, budget);
+}
+
 /* A budget that ends with no loss in sight says only that the arena is large. */
 static bool is_merely_large(const struct contest *self, enum decision decision)
 {
     return decision == DECISION_OPEN && self->losses.states.count == 0;
+}
+
+/* Such an arena is played to its end, unless it may be the constants that make it large. */
+static uint64_t budget_for_large(struct contest *self)
+{
+    if (last_budget(self) == NO_BUDGET) {
+        return NO_BUDGET;
+    }
+    struct strategy *untimed = follow_without_clocks(self, self->budget / GLANCES);
+    uint64_t budget = untimed ? last_budget(self) : NO_BUDGET;
+    strategy_free(untimed);
+    return budget;
 }
 
 /* `lost` must last as long as the rules that win. */
@@ -109,27 +142,25 @@ static enum decision decide(struct contest *self, struct catalogue *lost)
     if (on_pins == DECISION_WON) {
         return DECISION_WON;
     }
-    bool are_pins_enough = is_merely_large(self, on_pins);
+    bool are_pins_large = is_merely_large(self, on_pins);
     enum decision on_zones = play(self, DETAIL_DIFFERENCES, 0, self->budget);
-    bool are_zones_enough = is_merely_large(self, on_zones);
     if (on_zones == DECISION_WON) {
         return DECISION_WON;
     }
+    bool are_zones_large = is_merely_large(self, on_zones);
     catalogue_release(lost);
     *lost = self->losses.states;
     self->losses.states = (struct catalogue){0};
-    if (are_pins_enough && play(self, DETAIL_PINS, 0, NO_BUDGET) == DECISION_WON) {
-        return DECISION_WON;
-    }
-    if (on_zones == DECISION_OPEN && wins_frugally(self)) {
+    if ((are_pins_large && play(self, DETAIL_PINS, 0, budget_for_large(self)) == DECISION_WON) ||
+        (on_zones == DECISION_OPEN && wins_frugally(self))) {
         return DECISION_WON;
     }
     if (is_lost_on_samples(self)) {
         return DECISION_LOST;
     }
     if (on_zones == DECISION_OPEN) {
-        on_zones =
-            play(self, DETAIL_DIFFERENCES, 0, are_zones_enough ? NO_BUDGET : last_budget(self));
+        on_zones = play(self, DETAIL_DIFFERENCES, 0,
+                        are_zones_large ? budget_for_large(self) : last_budget(self));
     }
     if (on_zones == DECISION_WON || wins_with_steps(self, lost)) {
         return DECISION_WON;
@@ -202,27 +233,11 @@ static bool seek_least(struct job *self, uint32_t clock_count, int32_t max_const
     return false;
 }
 
-static struct strategy *follow(struct job *self, uint64_t budget)
-{
-    struct contest *contest = &self->contest;
-    struct strategy *strategy = strategy_follow(
-        &contest->game, &contest->losses, self->settings->keeps_acceptances, budget, contest->pace);
-    if (!pace_agree(contest->pace)) {
-        g_clear_pointer(&strategy, strategy_free);
-    }
-    return strategy;
-}
-
 /* The finest rules whose automaton is not far larger than one that ignores the clocks. */
-static struct strategy *lose_well(struct job *self)
+static struct strategy *lose_well(struct contest *contest)
 {
-    struct contest *contest = &self->contest;
     struct game *game = &contest->game;
-    game->stepped = NULL;
-    game->detail = DETAIL_NONE;
-    game->step = 0;
-    losses_release(&contest->losses);
-    struct strategy *coarsest = follow(self, NO_BUDGET);
+    struct strategy *coarsest = follow_without_clocks(contest, NO_BUDGET);
     for (enum detail detail = DETAIL_ALL; coarsest && detail > DETAIL_NONE; detail--) {
         if (detail == DETAIL_ALL && game->max_constant > SMALL_CONSTANT) {
             continue;
@@ -231,7 +246,7 @@ static struct strategy *lose_well(struct job *self)
         game->step = detail == DETAIL_ALL;
         losses_release(&contest->losses);
         arena_rank(game, contest->budget, contest->pace, &contest->losses);
-        struct strategy *finer = follow(self, contest->budget + PATIENCE * coarsest->work);
+        struct strategy *finer = follow(contest, contest->budget + PATIENCE * coarsest->work);
         if (finer) {
             strategy_free(coarsest);
             return finer;
@@ -253,7 +268,7 @@ static struct strategy *find_strategy(struct job *self)
                                : settings->max_constant;
     bool is_won = (settings->seeks_least && seek_least(self, clock_count, max_constant)) ||
                   wins(self, clock_count, max_constant);
-    return is_won ? follow(self, NO_BUDGET) : lose_well(self);
+    return is_won ? follow(&self->contest, NO_BUDGET) : lose_well(&self->contest);
 }
 
 static void conclude(struct job *self, const struct strategy *strategy, struct determinized *result)
@@ -287,6 +302,7 @@ bool determinize(struct automaton *model, const struct determinize_settings *set
                         .skeleton = settings->skeleton,
                         .simd = settings->simd},
                        .budget = BUDGET + BUDGET_PER_EDGE * board->edge_count,
+                       .keeps_acceptances = settings->keeps_acceptances,
                        .pace = pace},
                       .is_complete = true};
     struct strategy *strategy = find_strategy(&job);

@@ -93,7 +93,9 @@ static void coarsen(struct estimate *self)
             }
         }
     }
-    rescale(self, 1, (int64_t)divisor);
+    if (divisor > 1) {
+        rescale(self, 1, (int64_t)divisor);
+    }
 }
 
 static int64_t narrowed(struct estimate *self, const mpz_t number)

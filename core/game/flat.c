@@ -236,7 +236,7 @@ static void find_maxima(struct builder *self, struct flat_location *location, bo
 {
     const struct system *system = self->system;
     size_t clock_count = system->network->clock_count;
-    g_autofree uint64_t *state = g_new0(uint64_t, system->words);
+    uint64_t *state = g_new0(uint64_t, system->words);
     for (uint32_t p = 0; p < system->network->process_count; p++) {
         field_set_bits(&system->runners[p].location, state,
                        interpreter_location(self->interpreter, p, SIDE_SOURCE));
@@ -256,6 +256,7 @@ static void find_maxima(struct builder *self, struct flat_location *location, bo
                                 pair->end - pair->begin);
         }
     }
+    g_free(state);
     location->diagonals = conjunction_keep(self->automaton->pool, self->tests);
 }
 

@@ -29,9 +29,7 @@ struct game {
     enum simd simd;
 
     enum detail detail;
-    /* A sure configuration gives way to a wider one, though it might stay sure for longer. So it
-     * always does with less than DETAIL_DIFFERENCES. */
-    bool is_frugal;
+    bool is_frugal; /* see game_is_frugal */
     /* Spoiler's choices are also cut at each multiple of this, unless it is 0. With 1 and
      * DETAIL_ALL they are regions. */
     int32_t step;
@@ -39,6 +37,12 @@ struct game {
     /* Spoiler may pick only a few of the regions. A loss is then a loss, but a win is nothing. */
     bool is_sampled;
 };
+
+/* Whether a sure configuration gives way to a wider one, though it might stay sure for longer. */
+static inline bool game_is_frugal(const struct game *game)
+{
+    return game->is_frugal || game->detail < DETAIL_DIFFERENCES;
+}
 
 /* Why a state is bad. */
 enum flaw {

@@ -258,7 +258,7 @@ static void refine(struct minimiser *self)
 {
     uint32_t size = strategy_size(self->strategy);
     struct agenda agenda = agenda_of_all(size);
-    g_autofree uint32_t *locations = g_new(uint32_t, size);
+    uint32_t *locations = g_new(uint32_t, size);
     struct round round = {.factions = g_new0(struct faction, size),
                           .members = g_new(uint32_t, size),
                           .splits = g_new0(struct split, size)};
@@ -284,6 +284,7 @@ static void refine(struct minimiser *self)
     }
     agenda_release(&agenda);
     catalogue_release(&round.spellings);
+    g_free(locations);
     g_free(round.factions);
     g_free(round.members);
     g_free(round.splits);
@@ -314,9 +315,9 @@ static struct strategy *quotient(const struct minimiser *self)
 {
     const struct strategy *strategy = self->strategy;
     struct strategy *result = strategy_new(strategy->clock_count);
-    g_autofree uint32_t *delegates = g_new0(uint32_t, self->class_count);
-    g_autofree uint32_t *numbers = g_new0(uint32_t, self->class_count); /* plus 1 */
-    g_autofree uint32_t *queue = g_new0(uint32_t, self->class_count + 1);
+    uint32_t *delegates = g_new0(uint32_t, self->class_count);
+    uint32_t *numbers = g_new0(uint32_t, self->class_count); /* plus 1 */
+    uint32_t *queue = g_new0(uint32_t, self->class_count + 1);
     uint32_t count = 1;
     for (uint32_t i = strategy_size(strategy); i-- > 0;) {
         if (self->classes[i] != DROPPED) {
@@ -338,6 +339,9 @@ static struct strategy *quotient(const struct minimiser *self)
         strategy_end_location(result, strategy_nature(strategy, queue[next]),
                               strategy_nature_size(strategy, queue[next]));
     }
+    g_free(delegates);
+    g_free(numbers);
+    g_free(queue);
     return result;
 }
 

@@ -153,7 +153,7 @@ void position_write(struct algebra *algebra, struct position *position, struct w
 {
     const struct configuration *all = position->configurations;
     struct configuration last = {.zone = position->entry};
-    bool is_frugal = algebra->game->is_frugal || algebra->game->detail < DETAIL_DIFFERENCES;
+    bool is_frugal = game_is_frugal(algebra->game);
     sort(algebra, position);
     out->zone_count = 0;
     write_number(out, position->skeleton_location);

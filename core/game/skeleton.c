@@ -23,7 +23,8 @@ const struct skeleton *skeleton_in_turn(const struct automaton *model, uint32_t 
     struct skeleton *skeleton = skeleton_new(model, MAX(clock_count, 1), clock_count);
     for (size_t i = 0; i < clock_count * model->letter_count; i++) {
         uint32_t turn = skeleton->steps[i].target;
-        skeleton->steps[i] = (struct skeleton_step){(turn + 1) % clock_count, (clock_set)1 << turn};
+        skeleton->steps[i] =
+            (struct skeleton_step){turn + 1 < clock_count ? turn + 1 : 0, (clock_set)1 << turn};
     }
     return skeleton;
 }

@@ -210,7 +210,7 @@ void predecessors_release(struct predecessors *predecessors)
 void strategy_measure(const struct strategy *strategy, uint32_t *distances)
 {
     struct predecessors before = strategy_predecessors(strategy);
-    g_autofree uint32_t *queue = g_new(uint32_t, strategy_size(strategy));
+    uint32_t *queue = g_new(uint32_t, strategy_size(strategy));
     size_t count = 0;
     for (uint32_t i = 0; i < strategy_size(strategy); i++) {
         queue[count] = i;
@@ -226,4 +226,5 @@ void strategy_measure(const struct strategy *strategy, uint32_t *distances)
         }
     }
     predecessors_release(&before);
+    g_free(queue);
 }
