@@ -177,11 +177,10 @@ static void note_progress(struct keeper *keeper, const struct search_statistics 
         .explored = run->explored, .transitions = run->transitions, .waiting = run->waiting};
     const struct graph *graph = keeper->graph;
     if (graph) {
-        uint64_t done = run->explored / graph_threads(keeper);
+        uint64_t goal = graph->quota * graph_threads(keeper);
         progress->explored += graph->totals.explored;
         progress->transitions += graph->totals.transitions;
-        progress->expansions_left =
-            graph->quota > done ? (graph->quota - done) * graph_threads(keeper) : 0;
+        progress->expansions_left = goal > run->explored ? goal - run->explored : 0;
     }
 }
 

@@ -8,8 +8,8 @@
 #include <stdlib.h>
 
 enum { APPLICATION_ID = 0x666f6c63 /* "folc" */, FORMAT_VERSION = 1 };
-/* A campaign that has just been killed may take a moment to let go. */
-enum { PATIENCE_MILLISECONDS = 300 };
+/* When mpirun is killed, its ranks live on for a second. */
+enum { PATIENCE_MILLISECONDS = 1500 };
 /* A quicker job is sooner done again than waited for on the disk. */
 static const double WORTH_SYNCING_SECONDS = 1;
 

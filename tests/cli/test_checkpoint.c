@@ -2,6 +2,7 @@
 
 #define SAVING " --json --checkpoint saved"
 #define ENDLESS "foliot explore endless.tck" SAVING
+#define AWAIT_SAVE "until [ -e saved/manifest ]; do sleep 0.01; done"
 #define CONTENTS "(cd saved && ls -l --full-time && cat *) | cksum"
 
 static bool has_resumed(const struct run *run)
@@ -101,7 +102,12 @@ static void a_determinization_resumes_to_the_same_automaton(void **state)
     (void)state;
     write_suffix_model(13);
     run_expecting(0, "foliot determinize suffix.tck -o whole.tck");
-    const struct run *run = run_in_slices(0, "foliot determinize suffix.tck -o sliced.tck");
+    const char *command = "foliot determinize suffix.tck -o sliced.tck" SAVING;
+    run_expecting(
+        3, "rm -rf saved; %s --checkpoint-every 0.001 & " AWAIT_SAVE "; kill -TERM $!; wait $!",
+        command);
+    const struct run *run = run_expecting(0, MPIRUN " -n 2 %s", command);
+    assert_true(has_resumed(run));
     assert_true(json_is_true(json_object_get(run->json, "exact")));
     run_expecting(0, "cmp whole.tck sliced.tck");
 }
@@ -117,16 +123,12 @@ static void assert_goes_on_from(const struct run *stopped, const char *launcher)
 static void a_signal_saves_all_that_was_done(void **state)
 {
     (void)state;
-    const char *saved = "until [ -e saved/manifest ]; do sleep 0.01; done";
-    const struct run *run = run_expecting(
-        3, "rm -rf saved; " ENDLESS " --checkpoint-every 0.1 & %s; kill -TERM $!; wait $!", saved);
+    const char *stop = " --checkpoint-every 0.1 & " AWAIT_SAVE "; kill -USR1 $!; wait $!";
+    const struct run *run = run_expecting(3, "rm -rf saved; " ENDLESS "%s", stop);
     assert_false(has_resumed(run));
     assert_goes_on_from(run, "");
 
-    run = run_expecting(3,
-                        "rm -rf saved; " MPIRUN " -n 2 " ENDLESS
-                        " --checkpoint-every 0.1 & %s; kill -USR1 $!; wait $!",
-                        saved);
+    run = run_expecting(3, "rm -rf saved; " MPIRUN " -n 2 " ENDLESS "%s", stop);
     assert_goes_on_from(run, MPIRUN " -n 3");
 }
 

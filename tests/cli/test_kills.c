@@ -1,4 +1,5 @@
-/* Kills runs with SIGKILL at random moments, and runs them again. FOLIOT_KILLS says how often. */
+/* Kills runs with SIGKILL at random moments, and runs them again. FOLIOT_KILLS says how often,
+ * and FOLIOT_KILLS_TEST may be a pattern for the tests to run. */
 #include "tests/cli/program.h"
 
 #include <signal.h>
@@ -6,7 +7,7 @@
 #include <stdlib.h>
 #include <sys/wait.h>
 
-enum { KILLS_IN_A_ROW = 4 };
+enum { KILLS_IN_A_ROW = 4, LAUNCHER_SECONDS = 5 };
 
 static int kills_wanted(void)
 {
@@ -30,11 +31,15 @@ static bool kill_after(double seconds, const char *command, const char *victim)
     g_usleep((gulong)(1e6 * seconds));
     if (victim) {
         run_expecting(0, "set -- %d; kill -KILL $(%s) || true", child, victim);
-    } else {
-        kill(child, SIGKILL);
     }
+    /* Open MPI 4.1 can deadlock in mpirun when a rank dies while it connects. */
+    gint64 start = g_get_monotonic_time();
     int outcome = 0;
-    assert_int_equal(waitpid(child, &outcome, 0), child);
+    for (; waitpid(child, &outcome, WNOHANG) == 0; g_usleep(1000)) {
+        if (!victim || seconds_since(start) > LAUNCHER_SECONDS) {
+            kill(child, SIGKILL);
+        }
+    }
     bool was_killed = WIFSIGNALED(outcome) || WEXITSTATUS(outcome) == 128 + SIGKILL;
     assert_true(was_killed || WEXITSTATUS(outcome) <= 1);
     return was_killed;
@@ -192,5 +197,6 @@ int main(void)
         cmocka_unit_test(a_killed_search_resumes_to_the_same_answers),
         cmocka_unit_test(a_job_that_lost_a_rank_resumes_to_the_same_answers),
     };
+    cmocka_set_test_filter(g_getenv("FOLIOT_KILLS_TEST"));
     return cmocka_run_group_tests(tests, scratch_open, scratch_close);
 }
