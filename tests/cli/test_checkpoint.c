@@ -2,7 +2,7 @@
 
 #define SAVING " --json --checkpoint saved"
 #define ENDLESS "foliot explore endless.tck" SAVING
-#define AWAIT_SAVE "until [ -e saved/manifest ]; do sleep 0.01; done"
+#define AWAIT_SAVE "until [ -e saved/manifest ] || ! kill -0 $!; do sleep 0.01; done"
 #define CONTENTS "(cd saved && ls -l --full-time && cat *) | cksum"
 
 static bool has_resumed(const struct run *run)
@@ -81,7 +81,8 @@ static void long_paths_and_cycles_are_whole_after_resuming(void **state)
     assert_int_equal(occurrences(run->out, ": legal"), 2);
 }
 
-/* An a comes `distance` actions before the end, which takes 2^distance locations to tell. */
+/* An a comes `distance` actions before the end, which takes 2^distance locations to tell.
+ * The arena must outgrow the budget within which nothing is saved. */
 static void write_suffix_model(int distance)
 {
     g_autoptr(GString) text = g_string_new("system:s\nevent:a\nevent:b\nclock:1:x\nprocess:P\n"
@@ -100,11 +101,11 @@ static void write_suffix_model(int distance)
 static void a_determinization_resumes_to_the_same_automaton(void **state)
 {
     (void)state;
-    write_suffix_model(13);
+    write_suffix_model(15);
     run_expecting(0, "foliot determinize suffix.tck -o whole.tck");
     const char *command = "foliot determinize suffix.tck -o sliced.tck" SAVING;
     run_expecting(
-        3, "rm -rf saved; %s --checkpoint-every 0.001 & " AWAIT_SAVE "; kill -TERM $!; wait $!",
+        3, "rm -rf saved; %s --checkpoint-every 0.01 & " AWAIT_SAVE "; kill -TERM $!; wait $!",
         command);
     const struct run *run = run_expecting(0, MPIRUN " -n 2 %s", command);
     assert_true(has_resumed(run));
