@@ -3,6 +3,8 @@
 #include "core/ctl/effort.h"
 
 enum { FIRST_BUDGET = 16, BUDGET_GROWTH = 16, FINE_FACTOR = 4, LEAST_PATIENCE = 4096 };
+/* An attempt that falls just short of the whole space doubles the time, so large ones are few. */
+enum { LARGE_BUDGET = 4096, LARGE_GROWTH = 256 };
 
 struct effort effort_first(bool may_end_early)
 {
@@ -26,6 +28,6 @@ void effort_raise(struct effort *effort, const struct outlines *outlines, bool w
         *effort = (struct effort){NO_BUDGET, .is_patient = true};
     } else {
         effort->is_fine = false;
-        effort->budget *= BUDGET_GROWTH;
+        effort->budget *= effort->budget < LARGE_BUDGET ? BUDGET_GROWTH : LARGE_GROWTH;
     }
 }

@@ -5,6 +5,7 @@ void machine_init(struct machine *machine, const struct program *program, size_t
     *machine = (struct machine){
         .program = program,
         .step = 1,
+        .most_rounds = MACHINE_MAX_ROUNDS,
         .assignments =
             g_new(struct clock_assignment, program->network->clock_count + extra_assignments),
     };
@@ -300,7 +301,7 @@ if_equal:
 call:
     r[at->a] = (int32_t)(at + 1 - code);
 repeat:
-    if (++rounds > MACHINE_MAX_ROUNDS) {
+    if (++rounds > machine->most_rounds) {
         fail(machine, FAULT_ENDLESS, 0, 0);
         goto fault;
     }

@@ -35,8 +35,9 @@ struct machine {
     const struct instruction *code;
     int32_t *registers;
     size_t register_count;
-    uint64_t *stamps; /* by register: the step that last wrote a transient cell */
-    uint64_t step;    /* raise it to end a step */
+    uint64_t *stamps;     /* by register: the step that last wrote a transient cell */
+    uint32_t most_rounds; /* of loops and calls in one run, before FAULT_ENDLESS */
+    uint64_t step;        /* raise it to end a step */
     struct fault fault;
 
     /* Each run lists its own tests and stopped clocks, in the room that the program needs. */

@@ -10,9 +10,9 @@
 
 #include <stdlib.h>
 
-/* A whole invariant can break into far more pieces than a real zone. Past this, it stays in doubt.
- */
-enum { MOST_INVARIANT_PIECES = 16 };
+/* A whole invariant can break into far more pieces than a real zone. Past this many for each
+ * action, it stays in doubt. */
+enum { INVARIANT_PIECES = 16 };
 
 struct deadlock_finder {
     struct expander *expander;
@@ -164,7 +164,9 @@ static bool test_in_space(struct deadlock_finder *self, bool wants_deadlocked)
     if (zone_constrain_by_atoms(space, self->part, self->wanted.items, self->wanted.count)) {
         federation_add(space, &self->remaining, self->part);
     }
-    size_t most_pieces = expander->system->overstates_deadlock ? MOST_INVARIANT_PIECES : SIZE_MAX;
+    size_t most_pieces = expander->system->overstates_deadlock
+                             ? INVARIANT_PIECES * (size_t)self->possible.ends->len
+                             : SIZE_MAX;
     for (size_t i = 0; i < self->possible.ends->len && !federation_is_empty(&self->remaining) &&
                        self->remaining.count <= most_pieces;
          i++) {

@@ -9,6 +9,8 @@
 /* Triggers are listed this many at a time, whether or not the location has as many. */
 enum { TRIGGER_STRIDE = 4 };
 enum { ACTIONS_BETWEEN_POLLS = 1 << 16 };
+/* Without a zone, code runs behind clock guards that may never hold. It must not take long. */
+enum { ROUNDS_WITHOUT_ZONE = 32 };
 
 struct expander *expander_new(const struct system *system, enum simd simd)
 {
@@ -234,9 +236,11 @@ bool expander_each_step(struct expander *expander, action_handler note)
     expander->opposites = expander->no_opposites;
     expander->note_step = note;
     expander->needs_zone = false;
+    expander->machine.most_rounds = ROUNDS_WITHOUT_ZONE;
     bool is_whole = fire_each(expander);
     expander->opposites = expander->stepper->opposites;
     expander->note_step = NULL;
+    expander->machine.most_rounds = MACHINE_MAX_ROUNDS;
     return is_whole && !expander->needs_zone;
 }
 

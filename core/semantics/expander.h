@@ -97,7 +97,8 @@ void expander_load(struct expander *expander, const uint64_t *key, const void *s
 bool expander_each_action(struct expander *expander, action_handler handler);
 
 /* With only the source's words in place, hands over each `step` and `target` that expander_expand
- * would try in some zone. False if they depend on the zone, or on a fault, or if `note` said so. */
+ * would try in some zone. False if they depend on the zone, on a fault or on a long loop, or if
+ * `note` said so. */
 bool expander_each_step(struct expander *expander, action_handler note);
 
 enum outcome { OUTCOME_TAKEN, OUTCOME_IMPOSSIBLE, OUTCOME_FAULT };

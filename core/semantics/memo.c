@@ -6,7 +6,7 @@
 
 enum {
     SLOT_BITS = 12,
-    TAG_BITS = 16,
+    SLOT_TAG_BITS = 16,
     /* The room that is used grows with the search, so that a small one touches little memory. */
     LEAST_WORDS = 24 << 10,
     MOST_WORDS = 256 << 10,
@@ -17,8 +17,8 @@ enum {
 };
 
 struct slot {
-    uint64_t tag : TAG_BITS;
-    uint64_t start : 64 - TAG_BITS; /* of its record, counting the forgotten words; or 0 */
+    uint64_t tag : SLOT_TAG_BITS;
+    uint64_t start : 64 - SLOT_TAG_BITS; /* of its record, counting the forgotten words; or 0 */
 };
 
 /* It is followed by the source's words, and then by its steps. */
@@ -46,7 +46,6 @@ struct memo {
     struct record *open; /* the one being made */
     uint64_t expansions;
     int warmth;
-    bool has_met_fault; /* which may take long, and may not be one in any zone that is reached */
 };
 
 struct memo *memo_new(struct expander *expander)
@@ -139,12 +138,10 @@ static const struct record *make_record(struct memo *self, struct slot *slot)
     copy_words(record->words, expander->source, source_words);
     size_t first_step = self->used += whole_words(sizeof *record) + source_words;
     expander->context = self;
-    expander->machine.fault.kind = FAULT_NONE;
     if (!expander_each_step(expander, note_step)) {
         *record = (struct record){.needs_zone = true};
         self->used = first_step;
     }
-    self->has_met_fault = expander->machine.fault.kind != FAULT_NONE;
     return record;
 }
 
@@ -155,21 +152,19 @@ static inline const struct record *find_record(struct memo *self)
     size_t words = self->expander->system->words;
     uint64_t hash = hash_key(source, words);
     struct slot *slot = &self->slots[hash % (1 << SLOT_BITS)];
-    uint32_t tag = (uint32_t)(hash >> SLOT_BITS) % (1 << TAG_BITS);
+    uint32_t tag = (uint32_t)(hash >> SLOT_BITS) % (1 << SLOT_TAG_BITS);
     bool has_record = slot->tag == tag && slot->start >= self->forgotten;
     bool would_have = slot->tag == tag && slot->start == 0;
-    self->warmth += has_record || would_have ? 1 : -1;
+    const struct record *record =
+        has_record ? (const struct record *)(self->words + (slot->start - self->forgotten)) : NULL;
+    self->warmth += (record && !record->needs_zone) || would_have ? 1 : -1;
     self->warmth = CLAMP(self->warmth, -MOST_WARMTH, MOST_WARMTH);
     self->expansions++;
-    if (has_record) {
-        const struct record *record =
-            (const struct record *)(self->words + (slot->start - self->forgotten));
-        if (same_key(record->words, source, words)) {
-            return record;
-        }
+    if (record && same_key(record->words, source, words)) {
+        return record;
     }
     *slot = (struct slot){.tag = tag};
-    bool pays = self->warmth > 0 && !self->has_met_fault && words < LEAST_WORDS;
+    bool pays = self->warmth > 0 && words < LEAST_WORDS;
     return pays ? make_record(self, slot) : NULL;
 }
 

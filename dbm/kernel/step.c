@@ -164,9 +164,9 @@ INLINE const vec *apply_assignments(struct workspace *space, size_t chunks,
     }
     if (__builtin_expect(step->copies, false)) {
         EACH_CHUNK (c) {
-            space->spilled[c] = lines->before[c];
+            space->spilled.before[c] = lines->before[c];
         }
-        apply_copies(space, step, lanes(space->spilled));
+        apply_copies(space, step, lanes(space->spilled.before));
         EACH_CHUNK (c) {
             lines->before[c] = space->copied[c];
         }
@@ -201,15 +201,15 @@ INLINE void apply_changes(struct workspace *space, size_t chunks, const struct c
         size_t first = chunks > FEW_CHUNKS ? clock / LANES : 0;
         size_t count = chunks > FEW_CHUNKS ? 1 : chunks;
         EACH_BELOW (c, count) {
-            vec lowered = vec_select(lane_at(c, clock - first * LANES),
+            vec lowered = vec_select(lane_of_clock(c, clock - first * LANES),
                                      vec_splat((lane)step->ceilings[i].bound), vec_splat(LANE_MAX));
             limits.ceiling[first + c] = vec_min(limits.ceiling[first + c], lowered);
         }
     }
     EACH_CHUNK (c) {
-        space->spilled[c] = lines->wiped[c];
-        space->spilled[chunks + c] = limits.twice_upper[c];
-        space->spilled[2 * chunks + c] = limits.ceiling[c];
+        space->spilled.wiped[c] = lines->wiped[c];
+        space->spilled.twice_upper[c] = limits.twice_upper[c];
+        space->spilled.ceiling[c] = limits.ceiling[c];
     }
 }
 
@@ -217,7 +217,7 @@ INLINE void apply_changes(struct workspace *space, size_t chunks, const struct c
 INLINE const vec *direct_column(const struct workspace *space, size_t chunks, const vec *columns,
                                 size_t x)
 {
-    return lanes(space->spilled)[x] > 0 ? space->unbounded : &columns[x * chunks];
+    return lanes(space->spilled.wiped)[x] > 0 ? space->unbounded : &columns[x * chunks];
 }
 
 enum clocks { ALL_CLOCKS, RUNNING_CLOCKS, STOPPED_CLOCKS };
@@ -239,7 +239,7 @@ INLINE uint64_t with_ceilings(const struct workspace *space, const struct step_l
 INLINE bool apply_ceilings(struct workspace *space, size_t chunks, const vec *columns,
                            const struct step_lines *lines, enum clocks which)
 {
-    const lane *ceilings = lanes(space->spilled + 2 * chunks);
+    const lane *ceilings = lanes(space->spilled.ceiling);
     const lane *floors = lanes(space->floors);
     vec *direct = lines->spare;
     dbm_bound span = LANE_MAX;

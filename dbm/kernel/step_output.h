@@ -41,8 +41,8 @@ INLINE size_t write_signature(struct workspace *space, size_t chunks, const vec 
     struct outlet *outlets = chunks <= FEW_CHUNKS ? few : space->outlets;
     size_t outlet_count = plan_rows(chunks, lines->limits.twice_lower, false, outlets);
     const lane *floors = lanes(space->floors);
-    const lane *wiped = lanes(space->spilled);
-    const lane *twice_upper = lanes(space->spilled + chunks);
+    const lane *wiped = lanes(space->spilled.wiped);
+    const lane *twice_upper = lanes(space->spilled.twice_upper);
     const vec *unbounded = space->unbounded;
     char *out = start;
     EACH_BELOW (i, outlet_count) {

@@ -44,8 +44,11 @@ struct workspace {
     vec *unbounded;
     vec *source_floors; /* row 0: the clocks' lower bounds */
     vec *floors;        /* the same during a step */
-    vec *spilled;       /* limits and resets of the step, to be read lane by lane */
-    vec *running;       /* like `wiped`, for clocks that advance */
+    /* Lines of the step, written out to be read lane by lane. */
+    struct {
+        vec *before, *wiped, *twice_upper, *ceiling;
+    } spilled;
+    vec *running; /* like `wiped`, for clocks that advance */
     vec *scratch;
     struct outlet *outlets;
     uint32_t *column_clocks;
@@ -84,7 +87,7 @@ INLINE uint64_t present(vec limit)
 }
 
 /* All ones where a clock lies in chunk `c`, if it does. */
-INLINE vec lane_at(size_t c, size_t clock)
+INLINE vec lane_of_clock(size_t c, size_t clock)
 {
     return (vec)(vec_iota() + (lane)(c * LANES) == vec_splat((lane)clock));
 }
@@ -97,7 +100,7 @@ INLINE void set_lane(vec *line, size_t chunks, uint32_t clock, lane value)
         chunks = 1;
     }
     EACH_CHUNK (c) {
-        line[c] = vec_select(lane_at(c, clock), vec_splat(value), line[c]);
+        line[c] = vec_select(lane_of_clock(c, clock), vec_splat(value), line[c]);
     }
 }
 
@@ -157,7 +160,10 @@ static inline struct workspace lay_out(struct carver *carver, size_t clock_count
     space.unbounded = carve(carver, line);
     space.source_floors = carve(carver, line);
     space.floors = carve(carver, line);
-    space.spilled = carve(carver, 3 * line);
+    space.spilled.before = carve(carver, line);
+    space.spilled.wiped = carve(carver, line);
+    space.spilled.twice_upper = carve(carver, line);
+    space.spilled.ceiling = carve(carver, line);
     space.running = carve(carver, line);
     space.scratch = carve(carver, STEP_LINES * line);
     space.outlets = carve(carver, chunks * sizeof *space.outlets);
