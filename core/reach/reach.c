@@ -112,7 +112,7 @@ static struct answer explore_once(void *context, struct attempts *attempts)
     if (self->count == 0 && system->has_stopwatches && end.verdict == VERDICT_SATISFIED) {
         end.verdict = VERDICT_UNKNOWN;
         end.reason =
-            g_strdup("zones over-approximate stopwatches, so the count is only an upper bound");
+            g_strdup("zones over-approximate stopwatches, so the states cannot be counted exactly");
     }
     system_free(system);
     return end;
