@@ -9,6 +9,9 @@ enum {
     LONGEST_FILTERED_SIGNATURE = 32,
 };
 
+/* In each period the filter gets a trial, and then works only while it saves more than it costs. */
+enum { FILTER_PERIOD = 256 << 10, FILTER_TRIAL = 16 << 10, OFFERS_TO_A_HIT = 8 };
+
 static size_t larger(size_t first, size_t second)
 {
     return first > second ? first : second;
@@ -51,7 +54,7 @@ bool outbox_open(struct outbox *outbox, const struct space *space, const struct 
     return outbox->messages && outbox->sent;
 }
 
-bool outbox_has_sent(struct outbox *outbox, const struct candidate *candidate)
+static bool filter(struct outbox *outbox, const struct candidate *candidate)
 {
     size_t key_words = outbox->store->coding.key_words;
     size_t bytes = candidate->signature_bytes;
@@ -70,6 +73,20 @@ bool outbox_has_sent(struct outbox *outbox, const struct candidate *candidate)
     slot[0] = 1 + bytes;
     memcpy(slot + 1, candidate->words, 8 * words);
     return false;
+}
+
+bool outbox_has_sent(struct outbox *outbox, const struct candidate *candidate)
+{
+    size_t turn = outbox->offers++ % FILTER_PERIOD;
+    if (turn == 0) {
+        outbox->hits = 0;
+    }
+    if (turn >= FILTER_TRIAL && outbox->hits < turn / OFFERS_TO_A_HIT) {
+        return false;
+    }
+    bool has_sent = filter(outbox, candidate);
+    outbox->hits += has_sent;
+    return has_sent;
 }
 
 bool outbox_start(struct outbox *outbox, struct message *message, const struct candidate *candidate)

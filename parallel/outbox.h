@@ -13,6 +13,7 @@ struct outbox {
     /* Slots chosen by hash: one more than the signature's bytes, the key and the signature. */
     uint64_t *sent;
     size_t slot_words, slot_count;
+    size_t offers, hits; /* the hits are those of this period */
 };
 
 /* The most words that a message of this space can have. */
