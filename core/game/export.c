@@ -18,13 +18,24 @@ static const struct expr *declare(struct network *network, enum variable_kind ki
     return expr_load(network, expr_cell(network, cell), (struct span){0});
 }
 
+/* UPPAAL has one scope for all, and a writer would rename the channel instead. */
+static const char *unlike_channels(const struct exporter *self, const char *wish)
+{
+    struct pool *pool = self->network->pool;
+    const char *name = pool_printf(pool, "%s", wish);
+    while (self->has_channels && automaton_find_letter(self->automaton, name) != NO_LETTER) {
+        name = pool_printf(pool, "%s_", name);
+    }
+    return name;
+}
+
 static void declare_all(struct exporter *self)
 {
     const struct automaton *automaton = self->automaton;
     struct network *network = self->network;
     self->clocks[0] = expr_constant(network, 0);
     for (size_t i = 1; i < automaton->clock_count; i++) {
-        const char *name = pool_printf(network->pool, "%s", automaton->clocks[i]);
+        const char *name = unlike_channels(self, automaton->clocks[i]);
         self->clocks[i] = declare(network, VARIABLE_CLOCK, network_add_clock(network, name));
     }
     for (uint32_t i = 0; i < automaton->letter_count; i++) {
@@ -121,7 +132,7 @@ static void add_process(const struct exporter *self)
     for (size_t i = 0; i < automaton->location_count; i++) {
         accepting += automaton->locations[i]->is_accepting;
     }
-    process->name = "P";
+    process->name = unlike_channels(self, "P");
     process->edges = pool_list(network->pool, automaton_edge_count(automaton), sizeof(struct edge));
     process->locations =
         pool_list(network->pool, automaton->location_count + !accepting, sizeof(struct location));

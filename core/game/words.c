@@ -3,6 +3,7 @@
 #include "core/lang/file.h"
 #include "core/lang/spelling.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define BLANKS " \t\f\v"
@@ -102,24 +103,94 @@ bool words_read(struct pool *pool, const char *path, const struct automaton *aut
     return is_valid;
 }
 
+/* Whether the common denominator could overflow an estimate, yet is short enough to have a copy
+ * for each date. */
+static bool is_worth_coarsening(mpq_t *delays, size_t count)
+{
+    enum { HARMLESS_BITS = 20, MOST_BITS = 1024 };
+    size_t bits = 0;
+    mpz_t common;
+    mpz_init_set_ui(common, 1);
+    for (size_t i = 0; i < count && bits <= MOST_BITS; i++) {
+        mpz_lcm(common, common, mpq_denref(delays[i]));
+        bits = mpz_sizeinbase(common, 2);
+    }
+    mpz_clear(common);
+    return bits > HARMLESS_BITS && bits <= MOST_BITS;
+}
+
+static int least_first(const void *left, const void *right, void *rationals)
+{
+    mpq_t *all = rationals;
+    return mpq_cmp(all[*(const size_t *)left], all[*(const size_t *)right]);
+}
+
+/* A model's constants are whole, so it sees only the whole parts of the dates and the order of
+ * their fractions. Each of n fractions therefore moves to its rank divided by n. Date i follows i
+ * delays. */
+static void coarsen_delays(mpq_t *delays, size_t count)
+{
+    mpq_t *fractions = rationals_new(count + 1);
+    g_autofree size_t *dates = g_new0(size_t, count + 1);
+    for (size_t i = 1; i <= count; i++) {
+        dates[i] = i;
+        mpq_add(fractions[i], fractions[i - 1], delays[i - 1]);
+        mpz_mod(mpq_numref(fractions[i]), mpq_numref(fractions[i]), mpq_denref(fractions[i]));
+    }
+    qsort_r(dates + 1, count, sizeof *dates, least_first, fractions);
+    mpq_t shift;
+    mpq_init(shift);
+    for (size_t rank = 1; rank <= count; rank++) {
+        size_t date = dates[rank];
+        if (!mpq_equal(fractions[date], fractions[dates[rank - 1]])) {
+            mpq_set_ui(shift, rank, count + 1);
+            mpq_canonicalize(shift);
+            mpq_sub(shift, shift, fractions[date]);
+        }
+        mpq_add(delays[date - 1], delays[date - 1], shift);
+        if (date < count) {
+            mpq_sub(delays[date], delays[date], shift);
+        }
+    }
+    mpq_clear(shift);
+    rationals_free(fractions, count + 1);
+}
+
+static mpq_t *read_delays(struct span word, GString *text, size_t *count)
+{
+    *count = 0;
+    for (struct scanner scanner = scanner_at(word, text); scan(&scanner); scan(&scanner)) {
+        ++*count;
+    }
+    mpq_t *delays = rationals_new(*count);
+    struct scanner scanner = scanner_at(word, text);
+    for (size_t i = 0; scan(&scanner); i++, scan(&scanner)) {
+        rational_parse(delays[i], text->str);
+    }
+    if (is_worth_coarsening(delays, *count)) {
+        coarsen_delays(delays, *count);
+    }
+    return delays;
+}
+
 bool word_is_accepted(struct span word, const struct automaton *automaton,
                       struct estimate *estimate)
 {
     g_autoptr(GString) text = g_string_new(NULL);
+    size_t count = 0;
+    mpq_t *delays = read_delays(word, text, &count);
     struct scanner scanner = scanner_at(word, text);
     bool is_alive = true;
-    mpq_t delay;
-    mpq_init(delay);
     estimate_restart(estimate);
-    for (bool is_delay = true; is_alive && scan(&scanner); is_delay = !is_delay) {
-        if (is_delay) {
-            is_alive = rational_parse(delay, text->str) && estimate_wait(estimate, delay);
+    for (size_t token = 0; is_alive && scan(&scanner); token++) {
+        if (token % 2 == 0) {
+            is_alive = estimate_wait(estimate, delays[token / 2]);
         } else {
             uint32_t letter = visible_letter(automaton, text->str);
             is_alive = letter != NO_LETTER && estimate_take(estimate, letter);
         }
         is_alive &= estimate_is_well(estimate);
     }
-    mpq_clear(delay);
+    rationals_free(delays, count);
     return is_alive && estimate_accepts(estimate);
 }

@@ -90,6 +90,12 @@ static void actions_keep_their_names(void **state)
                                "edge:P:p:p:end{}\nedge:P:p:p:a.b{}\n");
     run_expecting(0, "foliot determinize names.tck -o out.tck");
     assert_string_equal(run_expecting(0, "grep ^event out.tck")->out, "event:end\nevent:a.b\n");
+    scratch_write("names.xta",
+                  "chan y, P; clock x; process A() { state s; init s; trans"
+                  " s -> s { guard x > 1; sync y!; }, s -> s { sync P!; }; } system A;");
+    scratch_write("names.words", "2 y 0 P\n");
+    run_expecting(0, "foliot determinize names.xta -o out.xta");
+    assert_string_equal(run_expecting(0, "foliot accepts out.xta names.words")->out, "yes\n");
 }
 
 static void a_skeleton_dictates_the_resets(void **state)
@@ -136,7 +142,8 @@ static void words_are_read_as_people_write_them(void **state)
     scratch_write("bad.words", "1 dial\n1 dial -2 connect\n");
     assert_contains(run_expecting(2, "foliot accepts " MODEM " bad.words")->err,
                     "bad.words:2:8: error: expected a delay");
-    scratch_write("odd.words", "1 dail\n1/100000000000000000000000 dial\n\n");
+    g_autofree char *odd = g_strdup_printf("1 dail\n1/1%0400d dial\n\n", 0);
+    scratch_write("odd.words", odd);
     const struct run *run = run_expecting(3, "foliot accepts " MODEM " odd.words");
     assert_string_equal(run->out, "no\nunknown\nyes\n");
     assert_contains(run->err, "did you mean 'dial'");

@@ -124,12 +124,29 @@ static void old_denominators_are_forgotten(void **state)
     subject_free(&subject);
 }
 
+static void delays_with_many_digits_are_exact(void **state)
+{
+    (void)state;
+    struct game_subject subject =
+        subject_read("clock x; chan a, b; process P() { state s; init s; trans"
+                     " s -> s { sync a!; }, s -> s { guard x == 2000; sync b!; assign x = 0; }; }"
+                     "system P;",
+                     (struct roles){0});
+#define START "0.30000000000000000004 a 0 a 1999.6999999999999999999"
+    assert_true(accepts_word(subject.automaton, START "6 b 1/3 a 5999/3 b 7"));
+    assert_false(accepts_word(subject.automaton, START "5 b"));
+    assert_false(accepts_word(subject.automaton, START "7 b"));
+    assert_false(accepts_word(subject.automaton, START "6 b 1/3 a 6002/3 b"));
+    subject_free(&subject);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(estimates_agree_with_runs_by_regions),
         cmocka_unit_test(a_huge_delay_skips_whole_periods),
         cmocka_unit_test(old_denominators_are_forgotten),
+        cmocka_unit_test(delays_with_many_digits_are_exact),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
