@@ -583,7 +583,7 @@ void arena_rank(const struct game *game, uint64_t budget, struct pace *pace, str
     for (enum growth growth = GROWTH_CRAMPED; growth == GROWTH_CRAMPED;) {
         open_graph(&run);
         growth = grow(&run, GRAPH_WHOLE);
-        if (growth == GROWTH_DOOMED) {
+        if (growth == GROWTH_DOOMED && !run.is_spent) {
             find_ranks(&run);
         }
         close_graph(&run);

@@ -25,6 +25,6 @@ enum decision { DECISION_WON, DECISION_LOST, DECISION_OPEN };
 enum decision arena_solve(const struct game *game, uint64_t budget, struct pace *pace,
                           struct losses *losses);
 
-/* Fills `losses` and their ranks from all answers, past bad states too, as far as the budget goes.
- */
+/* Fills `losses` and their ranks from all answers, past bad states too. If the budget ends first it
+ * leaves them empty, since an answer that was not explored would pass for one that wins. */
 void arena_rank(const struct game *game, uint64_t budget, struct pace *pace, struct losses *losses);

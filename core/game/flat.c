@@ -268,8 +268,8 @@ static bool is_marked(const struct network *network, const struct location *loca
             return true;
         }
     }
-    return network->channel_count && (g_str_equal(location->name, ACCEPTING_LABEL) ||
-                                      g_str_has_prefix(location->name, ACCEPTING_LABEL "_"));
+    return !network->event_count && (g_str_equal(location->name, ACCEPTING_LABEL) ||
+                                     g_str_has_prefix(location->name, ACCEPTING_LABEL "_"));
 }
 
 static void read_sites(const struct builder *self, struct flat_location *location)

@@ -136,6 +136,36 @@ static void acceptance_by_a_silent_edge_has_a_start(void **state)
     subject_free(&subject);
 }
 
+static void a_name_marks_acceptance_even_without_channels(void **state)
+{
+    (void)state;
+    assert_language("clock x; process P() { state s { x <= 2 }, accepting; init s;"
+                    " trans s -> accepting { guard x > 2; }; } system P;",
+                    (struct roles){0}, WORDS(NULL), WORDS("", "1"));
+}
+
+/* Every answer loses, and there are too many states to rank them all. */
+static void a_large_loss_still_follows_the_clocks(void **state)
+{
+    (void)state;
+    struct game_subject subject = subject_read(
+        "chan req, ack, go[2]; broadcast chan b; int n; process A() { clock x;"
+        "  state idle, w { x <= 3000 }, v { x <= 5000 }, accepting; commit v; init idle; trans"
+        "  idle -> w { select i : int[0,1]; sync go[i]?; assign x = 0, n = i; },"
+        "  w -> accepting { guard x >= 1000 && n == 1; sync ack!; }, w -> v { guard x > 2000; },"
+        "  v -> accepting { sync b!; }, accepting -> idle { sync req?; }; }"
+        "process B() { clock y; state s, t; init s; trans s -> t { guard y > 2500; sync b?; },"
+        "  t -> s { sync ack!; assign y = 0; }; } system A, B;",
+        (struct roles){0});
+    struct determinized result = subject_determinize(
+        &subject,
+        (struct determinize_settings){DEFAULT_RESOURCE, .max_constant = DEFAULT_RESOURCE});
+    assert_words(result.automaton, WORDS("8000 go[1] 2001 b 1 req 0 go[0] 3000 b"), true);
+    assert_words(result.automaton, WORDS("8000 go[1] 2001 b 1 req 0 go[0] 3001 b"), false);
+    determinized_clear(&result);
+    subject_free(&subject);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -148,6 +178,8 @@ int main(void)
         cmocka_unit_test(clocks_can_be_set_and_copied),
         cmocka_unit_test(only_states_that_time_allows_are_built),
         cmocka_unit_test(acceptance_by_a_silent_edge_has_a_start),
+        cmocka_unit_test(a_name_marks_acceptance_even_without_channels),
+        cmocka_unit_test(a_large_loss_still_follows_the_clocks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
