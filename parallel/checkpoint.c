@@ -7,7 +7,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <link.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -152,21 +151,6 @@ bool checkpoint_commit(struct checkpoint *checkpoint, uint64_t key, struct snaps
     return replace_manifest(checkpoint, manifest, fault);
 }
 
-/* The notes of a program hold the linker's hash of it. */
-static int hash_first_object(struct dl_phdr_info *object, size_t size, void *hash)
-{
-    (void)size;
-    for (const ElfW(Phdr) *segment = object->dlpi_phdr;
-         segment < object->dlpi_phdr + object->dlpi_phnum; segment++) {
-        if (segment->p_type == PT_NOTE) {
-            /* NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as integers. */
-            const void *notes = (const void *)(object->dlpi_addr + segment->p_vaddr);
-            *(uint64_t *)hash = XXH3_64bits_withSeed(notes, segment->p_memsz, *(uint64_t *)hash);
-        }
-    }
-    return 1;
-}
-
 static void make_folders(const char *path)
 {
     char *copy = strdup(path);
@@ -238,7 +222,6 @@ static bool is_of_this_run(const struct checkpoint *self)
         [ASPECT_CONSTANTS] = "with other -D options",
         [ASPECT_QUERIES] = "for other queries",
         [ASPECT_OPTIONS] = "with another command or other options",
-        [ASPECT_PROGRAM] = "by another build of foliot",
     };
     for (enum aspect aspect = 0; aspect < ASPECT_COUNT; aspect++) {
         if (manifest_header(&self->manifest)->aspects[aspect] != self->settings.aspects[aspect]) {
@@ -333,9 +316,6 @@ struct checkpoint *checkpoint_open(const struct checkpoint_settings *settings)
 {
     struct checkpoint *self = search_allocate(sizeof *self);
     *self = (struct checkpoint){*settings, .folder = -1};
-    uint64_t program = 0;
-    dl_iterate_phdr(hash_first_object, &program);
-    self->settings.aspects[ASPECT_PROGRAM] = program;
     if (!enter_folder(self) || !adopt_contents(self)) {
         release(self);
         return NULL;

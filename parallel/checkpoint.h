@@ -1,9 +1,10 @@
 /* checkpoint.h: a folder in which a run keeps its progress. docs/checkpoints.md is the guide.
  *
  * A search or a graph saves itself there, and resumes from there, if its settings have a checkpoint
- * and an identity. The identity must differ between any two spaces of a run that could expand some
- * state differently. Goals do not matter, since restored states are tested again; but a client
- * that learns anything else from the calls of `expand` needs luggage.
+ * and an identity. The identity must differ between any two spaces of a run that could read or
+ * expand some state differently, also between releases. Goals do not matter, since restored states
+ * are tested again; but a client that learns anything else from the calls of `expand` needs
+ * luggage.
  *
  * A run is a row of steps, such as queries. A step may be finished with a note, which replaces its
  * searches. With a transport the calls are collective, and all ranks must see the same folder. */
@@ -23,14 +24,13 @@ enum aspect {
     ASPECT_CONSTANTS,
     ASPECT_QUERIES,
     ASPECT_OPTIONS,
-    ASPECT_PROGRAM,
     ASPECT_COUNT,
 };
 
 struct checkpoint_settings {
     const char *folder;
     double interval;                /* seconds, or 0 for a default that keeps the cost low */
-    uint64_t aspects[ASPECT_COUNT]; /* hashes; that of the program is filled in */
+    uint64_t aspects[ASPECT_COUNT]; /* hashes */
     struct transport *transport;
     /* Told one line for each failure, the same on every rank. */
     void (*complain)(void *context, const char *cause);

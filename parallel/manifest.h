@@ -27,6 +27,7 @@ struct manifest_header {
     char magic[8];
     uint64_t version;
     uint64_t aspects[ASPECT_COUNT];
+    uint64_t reserved; /* not read */
 };
 
 struct manifest {

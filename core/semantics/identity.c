@@ -34,6 +34,11 @@ static uint64_t tree_identity(const struct network *network, const struct expr *
     return identity;
 }
 
+static uint64_t field_identity(const struct field *field)
+{
+    return IDENTITY_OF(field->index, field->shift, field->mask, (uint64_t)field->low);
+}
+
 static uint64_t layout_identity(const struct system *system)
 {
     uint64_t identity = IDENTITY_OF(system->key_words, system->words, system->lane_bytes,
@@ -41,11 +46,30 @@ static uint64_t layout_identity(const struct system *system)
     for (size_t i = 0; i < system->network->cell_count; i++) {
         const struct field *field = &system->program->layout.cells[i];
         if (cell_is_variable(&system->network->cells[i]) && field->kind == FIELD_PACKED) {
-            identity = IDENTITY_OF(identity, field->index, field->shift, field->mask,
-                                   (uint64_t)field->low);
+            identity = IDENTITY_OF(identity, field_identity(field));
         }
     }
+    for (size_t i = 0; i < system->network->process_count; i++) {
+        identity = IDENTITY_OF(identity, field_identity(&system->program->layout.locations[i]));
+    }
+    for (size_t i = 0; i < system->diagonals.count; i++) {
+        struct clock_test test = system->diagonals.tests[i];
+        identity = IDENTITY_OF(identity, test.first, test.second, (uint64_t)test.bound);
+    }
     return identity;
+}
+
+/* A signature means nothing without the limits that it was made under. */
+static uint64_t limits_identity(const struct network *network, const struct limits *limits)
+{
+    size_t size = sizeof(struct clock_limits);
+    uint64_t sum = XXH3_64bits(limits->everywhere, limits->subject_count * size);
+    for (size_t i = 0; i < limits->table_count; i++) {
+        const struct limit_table *table = &limits->tables[i];
+        size_t locations = network->processes[table->process].location_count;
+        sum += IDENTITY_OF(table->process, XXH3_64bits(table->by_location, locations * size));
+    }
+    return sum;
 }
 
 static uint64_t lessons_identity(const struct network *network, const struct lessons *lessons)
@@ -64,11 +88,12 @@ static uint64_t lessons_identity(const struct network *network, const struct les
     return identity;
 }
 
-uint64_t system_identity(const struct system *system, const struct observations *observations)
+uint64_t system_identity(const struct system *system, const struct limits *limits,
+                         const struct observations *observations)
 {
     const struct network *network = system->network;
     uint64_t identity = IDENTITY_OF(
-        layout_identity(system), observations->needs_equivalence,
+        layout_identity(system), limits_identity(network, limits), observations->needs_equivalence,
         observations->may_overstate_deadlock, tree_identity(network, network->before_update),
         tree_identity(network, network->after_update),
         observations->lessons ? lessons_identity(network, observations->lessons) : 0);

@@ -60,6 +60,7 @@ static void build(struct system *system, const struct survey *survey)
                         end - first);
     }
     wire_processes(system, survey);
+    system->identity = system_identity(system, &limits, survey->observations);
 }
 
 struct system *system_new(const struct network *network, const struct observations *observations)
@@ -77,7 +78,6 @@ struct system *system_new(const struct network *network, const struct observatio
     system->unsupported = diagonals_find(&survey, pool, &system->diagonals);
     if (!system->unsupported) {
         build(system, &survey);
-        system->identity = system_identity(system, observations);
     }
     survey_clear(&survey);
     return system;

@@ -3,6 +3,7 @@
 #define SAVING " --json --checkpoint saved"
 #define ENDLESS "foliot explore endless.tck" SAVING
 #define AWAIT_SAVE "until [ -e saved/manifest ] || ! kill -0 $!; do sleep 0.01; done"
+#define STORED "examples/../tests/cli/stored"
 #define CONTENTS "(cd saved && ls -l --full-time && cat *) | cksum"
 
 static bool has_resumed(const struct run *run)
@@ -111,6 +112,37 @@ static void a_determinization_resumes_to_the_same_automaton(void **state)
     assert_true(has_resumed(run));
     assert_true(json_is_true(json_object_get(run->json, "exact")));
     run_expecting(0, "cmp whole.tck sliced.tck");
+}
+
+static const struct run *resume_stored(int status, const char *name, const char *command)
+{
+    const struct run *run =
+        run_expecting(status,
+                      "rm -rf saved; cp -r " STORED "/%s saved; cp " STORED "/fischer.xta .; "
+                      "foliot %s" SAVING,
+                      name, command);
+    assert_true(has_resumed(run));
+    return run;
+}
+
+/* An earlier build stopped each of these halfway. If this fails, users' checkpoints no longer open:
+ * the change needs a new CHECKPOINT_VERSION and a migration, not new files here. */
+static void the_checkpoints_of_format_1_resume(void **state)
+{
+    (void)state;
+    const struct run *run = resume_stored(0, "1/explore", "explore fischer.xta -D N=7");
+    assert_int_equal(count_member(run->json, "discrete_states"), 2186 + 5103 + 448);
+    run = resume_stored(1, "1/answer",
+                        "check fischer.xta -D N=6 --trace-file t.json "
+                        "-q 'A[] not P(1).cs' -q 'P(1).asking --> P(1).waiting'");
+    assert_string_equal(verdicts(run), "violated satisfied");
+    assert_contains(run_expecting(0, "foliot simulate fischer.xta --replay t.json")->out,
+                    ": legal");
+    run = resume_stored(0, "1/ctl", "check fischer.xta -D N=6 -q 'AG (EF P(1).cs)'");
+    assert_string_equal(verdicts(run), "satisfied");
+    write_suffix_model(15);
+    resume_stored(0, "1/determinize", "determinize suffix.tck -o resumed.tck");
+    run_expecting(0, "foliot determinize suffix.tck -o whole.tck && cmp whole.tck resumed.tck");
 }
 
 static void assert_goes_on_from(const struct run *stopped, const char *launcher)
@@ -243,6 +275,7 @@ int main(void)
         cmocka_unit_test(every_kind_of_query_resumes_and_gives_its_trace),
         cmocka_unit_test(long_paths_and_cycles_are_whole_after_resuming),
         cmocka_unit_test(a_determinization_resumes_to_the_same_automaton),
+        cmocka_unit_test(the_checkpoints_of_format_1_resume),
         cmocka_unit_test(a_signal_saves_all_that_was_done),
         cmocka_unit_test(the_memory_limit_saves_all_that_was_done),
         cmocka_unit_test(finished_queries_are_not_asked_again),
