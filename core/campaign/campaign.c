@@ -75,7 +75,7 @@ static void remove_needless_checkpoints(const struct campaign *self)
     g_autoptr(GHashTable) needed = g_hash_table_new(g_str_hash, g_str_equal);
     for (const struct job *job = self->plan.jobs; job < self->plan.jobs + self->plan.count; job++) {
         if (job->outcome.standing != STANDING_DECIDED) {
-            g_hash_table_add(needed, (char *)job->key);
+            g_hash_table_add(needed, (char *)job->checkpoint);
         }
     }
     g_autofree char *folder = g_build_filename(self->folder, CHECKPOINTS_FOLDER, NULL);
@@ -212,7 +212,8 @@ static void note_end(void *context, uint32_t number, struct job_outcome outcome)
     job->outcome = outcome;
     /* An error about its checkpoint or its automaton is none of the model's. */
     const char *reason = json_string_value(json_object_get(outcome.result, "reason"));
-    if (reason && strstr(reason, job->key)) {
+    bool is_about_output = reason && strstr(reason, job->key);
+    if (is_about_output || (reason && strstr(reason, job->checkpoint))) {
         job->outcome.standing = STANDING_TRANSIENT;
     }
     if (outcome.result) {
@@ -222,8 +223,9 @@ static void note_end(void *context, uint32_t number, struct job_outcome outcome)
         self->has_news = true;
     }
     /* After a crash it may hold hours of work; if it was refused, it holds none. */
-    if (outcome.standing == STANDING_DECIDED && !database_has_failed(self->database)) {
-        remove_checkpoint(self, job->key);
+    if (outcome.standing == STANDING_DECIDED && !is_about_output &&
+        !database_has_failed(self->database)) {
+        remove_checkpoint(self, job->checkpoint);
     }
 }
 

@@ -219,6 +219,10 @@ void database_adopt(struct database *self, struct plan *plan)
                       VALUES(digest))) {
         list_plan(self, plan, digest);
     }
+    /* A job that is back at limits which it once ran into keeps the verdict that it got since. */
+    execute(self, "DELETE FROM outcomes WHERE standing < 3"
+                  "  AND key IN (SELECT key FROM outcomes WHERE standing = 3) AND (key, limits) IN"
+                  "  (SELECT key, limits FROM jobs WHERE plan = (SELECT max(id) FROM plans))");
     query(self,
           "SELECT position, standing, result FROM answers"
           "  WHERE plan = (SELECT max(id) FROM plans) AND standing >= 2",

@@ -77,7 +77,7 @@ GStrv job_arguments(const struct job *job, struct job_limits limits, const char 
     }
     if (!job->has_no_checkpoint) {
         g_ptr_array_add(arguments, g_strdup_printf("--checkpoint=%s/" CHECKPOINTS_FOLDER "/%s",
-                                                   folder, job->key));
+                                                   folder, job->checkpoint));
     }
     if (!job->has_no_checkpoint && limits.checkpoint_seconds > 0) {
         g_ptr_array_add(arguments,

@@ -43,6 +43,7 @@ struct job {
     const char *digest;        /* of their contents */
     const char *name;          /* the same for as long as the job is written the same */
     const char *key;           /* the name, the digest and foliot's version, hashed */
+    const char *checkpoint;    /* like the key, but the same on any threads, ranks and version */
 
     struct job_outcome outcome;
 };
@@ -54,7 +55,7 @@ char *job_digest(const char *const *inputs);
 void job_list_question(const struct job *job, GPtrArray *arguments);
 /* Where it writes an automaton, within the campaign's folder; or NULL. */
 char *job_output(const struct job *job);
-/* The folder within the campaign's that has one for each job's key. */
+/* The folder within the campaign's that has one for each job's `checkpoint`. */
 #define CHECKPOINTS_FOLDER "checkpoints"
 /* The whole command line after "foliot", for a run under these limits. */
 GStrv job_arguments(const struct job *job, struct job_limits limits, const char *folder);

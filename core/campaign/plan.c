@@ -38,20 +38,33 @@ static int compare_definitions(const void *first, const void *second)
                   ((const struct definition *)second)->name);
 }
 
+/* Tells it from the earlier ones that were written alike. */
+static const char *numbered_hash(struct expansion *self, const GString *text)
+{
+    const char *written = hash_of(self, text->str, text->len);
+    unsigned repeat = GPOINTER_TO_UINT(g_hash_table_lookup(self->repeats, written));
+    g_hash_table_insert(self->repeats, (char *)written, GUINT_TO_POINTER(repeat + 1));
+    return pool_printf(self->plan->pool, "%s-%u", written, repeat);
+}
+
 static void name_job(struct expansion *self, struct job *job)
 {
     g_autoptr(GPtrArray) arguments = g_ptr_array_new_with_free_func(g_free);
     job_list_question(job, arguments);
     g_autoptr(GString) text = g_string_new(job->is_distributed ? "distributed " : "");
+    g_autoptr(GString) work = g_string_new("work ");
     for (size_t i = 0; i < arguments->len; i++) {
-        g_string_append_c(g_string_append(text, arguments->pdata[i]), '\0');
+        const char *argument = arguments->pdata[i];
+        g_string_append_c(g_string_append(text, argument), '\0');
+        if (!g_str_has_prefix(argument, "--threads=") && !g_str_has_prefix(argument, "--simd=")) {
+            g_string_append_c(g_string_append(work, argument), '\0');
+        }
     }
-    const char *written = hash_of(self, text->str, text->len);
-    unsigned repeat = GPOINTER_TO_UINT(g_hash_table_lookup(self->repeats, written));
-    g_hash_table_insert(self->repeats, (char *)written, GUINT_TO_POINTER(repeat + 1));
-    job->name = pool_printf(self->plan->pool, "%s-%u", written, repeat);
+    job->name = numbered_hash(self, text);
     g_string_printf(text, "%s %s %s", job->name, job->digest, FOLIOT_VERSION);
     job->key = hash_of(self, text->str, text->len);
+    g_string_printf(text, "%s %s", numbered_hash(self, work), job->digest);
+    job->checkpoint = hash_of(self, text->str, text->len);
 }
 
 /* `combination` counts with the last sweep as its lowest digit. */

@@ -6,6 +6,8 @@ void markup_append(GString *out, const char *text)
     for (char *at = valid; *at; at++) {
         if (g_ascii_iscntrl(*at) && *at != '\n' && *at != '\t') {
             *at = ' ';
+        } else if (g_str_has_prefix(at, "\uFFFE") || g_str_has_prefix(at, "\uFFFF")) {
+            at[2] = "\uFFFD"[2]; /* XML has no way to write these two */
         }
     }
     g_autofree char *escaped = g_markup_escape_text(valid, -1);

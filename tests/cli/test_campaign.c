@@ -86,6 +86,15 @@ static void a_job_that_reached_its_limit_is_redone_under_another(void **state)
     assert_work(run_expecting(3, CAMPAIGN " --time-limit 0.1"), 1, 0);
 }
 
+static void a_verdict_holds_under_a_limit_that_was_once_too_low(void **state)
+{
+    (void)state;
+    const char *file = "jobs: [{model: examples/fischer.xta, command: explore, define: {N: 9}}]";
+    assert_string_equal(verdicts(start_afresh(3, file, CAMPAIGN " --time-limit 0.001")), "unknown");
+    assert_work(run_expecting(0, CAMPAIGN), 1, 0);
+    assert_work(run_expecting(0, CAMPAIGN " --time-limit 0.001"), 0, 1);
+}
+
 static void a_job_goes_on_from_its_checkpoint(void **state)
 {
     (void)state;
@@ -97,6 +106,14 @@ static void a_job_goes_on_from_its_checkpoint(void **state)
     assert_true(json_is_true(json_object_get(row(run, 0), "resumed")));
     assert_true(count_member(row(run, 0), "explored") >= explored);
     assert_null(json_object_get(row(run, 1), "resumed"));
+
+    scratch_write("c.yaml", "defaults: {model: endless.tck, command: explore}\n"
+                            "jobs: [{threads: 2, simd: portable, distributed: true},"
+                            " {checkpoint: false}]");
+    run = run_expecting(3, CAMPAIGN " --time-limit 0.01");
+    assert_work(run, 1, 1);
+    assert_true(count_member(row(run, 0), "explored") >= explored);
+    assert_true(json_is_true(json_object_get(row(run, 0), "resumed")));
 
     run = run_expecting(2, "truncate -s 9 out/checkpoints/*/manifest && " CAMPAIGN
                            " --time-limit 0.02");
@@ -121,6 +138,11 @@ static void a_determinization_is_done_again_if_its_automaton_has_gone(void **sta
     g_autofree char *output = g_strdup(text_member(row(run, 0), "output"));
     assert_work(run_expecting(0, CAMPAIGN), 0, 1);
     assert_work(run_expecting(0, "rm out/%s && " CAMPAIGN, output), 1, 0);
+
+    /* An automaton that cannot be written costs neither the checkpoint nor the next try. */
+    run_expecting(2, "rm -r out/automata && touch out/automata && " CAMPAIGN);
+    run_expecting(0, "ls -d out/checkpoints/* && rm out/automata");
+    assert_work(run_expecting(0, CAMPAIGN), 1, 0);
 }
 
 static void the_status_follows_the_expectations(void **state)
@@ -285,6 +307,19 @@ static void the_exports_keep_the_users_text_as_text(void **state)
                                   "1\n");
 }
 
+static void characters_that_xml_lacks_leave_it_well_formed(void **state)
+{
+    (void)state;
+    start_afresh(0,
+                 "jobs: [{model: examples/fischer.xta, "
+                 "queries: \"E<> true /*\\x01\\uFFFE\\uFFFF*/\"}]",
+                 CAMPAIGN);
+    const struct run *run = run_expecting(
+        0, "python3 -c \"import xml.etree.ElementTree as X\n"
+           "print(ascii(X.parse('out/junit.xml').find('.//testcase').get('name')))\"");
+    assert_string_equal(run->out, "'E<> true /* \\ufffd\\ufffd*/'\n");
+}
+
 static void the_page_shows_failures_changes_and_plots(void **state)
 {
     (void)state;
@@ -337,6 +372,7 @@ int main(void)
         cmocka_unit_test(paths_are_relative_to_the_file),
         cmocka_unit_test(only_what_has_changed_is_done_again),
         cmocka_unit_test(a_job_that_reached_its_limit_is_redone_under_another),
+        cmocka_unit_test(a_verdict_holds_under_a_limit_that_was_once_too_low),
         cmocka_unit_test(a_job_goes_on_from_its_checkpoint),
         cmocka_unit_test(a_determinization_is_done_again_if_its_automaton_has_gone),
         cmocka_unit_test(the_status_follows_the_expectations),
@@ -349,6 +385,7 @@ int main(void)
         cmocka_unit_test(a_job_that_outgrows_its_share_gets_all_the_memory),
         cmocka_unit_test(foreign_results_are_left_alone),
         cmocka_unit_test(the_exports_keep_the_users_text_as_text),
+        cmocka_unit_test(characters_that_xml_lacks_leave_it_well_formed),
         cmocka_unit_test(the_page_shows_failures_changes_and_plots),
         cmocka_unit_test(ranks_share_the_jobs_and_join_in_the_distributed_ones),
         cmocka_unit_test(sigusr1_stops_the_jobs_of_all_ranks),
