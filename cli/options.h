@@ -57,6 +57,8 @@ struct option_entry {
 bool take_nothing(struct options *options, const char *value);
 bool take_seed(struct options *options, const char *value);
 
+/* A new array of the command's entries, in the order of its help. */
+GPtrArray *option_entries(const struct command *command);
 /* NULL if the command has no such long option; `spelling` is offered those that it has. */
 const struct option_entry *option_find(const struct command *command, const char *name,
                                        struct spelling *spelling);
