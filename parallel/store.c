@@ -226,19 +226,22 @@ void store_let_go(struct storer *storer, uint64_t state, uint64_t flag)
     epoch_retire(storer->heap, piece.start, piece.words);
 }
 
+static inline struct string kept_signature(const struct store *store, uint64_t state, uint64_t head)
+{
+    const struct entry *entry = (const struct entry *)(store->table.base + state);
+    return head & KIND_ENTRY ? entry_signature(&store->coding, entry)
+                             : node_signature(store, state, head);
+}
+
 struct state_view store_view(const struct store *store, uint64_t state, uint64_t *room)
 {
     const struct coding *coding = &store->coding;
     uint64_t head = state_head(store->table.base, state);
+    struct string kept = kept_signature(store, state, head);
     uint64_t node = state;
-    struct string kept;
     if (head & KIND_ENTRY) {
-        const struct entry *entry = (const struct entry *)(store->table.base + state);
-        kept = entry_signature(coding, entry);
-        node = entry->origin & REFERENCE_MASK;
+        node = ((const struct entry *)(store->table.base + state))->origin & REFERENCE_MASK;
         head = state_head(store->table.base, node);
-    } else {
-        kept = node_signature(store, node, head);
     }
     const uint64_t *key = node_at(store, node)->words;
     if (head & STATE_SHARED_KEY) {
@@ -256,10 +259,7 @@ uint64_t store_parent(const struct store *store, uint64_t state)
 
 static const void *plain_signature(const struct store *store, uint64_t state, void *room)
 {
-    uint64_t head = state_head(store->table.base, state);
-    const struct entry *entry = (const struct entry *)(store->table.base + state);
-    struct string kept = head & KIND_ENTRY ? entry_signature(&store->coding, entry)
-                                           : node_signature(store, state, head);
+    struct string kept = kept_signature(store, state, state_head(store->table.base, state));
     return coding_plain(&store->coding, kept, room).bytes;
 }
 

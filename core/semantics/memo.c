@@ -3,6 +3,7 @@
 
 #include "core/semantics/emit.h"
 #include "parallel/hash.h"
+#include "parallel/region.h"
 
 enum {
     SLOT_BITS = 12,
@@ -63,11 +64,6 @@ void memo_free(struct memo *memo)
     g_free(memo);
 }
 
-static size_t whole_words(size_t bytes)
-{
-    return (bytes + sizeof(uint64_t) - 1) / sizeof(uint64_t);
-}
-
 /* The lists are too short for a call to memcpy to pay. */
 static inline const void *copy_to(char **next, const void *items, size_t count, size_t item_bytes)
 {
@@ -87,7 +83,7 @@ static bool note_step(struct expander *expander)
     size_t target_bytes = expander->system->words * sizeof(uint64_t);
     size_t most_items = (size_t)from->guard_count + from->assignment_count + from->change_count +
                         from->ceiling_count + from->stopped_count;
-    size_t words = whole_words(sizeof(struct step) + target_bytes + most_items * LONGEST_ITEM);
+    size_t words = words_for(sizeof(struct step) + target_bytes + most_items * LONGEST_ITEM);
     if (self->used + words > MOST_WORDS) {
         return false;
     }
@@ -105,7 +101,7 @@ static bool note_step(struct expander *expander)
         copy_to(&next, from->ceilings, from->ceiling_count, sizeof *from->ceilings);
     step->clocks.stopped =
         copy_to(&next, from->stopped, from->stopped_count, sizeof *from->stopped);
-    step->words_to_next = (uint32_t)whole_words((size_t)(next - (char *)step));
+    step->words_to_next = (uint32_t)words_for((size_t)(next - (char *)step));
     self->used += step->words_to_next;
     self->open->step_count++;
     return true;
@@ -136,7 +132,7 @@ static const struct record *make_record(struct memo *self, struct slot *slot)
     struct record *record = self->open = (struct record *)(self->words + self->used);
     *record = (struct record){0};
     copy_words(record->words, expander->source, source_words);
-    size_t first_step = self->used += whole_words(sizeof *record) + source_words;
+    size_t first_step = self->used += words_for(sizeof *record) + source_words;
     expander->context = self;
     if (!expander_each_step(expander, note_step)) {
         *record = (struct record){.needs_zone = true};
