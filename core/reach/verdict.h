@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/model/query.h"
+#include "core/reduce/techniques.h"
 #include "core/trace/trace.h"
 #include "parallel/search.h"
 
@@ -16,7 +17,9 @@ struct check_settings {
     struct search_settings search; /* the time limit holds for each query */
     enum simd simd;
     enum trace_wish trace;
-    bool non_zeno; /* only runs whose time diverges are maximal or accepting */
+    bool non_zeno;    /* only runs whose time diverges are maximal or accepting */
+    unsigned forgone; /* the techniques that must not be used */
+    bool only_walks;  /* random walks take the place of the search for a goal */
 };
 
 enum verdict {
@@ -36,6 +39,7 @@ struct answer {
      * Bounds are maximal intervals: "[0,2] (3,inf)", or for an integer "[0,2] [5,5]". */
     char *value;
     struct search_statistics statistics;
+    unsigned techniques; /* those that were used */
     struct trace *trace; /* it has been replayed; or NULL */
 };
 

@@ -1,0 +1,19 @@
+/* techniques.h: the reductions by name. docs/reductions.md says when each is sound. */
+#pragma once
+
+/* Sets of these are bit masks, which checkpoints store. */
+enum technique {
+    TECHNIQUE_SYMMETRY = 1,
+    TECHNIQUE_DEAD_VARIABLES = 2,
+    TECHNIQUE_STUBBORN_SETS = 4,
+    TECHNIQUE_RANDOM_WALKS = 8,
+    ALL_TECHNIQUES = 15,
+};
+
+/* The name of the first technique in a set that is not empty. */
+static inline const char *technique_name(unsigned set)
+{
+    static const char *const names[] = {"symmetry", "dead variables", "stubborn sets",
+                                        "random walks"};
+    return names[__builtin_ctz(set)];
+}
