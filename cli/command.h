@@ -24,6 +24,8 @@ enum option_group {
     OPTIONS_STRATEGY = 1 << 13,
     OPTIONS_CAMPAIGN = 1 << 15, /* it reads no model, and takes few of the common options */
     OPTIONS_ONE_FILE = 1 << 16, /* no query file; without a model, standard input is read */
+    /* A program to run follows "--". The file is a folder, and only an option can name a model. */
+    OPTIONS_PROGRAM = 1 << 20,
 };
 
 struct command {
@@ -32,6 +34,10 @@ struct command {
     /* If it stands in for another tool: that tool's flags, up to one without a letter or a name.
      * Its exit status is then 0 if every query got a verdict, and otherwise 1. */
     const struct option_entry *peer_flags;
+    /* Options that it alone has, up to one without a name; or NULL. */
+    const struct option_entry *own_options;
+    /* The only common options that it takes, up to NULL; or NULL for all. */
+    const char *const *common_options;
     /* Runs on every rank, once the model and its queries are read. */
     enum status (*run)(struct session *session);
 };

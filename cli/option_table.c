@@ -335,6 +335,9 @@ static bool takes(const struct command *command, const struct option_entry *entr
     if ((entry->group & command->groups) != entry->group) {
         return false;
     }
+    if (command->common_options) {
+        return entry->group || g_strv_contains(command->common_options, entry->name);
+    }
     if (command->groups & OPTIONS_CAMPAIGN) {
         return entry->group || g_strv_contains(kept_for_campaigns, entry->name);
     }
@@ -344,7 +347,8 @@ static bool takes(const struct command *command, const struct option_entry *entr
 GPtrArray *option_entries(const struct command *command)
 {
     GPtrArray *own = g_ptr_array_new();
-    for (const struct option_entry *flag = command->peer_flags;
+    for (const struct option_entry *flag = command->peer_flags ? command->peer_flags
+                                                               : command->own_options;
          flag && (flag->letter || flag->name); flag++) {
         g_ptr_array_add(own, (void *)flag);
     }

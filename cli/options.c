@@ -78,8 +78,9 @@ static bool take_file(const struct parsing *parsing, const char *path)
 {
     struct options *options = parsing->options;
     unsigned groups = parsing->command->groups;
-    if (!options->model) {
-        options->model = path;
+    const char **first = groups & OPTIONS_PROGRAM ? &options->folder : &options->model;
+    if (!*first) {
+        *first = path;
     } else if (!options->query_file && (groups & (OPTIONS_QUERIES | OPTIONS_WORDS)) &&
                !(groups & OPTIONS_ONE_FILE)) {
         options->query_file = path;
@@ -114,7 +115,7 @@ static error_t take_key(int key, char *value, struct argp_state *state)
 static bool check_consistency(const struct options *options, const struct command *command,
                               struct diag *diag)
 {
-    if (!options->model) {
+    if (!options->model && !(command->groups & OPTIONS_PROGRAM)) {
         return diag_error(diag, (struct span){0}, "no %s was given; for example: %s",
                           command->groups & OPTIONS_CAMPAIGN ? "file" : "model", command->example);
     }
@@ -152,6 +153,12 @@ bool options_parse(struct options *options, const struct command *command, int a
     g_autoptr(GPtrArray) own = option_entries(command);
     g_autofree struct argp_option *table = argp_options_new(own);
     unsigned flags = ARGP_IN_ORDER | ARGP_NO_HELP | ARGP_NO_EXIT | (may_print ? 0 : ARGP_NO_ERRS);
+    for (int i = 1; (command->groups & OPTIONS_PROGRAM) && i < argc; i++) {
+        if (strcmp(argv[i], "--") == 0) {
+            options->program = argv + i + 1;
+            argc = i;
+        }
+    }
     argv[0] = "foliot"; /* which starts getopt's messages */
     if (argp_parse(&(struct argp){.options = table, .parser = take_key}, argc, argv, flags, NULL,
                    &(struct parsing){options, command, own, diag}) != 0) {

@@ -18,6 +18,8 @@ struct request {
 
 struct options {
     const char *model, *query_file;
+    const char *folder;  /* these two with OPTIONS_PROGRAM */
+    char **program;      /* ends with NULL; or NULL */
     GArray *definitions; /* of struct definition */
     GArray *requests;    /* of struct request */
     GArray *only;        /* of uint64_t */
