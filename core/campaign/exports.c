@@ -1,6 +1,6 @@
 #include "core/campaign/rows.h"
 
-#include "core/picture/markup.h"
+#include "core/report/junit.h"
 #include "core/report/page.h"
 
 #include <stdlib.h>
@@ -140,8 +140,6 @@ char *rows_csv(const json_t *document)
     return g_string_free(g_string_append(out, "\r\n"), FALSE);
 }
 
-enum junit_kind { JUNIT_PASSED, JUNIT_FAILURE, JUNIT_ERROR, JUNIT_SKIPPED, JUNIT_KINDS };
-
 static enum junit_kind junit_kind_of(const json_t *row)
 {
     enum verdict verdict = VERDICT_ERROR;
@@ -155,47 +153,23 @@ static enum junit_kind junit_kind_of(const json_t *row)
     return verdict <= VERDICT_VIOLATED ? JUNIT_FAILURE : JUNIT_ERROR;
 }
 
-static void append_case(GString *out, const json_t *row, enum junit_kind kind)
-{
-    static const char *const tags[] = {
-        [JUNIT_FAILURE] = "failure", [JUNIT_ERROR] = "error", [JUNIT_SKIPPED] = "skipped"};
-    g_autofree char *question = question_of(row);
-    markup_append(g_string_append(out, "    <testcase classname=\""), text_of(row, "model"));
-    markup_append(g_string_append(out, "\" name=\""), question);
-    g_string_append_printf(out, "\" time=\"%.3f\">",
-                           json_number_value(json_object_get(row, "seconds")));
-    if (kind != JUNIT_PASSED) {
-        g_autofree char *answer = answer_of(row);
-        g_string_append_printf(out, "<%s message=\"", tags[kind]);
-        markup_append(out, answer);
-        markup_append(g_string_append(out, "\">"), text_of(row, "command_line"));
-        g_string_append_printf(out, "</%s>", tags[kind]);
-    }
-    g_string_append(out, "</testcase>\n");
-}
-
 char *rows_junit(const json_t *document)
 {
     const json_t *rows = json_object_get(document, "results");
-    g_autoptr(GString) cases = g_string_new(NULL);
-    size_t counts[JUNIT_KINDS] = {0};
-    double seconds = 0;
+    struct junit junit = junit_begin();
     for (size_t i = 0; i < json_array_size(rows); i++) {
         const json_t *row = json_array_get(rows, i);
-        enum junit_kind kind = junit_kind_of(row);
-        append_case(cases, row, kind);
-        counts[kind]++;
-        seconds += json_number_value(json_object_get(row, "seconds"));
+        g_autofree char *question = question_of(row);
+        g_autofree char *answer = answer_of(row);
+        junit_add(&junit, (struct junit_case){
+                              .group = text_of(row, "model"),
+                              .name = question,
+                              .kind = junit_kind_of(row),
+                              .message = answer,
+                              .details = text_of(row, "command_line"),
+                              .seconds = json_number_value(json_object_get(row, "seconds"))});
     }
-    GString *out = g_string_new(
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n  <testsuite name=\"");
-    markup_append(out, text_of(document, "campaign"));
-    g_string_append_printf(out,
-                           "\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\" "
-                           "time=\"%.3f\">\n%s  </testsuite>\n</testsuites>\n",
-                           json_array_size(rows), counts[JUNIT_FAILURE], counts[JUNIT_ERROR],
-                           counts[JUNIT_SKIPPED], seconds, cases->str);
-    return g_string_free(out, FALSE);
+    return junit_finish(&junit, text_of(document, "campaign"));
 }
 
 char *rows_html(json_t *document)
