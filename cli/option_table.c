@@ -235,9 +235,10 @@ static bool take_simd(struct options *options, const char *value)
 }
 
 /* No reduction exists, so both values mean the same. */
-static bool take_reduce(struct options *options G_GNUC_UNUSED, const char *value)
+static bool take_reduce(struct options *options, const char *value)
 {
-    return strcmp(value, "auto") == 0 || strcmp(value, "none") == 0;
+    options->settings.forgone = strcmp(value, "none") == 0 ? ALL_TECHNIQUES : 0;
+    return options->settings.forgone || strcmp(value, "auto") == 0;
 }
 
 bool take_nothing(struct options *options G_GNUC_UNUSED, const char *value G_GNUC_UNUSED)

@@ -402,6 +402,11 @@ void checkpoint_finish_step(struct checkpoint *checkpoint, uint64_t key, const c
     }
 }
 
+bool checkpoint_holds(const struct checkpoint *checkpoint, uint64_t identity)
+{
+    return manifest_find(&checkpoint->manifest, checkpoint->step, identity) != NULL;
+}
+
 bool checkpoint_unpack(struct checkpoint *checkpoint, uint64_t identity,
                        bool (*unpack)(void *context, struct archive *archive), void *context)
 {

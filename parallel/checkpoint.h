@@ -50,6 +50,9 @@ const char *checkpoint_begin_step(struct checkpoint *checkpoint, uint64_t step, 
 /* It is passed over if a search of this step was cut short. */
 void checkpoint_finish_step(struct checkpoint *checkpoint, uint64_t key, const char *note);
 
+/* Whether a search of this step was saved with this identity. Not collective. */
+bool checkpoint_holds(const struct checkpoint *checkpoint, uint64_t identity);
+
 /* For a client that has a state of its own beside a search. The calls come while no thread works.
  * The words of a graph's vertices are then saved too, but not the revisits that are due. */
 struct luggage {

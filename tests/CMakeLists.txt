@@ -61,5 +61,7 @@ foliot_tests(ctl trace_support)
 
 foliot_tests(semantics trace_support)
 
+foliot_tests(reduce trace_support)
+
 foliot_tests(game foliot_core lang_support)
 mpirun_test(game.shared.2 --oversubscribe -n 2 $<TARGET_FILE:game.shared>)

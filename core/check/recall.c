@@ -7,6 +7,8 @@
 #include <string.h>
 
 #define ANSWER_FORM "[I i [I I I I f] o o o o]"
+/* These follow the form. Older notes lack them, and read as having used none. */
+enum { TECHNIQUES_INDEX = 7 };
 
 /* An answer is only as good as the trace that was asked for with it. */
 static uint64_t key_of(const struct check_settings *settings)
@@ -29,11 +31,13 @@ static json_t *answer_to_note(const struct numbered_answer *numbered)
 {
     const struct answer *answer = &numbered->answer;
     const struct search_statistics *counts = &answer->statistics;
-    return json_pack(
+    json_t *note = json_pack(
         ANSWER_FORM, (json_int_t)numbered->query, answer->verdict, (json_int_t)counts->keys,
         (json_int_t)counts->stored, (json_int_t)counts->explored, (json_int_t)counts->transitions,
         counts->seconds, text_to_note(answer->reason), text_to_note(answer->diagnostics),
         text_to_note(answer->value), answer->trace ? trace_to_json(answer->trace) : json_null());
+    json_array_append_new(note, json_integer(answer->techniques));
+    return note;
 }
 
 static struct trace *trace_of_note(const struct network *network, json_t *entry)
@@ -68,6 +72,7 @@ static struct numbered_answer answer_of_note(const struct network *network, json
                         .explored = counts[2],
                         .transitions = counts[3],
                         .seconds = seconds},
+         .techniques = (unsigned)json_integer_value(json_array_get(note, TECHNIQUES_INDEX)),
          .trace = json_is_object(parts[3]) ? trace_of_note(network, parts[3]) : NULL}};
 }
 
