@@ -10,7 +10,7 @@ static const struct command *const commands[] = {
     &verifyta_command, &tck_reach_command};
 
 const char *const planned_words[] = {
-    "testgen", "testrun", "cover", "--cycle", "--assume", "--order walk", NULL,
+    "testgen", "testrun", "cover", "--order walk", NULL,
 };
 
 bool is_planned(const char *words)

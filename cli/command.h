@@ -17,6 +17,7 @@ enum option_group {
     OPTIONS_SIMULATE = 16,
     OPTIONS_OUTPUT = 32,
     OPTIONS_REPORT = 64,
+    OPTIONS_PLC = 128,
     OPTIONS_WORDS = 1 << 9, /* the second file holds timed words */
     OPTIONS_HIDE = 1 << 10,
     OPTIONS_DIRECTIONS = 1 << 11,

@@ -1,5 +1,6 @@
 /* Every option: its name, its help, the commands that have it, and how its value is read. */
 #include "cli/options.h"
+#include "cli/plc_options.h"
 
 #include <math.h>
 #include <string.h>
@@ -352,6 +353,11 @@ GPtrArray *option_entries(const struct command *command)
                                                                : command->own_options;
          flag && (flag->letter || flag->name); flag++) {
         g_ptr_array_add(own, (void *)flag);
+    }
+    for (const struct option_entry *entry = plc_option_entries; entry->name; entry++) {
+        if (takes(command, entry)) {
+            g_ptr_array_add(own, (void *)entry);
+        }
     }
     for (size_t i = 0; i < G_N_ELEMENTS(entries); i++) {
         if (takes(command, &entries[i])) {

@@ -1,5 +1,7 @@
 #include "cli/options.h"
 
+#include "cli/plc_options.h"
+
 #include <argp.h>
 #include <errno.h>
 #include <string.h>
@@ -180,6 +182,7 @@ void options_clear(struct options *options)
         g_string_free(options->decisive, TRUE);
         g_string_chunk_free(options->names);
         game_options_clear(&options->game);
+        plc_options_clear(&options->plc);
     }
 }
 

@@ -4,6 +4,7 @@
 #include "cli/command.h"
 #include "cli/game_options.h"
 #include "core/lang/model.h"
+#include "core/lang/plc/settings.h"
 #include "core/lang/spelling.h"
 
 #include <stdio.h>
@@ -35,6 +36,7 @@ struct options {
     bool shows_summary, hides_progress; /* for a peer's flags */
     bool json, stats, no_queries, help, version;
     struct game_options game;
+    struct plc_settings plc;
     struct check_settings settings; /* no threads or memory limit: the machine decides */
 };
 

@@ -36,11 +36,11 @@ static uint64_t queries_identity(const struct query_list *list)
 
 static uint64_t options_identity(const struct options *options, const struct command *command)
 {
-    const char *skeleton = options->game.skeleton;
+    const char *file = options->plc.plant ? options->plc.plant : options->game.skeleton;
     g_autofree char *contents = NULL;
     size_t length = 0;
-    if (skeleton && g_file_test(skeleton, G_FILE_TEST_IS_REGULAR)) {
-        g_file_get_contents(skeleton, &contents, &length, NULL);
+    if (file && g_file_test(file, G_FILE_TEST_IS_REGULAR)) {
+        g_file_get_contents(file, &contents, &length, NULL);
     }
     return IDENTITY_OF(text_identity(command->name), text_identity(options->decisive->str),
                        contents ? XXH3_64bits(contents, length) : 0);

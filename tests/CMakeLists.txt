@@ -65,3 +65,5 @@ foliot_tests(reduce trace_support)
 
 foliot_tests(game foliot_core lang_support)
 mpirun_test(game.shared.2 --oversubscribe -n 2 $<TARGET_FILE:game.shared>)
+
+foliot_tests(plc foliot_core)

@@ -193,8 +193,8 @@ static void read_option(struct reading *self, const struct yaml_member *member)
         if (!g_strv_contains(limit_keys, member->name)) {
             g_ptr_array_add(self->options, pool_printf(pool, "--%s=%s", member->name, trial.value));
         }
-        if (g_str_equal(member->name, "skeleton")) {
-            self->entry.skeleton = member->value;
+        if (g_str_equal(member->name, "skeleton") || g_str_equal(member->name, "plant")) {
+            self->entry.second_file = member->value;
         }
     }
 }

@@ -21,7 +21,7 @@ struct sweep {
 
 struct job_entry {
     struct job common; /* all but the model, query, definitions, expectation and hashes */
-    yaml_node_t *models, *queries, *query_file, *expect, *skeleton; /* or NULL */
+    yaml_node_t *models, *queries, *query_file, *expect, *second_file; /* or NULL */
     struct sweep *sweeps;
     size_t sweep_count;
 };

@@ -192,7 +192,7 @@ static void expand_model(struct expansion *self, const struct job_entry *entry, 
                          const GPtrArray *queries)
 {
     struct job job = entry->common;
-    const char *inputs[] = {model, named_file(self, entry->skeleton), NULL};
+    const char *inputs[] = {model, named_file(self, entry->second_file), NULL};
     job.model = model;
     job.inputs = pool_copy(self->plan->pool, inputs, sizeof inputs);
     g_autofree char *paths = g_strjoinv("\n", (char **)inputs);

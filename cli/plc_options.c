@@ -1,0 +1,69 @@
+#include "cli/plc_options.h"
+
+static bool take_pou(struct options *options, const char *value)
+{
+    return *(options->plc.pou = value);
+}
+
+static bool take_cycle(struct options *options, const char *value)
+{
+    return *(options->plc.cycle = value);
+}
+
+static bool take_plant(struct options *options, const char *value)
+{
+    return *(options->plc.plant = value);
+}
+
+static bool add_text(GPtrArray **list, const char *value)
+{
+    *list = *list ? *list : g_ptr_array_new();
+    g_ptr_array_add(*list, (char *)value);
+    return *value;
+}
+
+static bool take_assumption(struct options *options, const char *value)
+{
+    return add_text(&options->plc.assumptions, value);
+}
+
+static bool take_input(struct options *options, const char *value)
+{
+    return add_text(&options->plc.inputs, value);
+}
+
+static bool take_dialect(struct options *options, const char *value)
+{
+    options->plc.dialect = g_str_equal(value, "matiec") ? DIALECT_MATIEC : DIALECT_CODESYS;
+    return g_str_equal(value, "matiec") || g_str_equal(value, "codesys");
+}
+
+static bool take_rung_order(struct options *options, const char *value)
+{
+    options->plc.order = g_str_equal(value, "position") ? RUNGS_BY_POSITION : RUNGS_BY_DOCUMENT;
+    return g_str_equal(value, "position") || g_str_equal(value, "document");
+}
+
+const struct option_entry plc_option_entries[] = {
+    {OPTIONS_PLC, 0, "pou", "NAME", "PLC: run only this program or function block", "a name",
+     take_pou},
+    {OPTIONS_PLC, 0, "cycle", "100ms|5ms..20ms",
+     "PLC: the time between scans (default: the task's interval)", NULL, take_cycle},
+    {OPTIONS_PLC, 0, "assume", "EXPR", "PLC: count only the runs on which this holds",
+     "an expression", take_assumption},
+    {OPTIONS_PLC, 0, "plant", "MODEL", "PLC: an UPPAAL network that drives the inputs",
+     "a file name", take_plant},
+    {OPTIONS_PLC, 0, "input", "NAME[=LO..HI]", "PLC: this variable takes any value at each scan",
+     NULL, take_input},
+    {OPTIONS_PLC, 0, "dialect", "matiec|codesys", "PLC: the runtime (default: by the header)", NULL,
+     take_dialect},
+    {OPTIONS_PLC, 0, "rung-order", "position|document",
+     "PLC: the order of rungs (default: by the header)", NULL, take_rung_order},
+    {0},
+};
+
+void plc_options_clear(struct plc_settings *settings)
+{
+    g_clear_pointer(&settings->assumptions, g_ptr_array_unref);
+    g_clear_pointer(&settings->inputs, g_ptr_array_unref);
+}
