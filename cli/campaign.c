@@ -116,11 +116,16 @@ static enum status run_campaign(struct session *session)
     return status;
 }
 
+/* The limits are for the jobs that have none in the file. */
+static const char *const common_options[] = {
+    "json", "checkpoint-every", "threads", "time-limit", "memory-limit", "help", NULL};
+
 const struct command campaign_command = {
     .name = "campaign",
     .arguments = "FILE -o DIR",
     .summary = "Run many models, parameters and queries as one resumable batch.",
     .example = "foliot campaign night.yaml -o results",
     .groups = OPTIONS_CAMPAIGN,
+    .common_options = common_options,
     .run = run_campaign,
 };

@@ -23,7 +23,7 @@ enum option_group {
     OPTIONS_DIRECTIONS = 1 << 11,
     OPTIONS_RESOURCES = 1 << 12,
     OPTIONS_STRATEGY = 1 << 13,
-    OPTIONS_CAMPAIGN = 1 << 15, /* it reads no model, and takes few of the common options */
+    OPTIONS_CAMPAIGN = 1 << 15, /* it reads no model */
     OPTIONS_ONE_FILE = 1 << 16, /* no query file; without a model, standard input is read */
     /* A program to run follows "--". The file is a folder, and only an option can name a model. */
     OPTIONS_PROGRAM = 1 << 20,

@@ -235,7 +235,6 @@ static bool take_simd(struct options *options, const char *value)
     return strcmp(value, "auto") == 0;
 }
 
-/* No reduction exists, so both values mean the same. */
 static bool take_reduce(struct options *options, const char *value)
 {
     options->settings.forgone = strcmp(value, "none") == 0 ? ALL_TECHNIQUES : 0;
@@ -328,10 +327,6 @@ static const struct option_entry entries[] = {
 static const char *const kept_for_peers[] = {"trace-file", "threads", "time-limit", "memory-limit",
                                              "simd",       "help",    NULL};
 
-/* The limits are for the jobs that have none in the file. */
-static const char *const kept_for_campaigns[] = {
-    "json", "checkpoint-every", "threads", "time-limit", "memory-limit", "help", NULL};
-
 static bool takes(const struct command *command, const struct option_entry *entry)
 {
     if ((entry->group & command->groups) != entry->group) {
@@ -339,9 +334,6 @@ static bool takes(const struct command *command, const struct option_entry *entr
     }
     if (command->common_options) {
         return entry->group || g_strv_contains(command->common_options, entry->name);
-    }
-    if (command->groups & OPTIONS_CAMPAIGN) {
-        return entry->group || g_strv_contains(kept_for_campaigns, entry->name);
     }
     return !command->peer_flags || g_strv_contains(kept_for_peers, entry->name);
 }
