@@ -1,0 +1,1 @@
+# The companion program behind `foliot cover`.
