@@ -3,6 +3,9 @@ add_executable(foliot ${sources})
 target_link_libraries(foliot PRIVATE foliot_core foliot_cluster)
 set_target_properties(foliot PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 install(TARGETS foliot)
+if(TARGET foliot-cover)
+  add_dependencies(foliot foliot-cover)
+endif()
 
 # These are not installed, since they would hide the real programs.
 foreach(peer verifyta tck-reach)

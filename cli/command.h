@@ -41,11 +41,14 @@ struct command {
     const char *const *common_options;
     /* Runs on every rank, once the model and its queries are read. */
     enum status (*run)(struct session *session);
+    /* If another program does the job: becomes that program, or reports to `diag` and returns. */
+    void (*hand_over)(int argc, char **argv, struct diag *diag);
 };
 
 extern const struct command check_command, explore_command, lint_command, simulate_command;
 extern const struct command convert_command, verifyta_command, tck_reach_command;
 extern const struct command campaign_command, determinize_command, accepts_command;
+extern const struct command cover_command;
 
 /* The command that stands in for the program of this file name, or NULL. */
 const struct command *command_for_program(const char *path);

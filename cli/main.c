@@ -3,6 +3,18 @@
 
 #include <string.h>
 
+static enum status run_command(struct session *session, int argc, char **argv)
+{
+    struct diag diag = {0};
+    const struct command *command = command_find(argv[0], &diag);
+    diag_clear(&diag);
+    if (!command || !command->hand_over) {
+        return session_run(session, argc, argv);
+    }
+    command->hand_over(argc, argv, &diag);
+    return session_fail(session, &diag);
+}
+
 static enum status dispatch(struct session *session, int argc, char **argv)
 {
     static const char *const help_words[] = {"--help", "-h", "help", NULL};
@@ -21,10 +33,10 @@ static enum status dispatch(struct session *session, int argc, char **argv)
         return STATUS_OK;
     }
     if (!g_strv_contains(help_words, argv[1])) {
-        return session_run(session, argc - 1, argv + 1);
+        return run_command(session, argc - 1, argv + 1);
     }
     if (argc > 2) {
-        return session_run(session, 2, (char *[]){argv[2], "--help", NULL});
+        return run_command(session, 2, (char *[]){argv[2], "--help", NULL});
     }
     console_report(&session->console, command_overview());
     return STATUS_OK;

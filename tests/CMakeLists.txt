@@ -67,3 +67,7 @@ foliot_tests(game foliot_core lang_support)
 mpirun_test(game.shared.2 --oversubscribe -n 2 $<TARGET_FILE:game.shared>)
 
 foliot_tests(plc foliot_core)
+
+if(TARGET foliot-cover)
+  foliot_tests(cover foliot_cover cli_support)
+endif()
