@@ -303,7 +303,8 @@ static void open_graph(struct arena_run *self)
                                 GRAPH_WITH_LABELS};
     struct search_settings settings = pace_settings(self->pace, self->budget == NO_BUDGET);
     settings.order = self->is_ranking ? ORDER_BFS : ORDER_LEVELS;
-    self->luggage = (struct luggage){self, has_every_edge, pack_standpoint, !self->is_resuming};
+    self->luggage = (struct luggage){self, has_every_edge, pack_standpoint,
+                                     .starts_afresh = !self->is_resuming};
     settings.luggage = &self->luggage;
     settings.identity =
         self->budget == NO_BUDGET && !self->is_ranking ? game_identity(self->game) : 0;
