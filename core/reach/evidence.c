@@ -143,6 +143,7 @@ struct gathering {
     struct search *search;
 };
 
+/* A path of the space, without what a narrowing adds to its states. */
 static struct search_path path_to(struct gathering *self, state_id state)
 {
     struct search_path path = {0};
@@ -153,17 +154,38 @@ static struct search_path path_to(struct gathering *self, state_id state)
     return path;
 }
 
+static bool lift(const struct timed_space *timed, struct search_path *path)
+{
+    return !reduction_techniques(&timed->reduction) ||
+           reduction_lift(&timed->reduction, timed->simd, path);
+}
+
+static struct evidence evidence_of_lost_path(void)
+{
+    return (struct evidence){
+        .answer = answer_with_reason(VERDICT_UNKNOWN,
+                                     "internal error: a path of the reduced search is none of "
+                                     "the model's; try --reduce none")};
+}
+
+static struct evidence evidence_of_faulty_state(struct gathering *self, state_id state)
+{
+    struct search_path path = path_to(self, state);
+    struct plan *plan = lift(self->timed, &path) ? plan_path(self->timed, &path) : NULL;
+    struct evidence evidence =
+        plan ? evidence_of_fault(self->timed, &path, plan) : evidence_of_lost_path();
+    g_clear_pointer(&plan, plan_free);
+    search_path_free(&path);
+    return evidence;
+}
+
 static struct evidence evidence_of_end(struct gathering *self,
                                        const struct search_settings *settings)
 {
     const struct search_result *result = search_result(self->search);
     struct evidence evidence = {.answer.verdict = VERDICT_SATISFIED};
     if (result->end == SEARCH_FAULT) {
-        struct search_path path = path_to(self, result->fault);
-        struct plan *plan = plan_path(self->timed, &path);
-        evidence = evidence_of_fault(self->timed, &path, plan);
-        plan_free(plan);
-        search_path_free(&path);
+        evidence = evidence_of_faulty_state(self, result->fault);
     } else if (result->end == SEARCH_GOALS_REACHED && self->timed->space.optional_goals) {
         evidence.answer = answer_with_reason(VERDICT_UNKNOWN, "the search ended early");
     } else if (result->end != SEARCH_EXHAUSTED && result->end != SEARCH_GOALS_REACHED) {
@@ -194,31 +216,42 @@ static struct evidence evidence_of_witness(struct gathering *self, state_id witn
                                            const struct reach_question *question)
 {
     struct search_path path = path_to(self, witness);
-    struct plan *plan = plan_path(self->timed, &path);
-    struct evidence evidence =
-        (may_overstate(self->timed->system, question) ? evidence_of_suspicion : evidence_of_goal)(
-            self->timed, &path, plan, self->timed->goals[number], question);
-    plan_free(plan);
+    const struct successor *last = path.states[path.length - 1];
+    g_autofree struct successor *stored =
+        g_memdup2(last, successor_bytes(last, self->timed->space.key_words));
+    struct plan *plan = lift(self->timed, &path) ? plan_path(self->timed, &path) : NULL;
+    struct evidence evidence = plan ? (may_overstate(self->timed->system, question)
+                                           ? evidence_of_suspicion
+                                           : evidence_of_goal)(self->timed, &path, plan,
+                                                               self->timed->goals[number], question)
+                                    : evidence_of_lost_path();
+    g_clear_pointer(&plan, plan_free);
     GPtrArray *rejected = self->narrowed.narrowing.rejected;
     if (evidence.is_spurious && rejected) {
-        const struct successor *last = path.states[path.length - 1];
-        g_ptr_array_add(rejected,
-                        g_memdup2(last, successor_bytes(last, self->timed->space.key_words)));
+        g_ptr_array_add(rejected, g_steal_pointer(&stored));
     }
     search_path_free(&path);
     return evidence;
 }
 
 /* A search with a limit on its effort is short, and does not always expand a state. */
-static uint64_t identity_of(const struct timed_space *timed, const struct narrowing *narrowing)
+static uint64_t identity_of(const struct reductions *reduction, const struct narrowing *narrowing)
 {
     if (!narrowing) {
-        return timed->system->identity;
+        return reduction_identity(reduction);
     }
     return narrowing->max_expansions
                ? 0
-               : IDENTITY_OF('N', timed->system->identity, narrowing->max_steps,
+               : IDENTITY_OF('N', reduction_identity(reduction), narrowing->max_steps,
                              narrowing->horizon != NULL);
+}
+
+bool evidence_was_saved_unreduced(const struct system *system, const struct narrowing *narrowing,
+                                  const struct search_settings *settings)
+{
+    return settings->checkpoint &&
+           checkpoint_holds(settings->checkpoint,
+                            identity_of(&(struct reductions){.system = system}, narrowing));
 }
 
 struct evidence evidence_gather(const struct timed_space *timed, const struct narrowing *narrowing,
@@ -231,7 +264,7 @@ struct evidence evidence_gather(const struct timed_space *timed, const struct na
     }
     struct search_settings frugal = *settings;
     frugal.starts_on_one_rank = !settings->eager_team;
-    frugal.identity = identity_of(timed, narrowing);
+    frugal.identity = identity_of(&timed->reduction, narrowing);
     self.search = search_run(narrowing ? &self.narrowed.space : &timed->space, &frugal);
     const struct search_goal *goals = search_result(self.search)->goals;
     struct evidence end = evidence_of_end(&self, settings);

@@ -40,7 +40,18 @@ static void refine(struct exploration *self, struct inquiry *inquiry, enum trace
     }
 }
 
+static unsigned allowed_techniques(const struct exploration *self, const struct system *system,
+                                   const struct narrowing *narrowing)
+{
+    const struct check_settings *settings = &self->attempts->settings;
+    if (self->count == 0 || evidence_was_saved_unreduced(system, narrowing, &settings->search)) {
+        return 0;
+    }
+    return ALL_TECHNIQUES & ~settings->forgone;
+}
+
 static struct answer search_system(struct exploration *self, struct system *system,
+                                   const struct observations *observations,
                                    const struct check_settings *settings)
 {
     g_autofree const struct goal **goals = g_new(const struct goal *, self->count + 1);
@@ -54,6 +65,9 @@ static struct answer search_system(struct exploration *self, struct system *syst
     struct narrowing narrowing = {.max_steps = NO_STEP_LIMIT, .horizon = horizon};
     struct timed_space timed;
     timed_space_init(&timed, system, goals, self->count, settings->simd);
+    struct reductions reduction = reduction_new(
+        system, observations, allowed_techniques(self, system, horizon ? &narrowing : NULL));
+    timed_space_reduce(&timed, reduction);
     for (size_t i = 0; i < self->count; i++) {
         timed.space.optional_goals += self->questions[i]->is_optional;
     }
@@ -63,7 +77,9 @@ static struct answer search_system(struct exploration *self, struct system *syst
         struct inquiry inquiry = {
             .question = self->questions[i], .horizon = horizon, .settings = settings->search};
         timed_space_init(&inquiry.timed, system, &goals[i], 1, settings->simd);
+        timed_space_reduce(&inquiry.timed, reduction);
         refine(self, &inquiry, settings->trace, &found[i]);
+        found[i].answer.techniques |= reduction_techniques(&reduction);
         found[i].answer.statistics =
             statistics_after(found[i].answer.statistics, self->attempts->earlier);
         self->questions[i]->answer = found[i].answer;
@@ -71,6 +87,7 @@ static struct answer search_system(struct exploration *self, struct system *syst
     if (self->count == 0) {
         refine(self, &(struct inquiry){timed, .settings = settings->search}, settings->trace, &end);
     }
+    reduction_clear(&reduction);
     return end.answer;
 }
 
@@ -107,7 +124,7 @@ static struct answer explore_once(void *context, struct attempts *attempts)
             self->questions[i]->answer = answer_with_reason(end.verdict, "%s", end.reason);
         }
     } else {
-        end = search_system(self, system, &attempts->settings);
+        end = search_system(self, system, &observations, &attempts->settings);
     }
     if (self->count == 0 && system->has_stopwatches && end.verdict == VERDICT_SATISFIED) {
         end.verdict = VERDICT_UNKNOWN;

@@ -20,6 +20,7 @@ static struct evidence search_again(struct inquiry *self, const struct narrowing
 static void adopt(struct answer *answer, struct answer *better)
 {
     better->statistics = answer->statistics;
+    better->techniques |= answer->techniques;
     answer_clear(answer);
     *answer = *better;
     *better = (struct answer){0};

@@ -1,12 +1,11 @@
 #include "core/reach/timed_space.h"
 
-#include "core/semantics/memo.h"
-
 struct worker {
     const struct timed_space *timed;
     struct expander *expander;
     struct memo *memo;
-    struct tester *tester; /* apart, since goals are tested in the middle of an expansion */
+    struct tester *tester;   /* apart, since goals are tested in the middle of an expansion */
+    struct reducer *reducer; /* or NULL */
 };
 
 static void *open_worker(void *shared)
@@ -14,9 +13,12 @@ static void *open_worker(void *shared)
     const struct timed_space *timed = shared;
     struct worker *worker = g_new(struct worker, 1);
     struct expander *expander = expander_new(timed->system, timed->simd);
-    *worker =
-        (struct worker){timed, expander, memo_new(expander),
-                        timed->space.goal_count ? tester_new(timed->system, timed->simd) : NULL};
+    *worker = (struct worker){
+        timed, expander, memo_new(expander),
+        .tester = timed->space.goal_count ? tester_new(timed->system, timed->simd) : NULL};
+    if (reduction_techniques(&timed->reduction)) {
+        worker->reducer = reducer_new(&timed->reduction, expander, worker->memo);
+    }
     return worker;
 }
 
@@ -26,6 +28,7 @@ static void close_worker(void *context)
     if (worker->tester) {
         tester_free(worker->tester);
     }
+    reducer_free(worker->reducer);
     memo_free(worker->memo);
     expander_free(worker->expander);
     g_free(worker);
@@ -39,6 +42,17 @@ static bool initial(void *context, struct batch *out)
 static bool expand(void *context, const uint64_t *key, const void *signature, struct batch *out)
 {
     return memo_expand(((struct worker *)context)->memo, key, signature, out);
+}
+
+static bool initial_reduced(void *context, struct batch *out)
+{
+    return reducer_initial(((struct worker *)context)->reducer, out);
+}
+
+static bool expand_reduced(void *context, const uint64_t *key, const void *signature,
+                           struct batch *out)
+{
+    return reducer_expand(((struct worker *)context)->reducer, key, signature, out);
 }
 
 static size_t test(void *context, const uint64_t *key, const void *signature, bool is_new_key,
@@ -79,7 +93,17 @@ void timed_space_init(struct timed_space *timed, const struct system *system,
         .system = system,
         .goals = goals,
         .simd = simd,
+        .reduction.system = system,
     };
+}
+
+void timed_space_reduce(struct timed_space *timed, struct reductions reduction)
+{
+    timed->reduction = reduction;
+    if (reduction_techniques(&reduction)) {
+        timed->space.initial = initial_reduced;
+        timed->space.expand = expand_reduced;
+    }
 }
 
 struct failure timed_space_failure(const struct timed_space *timed, const struct search_path *path,

@@ -2,17 +2,21 @@
 #pragma once
 
 #include "core/reach/goal.h"
-#include "parallel/search.h"
+#include "core/reduce/reduction.h"
 
 struct timed_space {
     struct space space;
     const struct system *system;
     const struct goal *const *goals; /* one whose formula fails to evaluate counts as reached */
     enum simd simd;
+    struct reductions reduction;
 };
 
 void timed_space_init(struct timed_space *timed, const struct system *system,
                       const struct goal *const *goals, size_t goal_count, enum simd simd);
+
+/* Its paths must then be lifted. The space does not own the reduction. */
+void timed_space_reduce(struct timed_space *timed, struct reductions reduction);
 
 /* Why expanding the last state of the path fails; with an empty path, why the initial one does.
  * Fills `state` with the words of the state in which it did. */

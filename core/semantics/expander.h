@@ -15,8 +15,6 @@ struct failure {
     uint32_t process;        /* whose invariant failed, if there is no move; else NO_PROCESS */
 };
 
-#define NO_PROCESS UINT32_MAX
-
 struct atom_stack {
     struct clock_atom *items;
     uint32_t count, capacity;

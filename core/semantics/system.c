@@ -8,7 +8,7 @@ static void gather_subjects(struct system *system, const struct limits *limits)
         const struct limit_table *table = &limits->tables[i];
         struct subject *subject = &system->subjects[table->subject];
         struct limit_source source = {system->program->layout.locations[table->process],
-                                      table->by_location};
+                                      table->process, table->by_location};
         if (subject->first.by_location) {
             *POOL_APPEND(system->pool, subject->others, subject->other_count) = source;
         } else {
@@ -19,6 +19,7 @@ static void gather_subjects(struct system *system, const struct limits *limits)
         if (!system->subjects[i].first.by_location) {
             /* A field of no bits always picks entry 0. */
             system->subjects[i].first.by_location = &limits->everywhere[i];
+            system->subjects[i].first.process = NO_PROCESS;
         }
     }
 }
@@ -87,6 +88,7 @@ void system_free(struct system *system)
 {
     if (system->program) {
         program_free(system->program);
+        g_hash_table_unref(system->event_ports);
     }
     pool_free(system->pool);
 }

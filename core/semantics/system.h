@@ -7,6 +7,8 @@
 
 #include <string.h>
 
+#define NO_PROCESS UINT32_MAX
+
 /* A test of one small field that needs no branch: bit v of `allowed` is for the value v. */
 struct gate {
     uint64_t allowed;
@@ -92,6 +94,7 @@ struct runner {
 /* One process's say in the limits of a clock or a pair of clocks. */
 struct limit_source {
     struct field location;
+    uint32_t process; /* NO_PROCESS for limits that hold everywhere */
     const struct clock_limits *by_location;
 };
 
@@ -113,6 +116,7 @@ struct system {
     struct trigger *triggers;
     size_t trigger_count;
     struct port_list *receivers; /* by channel */
+    GHashTable *event_ports;
     struct subject *subjects;
     struct diagonals diagonals;
     entry_point before_update, after_update;
@@ -141,6 +145,9 @@ static inline size_t system_tag_bytes(const struct system *system)
 {
     return 2 * sizeof(uint64_t) * (system->words - system->key_words);
 }
+
+/* NULL if the process has no edge with this event. */
+const struct port *system_event_port(const struct system *system, uint32_t process, uint32_t event);
 
 size_t system_max_signature_bytes(const struct system *system);
 /* For a column_hint whose context is the system. */

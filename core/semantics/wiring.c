@@ -11,8 +11,7 @@ struct pending_trigger {
 struct wiring {
     struct system *system;
     const struct survey *survey;
-    GHashTable *event_ports; /* by event_key */
-    uint32_t *first_site;    /* by process */
+    uint32_t *first_site; /* by process */
     GArray *triggers;
 };
 
@@ -29,6 +28,11 @@ static uint64_t wake_bit(size_t channel_or_vector)
 static void *event_key(uint32_t process, uint32_t event)
 {
     return GSIZE_TO_POINTER((size_t)event * (NETWORK_MAX_PROCESSES + 1) + process);
+}
+
+const struct port *system_event_port(const struct system *system, uint32_t process, uint32_t event)
+{
+    return g_hash_table_lookup(system->event_ports, event_key(process, event));
 }
 
 static int by_group(const void *left, const void *right)
@@ -90,7 +94,7 @@ static void make_ports(struct wiring *self, uint32_t process)
             struct port_list *list = &system->receivers[group];
             *POOL_APPEND(system->pool, list->ports, list->count) = port;
         } else {
-            g_hash_table_insert(self->event_ports, event_key(process, group - channel_count),
+            g_hash_table_insert(system->event_ports, event_key(process, group - channel_count),
                                 pool_copy(system->pool, &port, sizeof port));
         }
     }
@@ -187,8 +191,7 @@ static bool find_parties(struct wiring *self, const struct sync_vector *vector,
 {
     for (size_t i = 0; i < vector->party_count; i++) {
         struct sync_party party = vector->parties[i];
-        const struct port *port =
-            g_hash_table_lookup(self->event_ports, event_key(party.process, party.event));
+        const struct port *port = system_event_port(self->system, party.process, party.event);
         if (port) {
             struct port *added = POOL_APPEND(self->system->pool, parties->ports, parties->count);
             *added = *port;
@@ -274,10 +277,10 @@ static void place_triggers(struct wiring *self)
 void wire_processes(struct system *system, const struct survey *survey)
 {
     const struct network *network = system->network;
-    g_autoptr(GHashTable) event_ports = g_hash_table_new(NULL, NULL);
+    system->event_ports = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) triggers = g_array_new(FALSE, FALSE, sizeof(struct pending_trigger));
     uint32_t *first_site = POOL_NEW(system->pool, uint32_t, network->process_count + 1);
-    struct wiring self = {system, survey, event_ports, first_site, triggers};
+    struct wiring self = {system, survey, first_site, triggers};
     system->receivers = POOL_NEW(system->pool, struct port_list, network->channel_count);
     for (uint32_t p = 0; p < network->process_count; p++) {
         first_site[p + 1] = first_site[p] + (uint32_t)network->processes[p].location_count;

@@ -1,0 +1,40 @@
+/* reduction.h: the reductions that are sound for a system and what is asked of it, as one layer
+ * over its successors. docs/reductions.md has the conditions and the arguments. */
+#pragma once
+
+#include "core/reduce/techniques.h"
+#include "core/semantics/memo.h"
+#include "parallel/search.h"
+
+/* It is immutable, and shared by all threads. A part that is not used is NULL. */
+struct reductions {
+    const struct system *system;
+    struct pool *pool;
+    struct symmetry *symmetry;
+    const struct lifetimes *lifetimes;
+};
+
+/* Tries the techniques in `allowed`. */
+struct reductions reduction_new(const struct system *system,
+                                const struct observations *observations, unsigned allowed);
+void reduction_clear(struct reductions *reduction);
+
+unsigned reduction_techniques(const struct reductions *reduction);
+/* The system's own if nothing is reduced. */
+uint64_t reduction_identity(const struct reductions *reduction);
+
+/* Makes reduced successors, for one thread. */
+struct reducer;
+
+struct reducer *reducer_new(const struct reductions *reduction, struct expander *expander,
+                            struct memo *memo);
+void reducer_free(struct reducer *reducer);
+
+/* As in struct space. */
+bool reducer_initial(struct reducer *reducer, struct batch *out);
+bool reducer_expand(struct reducer *reducer, const uint64_t *key, const void *signature,
+                    struct batch *out);
+
+/* Turns a path of reduced states into one of the system's, whose last state has the same goals and
+ * errors. False if it cannot, which is an internal error. */
+bool reduction_lift(const struct reductions *reduction, enum simd simd, struct search_path *path);

@@ -1,0 +1,140 @@
+/* Reductions on against off, and against the oracle where that can answer.
+ * FOLIOT_REDUCE_MODELS of each kind are drawn, from FOLIOT_REDUCE_SEED on; one in
+ * FOLIOT_REDUCE_ORACLE also goes to the oracle. */
+#include "core/trace/replay.h"
+#include "tests/reduce/crowd.h"
+#include "tests/trace/support.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { DEFAULT_MODELS = 250, DEFAULT_ORACLE_INTERVAL = 2, TECHNIQUE_BITS = 4 };
+
+struct tally {
+    unsigned rulings, traces, smaller;
+    unsigned uses[TECHNIQUE_BITS];
+};
+
+static unsigned setting(const char *name, unsigned fallback)
+{
+    const char *text = g_getenv(name);
+    return text ? (unsigned)strtoul(text, NULL, 10) : fallback;
+}
+
+static bool has_witness(const char *query, const struct answer *answer)
+{
+    return answer->verdict == (query[0] == 'A' ? VERDICT_VIOLATED : VERDICT_SATISFIED);
+}
+
+/* Where a witness and a run-time error are both reachable, either may be reported. */
+static bool agree(const char *query, const struct answer *on, const struct answer *off,
+                  bool is_faulty)
+{
+    if (is_faulty && !g_str_has_prefix(query, "sup")) {
+        return on->verdict == VERDICT_ERROR || has_witness(query, on);
+    }
+    return on->verdict == off->verdict && g_strcmp0(on->value, off->value) == 0;
+}
+
+static struct check_settings settings_of(uint32_t seed, unsigned forgone)
+{
+    static const enum trace_wish wishes[] = {TRACE_SOME, TRACE_SOME, TRACE_SOME, TRACE_SHORTEST};
+    struct check_settings settings = thorough_settings;
+    settings.forgone = forgone;
+    settings.search.order = seed / 4 % (ORDER_RANDOM + 1);
+    settings.trace = wishes[seed % G_N_ELEMENTS(wishes)];
+    return settings;
+}
+
+struct trial {
+    uint32_t seed;
+    const char *text;
+    struct model *model;
+    bool is_faulty;
+    struct tally *tally;
+};
+
+static void try_query(struct trial *trial, const char *text, struct ruling ruling)
+{
+    struct query query = query_of(trial->model, text);
+    struct answer on = {0};
+    struct answer off = {0};
+    /* Now and then a technique is left out, so that the others are also tried alone. */
+    unsigned forgone = trial->seed % 5 ? 0 : trial->seed / 5 & ALL_TECHNIQUES;
+    struct check_settings settings = settings_of(trial->seed, ALL_TECHNIQUES);
+    check_queries(trial->model->network, &query, 1, &settings, NULL, &off);
+    settings = settings_of(trial->seed, forgone);
+    check_queries(trial->model->network, &query, 1, &settings, NULL, &on);
+    trial->is_faulty |= off.verdict == VERDICT_ERROR;
+    const char *reply = on.value                          ? on.value
+                        : on.verdict == VERDICT_SATISFIED ? "satisfied"
+                                                          : "violated";
+    bool is_shortest =
+        settings.trace == TRACE_SHORTEST && on.trace && off.trace && !trial->is_faulty;
+    if (!agree(text, &on, &off, trial->is_faulty) || on.verdict == VERDICT_UNKNOWN ||
+        (ruling.text[0] && strcmp(ruling.text, reply) != 0) ||
+        (is_shortest && on.trace->step_count != off.trace->step_count)) {
+        fail_msg("seed %u, %s: %d (%s) with reductions, %d without, '%s' by the oracle, on\n%s",
+                 trial->seed, text, on.verdict, on.reason, off.verdict, ruling.text, trial->text);
+    }
+    assert_true(on.trace || on.value || !has_witness(text, &on));
+    assert_null(on.trace ? trace_replay(on.trace, NULL) : NULL);
+    assert_int_equal(off.techniques, 0);
+    trial->tally->rulings += ruling.text[0] != 0;
+    trial->tally->traces += on.trace != NULL;
+    trial->tally->smaller += on.statistics.stored < off.statistics.stored;
+    for (unsigned bit = 0; bit < TECHNIQUE_BITS; bit++) {
+        trial->tally->uses[bit] += on.techniques >> bit & 1;
+    }
+    answer_clear(&on);
+    answer_clear(&off);
+}
+
+static struct tally try_crowds(enum crowd_kind kind)
+{
+    struct tally tally = {0};
+    unsigned count = setting("FOLIOT_REDUCE_MODELS", DEFAULT_MODELS);
+    unsigned interval = setting("FOLIOT_REDUCE_ORACLE", DEFAULT_ORACLE_INTERVAL);
+    for (uint32_t first = setting("FOLIOT_REDUCE_SEED", 0), seed = first; seed < first + count;
+         seed++) {
+        struct crowd crowd = crowd_draw(kind, seed, seed / 20 % interval == 0);
+        struct trial trial = {seed, crowd.model, read_model(crowd.model), false, &tally};
+        for (size_t i = 0; i < CROWD_QUESTIONS; i++) {
+            try_query(&trial, crowd.queries[i], crowd.rulings[i]);
+        }
+        model_free(trial.model);
+        crowd_clear(&crowd);
+    }
+    printf("%u models, %u queries: %u also by the oracle, %u traces, %u with fewer states;", count,
+           count * CROWD_QUESTIONS, tally.rulings, tally.traces, tally.smaller);
+    for (unsigned bit = 0; bit < TECHNIQUE_BITS; bit++) {
+        printf(" %s %u", technique_name(1U << bit), tally.uses[bit]);
+    }
+    printf("\n");
+    return tally;
+}
+
+static void symmetric_models_keep_their_answers(void **state G_GNUC_UNUSED)
+{
+    assert_true(try_crowds(CROWD_SYMMETRIC).smaller > 0);
+}
+
+static void almost_symmetric_models_keep_their_answers(void **state G_GNUC_UNUSED)
+{
+    assert_true(try_crowds(CROWD_ALMOST_SYMMETRIC).smaller > 0);
+}
+
+static void loosely_coupled_models_keep_their_answers(void **state G_GNUC_UNUSED)
+{
+    assert_true(try_crowds(CROWD_LOOSE).smaller > 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(symmetric_models_keep_their_answers),
+        cmocka_unit_test(almost_symmetric_models_keep_their_answers),
+        cmocka_unit_test(loosely_coupled_models_keep_their_answers),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
