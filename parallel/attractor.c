@@ -4,6 +4,8 @@
 #include "parallel/attractor.h"
 
 #include "parallel/graph_state.h"
+#include "parallel/keeper.h"
+#include "parallel/machine.h"
 
 #include <stdlib.h>
 
@@ -18,7 +20,7 @@ struct run {
     /* For each thread, room for a record's key, label and news. */
     uint64_t *records;
     size_t record_words;
-    bool seeds_all;
+    bool seeds_all, was_suspended;
     struct vertex *const *starts;
     size_t start_count;
 };
@@ -63,6 +65,14 @@ static state_id name_of(const struct worker *worker, uint64_t vertex)
     return state_id_of(search_rank(worker->search), vertex);
 }
 
+static void put_waiting(struct worker *worker, uint64_t item)
+{
+    worker->waiting_count++;
+    if (!waiting_put(&worker->waiting, item, 0)) {
+        search_stop(worker->search, SEARCH_MEMORY_LIMIT);
+    }
+}
+
 /* Acts on the result of a call for a locked vertex, and returns its new control bits. */
 static uint32_t note_change(struct worker *worker, uint64_t vertex, uint32_t control,
                             enum change change)
@@ -70,10 +80,7 @@ static uint32_t note_change(struct worker *worker, uint64_t vertex, uint32_t con
     if (change == CHANGE_FAILED) {
         search_fail(worker->search, name_of(worker, vertex));
     } else if (!(control & VERTEX_WAITING)) {
-        worker->waiting_count++;
-        if (!waiting_put(&worker->waiting, vertex, 0)) {
-            search_stop(worker->search, SEARCH_MEMORY_LIMIT);
-        }
+        put_waiting(worker, vertex);
     }
     return control | VERTEX_WAITING;
 }
@@ -86,7 +93,7 @@ static inline void update(struct worker *worker, const struct run *run, uint64_t
     struct vertex *vertex = vertex_at(run->vertices, reference);
     uint32_t control = lock(worker, vertex);
     enum change change = CHANGE_NONE;
-    if ((control & -(uint32_t)VERTEX_RUN) != run->stamp) {
+    if (vertex_stamp(control) != run->stamp) {
         control = run->stamp | (control & (VERTEX_ROOT | VERTEX_FOLLOWS_PARENT));
         change = attractor->seed(worker->generator, vertex, name_of(worker, reference));
     }
@@ -178,14 +185,23 @@ static void spread(struct courier *self, uint64_t reference)
     }
 }
 
+static bool is_seeded(const struct run *run, uint64_t vertex)
+{
+    return vertex_stamp(vertex_control(vertex_at(run->vertices, vertex))) == run->stamp;
+}
+
 static bool seed_vertex(void *context, uint64_t vertex)
 {
     struct courier *self = context;
+    const struct search *search = self->worker->search;
+    if (is_seeded(self->run, vertex)) {
+        return true;
+    }
     update(self->worker, self->run, vertex, NULL);
     if (++self->seeds % SEEDS_BETWEEN_CHORES == 0) {
         worker_do_chores(self->worker);
     }
-    return search_is_running(self->worker->search);
+    return search_is_running(search) && !search_is_in_recess(search);
 }
 
 /* Without links, the block is word 0 of the region, which holds 0. GCC drops a call
@@ -246,10 +262,11 @@ static void expand(struct worker *worker, const uint64_t *taken, size_t count)
     prefetch_links(run->vertices, items, count);
     for (size_t i = 0; i < count && search_is_running(worker->search); i++) {
         worker->waiting_count--;
-        if (items[i] & ITEM_IS_SHARD) {
-            vertices_each_in_shard(run->vertices, items[i] & REFERENCE_MASK, seed_vertex, &self);
-        } else {
+        if (!(items[i] & ITEM_IS_SHARD)) {
             spread(&self, items[i]);
+        } else if (!vertices_each_in_shard(run->vertices, items[i] & REFERENCE_MASK, seed_vertex,
+                                           &self)) {
+            put_waiting(worker, items[i]);
         }
     }
     deliver_held(&self);
@@ -270,23 +287,58 @@ static void admit(struct worker *worker, struct candidate *records, size_t count
     }
 }
 
+struct reviver {
+    struct worker *worker;
+    bool needs_sweep;
+};
+
+static bool revive_vertex(void *context, uint64_t vertex)
+{
+    struct reviver *self = context;
+    const struct run *run = self->worker->search->mode_context;
+    if (!is_seeded(run, vertex)) {
+        self->needs_sweep = true;
+    } else if (vertex_control(vertex_at(run->vertices, vertex)) & VERTEX_WAITING) {
+        put_waiting(self->worker, vertex);
+    }
+    return true;
+}
+
+/* Makes the waiting list of a suspended run anew. It is a part of saving, so its time does not
+ * count. */
+static void revive(struct worker *worker, const struct run *run)
+{
+    double start = machine_seconds();
+    for (size_t shard = 0; shard < 1 << SHARD_BITS; shard++) {
+        struct reviver reviver = {worker, false};
+        vertices_each_in_shard(run->vertices, shard, revive_vertex, &reviver);
+        if (reviver.needs_sweep) {
+            put_waiting(worker, ITEM_IS_SHARD | shard);
+        }
+    }
+    machine_discount(machine_seconds() - start);
+}
+
 static void seed(struct worker *worker)
 {
     struct search *search = worker->search;
     struct run *run = search->mode_context;
     run->records = region_take(&search->region, search->settings.threads * run->record_words);
-    bool has_memory = run->records != NULL;
-    for (size_t i = 0; has_memory && i < run->start_count; i++) {
+    if (!run->records) {
+        search_stop(search, SEARCH_MEMORY_LIMIT);
+        return;
+    }
+    if (run->was_suspended) {
+        revive(worker, run);
+        return;
+    }
+    for (size_t i = 0; i < run->start_count; i++) {
         update(worker, run, vertex_reference(run->vertices, run->starts[i]), NULL);
     }
-    for (size_t shard = 0; has_memory && run->seeds_all && shard < 1 << SHARD_BITS; shard++) {
+    for (size_t shard = 0; run->seeds_all && shard < 1 << SHARD_BITS; shard++) {
         if (atomic_load_explicit(&run->vertices->table.shards[shard], memory_order_relaxed)) {
-            worker->waiting_count++;
-            has_memory = waiting_put(&worker->waiting, ITEM_IS_SHARD | shard, 0);
+            put_waiting(worker, ITEM_IS_SHARD | shard);
         }
-    }
-    if (!has_memory) {
-        search_stop(search, SEARCH_MEMORY_LIMIT);
     }
 }
 
@@ -306,8 +358,9 @@ static struct attraction launch(struct graph *graph, struct run run)
     static const struct search_mode mode = {seed, expand, admit};
     size_t label_words = graph->space.kind == GRAPH_WITH_LABELS;
     size_t signature_bytes = 8 * label_words + attractor->max_news_bytes;
-    graph->attractions += VERTEX_RUN;
-    graph->attractions += graph->attractions ? 0 : VERTEX_RUN; /* 0 is the stamp of a new vertex */
+    if (!run.was_suspended) {
+        graph_begin_attraction(graph);
+    }
     run.vertices = &graph->vertices;
     run.stamp = graph->attractions;
     run.label_words = label_words;
@@ -321,6 +374,7 @@ static struct attraction launch(struct graph *graph, struct run run)
     struct search_settings settings = graph_run_settings(graph);
     settings.order = ORDER_BFS;
     struct search *search = search_new(&space, &settings, &mode, &run);
+    search->watcher = attractor->series ? graph->search->keeper : NULL;
     search_launch(search);
     const struct search_result *result = &search->result;
     struct attraction attraction = {result->end, result->fault, result->statistics.explored};
@@ -330,7 +384,22 @@ static struct attraction launch(struct graph *graph, struct run run)
 
 struct attraction attractor_run(struct graph *graph, const struct attractor *attractor)
 {
-    return launch(graph, (struct run){.attractor = attractor, .seeds_all = true});
+    struct run run = {.attractor = attractor, .seeds_all = true};
+    struct keeper *keeper = graph->search->keeper;
+    struct series *series = attractor->series;
+    if (!keeper || !series) {
+        return launch(graph, run);
+    }
+    struct attraction attraction;
+    series->spread = series->is_suspended ? series->spread : 0;
+    do {
+        run.was_suspended = series->is_suspended;
+        keeper->series = series;
+        attraction = launch(graph, run);
+        keeper->series = NULL;
+    } while (attraction.end == SEARCH_EXHAUSTED && series->is_suspended);
+    attraction.spread = series->spread;
+    return attraction;
 }
 
 struct attraction attractor_run_from(struct graph *graph, const struct attractor *attractor,

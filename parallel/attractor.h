@@ -7,7 +7,7 @@
  * first. */
 #pragma once
 
-#include "parallel/graph.h"
+#include "parallel/series.h"
 
 enum change {
     CHANGE_NONE,
@@ -39,6 +39,8 @@ struct attractor {
 
     /* NULL if `seed` never makes a change: the run is then a parallel loop over the vertices. */
     enum change (*fold)(void *worker, struct vertex *vertex, const struct news *news);
+
+    struct series *series; /* that the run is saved with; or NULL. Only for attractor_run. */
 };
 
 struct attraction {

@@ -17,6 +17,8 @@
 
 /* Less work than this is not worth waiting for the disk. */
 static const double WORTH_NOTING_SECONDS = 1;
+/* How long a limit waits for the work that is under way. */
+static const double PATIENCE_SECONDS = 10;
 /* The ranks of a job that has just been killed take a moment to end. */
 enum { LOCK_TRIES = 300, LOCK_PAUSE_MICROSECONDS = 10 * 1000 };
 enum { SERIAL_LETTERS = 16, NAME_BYTES = 80, COMPLAINT_BYTES = 256 };
@@ -142,13 +144,19 @@ static bool is_another(const struct listing *listing, const void *context)
     return listing->step != other->step || listing->key != other->key;
 }
 
+static struct manifest manifest_with(const struct checkpoint *self, uint64_t key,
+                                     struct snapshot snapshot, const char *text)
+{
+    struct listing listing = {self->step, key, .snapshot = snapshot};
+    struct manifest manifest = manifest_filter(&self->manifest, is_another, &listing);
+    manifest_append(&manifest, &listing, text);
+    return manifest;
+}
+
 bool checkpoint_commit(struct checkpoint *checkpoint, uint64_t key, struct snapshot snapshot,
                        int fault)
 {
-    struct listing listing = {checkpoint->step, key, .snapshot = snapshot};
-    struct manifest manifest = manifest_filter(&checkpoint->manifest, is_another, &listing);
-    manifest_append(&manifest, &listing, NULL);
-    return replace_manifest(checkpoint, manifest, fault);
+    return replace_manifest(checkpoint, manifest_with(checkpoint, key, snapshot, NULL), fault);
 }
 
 static void make_folders(const char *path)
@@ -374,6 +382,7 @@ const char *checkpoint_begin_step(struct checkpoint *checkpoint, uint64_t step, 
 {
     checkpoint->step = step;
     checkpoint->step_is_cut_short = false;
+    checkpoint->patience_end = 0;
     const struct listing *note = manifest_find(&checkpoint->manifest, step, key);
     checkpoint->has_resumed |= note != NULL;
     return note ? note->text : NULL;
@@ -384,6 +393,15 @@ static bool is_of_another_step(const struct listing *listing, const void *step)
     return listing->step != *(const uint64_t *)step;
 }
 
+static bool has_snapshot(const struct checkpoint *self)
+{
+    const struct listing *listing = manifest_next(&self->manifest, NULL);
+    while (listing && !(listing->step == self->step && listing->snapshot.serial)) {
+        listing = manifest_next(&self->manifest, listing);
+    }
+    return listing;
+}
+
 void checkpoint_finish_step(struct checkpoint *checkpoint, uint64_t key, const char *note)
 {
     if (checkpoint->step_is_cut_short) {
@@ -391,9 +409,8 @@ void checkpoint_finish_step(struct checkpoint *checkpoint, uint64_t key, const c
     }
     struct manifest manifest =
         manifest_filter(&checkpoint->manifest, is_of_another_step, &checkpoint->step);
-    bool replaces_something = manifest.length < checkpoint->manifest.length;
     manifest_append(&manifest, &(struct listing){checkpoint->step, .key = key}, note);
-    if (replaces_something || is_worth_noting(checkpoint)) {
+    if (has_snapshot(checkpoint) || is_worth_noting(checkpoint)) {
         replace_manifest(checkpoint, manifest, 0);
     } else {
         manifest_free(&checkpoint->manifest);
@@ -402,16 +419,50 @@ void checkpoint_finish_step(struct checkpoint *checkpoint, uint64_t key, const c
     }
 }
 
+static const struct listing *find(const struct checkpoint *self, uint64_t key)
+{
+    return self ? manifest_find(&self->manifest, self->step, key) : NULL;
+}
+
+const char *checkpoint_bookmark(const struct checkpoint *checkpoint, uint64_t key)
+{
+    const struct listing *listing = find(checkpoint, key);
+    return listing ? listing->text : NULL;
+}
+
+void checkpoint_set_bookmark(struct checkpoint *checkpoint, uint64_t key, const char *text)
+{
+    if (checkpoint) {
+        struct manifest manifest = manifest_with(checkpoint, key, (struct snapshot){0}, text);
+        manifest_free(&checkpoint->manifest);
+        checkpoint->manifest = manifest;
+    }
+}
+
+uint64_t checkpoint_explored(const struct checkpoint *checkpoint, uint64_t identity)
+{
+    const struct listing *listing = find(checkpoint, identity);
+    return listing ? listing->snapshot.explored : 0;
+}
+
+bool checkpoint_is_patient(struct checkpoint *checkpoint)
+{
+    double now = machine_seconds();
+    double end = 0;
+    return atomic_compare_exchange_strong(&checkpoint->patience_end, &end,
+                                          now + PATIENCE_SECONDS) ||
+           now <= end;
+}
+
 bool checkpoint_holds(const struct checkpoint *checkpoint, uint64_t identity)
 {
-    return manifest_find(&checkpoint->manifest, checkpoint->step, identity) != NULL;
+    return find(checkpoint, identity) != NULL;
 }
 
 bool checkpoint_unpack(struct checkpoint *checkpoint, uint64_t identity,
                        bool (*unpack)(void *context, struct archive *archive), void *context)
 {
-    const struct listing *listing =
-        manifest_find(&checkpoint->manifest, checkpoint->step, identity);
+    const struct listing *listing = find(checkpoint, identity);
     if (!listing) {
         return true;
     }

@@ -50,6 +50,18 @@ const char *checkpoint_begin_step(struct checkpoint *checkpoint, uint64_t step, 
 /* It is passed over if a search of this step was cut short. */
 void checkpoint_finish_step(struct checkpoint *checkpoint, uint64_t key, const char *note);
 
+/* A bookmark says how far a step has come between its searches. It reaches the disk with the next
+ * save. These two take a NULL checkpoint too, and the first gives NULL if there is none. */
+const char *checkpoint_bookmark(const struct checkpoint *checkpoint, uint64_t key);
+void checkpoint_set_bookmark(struct checkpoint *checkpoint, uint64_t key, const char *text);
+
+/* The expansions of the search that would resume with this identity. The checkpoint may be NULL. */
+uint64_t checkpoint_explored(const struct checkpoint *checkpoint, uint64_t identity);
+
+/* For work within a search that has seen a limit or a signal: whether it should go on a little
+ * longer, so that the search can be saved. For any thread, and not collective. */
+bool checkpoint_is_patient(struct checkpoint *checkpoint);
+
 /* Whether a search of this step was saved with this identity. Not collective. */
 bool checkpoint_holds(const struct checkpoint *checkpoint, uint64_t identity);
 
@@ -57,11 +69,14 @@ bool checkpoint_holds(const struct checkpoint *checkpoint, uint64_t identity);
  * The words of a graph's vertices are then saved too, but not the revisits that are due. */
 struct luggage {
     void *context;
-    /* False if the search must not be saved as it stands on this rank. */
+    /* False if the search must not be saved as it stands on this rank; may be NULL. */
     bool (*is_sound)(void *context);
     /* On the first rank; may be NULL. */
     void (*pack)(void *context, struct archive *archive);
     bool starts_afresh; /* the search does not resume, though it replaces what was saved */
+    /* Both or neither: a set of keys, each of which is marked again on the rank that gets it. */
+    bool (*is_marked)(void *context, const uint64_t *key);
+    void (*mark)(void *context, const uint64_t *key);
 };
 
 /* Has every rank read the luggage that was saved with this identity, if there is any; `unpack`

@@ -16,7 +16,8 @@ struct checkpoint {
 
     uint64_t step;
     bool step_is_cut_short, run_is_cut_short;
-    struct keeper *innermost; /* of the searches that are alive and have an identity */
+    _Atomic double patience_end; /* once a limit has been seen; or 0 */
+    struct keeper *innermost;    /* of the searches that are alive and have an identity */
 };
 
 enum part_kind { PART_STATES, PART_LINKS, PART_LUGGAGE };
@@ -40,6 +41,12 @@ bool checkpoint_commit(struct checkpoint *checkpoint, uint64_t key, struct snaps
 
 __attribute__((format(printf, 2, 3))) void checkpoint_complain(const struct checkpoint *checkpoint,
                                                                const char *format, ...);
+
+/* What is saved will be needed again. */
+static inline void checkpoint_note_cut(struct checkpoint *checkpoint)
+{
+    checkpoint->step_is_cut_short = checkpoint->run_is_cut_short = true;
+}
 
 static inline unsigned checkpoint_rank(const struct checkpoint *checkpoint)
 {

@@ -50,7 +50,7 @@ static bool heed_halt(struct worker *worker, double now)
 {
     struct search *search = worker->search;
     enum search_end halt = search_settings_halt(&search->settings, now - search->start);
-    if (search->keeper) {
+    if (search->watcher) {
         keeper_watch(worker, now, halt);
     } else if (halt != SEARCH_EXHAUSTED) {
         search_stop(search, halt);

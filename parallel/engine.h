@@ -29,6 +29,7 @@ struct search {
     double start;
     struct exchange *exchange; /* NULL for a single process */
     struct keeper *keeper;     /* NULL if it is not to be saved */
+    struct keeper *watcher;    /* that one, or for a run of a series its graph's; or NULL */
     struct tally *tallies;     /* one for each of `settings.threads` */
     struct store store;
     struct goals goals;

@@ -30,5 +30,12 @@ struct graph {
     struct grower growers[];
 };
 
+/* Makes every vertex count as not seeded. */
+static inline void graph_begin_attraction(struct graph *graph)
+{
+    graph->attractions += VERTEX_RUN;
+    graph->attractions += graph->attractions ? 0 : VERTEX_RUN; /* 0 is the stamp of a new vertex */
+}
+
 /* For one more run: the time that is left, and progress that speaks of the whole graph. */
 struct search_settings graph_run_settings(struct graph *graph);

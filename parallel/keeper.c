@@ -3,13 +3,12 @@
 #include "parallel/exchange.h"
 #include "parallel/graph_state.h"
 #include "parallel/machine.h"
+#include "parallel/series.h"
 #include "parallel/snapshot.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
 
-/* How long a limit waits for the expansions that are under way. */
-static const double PATIENCE_SECONDS = 10;
 static const double MEMORY_CHECK_SECONDS = 0.02;
 /* What a thread may still take from the region while a recess begins, and then needs to save. */
 enum { THREAD_RESERVE_BYTES = 6 << 20 };
@@ -26,7 +25,7 @@ void keeper_attach(struct search *search, struct graph *graph)
     keeper->search = search;
     keeper->graph = graph;
     keeper->outer = checkpoint->innermost;
-    checkpoint->innermost = search->keeper = keeper;
+    checkpoint->innermost = search->keeper = search->watcher = keeper;
 }
 
 void keeper_free(struct keeper *keeper)
@@ -64,15 +63,28 @@ static uint64_t graph_threads(const struct keeper *keeper)
     return (uint64_t)keeper->search->settings.threads * checkpoint_ranks(keeper->checkpoint);
 }
 
+static bool has_series(const struct keeper *keeper)
+{
+    const struct manifest *manifest = &keeper->checkpoint->manifest;
+    const struct listing *listing = manifest_next(manifest, NULL);
+    while (listing && listing->snapshot.graph_serial != keeper->serial) {
+        listing = manifest_next(manifest, listing);
+    }
+    return listing;
+}
+
 static void adopt_counts(struct worker *first, const struct snapshot *snapshot)
 {
     struct keeper *keeper = first->search->keeper;
     struct graph *graph = keeper->graph;
+    keeper->serial = snapshot->serial;
     keeper->saved_explored = snapshot->explored;
     keeper->checkpoint->has_resumed = true;
     if (graph) {
         uint64_t quota = snapshot->expansions_left / graph_threads(keeper);
         graph->quota = quota > graph->quota ? quota : graph->quota;
+        /* A series is good only for the graph as it was. */
+        atomic_store(&graph->is_paused, has_series(keeper));
         graph->totals.explored = snapshot->explored;
         graph->totals.transitions = snapshot->transitions;
     } else if (search_rank(first->search) == 0) {
@@ -100,7 +112,6 @@ bool keeper_resume(struct worker *first)
     struct search *search = first->search;
     struct keeper *keeper = search->keeper;
     keeper->is_at_rest = keeper->has_stopped_in_order = false;
-    keeper->other_bytes = search->region.bytes_at_start;
     if (keeper->expanded) {
         return false;
     }
@@ -120,11 +131,17 @@ bool keeper_resume(struct worker *first)
     return listing || end != SEARCH_EXHAUSTED;
 }
 
+void keeper_begin_watch(struct keeper *keeper, const struct search *search)
+{
+    keeper->other_bytes = search->region.bytes_at_start;
+    keeper->next_memory_check = 0;
+}
+
 /* A search that runs out of memory loses states, so it must stop short of that. */
 static bool is_nearly_full(const struct worker *worker, double now)
 {
     const struct search *search = worker->search;
-    struct keeper *keeper = search->keeper;
+    struct keeper *keeper = search->watcher;
     uint64_t used = 8 * region_used(&search->region);
     if (worker->thread == 0 && now >= keeper->next_memory_check) {
         keeper->next_memory_check = now + MEMORY_CHECK_SECONDS;
@@ -154,15 +171,12 @@ static bool is_due(const struct search *search, double now)
 void keeper_watch(struct worker *worker, double now, enum search_end halt)
 {
     struct search *search = worker->search;
-    struct keeper *keeper = search->keeper;
     if (halt == SEARCH_EXHAUSTED && is_nearly_full(worker, now)) {
         halt = SEARCH_MEMORY_LIMIT;
     }
     if (halt != SEARCH_EXHAUSTED) {
         search_call_recess(search, halt);
-        double end = 0;
-        if (!atomic_compare_exchange_strong(&keeper->patience_end, &end, now + PATIENCE_SECONDS) &&
-            now > end) {
+        if (!checkpoint_is_patient(search->settings.checkpoint)) {
             search_stop(search, halt);
         }
     } else if (is_due(search, now)) {
@@ -192,7 +206,8 @@ static bool has_news(const struct keeper *keeper)
 static bool is_sound(const struct keeper *keeper)
 {
     const struct luggage *luggage = keeper->search->settings.luggage;
-    return !luggage || !greatest(keeper, !luggage->is_sound(luggage->context));
+    return !luggage || !luggage->is_sound ||
+           !greatest(keeper, !luggage->is_sound(luggage->context));
 }
 
 /* A search may read one that is at rest, so those are saved too. The time does not count. */
@@ -201,11 +216,10 @@ static void save_all(struct checkpoint *checkpoint, const struct keeper *in_rece
     double start = machine_seconds();
     uint64_t bytes = 0;
     for (struct keeper *keeper = checkpoint->innermost; keeper; keeper = keeper->outer) {
-        if ((keeper->is_at_rest || keeper == in_recess) && has_news(keeper) && is_sound(keeper) &&
-            snapshot_write(keeper)) {
-            keeper->saved_explored = keeper->progress.explored;
-            bytes += 8 * region_used(&keeper->search->region);
-        }
+        bool has_saved = (keeper->is_at_rest || keeper == in_recess) && has_news(keeper) &&
+                         is_sound(keeper) && snapshot_write(keeper);
+        has_saved |= keeper->series && keeper_is_saved(keeper) && series_write(keeper);
+        bytes += has_saved ? 8 * region_used(&keeper->search->region) : 0;
     }
     double seconds = machine_seconds() - start;
     machine_discount(seconds);
@@ -234,7 +248,7 @@ static bool lead_recess(struct keeper *keeper)
     struct search_result result = {0};
     search_wind_up(search, &result);
     uint64_t recess = greatest(keeper, atomic_exchange(&search->recess, 0));
-    keeper->patience_end = 0;
+    keeper->checkpoint->patience_end = 0;
     if (!recess || result.end != SEARCH_EXHAUSTED || !has_waiting_states(keeper)) {
         return false;
     }
@@ -284,11 +298,33 @@ static void review_own_launch(struct keeper *keeper, bool is_cut_short)
     }
 }
 
+/* A run that has not come to rest leaves values that must not be saved. */
+static void review_run(struct search *search)
+{
+    struct keeper *keeper = search->watcher;
+    struct search_result *result = &search->result;
+    uint64_t recess = greatest(keeper, atomic_load(&search->recess));
+    keeper->series->spread += result->statistics.explored;
+    keeper->series->is_suspended = recess && result->end == SEARCH_EXHAUSTED &&
+                                   greatest(keeper, search_local_statistics(search).waiting);
+    if (result->end >= SEARCH_TIME_LIMIT) {
+        checkpoint_complain(keeper->checkpoint, "the search stopped too suddenly to be saved");
+    }
+    if (result->end != SEARCH_EXHAUSTED) {
+        keeper->series = NULL;
+    } else if (recess) {
+        result->end = (enum search_end)(recess - 1);
+    }
+}
+
 void keeper_review(struct search *search)
 {
     struct checkpoint *checkpoint = search->settings.checkpoint;
     if (!checkpoint || search->settings.transport != checkpoint->settings.transport) {
         return;
+    }
+    if (search->watcher && !search->keeper) {
+        review_run(search);
     }
     enum search_end end = search->result.end;
     bool is_cut_short = end >= SEARCH_TIME_LIMIT && !search_must_spread(search);
@@ -301,8 +337,9 @@ void keeper_review(struct search *search)
                                       is_cut_short || (end == SEARCH_FAULT && halt_of(search))
                                           ? IS_HALTING
                                           : is_due(search, machine_seconds()));
-    checkpoint->step_is_cut_short |= urge == IS_HALTING;
-    checkpoint->run_is_cut_short |= urge == IS_HALTING;
+    if (urge == IS_HALTING) {
+        checkpoint_note_cut(checkpoint);
+    }
     if (urge) {
         save_all(checkpoint, NULL);
     }

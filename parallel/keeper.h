@@ -1,13 +1,15 @@
 /* keeper.h: how a search keeps its checkpoint.
  *
  * To save, it takes a recess: threads stop taking states, so that it runs dry as it does at its
- * end, with every expansion complete and every message delivered. */
+ * end, with every expansion complete and every message delivered. A run of a series (series.h) ends
+ * at its recess, and is launched again. */
 #pragma once
 
 #include "parallel/checkpoint_state.h"
 #include "parallel/worker.h"
 
 struct graph;
+struct series;
 
 struct keeper {
     struct checkpoint *checkpoint;
@@ -20,12 +22,12 @@ struct keeper {
     _Atomic uint64_t *expanded;
     size_t expanded_bytes;
 
-    struct snapshot progress; /* the counts of the last recess or launch */
-    uint64_t saved_explored;
-    bool is_at_rest; /* between launches, and with nothing lost */
+    struct snapshot progress;        /* the counts of the last recess or launch */
+    uint64_t serial, saved_explored; /* of its last snapshot; or 0 */
+    struct series *series;           /* during a run of one on the graph; or NULL */
+    bool is_at_rest;                 /* between launches, and with nothing lost */
     bool has_stopped_in_order, goes_on;
 
-    _Atomic double patience_end;  /* for a recess that a limit has called; or 0 */
     _Atomic uint64_t other_bytes; /* resident beside the region */
     double next_memory_check;
     struct worker *workers[]; /* by thread; filled in during a recess */
@@ -40,11 +42,19 @@ void keeper_free(struct keeper *keeper);
 /* Collective, before a launch is seeded. True if it must not be, since it has been restored or has
  * stopped. */
 bool keeper_resume(struct worker *first);
+/* Before a launch that the keeper watches: its own search's, or a run of its series. */
+void keeper_begin_watch(struct keeper *keeper, const struct search *search);
 /* In the place of stopping at a limit; `halt` is that of search_settings_halt. */
 void keeper_watch(struct worker *worker, double now, enum search_end halt);
 /* Called by every thread of the team once it stops running; `worker` is NULL if it has none. True
  * if that was only a recess. */
 bool keeper_hold_recess(struct search *search, struct worker *worker);
+
+/* Whether the checkpoint holds the search just as it stands. */
+static inline bool keeper_is_saved(const struct keeper *keeper)
+{
+    return keeper->serial && keeper->progress.explored == keeper->saved_explored;
+}
 
 static inline void keeper_note_expansion(const struct worker *worker, uint64_t state)
 {

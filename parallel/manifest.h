@@ -7,15 +7,18 @@
 
 enum { CHECKPOINT_VERSION = 1 };
 
-/* A consistent cut of one search. Each rank wrote `parts` pairs of files. */
+/* A consistent cut of one search or series. Each rank wrote `parts` pairs of files. */
 struct snapshot {
     uint64_t serial; /* random, and so never that of a run which has yet to die; 0 for none */
     uint64_t ranks, parts, has_luggage;
     uint64_t explored, transitions, waiting;
-    uint64_t expansions_left; /* in the growth of a graph */
+    union {
+        uint64_t expansions_left; /* in the growth of a graph */
+        uint64_t graph_serial;    /* of a series: the snapshot that it belongs to */
+    };
 };
 
-/* A snapshot, or else the note of a finished step. */
+/* A snapshot, or else a bookmark or the note of a finished step. */
 struct listing {
     uint64_t step, key;
     struct snapshot snapshot;

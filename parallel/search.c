@@ -130,6 +130,9 @@ static void run_team(struct search *search, struct worker *first)
 
 static void seed(struct search *search, struct worker *first)
 {
+    if (search->watcher) {
+        keeper_begin_watch(search->watcher, search);
+    }
     if (search->keeper && keeper_resume(first)) {
         return;
     }

@@ -20,9 +20,10 @@ void shuffle_close(struct shuffle *shuffle);
  */
 void shuffle_trade(struct shuffle *shuffle);
 
-static inline bool shuffle_has_room(const struct shuffle *shuffle, unsigned rank, size_t words)
+/* The words that can still be added for the rank. */
+static inline size_t shuffle_room(const struct shuffle *shuffle, unsigned rank)
 {
-    return (size_t)shuffle->out_lengths[rank] + words <= shuffle->block_words;
+    return shuffle->block_words - (size_t)shuffle->out_lengths[rank];
 }
 
 /* Where to write that many words for the rank. */

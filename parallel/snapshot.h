@@ -14,6 +14,7 @@ enum {
     SAVED_VERTEX = 4,
     SAVED_VALUE = 8,         /* a vertex's word follows its signature */
     SAVED_CONTROL_SHIFT = 4, /* of a vertex's SAVED_CONTROL bits */
+    SAVED_MARKED = 64,       /* see struct luggage */
 };
 
 #define SAVED_CONTROL (VERTEX_ROOT | VERTEX_FOLLOWS_PARENT)
@@ -56,9 +57,16 @@ size_t snapshot_copy_state(const struct search *search, uint64_t state, uint64_t
 const struct vertex *snapshot_vertex(const struct keeper *keeper, uint64_t state,
                                      const uint64_t *words, size_t signature_bytes);
 
-/* Both are collective. */
+/* The rest are collective. Those that write commit, or else complain and give false. */
 
-/* Commits it, or else complains and gives false. */
+/* Gives the snapshot its serial, ranks and parts. The writers give an errno value, and the second
+ * is called by several threads at once. */
+bool snapshot_write_parts(const struct keeper *keeper, uint64_t key, struct snapshot *snapshot,
+                          int (*write_luggage)(const struct keeper *, const struct snapshot *),
+                          int (*write_part)(const struct keeper *, const struct snapshot *,
+                                            unsigned number));
 bool snapshot_write(struct keeper *keeper);
+/* The keeper's series, once its graph is saved. */
+bool series_write(const struct keeper *keeper);
 /* Into a search that has no states yet. SEARCH_EXHAUSTED means that nothing went wrong. */
 enum search_end snapshot_read(struct worker *first, const struct snapshot *snapshot);

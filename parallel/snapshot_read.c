@@ -1,8 +1,8 @@
-/* Each old rank's files are read by one new rank, its heir. First the heir sends the states to
- * their new owners, and learns their new names. Then it has the sources of their links renamed by
- * the heirs of those, and passes the links on. */
+/* First each heir sends the states to their new owners, and learns their new names. Then it has the
+ * sources of their links renamed by the heirs of those, and passes the links on. */
 #include "parallel/snapshot.h"
 
+#include "parallel/bequest.h"
 #include "parallel/graph_state.h"
 #include "parallel/shuffle.h"
 
@@ -37,11 +37,8 @@ struct reader {
     struct keeper *keeper;
     const struct snapshot *snapshot;
     struct shuffle shuffle;
-    int fault; /* an errno value; ENOMEM for the memory limit, and EINTR for an interrupt */
-
-    struct part part;
-    struct archive archive;
-    bool is_open;
+    struct bequest files;
+    int fault;
     uint64_t last_expanded;
 
     /* States are numbered as this rank reads them. */
@@ -55,8 +52,7 @@ struct reader {
 
 static bool fail(struct reader *self, int fault)
 {
-    self->fault = self->fault ? self->fault : fault;
-    return false;
+    return bequest_fail(&self->files, fault);
 }
 
 /* The array with room for the index and with zeros in what is new; as it was without memory. */
@@ -76,61 +72,20 @@ static void *grown(struct reader *self, void *items, size_t *capacity, size_t in
     return larger;
 }
 
-static void close_part(struct reader *self)
-{
-    if (self->is_open) {
-        fail(self, archive_close(&self->archive));
-        self->is_open = false;
-    }
-}
-
-static void start_files(struct reader *self, enum part_kind kind)
-{
-    close_part(self);
-    self->part = (struct part){self->snapshot->serial, search_rank(self->worker->search), 0, kind};
-}
-
-/* The next word of this rank's files, or NULL after the last. */
-static const uint64_t *peek(struct reader *self)
-{
-    while (!self->fault && self->part.rank < self->snapshot->ranks) {
-        if (!self->is_open) {
-            self->archive = part_open(self->keeper->checkpoint, self->part);
-            self->is_open = true;
-            self->last_expanded = 0;
-        }
-        const uint64_t *word = archive_peek(&self->archive, 1);
-        if (word) {
-            return word;
-        }
-        close_part(self);
-        self->part.number = (self->part.number + 1) % self->snapshot->parts;
-        self->part.rank += self->part.number ? 0 : self->shuffle.ranks;
-    }
-    return NULL;
-}
-
-/* Within the file that `peek` has found a word in. */
-static const void *peek_more(struct reader *self, size_t words)
-{
-    const void *start = archive_peek(&self->archive, words);
-    if (!start) {
-        fail(self, self->archive.fault ? self->archive.fault : EBADMSG);
-    }
-    return start;
-}
-
 static const struct saved_state *peek_state(struct reader *self)
 {
     const struct space *space = &self->worker->search->space;
-    const struct saved_state *saved = peek(self) ? peek_more(self, saved_words(0, 0)) : NULL;
+    const struct luggage *luggage = self->worker->search->settings.luggage;
+    const struct saved_state *saved =
+        bequest_peek(&self->files) ? bequest_peek_more(&self->files, saved_words(0, 0)) : NULL;
     if (saved &&
         (saved->signature_bytes > space->max_signature_bytes || saved->level >= SPACE_LEVELS ||
-         saved->gap > REFERENCE_MASK || ((saved->flags & SAVED_VERTEX) && !self->keeper->graph))) {
+         saved->gap > REFERENCE_MASK || ((saved->flags & SAVED_VERTEX) && !self->keeper->graph) ||
+         ((saved->flags & SAVED_MARKED) && !(luggage && luggage->mark)))) {
         fail(self, EBADMSG);
         return NULL;
     }
-    return saved ? peek_more(self, saved_length(saved, space->key_words)) : NULL;
+    return saved ? bequest_peek_more(&self->files, saved_length(saved, space->key_words)) : NULL;
 }
 
 static bool number_state(struct reader *self, const struct saved_state *saved)
@@ -139,8 +94,10 @@ static bool number_state(struct reader *self, const struct saved_state *saved)
     if (saved->flags & SAVED_WAITING) {
         return !self->fault;
     }
-    uint64_t state = self->last_expanded += saved->gap;
-    struct inheritance *old = &self->inheritances[self->part.rank / self->shuffle.ranks];
+    uint64_t state = saved->gap + (self->files.is_new_file ? 0 : self->last_expanded);
+    self->last_expanded = state;
+    self->files.is_new_file = false;
+    struct inheritance *old = &self->inheritances[self->files.part.rank / self->shuffle.ranks];
     old->spans = grown(self, old->spans, &old->capacity, state / 64, sizeof *old->spans);
     if (self->fault) {
         return false;
@@ -161,14 +118,14 @@ static bool send_states(struct reader *self)
         size_t words = saved_length(saved, key_words);
         uint64_t hash = hash_key(saved->words, key_words);
         unsigned owner = owner_of(hash, owners);
-        if (!shuffle_has_room(&self->shuffle, owner, NAMING_WORDS + words)) {
+        if (shuffle_room(&self->shuffle, owner) < NAMING_WORDS + words) {
             return true;
         }
         if (number_state(self, saved)) {
             struct naming *naming = shuffle_add(&self->shuffle, owner, NAMING_WORDS + words);
             *naming = (struct naming){self->count++, hash};
             memcpy(naming + 1, saved, 8 * words);
-            archive_skip(&self->archive, words);
+            archive_skip(&self->files.archive, words);
         }
     }
     return false;
@@ -198,6 +155,10 @@ static void settle(struct reader *self, unsigned heir, const struct naming *nami
         return;
     }
     worker->waiting_count += waits;
+    if (saved->flags & SAVED_MARKED) {
+        const struct luggage *luggage = worker->search->settings.luggage;
+        luggage->mark(luggage->context, saved->words);
+    }
     if (!waits) {
         store_mark(&worker->storer, state, STATE_EXPANDED);
         keeper_note_expansion(worker, state);
@@ -281,19 +242,18 @@ static bool send_links(struct reader *self)
 {
     struct shuffle *shuffle = &self->shuffle;
     memset(self->due_words, 0, shuffle->ranks * sizeof *self->due_words);
-    for (const uint64_t *word; (word = peek(self));) {
+    for (const uint64_t *word; (word = bequest_peek(&self->files));) {
         bool is_parent = *word & LINK_IS_PARENT;
         size_t number = self->linked_count + is_parent - 1;
         size_t words = *word & LINK_HAS_LABEL ? 2 : 1;
-        if (number >= self->count || !(word = peek_more(self, words))) {
+        if (number >= self->count || !(word = bequest_peek_more(&self->files, words))) {
             return fail(self, EBADMSG);
         }
         struct loose_link link = {self->names[number], *word % LINK_HAS_LABEL,
                                   words == 2 ? word[1] : *word & LINK_IS_PARENT};
         unsigned heir = (unsigned)(link.source >> REFERENCE_BITS) % shuffle->ranks;
         size_t *due = &self->due_words[link.target >> REFERENCE_BITS];
-        if (!shuffle_has_room(shuffle, heir, LINK_WORDS) ||
-            *due + LINK_WORDS > shuffle->block_words) {
+        if (shuffle_room(shuffle, heir) < LINK_WORDS || *due + LINK_WORDS > shuffle->block_words) {
             return true;
         }
         if (link.source != NO_STATE) {
@@ -301,7 +261,7 @@ static bool send_links(struct reader *self)
             *due += LINK_WORDS;
         }
         self->linked_count += is_parent;
-        archive_skip(&self->archive, words);
+        archive_skip(&self->files.archive, words);
     }
     return false;
 }
@@ -368,25 +328,13 @@ static void attach_links(struct reader *self, unsigned rank)
     }
 }
 
-/* Collective: whether any rank has more to send. A fault on one is then a fault on all. */
-static bool all_go_on(struct reader *self, bool has_more)
-{
-    const atomic_int *interrupt = self->worker->search->settings.interrupt;
-    if (interrupt && atomic_load(interrupt)) {
-        fail(self, EINTR);
-    }
-    uint64_t news = checkpoint_reduce(self->keeper->checkpoint, REDUCE_MAX,
-                                      2 * (uint64_t)self->fault + has_more);
-    self->fault = (int)(news / 2);
-    return news == 1;
-}
-
 /* Each turn sends what fits, and then has every rank take the steps, each after a trade. */
 static void read_files(struct reader *self, enum part_kind kind, bool (*send)(struct reader *self),
                        void (*const *steps)(struct reader *self, unsigned rank))
 {
-    start_files(self, kind);
-    for (bool has_more = true; all_go_on(self, has_more);) {
+    const atomic_int *interrupt = self->worker->search->settings.interrupt;
+    self->files = bequest_start(self->keeper->checkpoint, self->snapshot, kind, &self->fault);
+    for (bool has_more = true; bequest_goes_on(&self->files, interrupt, has_more);) {
         has_more = send(self);
         for (size_t step = 0; steps[step]; step++) {
             shuffle_trade(&self->shuffle);
@@ -395,6 +343,7 @@ static void read_files(struct reader *self, enum part_kind kind, bool (*send)(st
             }
         }
     }
+    bequest_close(&self->files);
 }
 
 static void test_again(void *context, uint64_t state, unsigned level)
@@ -432,7 +381,6 @@ static void read_all(struct reader *self)
     read_files(self, PART_LINKS, send_links,
                (const step[]){rename_sources, pass_on_links, attach_links, NULL});
 
-    close_part(self);
     shuffle_close(&self->shuffle);
     for (size_t i = 0; i < heirlooms; i++) {
         free(self->inheritances[i].spans);
@@ -451,15 +399,8 @@ enum search_end snapshot_read(struct worker *first, const struct snapshot *snaps
     }
     struct reader self = {first, keeper, .snapshot = snapshot};
     read_all(&self);
-    if (self.fault == ENOMEM) {
-        return SEARCH_MEMORY_LIMIT;
-    }
-    if (self.fault && self.fault != EINTR) {
-        checkpoint_complain(keeper->checkpoint, "cannot read the checkpoint: %s",
-                            strerror(self.fault));
-    }
     if (self.fault) {
-        return SEARCH_INTERRUPTED;
+        return bequest_end(keeper->checkpoint, self.fault);
     }
     /* Only now, since a witness must have its whole path. */
     if (search->space.test) {

@@ -81,6 +81,11 @@ const struct vertex *snapshot_vertex(const struct keeper *keeper, uint64_t state
     return is_vertex ? vertex_at(&graph->vertices, state) : NULL;
 }
 
+static bool is_marked(const struct luggage *luggage, const uint64_t *key)
+{
+    return luggage && luggage->is_marked && luggage->is_marked(luggage->context, key);
+}
+
 struct writer {
     const struct keeper *keeper;
     struct archive states, links;
@@ -129,7 +134,11 @@ static void write_state(void *context, uint64_t state, unsigned level)
                                            << SAVED_CONTROL_SHIFT;
         write_links(self, vertex);
     }
-    if (vertex && vertex->value.word && search->settings.luggage) {
+    const struct luggage *luggage = search->settings.luggage;
+    if (is_marked(luggage, saved->words)) {
+        saved->flags |= SAVED_MARKED;
+    }
+    if (vertex && vertex->value.word && luggage) {
         saved->flags |= SAVED_VALUE;
         saved->words[search->space.key_words + words_for(bytes)] = vertex->value.word;
     }
@@ -146,7 +155,8 @@ static unsigned first_level(const struct keeper *keeper)
     return !first ? 0 : (level == NO_LEVEL ? first->waiting.positions[0] : level) - LEVELS_BEHIND;
 }
 
-static int write_part(const struct keeper *keeper, const struct snapshot *snapshot, unsigned number)
+static int write_states(const struct keeper *keeper, const struct snapshot *snapshot,
+                        unsigned number)
 {
     struct part part = {snapshot->serial, checkpoint_rank(keeper->checkpoint), number, PART_STATES};
     struct writer self = {keeper, part_create(keeper->checkpoint, part),
@@ -160,7 +170,7 @@ static int write_part(const struct keeper *keeper, const struct snapshot *snapsh
     return fault ? fault : other_fault;
 }
 
-static int write_luggage(const struct keeper *keeper, const struct snapshot *snapshot)
+static int write_own_luggage(const struct keeper *keeper, const struct snapshot *snapshot)
 {
     if (!snapshot->has_luggage || checkpoint_rank(keeper->checkpoint) != 0) {
         return 0;
@@ -172,36 +182,66 @@ static int write_luggage(const struct keeper *keeper, const struct snapshot *sna
     return archive_close(&archive);
 }
 
-static struct snapshot plan_snapshot(const struct keeper *keeper)
+static void plan_parts(const struct keeper *keeper, struct snapshot *snapshot)
 {
     const struct checkpoint *checkpoint = keeper->checkpoint;
-    struct snapshot snapshot = keeper->progress;
-    snapshot.ranks = checkpoint_ranks(checkpoint);
-    const struct luggage *luggage = keeper->search->settings.luggage;
-    snapshot.has_luggage = luggage && luggage->pack;
+    snapshot->ranks = checkpoint_ranks(checkpoint);
     uint64_t random = 0;
     getentropy(&random, sizeof random);
-    snapshot.serial = checkpoint_reduce(checkpoint, REDUCE_SUM, random) | 1;
-    uint64_t parts = 1 + snapshot.explored / snapshot.ranks / STATES_FOR_A_PART;
-    parts = parts < (uint64_t)omp_get_num_threads() ? parts : (uint64_t)omp_get_num_threads();
-    snapshot.parts =
+    snapshot->serial = checkpoint_reduce(checkpoint, REDUCE_SUM, random) | 1;
+    uint64_t parts = 1 + keeper->progress.explored / snapshot->ranks / STATES_FOR_A_PART;
+    parts = parts < keeper->search->settings.threads ? parts : keeper->search->settings.threads;
+    snapshot->parts =
         checkpoint_reduce(checkpoint, REDUCE_MAX, parts < MOST_WRITERS ? parts : MOST_WRITERS);
-    return snapshot;
+}
+
+struct writing {
+    const struct keeper *keeper;
+    const struct snapshot *snapshot;
+    int (*write_part)(const struct keeper *, const struct snapshot *, unsigned number);
+    atomic_int fault;
+};
+
+static void write_as_tasks(struct writing *self)
+{
+#pragma omp taskloop grainsize(1)
+    for (unsigned number = 0; number < (unsigned)self->snapshot->parts; number++) {
+        int own = self->write_part(self->keeper, self->snapshot, number);
+        if (own) {
+            atomic_store(&self->fault, own);
+        }
+    }
+}
+
+bool snapshot_write_parts(const struct keeper *keeper, uint64_t key, struct snapshot *snapshot,
+                          int (*write_luggage)(const struct keeper *, const struct snapshot *),
+                          int (*write_part)(const struct keeper *, const struct snapshot *,
+                                            unsigned number))
+{
+    plan_parts(keeper, snapshot);
+    struct writing writing = {keeper, snapshot, write_part, write_luggage(keeper, snapshot)};
+    if (omp_in_parallel()) {
+        write_as_tasks(&writing);
+    } else {
+#pragma omp parallel num_threads(keeper->search->settings.threads) if (snapshot->parts > 1)
+#pragma omp single
+        write_as_tasks(&writing);
+    }
+    return checkpoint_commit(keeper->checkpoint, key, *snapshot, atomic_load(&writing.fault));
 }
 
 bool snapshot_write(struct keeper *keeper)
 {
-    struct snapshot snapshot = plan_snapshot(keeper);
-    atomic_int fault = write_luggage(keeper, &snapshot);
-#pragma omp taskloop grainsize(1) shared(fault, snapshot)
-    for (unsigned number = 0; number < (unsigned)snapshot.parts; number++) {
-        int own = write_part(keeper, &snapshot, number);
-        if (own) {
-            atomic_store(&fault, own);
-        }
+    const struct search_settings *settings = &keeper->search->settings;
+    struct snapshot snapshot = keeper->progress;
+    snapshot.has_luggage = settings->luggage && settings->luggage->pack;
+    if (!snapshot_write_parts(keeper, settings->identity, &snapshot, write_own_luggage,
+                              write_states)) {
+        return false;
     }
-    return checkpoint_commit(keeper->checkpoint, keeper->search->settings.identity, snapshot,
-                             atomic_load(&fault));
+    keeper->serial = snapshot.serial;
+    keeper->saved_explored = snapshot.explored;
+    return true;
 }
 
 struct digest {
@@ -214,9 +254,11 @@ static void digest_state(void *context, uint64_t state, unsigned level)
 {
     (void)level;
     struct digest *self = context;
+    const struct luggage *luggage = self->search->settings.luggage;
     if (!store_is_covered(&self->search->store, state)) {
         size_t bytes = snapshot_copy_state(self->search, state, self->words);
-        self->sum += XXH3_64bits(self->words, 8 * self->search->space.key_words + bytes);
+        self->sum += XXH3_64bits_withSeed(self->words, 8 * self->search->space.key_words + bytes,
+                                          is_marked(luggage, self->words));
     }
 }
 

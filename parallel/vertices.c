@@ -131,7 +131,7 @@ bool vertices_link(struct vertices *vertices, struct heap *heap, uint64_t target
     return add_link(vertices, heap, target, link.label << LINK_LABEL_SHIFT | link.source);
 }
 
-void vertices_each_in_shard(const struct vertices *vertices, size_t shard,
+bool vertices_each_in_shard(const struct vertices *vertices, size_t shard,
                             bool (*visit)(void *context, uint64_t vertex), void *context)
 {
     struct probe probe = table_probe(&vertices->table, (uint64_t)shard << TAG_BITS);
@@ -145,9 +145,10 @@ void vertices_each_in_shard(const struct vertices *vertices, size_t shard,
         }
         uint64_t start = atomic_load_explicit(&probe.slots[i], memory_order_relaxed) >> SLOT_SHIFT;
         if (start && !visit(context, start + VERTEX_HEAD)) {
-            return;
+            return false;
         }
     }
+    return true;
 }
 
 bool vertex_is_root(const struct vertex *vertex)

@@ -55,6 +55,11 @@ static inline uint32_t vertex_control(const struct vertex *vertex)
     return atomic_load_explicit(&vertex->control, memory_order_relaxed);
 }
 
+static inline uint32_t vertex_stamp(uint32_t control)
+{
+    return control & -(uint32_t)VERTEX_RUN;
+}
+
 static inline uint64_t *links_block(const struct vertices *vertices, uint64_t links)
 {
     return vertices->table.base + (links >> 2 * LINK_COUNT_BITS);
@@ -83,6 +88,7 @@ bool vertices_add(struct vertices *vertices, struct heap *heap, struct candidate
                   uint32_t control);
 bool vertices_link(struct vertices *vertices, struct heap *heap, uint64_t target, struct link link);
 
-/* Calls `visit` with each vertex of one shard of the table, until it returns false. */
-void vertices_each_in_shard(const struct vertices *vertices, size_t shard,
+/* Calls `visit` with each vertex of one shard of the table, until it returns false; and then
+ * returns false. */
+bool vertices_each_in_shard(const struct vertices *vertices, size_t shard,
                             bool (*visit)(void *context, uint64_t vertex), void *context);

@@ -6,6 +6,8 @@ enum { FIRST_BUDGET = 16, BUDGET_GROWTH = 16, FINE_FACTOR = 4, LEAST_PATIENCE = 
 /* An attempt that falls just short of the whole space doubles the time, so large ones are few. */
 enum { LARGE_BUDGET = 4096, LARGE_GROWTH = 256 };
 
+#define BOOKMARK_TYPE "(xbbb)"
+
 struct effort effort_first(bool may_end_early)
 {
     return (struct effort){.budget = may_end_early ? FIRST_BUDGET : NO_BUDGET};
@@ -30,4 +32,26 @@ void effort_raise(struct effort *effort, const struct outlines *outlines, bool w
         effort->is_fine = false;
         effort->budget *= effort->budget < LARGE_BUDGET ? BUDGET_GROWTH : LARGE_GROWTH;
     }
+}
+
+void effort_bookmark(const struct effort *effort, struct checkpoint *checkpoint, uint64_t key)
+{
+    g_autoptr(GVariant) fields = g_variant_ref_sink(g_variant_new(
+        BOOKMARK_TYPE, effort->budget, effort->is_fine, effort->is_patient, effort->is_last_round));
+    g_autofree char *text = g_variant_print(fields, FALSE);
+    checkpoint_set_bookmark(checkpoint, key, text);
+}
+
+bool effort_resume(struct effort *effort, const struct checkpoint *checkpoint, uint64_t key)
+{
+    const char *text = checkpoint_bookmark(checkpoint, key);
+    g_autoptr(GVariant) fields =
+        text ? g_variant_parse(G_VARIANT_TYPE(BOOKMARK_TYPE), text, NULL, NULL, NULL) : NULL;
+    if (fields) {
+        int64_t budget = 0;
+        gboolean flags[3];
+        g_variant_get(fields, BOOKMARK_TYPE, &budget, &flags[0], &flags[1], &flags[2]);
+        *effort = (struct effort){budget, flags[0], flags[1], flags[2]};
+    }
+    return fields != NULL;
 }

@@ -20,3 +20,8 @@ int64_t effort_patience(const struct effort *effort, const struct outlines *outl
 
 /* After an attempt on these outlines, which ended without a verdict or was given up. */
 void effort_raise(struct effort *effort, const struct outlines *outlines, bool was_given_up);
+
+/* So that a resumed run skips the attempts that came to nothing. The second is false if there is no
+ * such bookmark. */
+void effort_bookmark(const struct effort *effort, struct checkpoint *checkpoint, uint64_t key);
+bool effort_resume(struct effort *effort, const struct checkpoint *checkpoint, uint64_t key);

@@ -15,6 +15,7 @@ struct engine {
     struct attempts *attempts;
     size_t lane_bytes;
     struct effort effort; /* all zero at first */
+    uint64_t bookmark;    /* the key of that effort in a checkpoint */
     bool claim;           /* the value that is tried for */
 
     /* A run-time error that was met: the model's, or that of this part of the formula. */
@@ -25,6 +26,7 @@ struct engine {
 static struct answer try_harder(struct engine *self, const struct solver *solver)
 {
     effort_raise(&self->effort, solver->findings.outlines, solver->troubles[TROUBLE_RAGGED]);
+    effort_bookmark(&self->effort, self->attempts->settings.search.checkpoint, self->bookmark);
     self->attempts->must_repeat = true;
     return (struct answer){0};
 }
@@ -116,7 +118,7 @@ static struct answer solve(struct engine *self, struct formula *formula, const s
     struct search_settings limits = settings->search;
     search_settings_spend(&limits, search_result(outlines->search)->statistics.seconds);
     limits.progress = NULL;
-    limits.identity = outlines->is_whole ? search_identity_of_states(outlines->search) : 0;
+    limits.identity = search_identity_of_states(outlines->search);
     double start = machine_seconds();
     struct key_space keys;
     key_space_init(&keys, formula->system, settings->simd, outlines);
@@ -177,6 +179,11 @@ static struct answer answer_on_system(struct engine *self, struct system *system
     self->claim = !may_prove_early(term, false);
     if (!self->effort.budget) {
         self->effort = effort_first(may_prove_early(term, self->claim));
+        self->bookmark = IDENTITY_OF('E', system->identity, formula_identity(&formula));
+        if (effort_resume(&self->effort, settings->search.checkpoint, self->bookmark)) {
+            self->attempts->must_repeat = true;
+            return (struct answer){0};
+        }
     }
     struct outlines *outlines =
         outlines_explore(system, settings->simd, &settings->search, self->effort.budget);

@@ -1,5 +1,6 @@
 #include "core/ctl/evaluator.h"
 
+#include "parallel/checkpoint.h"
 #include "parallel/machine.h"
 
 static bool is_cancelled(const void *context)
@@ -9,8 +10,10 @@ static bool is_cancelled(const void *context)
         atomic_store(&findings->troubles[TROUBLE_RAGGED], 1);
         return true;
     }
+    struct checkpoint *checkpoint = findings->is_in_series ? findings->limits->checkpoint : NULL;
     return search_settings_halt(findings->limits, machine_seconds() - findings->start) !=
-           SEARCH_EXHAUSTED;
+               SEARCH_EXHAUSTED &&
+           !(checkpoint && checkpoint_is_patient(checkpoint));
 }
 
 struct evaluator evaluator_new(struct findings *findings)

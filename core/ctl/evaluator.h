@@ -8,6 +8,8 @@
 struct solution {
     /* By vertex: where the term holds, or for a TERM_ALWAYS where it fails. */
     struct ledger **sets;
+    struct ledger *
+        *history; /* as in struct fixpoint, once a trace needs it. The journal owns both. */
     const struct term *equivalent; /* instead, for a TERM_DIVERGENT or TERM_GAINFUL */
 };
 
@@ -28,7 +30,8 @@ struct findings {
     size_t lane_bytes;
     _Atomic int64_t patience; /* how many more zones may be added to large federations */
     const struct search_settings *limits;
-    double start; /* of their time limit */
+    double start;      /* of their time limit */
+    bool is_in_series; /* so a limit should wait until that is saved */
     size_t vertex_count;
     GArray *solutions; /* by the number of a fixpoint */
     _Atomic uint64_t troubles[TROUBLES];

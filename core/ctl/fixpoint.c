@@ -19,21 +19,9 @@ enum vertex_flag {
 
 enum { LEAST_NEWS_WORDS = 512 };
 
-struct desk {
-    struct ledger *inbox; /* marked by destination; EG keeps all that it has heard */
-    struct ledger *outbox;
-    union {
-        uint32_t distance; /* above that of all the news heard */
-        uint32_t refuge;   /* EG: a certain destination that has lost nothing, or NO_EXIT */
-    };
-};
-
 struct run {
     struct fixpoint fixpoint;
-    struct desk *desks;
     size_t news_words;
-    size_t most_bounds; /* of a zone that is told in this pass */
-    atomic_bool has_withheld;
     atomic_bool is_decided;
 };
 
@@ -44,7 +32,7 @@ struct worker {
 
 static struct desk *desk_of(const struct worker *self, const struct vertex *vertex)
 {
-    return &self->run->desks[vertex_number(vertex)];
+    return &self->run->fixpoint.pass->desks[vertex_number(vertex)];
 }
 
 static enum term_kind kind_of(const struct worker *self)
@@ -54,13 +42,14 @@ static enum term_kind kind_of(const struct worker *self)
 
 static void post(struct worker *self, struct vertex *vertex, const struct ledger *zones)
 {
+    struct pass *pass = self->run->fixpoint.pass;
     EACH_ENTRY (entry, zones) {
-        if (entry_bound_count(entry) <= self->run->most_bounds) {
+        if (entry_bound_count(entry) <= pass->most_bounds) {
             ledger_append(self->evaluator.canvas.space, &desk_of(self, vertex)->outbox, entry,
                           entry_length(entry));
         } else if (!(vertex->value.word & FLAG_WITHHOLDS)) {
             vertex->value.word |= FLAG_WITHHOLDS;
-            atomic_store_explicit(&self->run->has_withheld, true, memory_order_relaxed);
+            atomic_store_explicit(&pass->has_withheld, true, memory_order_relaxed);
         }
     }
 }
@@ -362,7 +351,11 @@ static enum search_end run_attractor(struct graph *graph, struct run *run,
     attractor.shared = run;
     attractor.open = open_worker;
     attractor.close = close_worker;
-    return attractor_run(graph, &attractor).end;
+    attractor.series = run->fixpoint.pass->series;
+    run->fixpoint.findings->is_in_series = true;
+    enum search_end end = attractor_run(graph, &attractor).end;
+    run->fixpoint.findings->is_in_series = false;
+    return end;
 }
 
 /* A fault is either trouble or an early answer. */
@@ -371,10 +364,10 @@ static enum search_end limit_of(enum search_end end)
     return end == SEARCH_FAULT ? SEARCH_EXHAUSTED : end;
 }
 
-static bool needs_another_pass(struct run *run)
+bool pass_has_withheld(struct pass *pass, const struct findings *findings)
 {
-    struct transport *transport = run->fixpoint.findings->limits->transport;
-    uint64_t has_withheld = atomic_exchange(&run->has_withheld, false);
+    struct transport *transport = findings->limits->transport;
+    uint64_t has_withheld = atomic_load(&pass->has_withheld);
     if (transport) {
         transport->reduce(transport, REDUCE_MAX, &has_withheld, 1);
     }
@@ -384,27 +377,24 @@ static bool needs_another_pass(struct run *run)
 enum search_end fixpoint_run(struct graph *graph, const struct fixpoint *fixpoint)
 {
     const struct findings *findings = fixpoint->findings;
+    struct pass *pass = fixpoint->pass;
+    pass->desks = pass->desks ? pass->desks : g_new0(struct desk, findings->vertex_count + 1);
     struct run run = {
         .fixpoint = *fixpoint,
-        .desks = g_new0(struct desk, findings->vertex_count),
         .news_words =
             1 + MAX(LEAST_NEWS_WORDS, entry_greatest_length(findings->formula->clock_count)),
     };
-    struct attractor attractor = {.seed = seed,
+    struct attractor attractor = {.seed = pass->most_bounds ? seed_again : seed,
                                   .take = take,
                                   .max_news_bytes = run.news_words * sizeof(uint64_t),
                                   .fold = fold};
     enum search_end end = run_attractor(graph, &run, attractor);
     attractor.seed = seed_again;
-    while (end == SEARCH_EXHAUSTED && needs_another_pass(&run)) {
-        run.most_bounds += 1 + run.most_bounds / 2;
+    while (end == SEARCH_EXHAUSTED && pass_has_withheld(pass, findings)) {
+        atomic_store(&pass->has_withheld, false);
+        pass->most_bounds += 1 + pass->most_bounds / 2;
         end = run_attractor(graph, &run, attractor);
     }
-    for (size_t i = 0; i < findings->vertex_count; i++) {
-        ledger_release(&run.desks[i].inbox);
-        ledger_release(&run.desks[i].outbox);
-    }
-    g_free(run.desks);
     return limit_of(end);
 }
 
@@ -419,10 +409,10 @@ static enum change seek(void *context, struct vertex *vertex, state_id name)
     return conclude(self, false);
 }
 
-enum search_end fixpoint_seek(struct graph *graph, struct findings *findings,
+enum search_end fixpoint_seek(struct graph *graph, struct findings *findings, struct pass *pass,
                               const struct term *term, bool *is_found)
 {
-    struct run run = {.fixpoint = {.findings = findings, .term = term}};
+    struct run run = {.fixpoint = {findings, pass, .term = term}};
     enum search_end end = run_attractor(graph, &run, (struct attractor){.seed = seek});
     *is_found = atomic_load(&run.is_decided);
     return limit_of(end);

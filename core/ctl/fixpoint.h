@@ -1,10 +1,32 @@
-/* fixpoint.h: one run of the attractor, for a term whose operands can be evaluated. Collective. */
+/* fixpoint.h: runs of the attractor, for a term whose operands can be evaluated. Collective. */
 #pragma once
 
 #include "core/ctl/evaluator.h"
+#include "parallel/series.h"
+
+struct desk {
+    struct ledger *inbox; /* marked by destination; EG keeps all that it has heard */
+    struct ledger *outbox;
+    union {
+        uint32_t distance; /* above that of all the news heard */
+        uint32_t refuge;   /* EG: a certain destination that has lost nothing, or NO_EXIT */
+    };
+};
+
+/* How far a fixpoint has come. All but the series is 0 at first, and the caller's to free. */
+struct pass {
+    struct series *series;
+    struct desk *desks; /* by vertex */
+    size_t most_bounds; /* of a zone that is told in this pass */
+    atomic_bool has_withheld;
+};
+
+/* On any rank. */
+bool pass_has_withheld(struct pass *pass, const struct findings *findings);
 
 struct fixpoint {
     struct findings *findings;
+    struct pass *pass;
     const struct term *term; /* a TERM_NEXT, TERM_UNTIL or TERM_ALWAYS */
     /* The value that must be certain where the result gives it. The frontier gets the other one. */
     bool claim;
@@ -20,5 +42,5 @@ struct fixpoint {
 enum search_end fixpoint_run(struct graph *graph, const struct fixpoint *fixpoint);
 
 /* Sets `*is_found` if the term holds at some point of a vertex of this rank. */
-enum search_end fixpoint_seek(struct graph *graph, struct findings *findings,
+enum search_end fixpoint_seek(struct graph *graph, struct findings *findings, struct pass *pass,
                               const struct term *term, bool *is_found);

@@ -1,5 +1,7 @@
 #include "core/ctl/formula.h"
 
+#include "parallel/checkpoint.h"
+
 enum { TIMED_TRAITS = TRAIT_CLOCK_TEST | TRAIT_DEADLOCK | TRAIT_TEMPORAL };
 
 static const struct term truth = {.kind = TERM_TRUE};
@@ -25,6 +27,25 @@ void formula_init(struct formula *formula, struct system *system, bool non_zeno)
     formula->divergence_watch = non_zeno ? formula->clock_count++ : 0;
 }
 
+uint64_t formula_identity(const struct formula *formula)
+{
+    const struct growth_claim *growth = formula->growth;
+    uint64_t identity = IDENTITY_OF(formula->clock_count, (uint64_t)formula->largest_constant,
+                                    growth ? 1 + growth->kind : 0);
+    for (size_t i = 0; growth && i < formula->system->network->clock_count; i++) {
+        identity = IDENTITY_OF(identity, growth->families[i]);
+    }
+    for (size_t i = 0; i < formula->term_count; i++) {
+        const struct term *term = formula->terms[i];
+        identity = IDENTITY_OF(identity, term->kind, term->count, term->test.first,
+                               term->test.second, (uint64_t)term->test.bound);
+        for (size_t k = 0; k < term->count; k++) {
+            identity = IDENTITY_OF(identity, term->operands[k]->kind, term->operands[k]->number);
+        }
+    }
+    return identity;
+}
+
 static struct term *new_term(struct formula *self, enum term_kind kind, size_t count)
 {
     struct term *term = POOL_NEW(self->system->pool, struct term, 1);
@@ -32,6 +53,7 @@ static struct term *new_term(struct formula *self, enum term_kind kind, size_t c
                           .operands = POOL_NEW(self->system->pool, const struct term *, count),
                           .count = count};
     term->number = term_is_fixpoint(term) ? self->fixpoint_count++ : 0;
+    *POOL_APPEND(self->system->pool, self->terms, self->term_count) = term;
     return term;
 }
 

@@ -38,6 +38,8 @@ struct term {
 struct formula {
     struct system *system; /* whose pool holds the terms */
     struct network scratch;
+    const struct term **terms; /* in the order of their making */
+    size_t term_count;
     const struct expr **leaves;
     size_t leaf_count;
     uint32_t fixpoint_count;
@@ -59,6 +61,9 @@ const struct term *formula_add(struct formula *formula, const struct expr *tree)
 const struct term *formula_add_deadline(struct formula *formula, const struct expr *trigger,
                                         const struct expr *response, int32_t deadline);
 const struct term *formula_add_growth(struct formula *formula, const struct growth_claim *claim);
+
+/* Of all the terms so far, for a checkpoint. The system's identity covers the leaves. */
+uint64_t formula_identity(const struct formula *formula);
 
 /* Appends what an assignment does to the watches. */
 void formula_add_shadows(const struct formula *formula, struct clock_assignment made,

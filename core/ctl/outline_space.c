@@ -102,10 +102,18 @@ static bool expand(void *context, const uint64_t *key, const void *outline, stru
     return expander_expand(worker->expander, key, worker->source, &worker->inner);
 }
 
-/* A checkpoint would take its states for expanded. */
-static bool has_no_frontier(void *outlines)
+static bool is_on_frontier(void *outlines, const uint64_t *key)
 {
-    return g_hash_table_size(((struct outlines *)outlines)->frontier) == 0;
+    const struct outlines *self = outlines;
+    g_autoptr(GBytes) bytes = g_hash_table_size(self->frontier) ? bytes_of_key(self, key) : NULL;
+    return bytes && g_hash_table_contains(self->frontier, bytes);
+}
+
+static void restore_to_frontier(void *outlines, const uint64_t *key)
+{
+    struct outlines *self = outlines;
+    atomic_store(&self->budget, 0);
+    g_hash_table_add(self->frontier, bytes_of_key(self, key));
 }
 
 struct outlines *outlines_explore(const struct system *system, enum simd simd,
@@ -113,7 +121,6 @@ struct outlines *outlines_explore(const struct system *system, enum simd simd,
 {
     struct outlines *self = g_new0(struct outlines, 1);
     timed_space_init(&self->timed, system, NULL, 0, simd);
-    atomic_init(&self->budget, budget);
     self->frontier =
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     g_mutex_init(&self->lock);
@@ -124,10 +131,14 @@ struct outlines *outlines_explore(const struct system *system, enum simd simd,
     space.close = close_worker;
     space.initial = initial;
     space.expand = expand;
-    self->luggage = (struct luggage){self, .is_sound = has_no_frontier};
+    self->luggage =
+        (struct luggage){self, .is_marked = is_on_frontier, .mark = restore_to_frontier};
     struct search_settings own = *settings;
     own.identity = IDENTITY_OF('O', system->identity, (uint64_t)budget);
     own.luggage = &self->luggage;
+    uint64_t spent = checkpoint_explored(settings->checkpoint, own.identity);
+    atomic_init(&self->budget,
+                budget - (int64_t)(spent / (settings->transport ? settings->transport->size : 1)));
     self->search = search_run(&space, &own);
     uint64_t unexpanded = g_hash_table_size(self->frontier);
     if (settings->transport) {
@@ -147,8 +158,7 @@ void outlines_free(struct outlines *outlines)
 
 bool outlines_end_at(const struct outlines *outlines, const uint64_t *key)
 {
-    g_autoptr(GBytes) bytes = outlines->is_whole ? NULL : bytes_of_key(outlines, key);
-    return bytes && g_hash_table_contains(outlines->frontier, bytes);
+    return is_on_frontier((void *)outlines, key);
 }
 
 struct fault outlines_fault(const struct outlines *outlines)

@@ -1,6 +1,6 @@
 #include "core/ctl/solver.h"
 
-#include "core/ctl/fixpoint.h"
+#include "parallel/checkpoint.h"
 #include "parallel/transport.h"
 
 static void number_vertex(void *context, struct vertex *vertex, state_id name)
@@ -18,36 +18,19 @@ struct solver *solver_new(const struct findings *blank, struct graph *graph,
         .graph = graph,
         .transport = transport,
         .has_one_start = has_one_start,
-        .end = SEARCH_EXHAUSTED,
     };
     self->findings.solutions = g_array_new(FALSE, TRUE, sizeof(struct solution));
     self->evaluator = evaluator_new(&self->findings);
     graph_each_vertex(graph, number_vertex, &self->findings.vertex_count);
+    self->end = journal_open(&self->journal, graph, &self->findings, self->evaluator.canvas.space);
     return self;
-}
-
-static struct ledger **new_sets(const struct solver *self)
-{
-    return g_new0(struct ledger *, self->findings.vertex_count + 1);
-}
-
-static void release_sets(const struct solver *self, struct ledger ***sets)
-{
-    for (size_t i = 0; *sets && i < self->findings.vertex_count; i++) {
-        ledger_release(&(*sets)[i]);
-    }
-    g_clear_pointer(sets, g_free);
 }
 
 void solver_free(struct solver *solver)
 {
-    GArray *solutions = solver->findings.solutions;
-    for (size_t i = 0; i < solutions->len; i++) {
-        release_sets(solver, &g_array_index(solutions, struct solution, i).sets);
-    }
-    release_sets(solver, &solver->history);
+    journal_close(&solver->journal);
     evaluator_free(&solver->evaluator);
-    g_array_unref(solutions);
+    g_array_unref(solver->findings.solutions);
     g_free(solver);
 }
 
@@ -73,32 +56,54 @@ static void share_troubles(struct solver *self)
     agree_on_greatest(self, self->troubles, TROUBLES);
 }
 
-static struct ledger **run(struct solver *self, const struct term *term, bool claim,
-                           bool stops_at_start, struct ledger **history)
+enum purpose { FOR_SETS, FOR_HISTORY, FOR_ANY_POINT };
+
+/* The formula grows as it is solved, so its identity tells how far that has come. */
+static struct deed *deed_for(struct solver *self, enum purpose purpose, const struct term *term)
 {
-    struct fixpoint fixpoint = {&self->findings, term,
-                                claim,           stops_at_start && self->has_one_start,
-                                new_sets(self),  history};
-    if (!solver_has_failed(self)) {
+    return journal_deed(&self->journal, IDENTITY_OF(purpose, term->number,
+                                                    formula_identity(self->findings.formula)));
+}
+
+static struct deed *run(struct solver *self, enum purpose purpose, const struct term *term,
+                        bool claim, bool stops_at_start)
+{
+    struct deed *deed = deed_for(self, purpose, term);
+    journal_provide(&self->journal, &deed->sets);
+    if (purpose == FOR_HISTORY) {
+        journal_provide(&self->journal, &deed->history);
+    }
+    if (!deed->is_done && !solver_has_failed(self)) {
+        struct fixpoint fixpoint = {&self->findings,
+                                    &self->journal.pass,
+                                    term,
+                                    claim,
+                                    stops_at_start && self->has_one_start,
+                                    deed->sets,
+                                    deed->history};
         self->end = fixpoint_run(self->graph, &fixpoint);
         share_troubles(self);
     }
-    return fixpoint.sets;
+    journal_finish(&self->journal, deed);
+    return deed;
 }
 
 static void solve(struct solver *self, const struct term *term, bool claim, bool stops_at_start);
 
 static bool holds_somewhere(struct solver *self, const struct term *term)
 {
-    bool is_found = false;
-    if (solver_has_failed(self)) {
-        return false;
+    struct deed *deed = deed_for(self, FOR_ANY_POINT, term);
+    if (!deed->is_done && !solver_has_failed(self)) {
+        bool is_found = false;
+        self->end =
+            fixpoint_seek(self->graph, &self->findings, &self->journal.pass, term, &is_found);
+        share_troubles(self);
+        uint64_t anywhere = is_found;
+        agree_on_greatest(self, &anywhere, 1);
+        deed->is_found = anywhere;
     }
-    self->end = fixpoint_seek(self->graph, &self->findings, term, &is_found);
-    share_troubles(self);
-    uint64_t anywhere = is_found;
-    agree_on_greatest(self, &anywhere, 1);
-    return anywhere;
+    journal_finish(&self->journal, deed);
+    return deed->is_found && !solver_has_failed(self);
 }
 
 /* Time diverges on a run that can last for a while again and again (Henzinger, Nicollin, Sifakis
@@ -119,7 +124,8 @@ static const struct term *solve_recurring(struct solver *self, const struct term
             return lasting;
         }
         const struct term *spent = kept == term->operands[0] ? kept : kept->operands[0];
-        release_sets(self, &findings_solution(&self->findings, spent)->sets);
+        journal_spend(&self->journal,
+                      g_steal_pointer(&findings_solution(&self->findings, spent)->sets));
         kept = lasting;
     }
 }
@@ -139,7 +145,8 @@ static void solve(struct solver *self, const struct term *term, bool claim, bool
         const struct term *equivalent = solve_recurring(self, term, claim);
         findings_solution(findings, term)->equivalent = equivalent;
     } else if (term_is_fixpoint(term)) {
-        findings_solution(findings, term)->sets = run(self, term, claim, stops_at_start, NULL);
+        findings_solution(findings, term)->sets =
+            run(self, FOR_SETS, term, claim, stops_at_start)->sets;
     }
 }
 
@@ -184,15 +191,14 @@ struct ledger *solver_fetch(struct solver *solver, const struct term *term, bool
 struct ledger *solver_fetch_history(struct solver *solver, const struct term *term,
                                     bool is_from_start, const uint64_t *words)
 {
-    if (solver->retraced != term) {
-        solver->retraced = term;
-        release_sets(solver, &solver->history);
-        solver->history = new_sets(solver);
-        struct ledger **sets = run(solver, term, true, is_from_start, solver->history);
-        release_sets(solver, &sets);
+    struct solution *solution = findings_solution(&solver->findings, term);
+    if (!solution->history) {
+        struct deed *deed = run(solver, FOR_HISTORY, term, true, is_from_start);
+        journal_release(&solver->journal, &deed->sets);
+        solution->history = deed->history;
     }
     const struct vertex *vertex = find_vertex(solver, words);
-    const struct ledger *kept = vertex ? solver->history[vertex_number(vertex)] : NULL;
+    const struct ledger *kept = vertex ? solution->history[vertex_number(vertex)] : NULL;
     struct ledger *ledger = NULL;
     if (kept) {
         ledger_append(solver->evaluator.canvas.space, &ledger, kept->words, kept->length);

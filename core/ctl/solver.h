@@ -4,20 +4,18 @@
  * rank. Once the solver has failed, calls are harmless and their results mean nothing. */
 #pragma once
 
-#include "core/ctl/evaluator.h"
+#include "core/ctl/journal.h"
 
 struct solver {
     struct findings findings;
     struct graph *graph;
     struct transport *transport;
     struct evaluator evaluator;
+    struct journal journal;
     bool has_one_start;
 
     enum search_end end; /* SEARCH_EXHAUSTED unless a limit was reached */
     uint64_t troubles[TROUBLES];
-
-    const struct term *retraced; /* the term whose history is kept, or NULL */
-    struct ledger **history;
 };
 
 /* `blank` has no vertices or solutions yet. */
