@@ -36,20 +36,6 @@ static enum option_fit judge_option(struct option_trial *trial)
     return fits ? OPTION_FITS : OPTION_MALFORMED;
 }
 
-static char *run_together(void *context, char **arguments)
-{
-    struct session *outer = context;
-    struct session session = {
-        .cluster = outer->cluster, .console = outer->console, .interrupt = outer->interrupt};
-    session.console.kept_output = g_string_new(NULL);
-    /* Parsing replaces the first. */
-    int count = (int)g_strv_length(arguments);
-    g_autofree char **copy = g_memdup2(arguments, (count + 1) * sizeof *arguments);
-    session_run(&session, count, copy);
-    outer->console.shows_live_line = session.console.shows_live_line;
-    return g_string_free(session.console.kept_output, FALSE);
-}
-
 static struct campaign *open_campaign(struct session *session, struct diag *diag)
 {
     const struct options *options = &session->options;
@@ -105,8 +91,7 @@ static enum status run_campaign(struct session *session)
             options->jobs ? options->jobs : cluster_default_threads(session->cluster),
             options->total_memory ? options->total_memory
                                   : cluster_default_memory(session->cluster)};
-        campaign_run(campaign, &(struct seat){session->cluster, capacity, session->interrupt,
-                                              run_together, session});
+        campaign_run(campaign, &(struct seat){session->cluster, capacity, session->interrupt});
         status = campaign ? conclude(session, campaign) : STATUS_OK;
     }
     campaign_close(campaign);

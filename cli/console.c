@@ -28,11 +28,7 @@ static void put(struct console *console, const char *text, FILE *stream)
 
 void console_print(struct console *console, const char *text)
 {
-    if (console->kept_output) {
-        g_string_append(console->kept_output, text ? text : "");
-    } else {
-        put(console, text, stdout);
-    }
+    put(console, text, stdout);
 }
 
 void console_report(struct console *console, char *report)

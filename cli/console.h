@@ -9,7 +9,6 @@
 struct console {
     bool is_open;
     bool shows_live_line;
-    GString *kept_output; /* if set, it takes the place of standard output */
 };
 
 void console_print(struct console *console, const char *text);

@@ -6,7 +6,7 @@ set_target_properties(foliot-mpi PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_B
                                             C_VISIBILITY_PRESET hidden)
 install(TARGETS foliot-mpi DESTINATION lib)
 
-add_library(foliot_cluster STATIC cluster.c)
+add_library(foliot_cluster STATIC cluster.c frame.c relay.c relayed.c)
 target_compile_definitions(foliot_cluster PRIVATE MPI_MODULE="$<TARGET_FILE_NAME:foliot-mpi>")
 target_link_libraries(foliot_cluster PUBLIC foliot_parallel PRIVATE ${CMAKE_DL_LIBS})
 # A sanitizer calls dlopen itself, and then only the old kind of search path counts.

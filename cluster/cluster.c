@@ -1,6 +1,6 @@
-#include "cluster/cluster.h"
+#include "cluster/cluster_state.h"
 
-#include "cluster/job.h"
+#include "cluster/relay.h"
 #include "parallel/machine.h"
 #include "parallel/placement.h"
 
@@ -8,14 +8,6 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
-
-struct cluster {
-    unsigned local_ranks; /* on this machine */
-    unsigned processors;  /* this rank's share */
-    /* Both are NULL without a launcher. */
-    const struct job *job;
-    struct transport *transport;
-};
 
 static bool any_is_set(const char *const *names)
 {
@@ -94,7 +86,9 @@ struct cluster *cluster_join(const char **why_not)
     *why_not = "there is no memory";
     if (cluster) {
         *cluster = (struct cluster){.local_ranks = 1, .processors = machine_processors()};
-        *why_not = any_is_set(cluster_launcher_variables) ? join_job(cluster) : NULL;
+        *why_not = getenv(RELAY_VARIABLE)                   ? relayed_join(cluster)
+                   : any_is_set(cluster_launcher_variables) ? join_job(cluster)
+                                                            : NULL;
     }
     if (*why_not) {
         free(cluster);
@@ -107,18 +101,20 @@ void cluster_leave(struct cluster *cluster)
 {
     if (cluster->job) {
         cluster->job->finish();
+    } else if (cluster->transport) {
+        relayed_leave();
     }
     free(cluster);
 }
 
 unsigned cluster_rank(const struct cluster *cluster)
 {
-    return cluster->job ? cluster->transport->rank : 0;
+    return cluster->transport ? cluster->transport->rank : 0;
 }
 
 unsigned cluster_size(const struct cluster *cluster)
 {
-    return cluster->job ? cluster->transport->size : 1;
+    return cluster->transport ? cluster->transport->size : 1;
 }
 
 struct transport *cluster_transport(struct cluster *cluster)

@@ -17,6 +17,10 @@ struct job {
     /* Collective: this rank among those of its machine that give the same colour. */
     struct membership (*group_on_machine)(int colour);
     struct post *(*open_post)(void);
+    /* Collective: another transport among all ranks. Its blocking calls keep asking `is_patient`,
+     * and give up if not. Then it must neither be used again nor closed. */
+    struct transport *(*open_transport)(bool (*is_patient)(void *context), void *context);
+    void (*close_transport)(struct transport *transport);
 };
 
 /* The one name that the module exports. */

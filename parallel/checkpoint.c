@@ -100,17 +100,29 @@ static bool is_stray_part(const struct checkpoint *self, const char *name)
     return !listing && end == start + SERIAL_LETTERS && *end == '-';
 }
 
-/* Only while the manifest on the disk lists no other snapshots than this run's. */
-static void remove_strays(const struct checkpoint *self)
+/* Only while the manifest on the disk lists no other snapshots than this run's. Gives their number.
+ */
+static size_t find_strays(const struct checkpoint *self, bool removes)
 {
+    size_t count = 0;
     DIR *folder = opendir(self->settings.folder);
     for (const struct dirent *entry; folder && (entry = readdir(folder));) {
-        if (is_stray_part(self, entry->d_name)) {
+        bool is_stray = is_stray_part(self, entry->d_name);
+        count += is_stray;
+        if (is_stray && removes) {
             unlinkat(self->folder, entry->d_name, 0);
         }
     }
     if (folder) {
         closedir(folder);
+    }
+    return count;
+}
+
+void checkpoint_prepare_parts(const struct checkpoint *checkpoint)
+{
+    if (!checkpoint->is_on_disk && checkpoint_rank(checkpoint) == 0) {
+        manifest_write(&checkpoint->manifest, checkpoint->folder);
     }
 }
 
@@ -132,7 +144,7 @@ static bool replace_manifest(struct checkpoint *self, struct manifest manifest, 
         self->has_unwritten_notes = false;
     }
     if (is_writer) {
-        remove_strays(self);
+        find_strays(self, true);
     }
     self->last_write = machine_seconds();
     return !fault;
@@ -254,8 +266,9 @@ static int verify_part(const struct checkpoint *self, struct part part)
 static void refuse_file(const struct checkpoint *self, const char *name, int fault)
 {
     if (fault == EBADMSG || fault == ENOENT) {
-        checkpoint_complain(self, "this checkpoint is damaged: %s is %s", name,
-                            fault == ENOENT ? "missing" : "cut short or corrupt");
+        checkpoint_complain(
+            self, "this checkpoint is damaged: %s is %s; remove the folder to start afresh", name,
+            fault == ENOENT ? "missing" : "cut short or corrupt");
     } else if (fault == EPROTO) {
         checkpoint_complain(self, "this checkpoint's format is not version %d", CHECKPOINT_VERSION);
     } else {
@@ -296,7 +309,9 @@ static bool adopt_contents(struct checkpoint *self)
     if (fault == ENOENT) {
         manifest_free(&self->manifest);
         self->manifest = manifest_new(self->settings.aspects);
-        return true;
+        if (!any_fault(self, checkpoint_rank(self) == 0 && find_strays(self, false))) {
+            return true;
+        }
     }
     if (fault) {
         refuse_file(self, "the manifest", fault);
@@ -329,7 +344,7 @@ struct checkpoint *checkpoint_open(const struct checkpoint_settings *settings)
         return NULL;
     }
     if (checkpoint_rank(self) == 0) {
-        remove_strays(self);
+        find_strays(self, true);
     }
     self->last_write = machine_seconds();
     self->cadence = cadence_start(settings->interval, self->last_write);

@@ -31,6 +31,9 @@ struct part {
 struct archive part_create(const struct checkpoint *checkpoint, struct part part);
 struct archive part_open(const struct checkpoint *checkpoint, struct part part);
 
+/* Before the first parts are written, so that parts without a manifest are a sign of damage. */
+void checkpoint_prepare_parts(const struct checkpoint *checkpoint);
+
 /* These are collective. */
 
 uint64_t checkpoint_reduce(const struct checkpoint *checkpoint, enum reduction how, uint64_t value);

@@ -173,15 +173,6 @@ uint64_t machine_resident_bytes_of(int process)
     return status_bytes(folder, "VmRSS:");
 }
 
-void machine_forget_peak(void)
-{
-    FILE *file = fopen("/proc/self/clear_refs", "we");
-    if (file) {
-        fputs("5", file);
-        fclose(file);
-    }
-}
-
 uint64_t machine_peak_bytes(void)
 {
     /* getrusage would include the peak of the program that this one was forked from. */

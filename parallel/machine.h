@@ -20,8 +20,6 @@ uint64_t machine_free_address_space(void);
 uint64_t machine_resident_bytes(void);
 uint64_t machine_resident_bytes_of(int process);
 uint64_t machine_peak_bytes(void);
-/* The peak starts again from what is resident now. */
-void machine_forget_peak(void);
 
 /* A monotonic clock. */
 double machine_seconds(void);

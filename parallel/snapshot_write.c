@@ -218,6 +218,7 @@ bool snapshot_write_parts(const struct keeper *keeper, uint64_t key, struct snap
                           int (*write_part)(const struct keeper *, const struct snapshot *,
                                             unsigned number))
 {
+    checkpoint_prepare_parts(keeper->checkpoint);
     plan_parts(keeper, snapshot);
     struct writing writing = {keeper, snapshot, write_part, write_luggage(keeper, snapshot)};
     if (omp_in_parallel()) {

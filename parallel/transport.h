@@ -25,7 +25,8 @@ struct transport {
     /* Writes the lanes that have come free since the last call, and returns how many. */
     size_t (*finished_sends)(struct transport *self, unsigned lanes[TRANSPORT_LANES]);
     /* Takes one message from any rank and returns its size, or 0 at once if none is complete.
-     * After 0, leave `bytes` untouched and pass it again, unless no message is in flight. */
+     * After 0, leave `bytes` untouched and pass it again, unless no message is in flight. A size
+     * above `capacity` is that of a message which stays until there is room for it. */
     size_t (*receive)(struct transport *self, void *bytes, size_t capacity);
 
     /* Collective but not blocking, one at a time: sums `sums` and takes the maximum of `maxima`

@@ -3,6 +3,8 @@
 #include "cluster/mpi/post.h"
 #include "cluster/mpi/transport.h"
 
+#include <stdlib.h>
+
 static struct transport *start(void)
 {
     static struct mpi_transport world;
@@ -34,4 +36,25 @@ static struct membership group_on_machine(int colour)
     return membership;
 }
 
-const struct job foliot_job = {start, finish, group_on_machine, mpi_post_open};
+static struct transport *open_transport(bool (*is_patient)(void *context), void *context)
+{
+    struct mpi_transport *network = allocate_or_abort(sizeof *network);
+    MPI_Comm communicator = MPI_COMM_NULL;
+    MPI_Comm_dup(MPI_COMM_WORLD, &communicator);
+    mpi_transport_init(network, communicator);
+    network->is_patient = is_patient;
+    network->context = context;
+    return &network->transport;
+}
+
+static void close_transport(struct transport *transport)
+{
+    struct mpi_transport *network = (struct mpi_transport *)transport;
+    MPI_Waitall(TRANSPORT_LANES, network->sends, MPI_STATUSES_IGNORE);
+    MPI_Comm_free(&network->communicator);
+    free(network->starts);
+    free(network);
+}
+
+const struct job foliot_job = {start,         finish,         group_on_machine,
+                               mpi_post_open, open_transport, close_transport};

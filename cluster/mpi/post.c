@@ -17,16 +17,6 @@ struct mpi_post {
     struct letter *under_way;
 };
 
-/* A lost letter would leave the other ranks waiting for ever. */
-static void *allocate(size_t bytes)
-{
-    void *memory = calloc(1, bytes);
-    if (!memory) {
-        abort();
-    }
-    return memory;
-}
-
 static struct letter **letters_of(struct post *post)
 {
     return &((struct mpi_post *)post)->under_way;
@@ -57,7 +47,7 @@ static void post_close(struct post *post)
 
 static void post_send(struct post *post, unsigned rank, const void *bytes, size_t size)
 {
-    struct letter *letter = allocate(sizeof *letter + size);
+    struct letter *letter = allocate_or_abort(sizeof *letter + size);
     memcpy(letter->bytes, bytes, size);
     MPI_Isend(letter->bytes, (int)size, MPI_BYTE, (int)rank, LETTERS_TAG, MPI_COMM_WORLD,
               &letter->request);
@@ -78,14 +68,14 @@ static void *post_receive(struct post *post, size_t *size)
     int count = 0;
     MPI_Get_count(&status, MPI_BYTE, &count);
     *size = (size_t)count;
-    void *bytes = allocate(*size);
+    void *bytes = allocate_or_abort(*size);
     MPI_Mrecv(bytes, count, MPI_BYTE, &message, MPI_STATUS_IGNORE);
     return bytes;
 }
 
 struct post *mpi_post_open(void)
 {
-    struct mpi_post *self = allocate(sizeof *self);
+    struct mpi_post *self = allocate_or_abort(sizeof *self);
     self->post = (struct post){post_send, post_receive, post_close};
     return &self->post;
 }

@@ -2,6 +2,7 @@
 
 #include <assert.h>
 #include <limits.h>
+#include <stdlib.h>
 
 static struct mpi_transport *network_of(struct transport *transport)
 {
@@ -31,27 +32,37 @@ static size_t finished_sends(struct transport *self, unsigned lanes[TRANSPORT_LA
     return count == MPI_UNDEFINED ? 0 : (size_t)count;
 }
 
+static bool match_message(struct mpi_transport *network)
+{
+    int has_come = false;
+    int size = 0;
+    MPI_Status status;
+    MPI_Improbe(MPI_ANY_SOURCE, STATES_TAG, network->communicator, &has_come, &network->matched,
+                &status);
+    if (has_come) {
+        MPI_Get_count(&status, MPI_BYTE, &size);
+    }
+    network->matched = has_come ? network->matched : MPI_MESSAGE_NULL;
+    network->matched_size = (size_t)size;
+    return has_come;
+}
+
 /* A long message arrives in parts, each of which needs a call on the sender's side too. */
 static size_t receive(struct transport *self, void *bytes, size_t capacity)
 {
     struct mpi_transport *network = network_of(self);
     int is_ready = 0;
     if (network->arrival == MPI_REQUEST_NULL) {
-        MPI_Message message = MPI_MESSAGE_NULL;
-        MPI_Improbe(MPI_ANY_SOURCE, STATES_TAG, network->communicator, &is_ready, &message,
-                    MPI_STATUS_IGNORE);
-        if (!is_ready) {
+        if (network->matched == MPI_MESSAGE_NULL && !match_message(network)) {
             return 0;
         }
-        MPI_Imrecv(bytes, as_count(capacity), MPI_BYTE, &message, &network->arrival);
+        if (network->matched_size > capacity) {
+            return network->matched_size;
+        }
+        MPI_Imrecv(bytes, as_count(capacity), MPI_BYTE, &network->matched, &network->arrival);
     }
-    int size = 0;
-    MPI_Status status;
-    MPI_Test(&network->arrival, &is_ready, &status);
-    if (is_ready) {
-        MPI_Get_count(&status, MPI_BYTE, &size);
-    }
-    return (size_t)size;
+    MPI_Test(&network->arrival, &is_ready, MPI_STATUS_IGNORE);
+    return is_ready ? network->matched_size : 0;
 }
 
 static void start_round(struct transport *self, uint64_t *sums, size_t sum_count, uint64_t *maxima,
@@ -71,28 +82,54 @@ static bool round_finished(struct transport *self)
     return finished;
 }
 
+/* False if it gave up. */
+static bool await_call(struct mpi_transport *network)
+{
+    int is_done = false;
+    do {
+        MPI_Test(&network->call, &is_done, MPI_STATUS_IGNORE);
+    } while (!is_done && (!network->is_patient || network->is_patient(network->context)));
+    return is_done;
+}
+
 static void reduce(struct transport *self, enum reduction how, uint64_t *values, size_t count)
 {
-    MPI_Allreduce(MPI_IN_PLACE, values, as_count(count), MPI_UINT64_T,
-                  how == REDUCE_SUM ? MPI_SUM : MPI_MAX, network_of(self)->communicator);
+    struct mpi_transport *network = network_of(self);
+    MPI_Iallreduce(MPI_IN_PLACE, values, as_count(count), MPI_UINT64_T,
+                   how == REDUCE_SUM ? MPI_SUM : MPI_MAX, network->communicator, &network->call);
+    await_call(network);
 }
 
 static void broadcast(struct transport *self, unsigned root, void *bytes, size_t size)
 {
-    MPI_Bcast(bytes, as_count(size), MPI_BYTE, (int)root, network_of(self)->communicator);
+    struct mpi_transport *network = network_of(self);
+    MPI_Ibcast(bytes, as_count(size), MPI_BYTE, (int)root, network->communicator, &network->call);
+    await_call(network);
 }
 
 static void trade(struct transport *self, size_t block_words, const uint64_t *out,
                   const int *out_lengths, uint64_t *in, int *in_lengths)
 {
-    MPI_Comm communicator = network_of(self)->communicator;
-    int starts[1 << RANK_BITS];
+    struct mpi_transport *network = network_of(self);
     for (unsigned rank = 0; rank < self->size; rank++) {
-        starts[rank] = as_count(rank * block_words);
+        network->starts[rank] = as_count(rank * block_words);
     }
-    MPI_Alltoall(out_lengths, 1, MPI_INT, in_lengths, 1, MPI_INT, communicator);
-    MPI_Alltoallv(out, out_lengths, starts, MPI_UINT64_T, in, in_lengths, starts, MPI_UINT64_T,
-                  communicator);
+    MPI_Ialltoall(out_lengths, 1, MPI_INT, in_lengths, 1, MPI_INT, network->communicator,
+                  &network->call);
+    if (await_call(network)) {
+        MPI_Ialltoallv(out, out_lengths, network->starts, MPI_UINT64_T, in, in_lengths,
+                       network->starts, MPI_UINT64_T, network->communicator, &network->call);
+        await_call(network);
+    }
+}
+
+void *allocate_or_abort(size_t bytes)
+{
+    void *memory = calloc(1, bytes);
+    if (!memory) {
+        abort();
+    }
+    return memory;
 }
 
 unsigned communicator_rank(MPI_Comm communicator)
@@ -123,6 +160,8 @@ void mpi_transport_init(struct mpi_transport *network, MPI_Comm communicator)
                       .broadcast = broadcast,
                       .trade = trade},
         .communicator = communicator,
+        .starts = allocate_or_abort(communicator_size(communicator) * sizeof(int)),
+        .matched = MPI_MESSAGE_NULL,
         .arrival = MPI_REQUEST_NULL,
         .round = {MPI_REQUEST_NULL, MPI_REQUEST_NULL},
     };

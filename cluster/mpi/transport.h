@@ -12,11 +12,20 @@ struct mpi_transport {
     struct transport transport;
     MPI_Comm communicator;
     MPI_Request sends[TRANSPORT_LANES];
+    MPI_Message matched; /* and not yet being received, for lack of room */
+    size_t matched_size;
     MPI_Request arrival;
-    MPI_Request round[2]; /* the sums and the maxima */
+    MPI_Request round[2];              /* the sums and the maxima */
+    MPI_Request call;                  /* a blocking one */
+    int *starts;                       /* of the blocks of a trade, by rank */
+    bool (*is_patient)(void *context); /* see job.h; or NULL */
+    void *context;
 };
 
 void mpi_transport_init(struct mpi_transport *network, MPI_Comm communicator);
+
+/* Zeros. A rank that went on without them would leave the others waiting for ever. */
+void *allocate_or_abort(size_t bytes);
 
 unsigned communicator_rank(MPI_Comm communicator);
 unsigned communicator_size(MPI_Comm communicator);

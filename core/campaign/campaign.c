@@ -69,22 +69,32 @@ static void remove_checkpoint(const struct campaign *self, const char *key)
     rmdir(folder);
 }
 
-/* Those of jobs that are decided, have changed or are gone. */
-static void remove_needless_checkpoints(const struct campaign *self)
+/* That of a job which has changed or been left out may hold hours of work that are wanted again. */
+static void sort_out_checkpoints(const struct campaign *self)
 {
-    g_autoptr(GHashTable) needed = g_hash_table_new(g_str_hash, g_str_equal);
-    for (const struct job *job = self->plan.jobs; job < self->plan.jobs + self->plan.count; job++) {
-        if (job->outcome.standing != STANDING_DECIDED) {
-            g_hash_table_add(needed, (char *)job->checkpoint);
+    g_autoptr(GHashTable) jobs = g_hash_table_new(g_str_hash, g_str_equal);
+    for (struct job *job = self->plan.jobs; job < self->plan.jobs + self->plan.count; job++) {
+        if (job->outcome.standing != STANDING_DECIDED ||
+            !g_hash_table_contains(jobs, job->checkpoint)) {
+            g_hash_table_insert(jobs, (char *)job->checkpoint, job);
         }
     }
     g_autofree char *folder = g_build_filename(self->folder, CHECKPOINTS_FOLDER, NULL);
     g_autoptr(GDir) keys = g_dir_open(folder, 0, NULL);
+    size_t orphans = 0;
     for (const char *key; keys && (key = g_dir_read_name(keys));) {
-        if (g_regex_match_simple("^[0-9a-f]{32}$", key, 0, 0) &&
-            !g_hash_table_contains(needed, key)) {
+        const struct job *job = g_hash_table_lookup(jobs, key);
+        g_autofree char *path = g_build_filename(folder, key, NULL);
+        if (!job) {
+            orphans += rmdir(path) != 0;
+        } else if (job->outcome.standing == STANDING_DECIDED) {
             remove_checkpoint(self, key);
         }
+    }
+    if (orphans) {
+        diag_warning(self->diag, (struct span){0},
+                     "%s keeps the checkpoints of jobs that have changed or are gone: %zu", folder,
+                     orphans);
     }
 }
 
@@ -106,7 +116,7 @@ struct campaign *campaign_open(const struct campaign_settings *settings, struct 
     if (!diag->errors && read_plan(self) && (self->database = database_open(self->folder, diag))) {
         database_adopt(self->database, &self->plan);
         prepare_outputs(self);
-        remove_needless_checkpoints(self);
+        sort_out_checkpoints(self);
         if (!settings->earlier_folder) {
             self->earlier = database_earlier_rows(self->database);
         }
@@ -205,15 +215,19 @@ static bool goes_on(void *context, size_t running)
     return !database_has_failed(self->database);
 }
 
+/* An error that names the job's checkpoint or automaton is none of the model's. */
+static bool is_about_own_files(const struct job *job)
+{
+    const char *reason = json_string_value(json_object_get(job->outcome.result, "reason"));
+    return reason && (strstr(reason, job->key) || strstr(reason, job->checkpoint));
+}
+
 static void note_end(void *context, uint32_t number, struct job_outcome outcome)
 {
     struct campaign *self = context;
     struct job *job = &self->plan.jobs[number];
     job->outcome = outcome;
-    /* An error about its checkpoint or its automaton is none of the model's. */
-    const char *reason = json_string_value(json_object_get(outcome.result, "reason"));
-    bool is_about_output = reason && strstr(reason, job->key);
-    if (is_about_output || (reason && strstr(reason, job->checkpoint))) {
+    if (is_about_own_files(job)) {
         job->outcome.standing = STANDING_TRANSIENT;
     }
     if (outcome.result) {
@@ -222,29 +236,9 @@ static void note_end(void *context, uint32_t number, struct job_outcome outcome)
         self->failed += !row_passes(job);
         self->has_news = true;
     }
-    /* After a crash it may hold hours of work; if it was refused, it holds none. */
-    if (outcome.standing == STANDING_DECIDED && !is_about_output &&
-        !database_has_failed(self->database)) {
+    if (job->outcome.standing == STANDING_DECIDED && !database_has_failed(self->database)) {
         remove_checkpoint(self, job->checkpoint);
     }
-}
-
-/* Such a job takes the whole campaign with it if it crashes. */
-static void note_start(void *context, uint32_t number)
-{
-    struct campaign *self = context;
-    database_note_start(self->database, &self->plan.jobs[number]);
-    if (self->has_news) {
-        export_so_far(self);
-    }
-}
-
-/* So that one which always crashes cannot hold up the others. */
-static int fewest_starts_first(const void *first, const void *second, void *context)
-{
-    struct campaign *self = context;
-    return database_starts(self->database, &self->plan.jobs[*(const uint32_t *)first]) -
-           database_starts(self->database, &self->plan.jobs[*(const uint32_t *)second]);
 }
 
 static void sort_out(struct campaign *self, bool has_ranks, GArray *apart, GArray *together)
@@ -258,7 +252,6 @@ static void sort_out(struct campaign *self, bool has_ranks, GArray *apart, GArra
             self->to_run++;
         }
     }
-    g_array_sort_with_data(together, fewest_starts_first, self);
     self->start = machine_seconds();
     self->next_progress = self->start + self->settings.progress_interval;
     self->next_export = self->start + EXPORT_SECONDS;
@@ -269,8 +262,7 @@ void campaign_run(struct campaign *self, const struct seat *seat)
     g_autoptr(GArray) apart = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     g_autoptr(GArray) together = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     struct dealer *dealer =
-        self ? &(struct dealer){&self->plan, self->folder, self, note_start, note_end, goes_on}
-             : NULL;
+        self ? &(struct dealer){&self->plan, self->folder, self, note_end, goes_on} : NULL;
     if (self) {
         sort_out(self, cluster_size(seat->cluster) > 1, apart, together);
     }

@@ -22,7 +22,6 @@ static const char schema[] =
     "CREATE TABLE outcomes(key TEXT NOT NULL, limits TEXT NOT NULL, standing INTEGER NOT NULL,"
     "  result TEXT NOT NULL, finished TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP,"
     "  PRIMARY KEY (key, limits));"
-    "CREATE TABLE starts(key TEXT PRIMARY KEY, count INTEGER NOT NULL);"
     /* Under other limits, only a decided outcome holds. */
     "CREATE VIEW answers AS SELECT jobs.*, standing, result FROM jobs LEFT JOIN outcomes"
     "  ON outcomes.rowid = coalesce("
@@ -240,17 +239,6 @@ void database_store(struct database *self, const struct job *job)
     query(self, "REPLACE INTO outcomes(key, limits, standing, result) VALUES (?, ?, ?, ?)",
           VALUES(job->key, limits, standing, result), NULL, NULL);
     free(result);
-}
-
-void database_note_start(struct database *self, const struct job *job)
-{
-    query(self, "INSERT INTO starts VALUES (?, 1) ON CONFLICT(key) DO UPDATE SET count = count + 1",
-          VALUES(job->key), NULL, NULL);
-}
-
-int database_starts(struct database *self, const struct job *job)
-{
-    return query_number(self, "SELECT count FROM starts WHERE key = ?", VALUES(job->key));
 }
 
 static void add_row(void *rows, sqlite3_stmt *row)

@@ -16,9 +16,6 @@ bool database_has_failed(const struct database *self);
 /* Lists the plan as the folder's latest, and gives its jobs the outcomes that still hold. */
 void database_adopt(struct database *self, struct plan *plan);
 void database_store(struct database *self, const struct job *job);
-/* Counts a start of the job, and tells how many there have been. */
-void database_note_start(struct database *self, const struct job *job);
-int database_starts(struct database *self, const struct job *job);
 
 /* These two give an object with a row for each job's name, or NULL if there is no such plan. */
 

@@ -1,8 +1,7 @@
 #include "core/campaign/dealing.h"
 
 #include "cluster/post.h"
-#include "core/campaign/host.h"
-#include "parallel/machine.h"
+#include "core/campaign/joint.h"
 
 #include <stdlib.h>
 
@@ -70,20 +69,16 @@ static void take_outcome(void *context, uint32_t job, struct job_outcome outcome
         settle(self, job, outcome);
         return;
     }
-    char *result = json_dumps(outcome.result, JSON_COMPACT);
-    send_letter(self, 0, LETTER_OUTCOME,
-                g_variant_new("(uus)", job, outcome.standing, result ? result : ""));
-    free(result);
+    send_letter(self, 0, LETTER_OUTCOME, g_variant_new("(uv)", job, outcome_pack(outcome)));
     json_decref(outcome.result);
 }
 
 static void read_outcome(struct round *self, GVariant *body)
 {
     uint32_t job = 0;
-    uint32_t standing = 0;
-    const char *result = NULL;
-    g_variant_get(body, "(uu&s)", &job, &standing, &result);
-    settle(self, job, (struct job_outcome){standing, json_loads(result, 0, NULL)});
+    g_autoptr(GVariant) outcome = NULL;
+    g_variant_get(body, "(uv)", &job, &outcome);
+    settle(self, job, outcome_unpack(outcome));
 }
 
 static void read_letter(struct round *self, GVariant *letter)
@@ -92,7 +87,7 @@ static void read_letter(struct round *self, GVariant *letter)
     g_autoptr(GVariant) body = NULL;
     g_variant_get(letter, "(yv)", &kind, &body);
     if (kind == LETTER_ORDER) {
-        host_start(self->host, order_unpack(body));
+        host_start(self->host, order_unpack(body), NULL);
         if (self->is_stopping) {
             host_stop(self->host);
         }
@@ -133,7 +128,7 @@ static void start(struct round *self, struct placing placing)
     struct order order = order_new(placing.job, &self->dealer->plan->jobs[placing.job],
                                    placing.limits, self->dealer->folder);
     if (placing.rank == 0) {
-        host_start(self->host, order);
+        host_start(self->host, order, NULL);
     } else {
         send_letter(self, placing.rank, LETTER_ORDER, order_pack(&order));
         order_clear(&order);
@@ -188,52 +183,37 @@ bool deal_apart(const struct seat *seat, const struct dealer *dealer, const GArr
     return !cluster_max(seat->cluster, self.is_stopping);
 }
 
-/* The first rank's order, if it has one. */
-static bool share_order(struct cluster *cluster, struct order *order)
+static void settle_together(const struct dealer *dealer, uint32_t job, struct job_outcome outcome)
 {
-    g_autoptr(GVariant) own =
-        order->arguments ? g_variant_ref_sink(g_variant_new_variant(order_pack(order))) : NULL;
-    uint64_t size = cluster_max(cluster, own ? g_variant_get_size(own) : 0);
-    g_autofree void *bytes = own ? g_memdup2(g_variant_get_data(own), size) : g_malloc(size);
-    cluster_broadcast(cluster, 0, bytes, size);
-    if (size && !own) {
-        g_autoptr(GVariant) boxed = g_variant_ref_sink(
-            g_variant_new_from_data(G_VARIANT_TYPE_VARIANT, bytes, size, FALSE, NULL, NULL));
-        g_autoptr(GVariant) packed = g_variant_get_variant(boxed);
-        *order = order_unpack(packed);
-    }
-    return size > 0;
-}
-
-static void settle_together(const struct dealer *dealer, const struct order *order,
-                            const char *output)
-{
-    struct job_outcome outcome = outcome_of_output(output, "the job gave no answer");
-    if (!order->limits.bytes && outcome_ended_by(&outcome, SEARCH_MEMORY_LIMIT)) {
+    if (!dealer->plan->jobs[job].limits.bytes && outcome_ended_by(&outcome, SEARCH_MEMORY_LIMIT)) {
         outcome.standing = STANDING_TRANSIENT;
     }
-    order_vouch(order, &outcome);
-    dealer->ended(dealer->context, order->job, outcome);
+    dealer->ended(dealer->context, job, outcome);
+}
+
+static GVariant *packed_order(const struct dealer *dealer, uint32_t number)
+{
+    const struct job *job = &dealer->plan->jobs[number];
+    struct order order = order_new(number, job, job->limits, dealer->folder);
+    GVariant *packed = g_variant_ref_sink(order_pack(&order));
+    order_clear(&order);
+    return packed;
 }
 
 void deal_together(const struct seat *seat, const struct dealer *dealer, const GArray *jobs)
 {
     for (size_t i = 0; !cluster_max(seat->cluster, atomic_load(seat->interrupt) != 0); i++) {
-        struct order order = {0};
-        if (dealer && i < jobs->len && dealer->goes_on(dealer->context, 1)) {
-            uint32_t number = g_array_index(jobs, uint32_t, i);
-            const struct job *job = &dealer->plan->jobs[number];
-            order = order_new(number, job, job->limits, dealer->folder);
-            dealer->starting(dealer->context, number);
-        }
-        if (!share_order(seat->cluster, &order)) {
+        bool has_job = dealer && i < jobs->len && dealer->goes_on(dealer->context, 1);
+        g_autoptr(GVariant) own =
+            has_job ? packed_order(dealer, g_array_index(jobs, uint32_t, i)) : NULL;
+        g_autoptr(GVariant) packed = share_variant(seat->cluster, 0, own);
+        if (!packed) {
             return;
         }
-        machine_forget_peak();
-        g_autofree char *output = seat->run_together(seat->context, order.arguments);
+        struct order order = order_unpack(packed);
+        struct job_outcome outcome = joint_run(seat, dealer, order);
         if (dealer) {
-            settle_together(dealer, &order, output);
+            settle_together(dealer, order.job, outcome);
         }
-        order_clear(&order);
     }
 }

@@ -9,7 +9,6 @@ struct dealer {
     const struct plan *plan;
     const char *folder;
     void *context;
-    void (*starting)(void *context, uint32_t job); /* only for a job on all ranks */
     void (*ended)(void *context, uint32_t job, struct job_outcome outcome);
     /* Called every so often. False stops the dealing, as an interrupt does. */
     bool (*goes_on)(void *context, size_t running);
@@ -20,9 +19,6 @@ struct seat {
     struct cluster *cluster;
     struct capacity capacity;
     const atomic_int *interrupt;
-    /* Collective: runs a command inside this process, and gives its standard output on rank 0. */
-    char *(*run_together)(void *context, char **arguments);
-    void *context;
 };
 
 /* Both are collective. `dealer` is NULL on all ranks but the first; `jobs` holds uint32_t. */

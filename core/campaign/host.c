@@ -1,11 +1,12 @@
 #include "core/campaign/host.h"
 
-#include "cluster/cluster.h"
+#include "cluster/relay.h"
 #include "core/reach/answer.h"
 #include "parallel/machine.h"
 
 #include <poll.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -47,7 +48,24 @@ void order_clear(struct order *order)
     g_free(order->digest);
 }
 
-void order_vouch(const struct order *order, struct job_outcome *outcome)
+GVariant *outcome_pack(struct job_outcome outcome)
+{
+    char *result = json_dumps(outcome.result, JSON_COMPACT);
+    GVariant *packed = g_variant_new("(us)", outcome.standing, result ? result : "");
+    free(result);
+    return packed;
+}
+
+struct job_outcome outcome_unpack(GVariant *packed)
+{
+    uint32_t standing = 0;
+    const char *result = NULL;
+    g_variant_get(packed, "(u&s)", &standing, &result);
+    return (struct job_outcome){standing, json_loads(result, 0, NULL)};
+}
+
+/* Replaces the outcome by an error if the inputs are no longer those that were planned. */
+static void order_vouch(const struct order *order, struct job_outcome *outcome)
 {
     g_autofree char *digest = job_digest((const char *const *)order->inputs);
     if (outcome->result && g_strcmp0(digest, order->digest) != 0) {
@@ -105,8 +123,9 @@ static void tie_to_parent(void *parent)
     }
 }
 
-void host_start(struct host *host, struct order order)
+void host_start(struct host *host, struct order order, const int *sockets)
 {
+    static const int targets[RELAY_SOCKETS] = {RELAY_FIRST_SOCKET, RELAY_FIRST_SOCKET + 1};
     struct child *child = g_new(struct child, 1);
     *child = (struct child){order, .start = machine_seconds(), .pipes = {-1, -1},
                             .texts = {g_string_new(NULL), g_string_new(NULL)}};
@@ -115,9 +134,14 @@ void host_start(struct host *host, struct order order)
     g_strv_builder_addv(builder, (const char **)order.arguments);
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
     g_autoptr(GError) error = NULL;
-    if (!g_spawn_async_with_pipes(NULL, arguments, host->environment, G_SPAWN_DO_NOT_REAP_CHILD,
-                                  tie_to_parent, &(pid_t){getpid()}, &child->process, NULL,
-                                  &child->pipes[OUT], &child->pipes[ERR], &error)) {
+    if (sockets) {
+        host->environment = g_environ_setenv(host->environment, RELAY_VARIABLE, "1", TRUE);
+    }
+    if (!g_spawn_async_with_pipes_and_fds(
+            NULL, (const char *const *)arguments, (const char *const *)host->environment,
+            G_SPAWN_DO_NOT_REAP_CHILD, tie_to_parent, &(pid_t){getpid()}, -1, -1, -1, sockets,
+            sockets ? targets : NULL, sockets ? RELAY_SOCKETS : 0, &child->process, NULL,
+            &child->pipes[OUT], &child->pipes[ERR], &error)) {
         g_string_append(child->texts[ERR], error->message);
     }
     g_ptr_array_add(host->children, child);
@@ -130,11 +154,21 @@ static void signal_child(const struct child *child, int number)
     }
 }
 
-void host_stop(struct host *host)
+static void signal_all(const struct host *host, int number)
 {
     for (size_t i = 0; i < host->children->len; i++) {
-        signal_child(host->children->pdata[i], SIGUSR1);
+        signal_child(host->children->pdata[i], number);
     }
+}
+
+void host_stop(struct host *host)
+{
+    signal_all(host, SIGUSR1);
+}
+
+void host_kill(struct host *host)
+{
+    signal_all(host, SIGKILL);
 }
 
 static void watch(struct child *child, double now)
@@ -142,8 +176,8 @@ static void watch(struct child *child, double now)
     struct job_limits limits = child->order.limits;
     if (limits.seconds > 0 && now - child->start > TIME_MARGIN * limits.seconds + GRACE_SECONDS) {
         child->excess = SEARCH_TIME_LIMIT;
-    } else if (machine_resident_bytes_of(child->process) >
-               limits.bytes + limits.bytes / 8 + GRACE_BYTES) {
+    } else if (limits.bytes && machine_resident_bytes_of(child->process) >
+                                   limits.bytes + limits.bytes / 8 + GRACE_BYTES) {
         child->excess = SEARCH_MEMORY_LIMIT;
     }
     if (child->excess != SEARCH_EXHAUSTED) {

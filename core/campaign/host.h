@@ -16,8 +16,10 @@ struct order order_new(uint32_t number, const struct job *job, struct job_limits
 GVariant *order_pack(const struct order *order);
 struct order order_unpack(GVariant *packed);
 void order_clear(struct order *order);
-/* Replaces the outcome by an error if the inputs are no longer those that were planned. */
-void order_vouch(const struct order *order, struct job_outcome *outcome);
+
+/* These leave their arguments as they are. */
+GVariant *outcome_pack(struct job_outcome outcome);
+struct job_outcome outcome_unpack(GVariant *packed);
 
 typedef void outcome_taker(void *context, uint32_t job, struct job_outcome outcome);
 
@@ -27,9 +29,11 @@ struct host *host_new(outcome_taker *take, void *context);
 /* It must be idle. */
 void host_free(struct host *host);
 
-/* Takes the order. Its outcome comes from a later host_wait. */
-void host_start(struct host *host, struct order order);
+/* Takes the order. Its outcome comes from a later host_wait. `sockets` are NULL, or a relay's if
+ * this is the host's only job. */
+void host_start(struct host *host, struct order order, const int *sockets);
 /* Returns once a job has ended, or after about this long. */
 void host_wait(struct host *host, int milliseconds);
 /* Asks the running jobs to stop cleanly. */
 void host_stop(struct host *host);
+void host_kill(struct host *host);

@@ -118,10 +118,20 @@ static void a_job_goes_on_from_its_checkpoint(void **state)
     run = run_expecting(2, "truncate -s 9 out/checkpoints/*/manifest && " CAMPAIGN
                            " --time-limit 0.02");
     assert_contains(text_member(row(run, 0), "reason"), "damaged");
-    assert_work(run_expecting(3, CAMPAIGN " --time-limit 0.02"), 1, 1);
+    assert_work(run_expecting(2, CAMPAIGN " --time-limit 0.02"), 1, 1);
+    assert_work(run_expecting(3, "rm -r out/checkpoints && " CAMPAIGN " --time-limit 0.02"), 1, 1);
+}
 
+static void a_checkpoint_is_kept_until_its_job_has_a_verdict(void **state)
+{
+    (void)state;
+    const char *file = "jobs: [{model: examples/fischer.xta, command: explore, define: {N: 10}}]";
+    start_afresh(3, file, CAMPAIGN " --time-limit 0.002");
     scratch_write("c.yaml", "jobs: [{model: examples/train-gate.xml}]");
-    run_expecting(0, CAMPAIGN " && rmdir out/checkpoints");
+    assert_contains(run_expecting(0, CAMPAIGN)->err, "changed or are gone: 1");
+    scratch_write("c.yaml", file);
+    const struct run *run = run_expecting(0, CAMPAIGN " && rmdir out/checkpoints");
+    assert_true(json_is_true(json_object_get(row(run, 0), "resumed")));
 }
 
 static void a_determinization_is_done_again_if_its_automaton_has_gone(void **state)
@@ -354,6 +364,41 @@ static void ranks_share_the_jobs_and_join_in_the_distributed_ones(void **state)
     assert_int_equal(occurrences(run->err, "error:"), 1);
 }
 
+#define AWAIT_PARTS                                                                                \
+    "until ls out/checkpoints/*/*.links > /dev/null 2>&1 || ! kill -0 $!; do sleep 0.01; done; "
+
+static void a_crash_in_a_distributed_job_costs_one_row(void **state)
+{
+    (void)state;
+    const char *file = "defaults: {distributed: true, checkpoint-every: 0.05}\n"
+                       "jobs:\n"
+                       "- {model: endless.tck, command: explore}\n"
+                       "- {model: examples/fischer.xta, command: explore, define: {N: 8}}\n";
+    for (int victim = 1; victim <= 3; victim += 2) {
+        g_autofree char *command =
+            g_strdup_printf("{ " MPIRUN " -n 3 " CAMPAIGN " & " AWAIT_PARTS
+                            "rank=$(cat /proc/$!/task/*/children | cut -d ' ' -f %d); "
+                            "kill -KILL $(cat /proc/$rank/task/$rank/children); wait $!; }",
+                            victim);
+        const struct run *run = start_afresh(2, file, command);
+        assert_string_equal(verdicts(run), "error satisfied");
+        assert_contains(text_member(row(run, 0), "reason"), "the job crashed (Killed)");
+        assert_int_equal(count_member(row(run, 1), "discrete_states"), 25080);
+    }
+}
+
+static void a_distributed_job_stops_on_a_signal_and_resumes(void **state)
+{
+    (void)state;
+    const struct run *run =
+        start_afresh(3, "jobs: [{model: endless.tck, command: explore, distributed: true}]",
+                     "{ " MPIRUN " -n 2 " CAMPAIGN " --checkpoint-every 0.05 & " AWAIT_PARTS
+                     "kill -USR1 $!; wait $!; }");
+    assert_int_equal(count_member(run->json, "unfinished"), 1);
+    run = run_expecting(3, MPIRUN " -n 3 " CAMPAIGN " --time-limit 0.01");
+    assert_true(json_is_true(json_object_get(row(run, 0), "resumed")));
+}
+
 static void sigusr1_stops_the_jobs_of_all_ranks(void **state)
 {
     (void)state;
@@ -374,6 +419,7 @@ int main(void)
         cmocka_unit_test(a_job_that_reached_its_limit_is_redone_under_another),
         cmocka_unit_test(a_verdict_holds_under_a_limit_that_was_once_too_low),
         cmocka_unit_test(a_job_goes_on_from_its_checkpoint),
+        cmocka_unit_test(a_checkpoint_is_kept_until_its_job_has_a_verdict),
         cmocka_unit_test(a_determinization_is_done_again_if_its_automaton_has_gone),
         cmocka_unit_test(the_status_follows_the_expectations),
         cmocka_unit_test(a_faulty_file_is_refused_at_the_fault_before_anything_runs),
@@ -388,6 +434,8 @@ int main(void)
         cmocka_unit_test(characters_that_xml_lacks_leave_it_well_formed),
         cmocka_unit_test(the_page_shows_failures_changes_and_plots),
         cmocka_unit_test(ranks_share_the_jobs_and_join_in_the_distributed_ones),
+        cmocka_unit_test(a_crash_in_a_distributed_job_costs_one_row),
+        cmocka_unit_test(a_distributed_job_stops_on_a_signal_and_resumes),
         cmocka_unit_test(sigusr1_stops_the_jobs_of_all_ranks),
     };
     return cmocka_run_group_tests(tests, scratch_open, scratch_close);

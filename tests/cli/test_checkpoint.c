@@ -234,7 +234,9 @@ static void a_damaged_checkpoint_is_refused(void **state)
     }
     run_expecting(0, "cp whole/* saved && cp saved/*.links saved/*.states");
     assert_refused(ENDLESS, "corrupt");
-    run_expecting(0, "rm saved/*.states");
+    run_expecting(0, "cp whole/* saved && rm saved/manifest");
+    assert_refused(ENDLESS, "the manifest is missing");
+    run_expecting(0, "cp whole/* saved && rm saved/*.states");
     assert_refused(MPIRUN " -n 3 " ENDLESS, "missing");
     run_expecting(0, "printf 'foliotcp\\2\\0\\0\\0\\0\\0\\0\\0' | zstd > saved/manifest");
     assert_refused(ENDLESS, "not version 1");

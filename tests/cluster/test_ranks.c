@@ -2,6 +2,7 @@
 #include "cluster/cluster.h"
 #include "tests/parallel/graph_scenarios.h"
 #include "tests/parallel/scenarios.h"
+#include "tests/parallel/series_scenarios.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -37,6 +38,7 @@ int main(int argc, char **argv)
         failures += run_scenarios(cluster_transport(cluster), 1);
         failures += run_scenarios(cluster_transport(cluster), ranks < 8 ? 3 : 2);
         failures += run_graph_scenarios(cluster_transport(cluster), ranks < 8 ? 2 : 1);
+        failures += run_series_scenarios(cluster_transport(cluster), ranks < 8 ? 2 : 1);
     }
     cluster_leave(cluster);
     return failures;
