@@ -7,10 +7,13 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <time.h>
 #include <unistd.h>
 
 /* MPI cannot wake the relay, so it naps, for longer while nothing happens. */
 enum { LEAST_NAP_NANOSECONDS = 50 * 1000, LONGEST_NAP_NANOSECONDS = 1000 * 1000 };
+/* While the child streams messages it has work to do, and each waking would take its processor. */
+enum { STREAMING_NAP_NANOSECONDS = 700 * 1000 };
 enum { SOCKET_BYTES = 1 << 20 };
 
 struct buffer {
@@ -31,7 +34,7 @@ struct relay {
     struct outlet outlets[RELAY_SOCKETS];
     struct buffer lanes[TRANSPORT_LANES], round, call, result, mail;
     struct frame round_frame; /* its size is 0 unless a round is under way */
-    bool has_left, is_lost;
+    bool has_left, is_lost, is_streaming;
     long nap;
     bool (*goes_on)(void *context);
     void *context;
@@ -143,6 +146,7 @@ static void take_request(struct relay *self)
     if (!bytes || !socket_read(socket, bytes, frame.size)) {
         self->is_lost = true;
     } else if (frame.kind == FRAME_SEND) {
+        self->is_streaming = true;
         transport->send(transport, (unsigned)frame.first, frame.second, bytes, frame.size);
     } else if (frame.kind == FRAME_ROUND) {
         self->round_frame = frame;
@@ -160,11 +164,10 @@ static void pass_on_mail(struct relay *self)
 {
     struct transport *transport = self->transport;
     struct buffer *mail = &self->mail;
-    if (!self->outlets[MAIL_SOCKET].queue.size) {
-        size_t size = transport->receive(transport, mail->bytes, mail->capacity);
+    for (size_t size = 1; size && !self->is_lost && !self->outlets[MAIL_SOCKET].queue.size;) {
+        size = transport->receive(transport, mail->bytes, mail->capacity);
         if (size > mail->capacity) {
             resize(self, mail, size);
-            self->nap = 0;
         } else if (size) {
             reply(self, (struct frame){FRAME_MAIL, .size = size}, mail->bytes);
         }
@@ -193,7 +196,13 @@ bool relay_serve(struct relay *relay, bool (*goes_on)(void *context), void *cont
     relay->context = context;
     while (!relay->has_left && !relay->is_lost && goes_on(context)) {
         pass_on_news(relay);
-        if (nap(relay)) {
+        if (relay->is_streaming) {
+            nanosleep(&(struct timespec){0, STREAMING_NAP_NANOSECONDS}, NULL);
+            relay->is_streaming = false;
+            relay->nap = 0;
+        }
+        for (size_t i = 0;
+             i <= TRANSPORT_LANES && !relay->has_left && !relay->is_lost && nap(relay); i++) {
             take_request(relay);
         }
     }

@@ -140,6 +140,13 @@ static void the_checkpoints_of_format_1_resume(void **state)
                     ": legal");
     run = resume_stored(0, "1/ctl", "check fischer.xta -D N=6 -q 'AG (EF P(1).cs)'");
     assert_string_equal(verdicts(run), "satisfied");
+    run =
+        resume_stored(0, "1/cycles", "check fischer.xta -D N=5 -q 'P(1).asking --> P(1).waiting'");
+    assert_string_equal(verdicts(run), "satisfied");
+    run = resume_stored(0, "1/fixpoint",
+                        "check fischer.xta -D N=5 --non-zeno "
+                        "-q 'AG (P(1).asking imply AF P(1).waiting)'");
+    assert_string_equal(verdicts(run), "satisfied");
     write_suffix_model(15);
     resume_stored(0, "1/determinize", "determinize suffix.tck -o resumed.tck");
     run_expecting(0, "foliot determinize suffix.tck -o whole.tck && cmp whole.tck resumed.tck");
