@@ -211,7 +211,7 @@ static void assert_refused(const char *command, const char *reason)
 static void the_checkpoint_of_another_run_is_refused(void **state)
 {
     (void)state;
-#define FISCHER "foliot check examples/fischer.xta --time-limit 0.01" SAVING
+#define FISCHER "foliot check examples/fischer.xta --reduce none --time-limit 0.01" SAVING
     run_expecting(3, "rm -rf saved; " FISCHER " -D N=14 -q 'A[] true'");
     assert_refused(ENDLESS, "another model");
     assert_refused(FISCHER " -D N=15 -q 'A[] true'", "other -D options");
