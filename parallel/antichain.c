@@ -415,3 +415,27 @@ enum claim antichain_insert(struct storer *storer, struct candidate *candidate, 
     }
     return claim;
 }
+
+/* The blocks first and then their newest states, so that the cache misses of each kind overlap. */
+void antichain_prefetch(const struct store *store, const struct candidate *candidates, size_t count)
+{
+    enum { MOST_LISTS = 64 };
+    uint64_t *base = store->table.base;
+    uint64_t heads[MOST_LISTS];
+    size_t listed = 0;
+    for (size_t i = 0; i < count && listed < MOST_LISTS; i++) {
+        heads[listed] = state_head(base, candidates[i].state);
+        listed += (heads[listed] & KIND_LISTED) != 0;
+    }
+    for (size_t i = 0; i < listed; i++) {
+        const struct block *block = head_block(base, heads[i]);
+        __builtin_prefetch(block);
+        __builtin_prefetch(block->items + head_count(heads[i]) - 1);
+    }
+    for (size_t i = 0; i < listed; i++) {
+        const uint64_t *items = head_block(base, heads[i])->items;
+        size_t last = head_count(heads[i]) - 1;
+        __builtin_prefetch(base + item_state(items[last]));
+        __builtin_prefetch(base + item_state(items[last - (last > 0)]));
+    }
+}

@@ -8,3 +8,7 @@
  * and `covers_node` says whether the converse holds. */
 enum claim antichain_insert(struct storer *storer, struct candidate *candidate, uint64_t node,
                             uint64_t head, bool covers_node);
+
+/* For candidates whose `state` is a guess at their node, or 0. */
+void antichain_prefetch(const struct store *store, const struct candidate *candidates,
+                        size_t count);

@@ -173,6 +173,7 @@ static void prefetch_nodes(const struct store *store, struct candidate *candidat
 size_t store_insert(struct storer *storer, struct candidate *candidates, size_t count)
 {
     prefetch_nodes(storer->store, candidates, count);
+    antichain_prefetch(storer->store, candidates, count);
     size_t kept = 0;
     for (struct candidate *candidate = candidates; candidate < candidates + count; candidate++) {
         storer->covered_heads = 0;
