@@ -138,7 +138,7 @@ static enum status run_command(struct session *session, const struct command *co
         return command->run(session);
     }
     double start = machine_seconds();
-    if (!read_input(session, command)) {
+    if (session->options.model && !read_input(session, command)) {
         return STATUS_ERROR;
     }
     session->reading_seconds = machine_seconds() - start;

@@ -39,6 +39,15 @@ static void set_statistics(json_t *object, const struct search_statistics *stati
     set_seconds(object, statistics->seconds);
 }
 
+static void set_reductions(json_t *object, unsigned techniques)
+{
+    json_t *names = json_array();
+    for (; techniques; techniques &= techniques - 1) {
+        json_array_append_new(names, json_string(technique_name(techniques)));
+    }
+    json_object_set_new(object, "reductions", names);
+}
+
 static void set_trace(json_t *object, const struct trace *trace)
 {
     if (trace) {
@@ -100,6 +109,7 @@ char *report_check_json(const struct run_facts *run, const struct query_list *li
         set_verdict(result, answers[i].verdict, answers[i].reason);
         set_text(result, "value", answers[i].value);
         set_statistics(result, &answers[i].statistics);
+        set_reductions(result, answers[i].techniques);
         set_trace(result, answers[i].trace);
     }
     set_run(document, run);

@@ -30,8 +30,13 @@ char *report_answer_text(size_t number, const struct query *query, const struct 
         g_string_append_printf(out, ": %s", answer->value);
     }
     if (answer->verdict != VERDICT_UNSUPPORTED && answer->verdict != VERDICT_ERROR) {
-        g_string_append_printf(out, " (states: %" PRIu64 " explored, %" PRIu64 " stored; %.3f s)",
+        g_string_append_printf(out, " (states: %" PRIu64 " explored, %" PRIu64 " stored; %.3f s",
                                statistics->explored, statistics->stored, statistics->seconds);
+        for (unsigned left = answer->techniques; left; left &= left - 1) {
+            g_string_append(out, left == answer->techniques ? "; with " : ", ");
+            g_string_append(out, technique_name(left));
+        }
+        g_string_append_c(out, ')');
     }
     return g_string_free(g_string_append_c(out, '\n'), FALSE);
 }
