@@ -16,6 +16,11 @@ struct run_question {
     const struct expr *const *recurring;
     size_t recurring_count;
 
+    /* Another method, which is asked now and then if the graph has many zones to a key: whether it
+     * can show within these settings that there is no such run. May be NULL. */
+    bool (*rules_out)(void *context, const struct check_settings *settings);
+    void *context;
+
     struct span where;
     bool wants_trace;
 };

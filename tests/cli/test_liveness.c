@@ -209,6 +209,16 @@ static void a_cycle_with_ticks_has_a_trace(void **state)
     run_expecting(0, "foliot simulate ticks.xta --replay t.json");
 }
 
+/* Invariants force the token round the ring. Equal zones would number about 2^30. */
+static void a_response_is_proved_where_equal_zones_are_exponentially_many(void **state)
+{
+    (void)state;
+    const struct run *run = run_expecting(
+        0, "examples/../bench/generate -o . fddi 30 > /dev/null && "
+           "foliot check fddi-30.tck --json -q 'Station1.idle0 --> not Station1.idle0'");
+    assert_string_equal(verdicts(run), "satisfied");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -228,6 +238,7 @@ int main(void)
         cmocka_unit_test(a_short_cycle_is_found_in_a_vast_graph),
         cmocka_unit_test(limits_stop_a_graph_without_a_cycle),
         cmocka_unit_test(buchi_needs_one_cycle_through_all_labels),
+        cmocka_unit_test(a_response_is_proved_where_equal_zones_are_exponentially_many),
     };
     return cmocka_run_group_tests(tests, scratch_open, scratch_close);
 }
