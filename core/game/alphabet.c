@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-#define SILENT_NAME "tau"
-
 enum { SENT = 1, RECEIVED = 2 };
 
 /* By channel. */

@@ -3,6 +3,8 @@
 
 #include "core/game/automaton.h"
 
+#define SILENT_NAME "tau"
+
 /* Lists of names that end with NULL, or NULL. The name of an array stands for all its channels. */
 struct roles {
     const char *const *hidden, *const *inputs, *const *outputs;

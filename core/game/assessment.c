@@ -31,6 +31,14 @@ static bool is_ahead(struct referee *self, zone_id cell)
     return !not_before || algebra_includes(algebra, cell, not_before);
 }
 
+static void add_milestone(struct referee *self, uint32_t mark, const struct configuration *after)
+{
+    if (self->milestones) {
+        g_array_append_vals(self->milestones,
+                            &(struct milestone){mark, after->birth, after->is_sure}, 1);
+    }
+}
+
 static bool take_silently(void *context, zone_id cell)
 {
     const struct silent_step *step = context;
@@ -46,6 +54,9 @@ static bool take_silently(void *context, zone_id cell)
         step->edge->target,
         algebra_meet(algebra, algebra_land(algebra, taken, step->edge->effect, 0), birth), birth,
         step->source.is_sure && taken == here && is_ahead(self, cell)};
+    if (step->edge->mark != NO_MARK) {
+        add_milestone(self, step->edge->mark, &new);
+    }
     for (size_t i = self->position.count; i-- > 0;) {
         if (stands_for(algebra, &self->position.configurations[i], &new)) {
             return true;
@@ -208,6 +219,11 @@ bool referee_assess(struct referee *referee)
     }
     if (referee->game->is_directed && is_unsure && position->count) {
         find_flaw(referee, FLAW_TRACE, position->configurations->location);
+    }
+    for (size_t i = 0; referee->milestones && i < position->count; i++) {
+        if (referee->game->board->locations[position->configurations[i].location].is_accepting) {
+            add_milestone(referee, NO_MARK, &position->configurations[i]);
+        }
     }
     judge_acceptance(referee);
     if (referee->game->is_directed) {

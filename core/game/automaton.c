@@ -64,6 +64,12 @@ struct clock_assignment flat_edge_origin_of(const struct flat_edge *edge, uint32
     return (struct clock_assignment){clock, clock, 0};
 }
 
+struct clock_test flat_edge_test_before(const struct flat_edge *edge, struct clock_test test)
+{
+    return clock_test_through(test, flat_edge_origin_of(edge, test.first),
+                              flat_edge_origin_of(edge, test.second));
+}
+
 struct conjunction conjunction_keep(struct pool *pool, const GArray *tests)
 {
     size_t bytes = tests->len * sizeof(struct clock_test);

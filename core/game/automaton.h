@@ -29,6 +29,13 @@ struct mishap {
     struct span where;
 };
 
+#define NO_MARK 0
+
+/* On an edge that the game made: the model may have taken an edge with this mark. */
+struct feat {
+    uint32_t mark, is_sure;
+};
+
 struct flat_edge {
     uint32_t target, letter;
     struct conjunction guard;
@@ -36,12 +43,17 @@ struct flat_edge {
     size_t assignment_count;
     struct action origin;        /* the network's edges, if it comes from one */
     const struct mishap *mishap; /* if not NULL, this happens instead, and there is no target */
+    uint32_t mark;               /* a client's, to find the edge again in the game's result */
+    uint32_t feat_count;
+    const struct feat *feats;
 };
 
-/* In a location that the game made: once this holds, the model may have accepted. */
+/* In a location that the game made: once this holds, the model may have accepted or, if there is a
+ * mark, taken a silent edge with it. */
 struct acceptance {
     struct conjunction since; /* no delay makes it false again */
     bool is_sure;
+    uint32_t mark;
 };
 
 struct flat_location {
@@ -103,6 +115,8 @@ size_t automaton_edge_count(const struct automaton *automaton);
 
 /* The clock's value after the edge, in terms of the clocks before it. */
 struct clock_assignment flat_edge_origin_of(const struct flat_edge *edge, uint32_t clock);
+/* The test that says before the edge what this one says after it. */
+struct clock_test flat_edge_test_before(const struct flat_edge *edge, struct clock_test test);
 
 static inline bool clock_test_is_diagonal(struct clock_test test)
 {

@@ -174,18 +174,12 @@ static void add_tests(struct maker *self, struct conjunction conjunction)
     g_array_append_vals(self->tests, conjunction.tests, conjunction.count);
 }
 
-static struct clock_test pulled_back(const struct flat_edge *edge, struct clock_test test)
-{
-    return clock_test_through(test, flat_edge_origin_of(edge, test.first),
-                              flat_edge_origin_of(edge, test.second));
-}
-
 /* Adds the tests that say before the edge what these say after it. */
 static void add_tests_before(struct maker *self, const struct flat_edge *edge,
                              struct conjunction after)
 {
     for (size_t i = 0; i < after.count; i++) {
-        struct clock_test test = pulled_back(edge, after.tests[i]);
+        struct clock_test test = flat_edge_test_before(edge, after.tests[i]);
         if (test.first != test.second || test.bound < DBM_ZERO) {
             g_array_append_val(self->tests, test);
         }
@@ -200,7 +194,7 @@ static void add_hints(struct maker *self, const struct flat_edge *edge)
     for (uint32_t i = 0; i < self->diagonals.count; i++) {
         const struct clock_test *test = catalogue_item(&self->diagonals, i);
         if (maxima[test->first] != NO_LIMIT && maxima[test->second] != NO_LIMIT &&
-            !clock_test_is_diagonal(pulled_back(edge, *test))) {
+            !clock_test_is_diagonal(flat_edge_test_before(edge, *test))) {
             add_tests_before(self, edge, (struct conjunction){test, 1});
         }
     }
@@ -238,7 +232,9 @@ struct effect board_effect(const struct board *board, uint32_t effect)
 static struct board_edge prepare_edge(struct maker *self, struct conjunction source_invariant,
                                       const struct flat_edge *edge)
 {
-    struct board_edge prepared = {edge->letter, edge->target, .effect = keep_effect(self, edge)};
+    struct board_edge prepared = {edge->letter, edge->target, .effect = keep_effect(self, edge),
+                                  .mark = edge->mark};
+    self->board->has_marks |= edge->mark != NO_MARK;
     g_array_set_size(self->tests, 0);
     add_tests(self, source_invariant);
     add_tests(self, edge->guard);

@@ -10,7 +10,7 @@ struct board_edge {
     uint32_t letter, target;
     uint32_t guard; /* a condition, with the invariants of both ends folded in */
     uint32_t hints; /* a condition of tests that are worth telling apart as the edge is taken */
-    uint32_t effect;
+    uint32_t effect, mark;
 };
 
 struct board_location {
@@ -34,7 +34,7 @@ struct board {
     size_t start_count, edge_count;
     struct catalogue conditions, effects;
     bool *is_in_diagonal; /* by clock */
-    bool has_silent_edges;
+    bool has_silent_edges, has_marks;
     int32_t largest_constant, common_divisor;
 };
 

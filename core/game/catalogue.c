@@ -75,6 +75,13 @@ uint32_t catalogue_find(const struct catalogue *catalogue, const void *bytes, si
     return (uint32_t)*slot_of(catalogue, (uint32_t)XXH3_64bits(bytes, size), bytes, size) - 1;
 }
 
+void catalogue_add_all(struct catalogue *catalogue, const struct catalogue *other)
+{
+    for (uint32_t i = 0; i < other->count; i++) {
+        catalogue_add(catalogue, catalogue_item(other, i), catalogue_size(other, i));
+    }
+}
+
 void catalogue_empty(struct catalogue *catalogue)
 {
     /* Wiping a table that has been far larger would cost more than growing it again. */

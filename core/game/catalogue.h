@@ -18,6 +18,7 @@ struct catalogue {
 
 uint32_t catalogue_add(struct catalogue *catalogue, const void *bytes, size_t size);
 uint32_t catalogue_find(const struct catalogue *catalogue, const void *bytes, size_t size);
+void catalogue_add_all(struct catalogue *catalogue, const struct catalogue *other);
 /* Keeps the buffers. */
 void catalogue_empty(struct catalogue *catalogue);
 /* Leaves it empty, and fit to be used again. */

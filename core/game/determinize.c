@@ -18,7 +18,7 @@ struct contest {
     struct losses losses;
     enum decision decision;
     uint64_t budget;
-    bool keeps_acceptances;
+    bool keeps_acceptances, is_hasty;
     struct pace *pace;
 };
 
@@ -40,6 +40,9 @@ static bool is_lost_on_samples(struct contest *self)
 
 static uint64_t last_budget(const struct contest *self)
 {
+    if (self->is_hasty) {
+        return self->budget;
+    }
     return self->game.max_constant <= SMALL_CONSTANT ? NO_BUDGET : PATIENCE * self->budget;
 }
 
@@ -63,10 +66,7 @@ static bool wins_with_steps(struct contest *self, struct catalogue *lost)
         if (decision != DECISION_LOST) {
             return decision == DECISION_WON;
         }
-        for (uint32_t i = 0; i < self->losses.states.count; i++) {
-            catalogue_add(lost, catalogue_item(&self->losses.states, i),
-                          catalogue_size(&self->losses.states, i));
-        }
+        catalogue_add_all(lost, &self->losses.states);
         self->game.stepped = NULL;
         decision = may_cut_all ? play(self, DETAIL_DIFFERENCES, step, self->budget) : decision;
         if (decision == DECISION_WON) {
@@ -123,8 +123,8 @@ static bool is_merely_large(const struct contest *self, enum decision decision)
 /* Such an arena is played to its end, unless it may be the constants that make it large. */
 static uint64_t budget_for_large(struct contest *self)
 {
-    if (last_budget(self) == NO_BUDGET) {
-        return NO_BUDGET;
+    if (self->is_hasty || last_budget(self) == NO_BUDGET) {
+        return last_budget(self);
     }
     struct strategy *untimed = follow_without_clocks(self, self->budget / GLANCES);
     uint64_t budget = untimed ? last_budget(self) : NO_BUDGET;
@@ -135,7 +135,9 @@ static uint64_t budget_for_large(struct contest *self)
 /* `lost` must last as long as the rules that win. */
 static enum decision decide(struct contest *self, struct catalogue *lost)
 {
-    if (play(self, DETAIL_NONE, 0, self->budget / GLANCES) == DECISION_WON) {
+    /* Without clocks, no marked edge that has a guard would be sure. */
+    if (!self->game.board->has_marks &&
+        play(self, DETAIL_NONE, 0, self->budget / GLANCES) == DECISION_WON) {
         return DECISION_WON;
     }
     enum decision on_pins = play(self, DETAIL_PINS, 0, self->budget);
@@ -303,6 +305,7 @@ bool determinize(struct automaton *model, const struct determinize_settings *set
                         .simd = settings->simd},
                        .budget = BUDGET + BUDGET_PER_EDGE * board->edge_count,
                        .keeps_acceptances = settings->keeps_acceptances,
+                       .is_hasty = settings->is_hasty,
                        .pace = pace},
                       .is_complete = true};
     struct strategy *strategy = find_strategy(&job);

@@ -17,6 +17,8 @@ struct determinize_settings {
     /* Preserves conformance, not the language. Each visible letter is then an input or an output.
      */
     bool is_directed;
+    /* Plays no game past a small budget, and after a loss keeps the automaton small. */
+    bool is_hasty;
     bool keeps_acceptances; /* see struct acceptance; locations that differ in them stay apart */
     bool explains;          /* fills `excess`, for which the model must suit an estimate */
     enum simd simd;

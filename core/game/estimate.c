@@ -1,18 +1,9 @@
 /* The states are those at the present instant, with the stopwatch at 0, before any silent edge that
  * takes no time. */
-#include "core/game/estimate.h"
-
-#include "core/game/spread.h"
+#include "core/game/estimate_state.h"
 
 /* A long delay passes in slices, so that silent cycles leave few zones at a time. */
 enum { FIRST_SLICE_UNITS = 16, FEW_STATES = 64 };
-
-struct estimate {
-    struct terrain terrain;
-    struct spread now, later;
-    struct spread landmark; /* what `now` was some slices ago */
-    mpz_t ticks, since_landmark;
-};
 
 struct estimate *estimate_new(struct automaton *automaton, enum simd simd, struct pace *pace)
 {
@@ -28,6 +19,7 @@ void estimate_free(struct estimate *estimate)
     spread_release(&estimate->now);
     spread_release(&estimate->later);
     spread_release(&estimate->landmark);
+    spread_release(&estimate->memory);
     mpz_clears(estimate->ticks, estimate->since_landmark, NULL);
     terrain_close(&estimate->terrain);
     g_free(estimate);
@@ -40,6 +32,18 @@ void estimate_restart(struct estimate *estimate)
     estimate->terrain.space->fault = ZONE_FAULT_NONE;
     spread_empty(&estimate->now);
     spread_start(&estimate->terrain, &estimate->now);
+}
+
+void estimate_remember(struct estimate *estimate)
+{
+    spread_copy(&estimate->terrain, &estimate->memory, &estimate->now);
+    estimate->memory_scale = estimate->terrain.scale;
+}
+
+void estimate_recall(struct estimate *estimate)
+{
+    spread_copy(&estimate->terrain, &estimate->now, &estimate->memory);
+    estimate->terrain.scale = estimate->memory_scale;
 }
 
 bool estimate_is_well(struct estimate *estimate)
@@ -79,7 +83,7 @@ static void rescale(struct estimate *self, int64_t factor, int64_t divisor)
 }
 
 /* Makes ticks as long as they can be, or else denominators would pile up for ever. */
-static void coarsen(struct estimate *self)
+void estimate_coarsen(struct estimate *self)
 {
     const struct terrain *terrain = &self->terrain;
     size_t dimension = terrain->space->dimension;
@@ -114,29 +118,23 @@ static void measure(struct estimate *self, const mpq_t delay)
     mpz_swap(self->ticks, self->since_landmark);
 }
 
+int64_t estimate_refine(struct estimate *self, int64_t parts)
+{
+    mp_limb_t scale = (mp_limb_t)self->terrain.scale;
+    rescale(self, parts / (int64_t)mpn_gcd_1(&scale, 1, (mp_limb_t)parts), 1);
+    return self->terrain.scale / parts;
+}
+
 static void pass_slice(struct estimate *self, int64_t ticks)
 {
     struct terrain *terrain = &self->terrain;
-    struct clock_assignment reset = {terrain->stopwatch, 0, 0};
     spread_out(terrain, &self->later, &self->now, REACH_SILENTLY, ticks);
-    spread_empty(&self->now);
-    for (size_t i = 0; i < self->later.count; i++) {
-        if (spread_load(terrain, &self->later, i) &&
-            zone_constrain(terrain->space, terrain->zone, 0, reset.clock, dbm_weak(-ticks))) {
-            zone_assign(terrain->space, terrain->zone, &reset, 1);
-            spread_add(terrain, &self->now, self->later.states[i].location);
-        }
-    }
+    spread_from_reading(terrain, &self->now, &self->later, ticks);
 }
 
 static void set_landmark(struct estimate *self)
 {
-    spread_empty(&self->landmark);
-    for (size_t i = 0; i < self->now.count; i++) {
-        if (spread_load(&self->terrain, &self->now, i)) {
-            spread_add(&self->terrain, &self->landmark, self->now.states[i].location);
-        }
-    }
+    spread_copy(&self->terrain, &self->landmark, &self->now);
     mpz_set_ui(self->since_landmark, 0);
 }
 
@@ -171,28 +169,17 @@ bool estimate_wait(struct estimate *estimate, const mpq_t delay)
             slice *= 2;
         }
     }
-    coarsen(estimate);
+    estimate_coarsen(estimate);
     return estimate->now.count > 0;
 }
 
 bool estimate_take(struct estimate *estimate, uint32_t letter)
 {
     struct terrain *terrain = &estimate->terrain;
-    const struct spread *sources = &estimate->later;
     spread_out(terrain, &estimate->later, &estimate->now, REACH_SILENTLY, 0);
     spread_empty(&estimate->now);
-    for (size_t i = 0; i < sources->count && terrain_is_well(terrain); i++) {
-        const struct flat_location *location =
-            terrain->automaton->locations[sources->states[i].location];
-        for (size_t k = 0; k < location->edge_count; k++) {
-            const struct flat_edge *edge = &location->edges[k];
-            if (edge->letter == letter && spread_load(terrain, sources, i) &&
-                terrain_take(terrain, edge)) {
-                spread_add(terrain, &estimate->now, edge->target);
-            }
-        }
-    }
-    coarsen(estimate);
+    spread_take(terrain, &estimate->now, &estimate->later, letter, ALL_READINGS);
+    estimate_coarsen(estimate);
     return estimate->now.count > 0;
 }
 
@@ -202,25 +189,35 @@ bool estimate_accepts(struct estimate *estimate)
                       REACH_ACCEPTANCE_SILENTLY, NO_HORIZON);
 }
 
-/* The readings of the stopwatch that satisfy `to` as an upper bound, but not `from`. */
-struct stretch {
-    uint32_t letter;
-    dbm_bound from, to;
-};
-
-static struct stretch stretch_of(const struct terrain *terrain, uint32_t letter)
+bool estimate_is_accepting(const struct estimate *estimate)
 {
-    return (struct stretch){
-        letter, dbm_negate(zone_get(terrain->space, terrain->zone, 0, terrain->stopwatch)),
-        zone_get(terrain->space, terrain->zone, terrain->stopwatch, 0)};
+    return spread_is_accepting(&estimate->terrain, &estimate->now);
 }
 
-static int earliest_first(const void *left, const void *right)
+struct vista estimate_look_ahead(struct estimate *estimate, int64_t units, int64_t parts)
 {
-    const struct stretch *a = left;
-    const struct stretch *b = right;
-    return a->letter != b->letter ? (a->letter > b->letter) - (a->letter < b->letter)
-                                  : (a->from > b->from) - (a->from < b->from);
+    struct terrain *terrain = &estimate->terrain;
+    estimate_refine(estimate, parts);
+    int64_t horizon = terrain_multiply(terrain, units, terrain->scale);
+    spread_out(terrain, &estimate->later, &estimate->now, REACH_SILENTLY, horizon);
+    return (struct vista){terrain, &estimate->later, horizon};
+}
+
+int64_t vista_span(struct vista vista)
+{
+    const struct terrain *terrain = vista.terrain;
+    int64_t span = 0;
+    for (size_t i = 0; i < vista.states->count; i++) {
+        const struct zone *zone = spread_zone(terrain, vista.states, i);
+        int64_t arrival = dbm_constant(terrain_stretch(terrain, zone).from) / terrain->scale;
+        for (size_t clock = 1; clock < terrain->stopwatch; clock++) {
+            int32_t maximum = spread_location(terrain, vista.states, i)->maxima[clock];
+            int64_t least =
+                -dbm_constant(zone_get(terrain->space, zone, 0, clock)) / terrain->scale;
+            span = MAX(span, arrival + MAX(maximum - least, 0));
+        }
+    }
+    return span + 2;
 }
 
 static struct window window_of(const struct terrain *terrain, struct stretch stretch)
@@ -241,53 +238,41 @@ static void clear_window(void *item)
     mpq_clears(window->from, window->to, NULL);
 }
 
-static void list_windows(const struct terrain *terrain, GArray *stretches,
-                         struct forecast *forecast)
+static GArray *windows_of(struct terrain *terrain, const struct spread *later, uint32_t letter)
 {
-    forecast->letter_count = terrain->automaton->letter_count;
-    forecast->windows = g_new(GArray *, forecast->letter_count);
-    for (size_t i = 0; i < forecast->letter_count; i++) {
-        forecast->windows[i] = g_array_new(FALSE, FALSE, sizeof(struct window));
-        g_array_set_clear_func(forecast->windows[i], clear_window);
-    }
-    g_array_sort(stretches, earliest_first);
-    const struct stretch *all = (const struct stretch *)stretches->data;
-    for (size_t i = 0; i < stretches->len;) {
-        struct stretch joined = all[i];
-        for (; i < stretches->len && all[i].letter == joined.letter && all[i].from <= joined.to;
-             i++) {
-            joined.to = MAX(joined.to, all[i].to);
+    GArray *windows = g_array_new(FALSE, FALSE, sizeof(struct window));
+    g_array_set_clear_func(windows, clear_window);
+    g_autoptr(GArray) stretches = stretches_new();
+    for (size_t i = 0; !automaton_is_silent(terrain->automaton, letter) && i < later->count; i++) {
+        const struct flat_location *location = spread_location(terrain, later, i);
+        for (size_t k = 0; k < location->edge_count; k++) {
+            const struct flat_edge *edge = &location->edges[k];
+            if (edge->letter == letter && !edge->mishap && spread_load(terrain, later, i) &&
+                terrain_take(terrain, edge)) {
+                stretches_add(stretches, terrain_stretch(terrain, terrain->zone));
+            }
         }
-        struct window window = window_of(terrain, joined);
-        g_array_append_val(forecast->windows[joined.letter], window);
     }
+    for (size_t i = 0; i < stretches->len; i++) {
+        struct window window = window_of(terrain, g_array_index(stretches, struct stretch, i));
+        g_array_append_val(windows, window);
+    }
+    return windows;
 }
 
 void estimate_forecast(struct estimate *estimate, const mpq_t horizon, struct forecast *forecast)
 {
     struct terrain *terrain = &estimate->terrain;
     const struct spread *later = &estimate->later;
-    g_autoptr(GArray) stretches = g_array_new(FALSE, FALSE, sizeof(struct stretch));
-    struct stretch delays = {.to = DBM_ZERO};
     measure(estimate, horizon);
     spread_out(terrain, &estimate->later, &estimate->now, REACH_SILENTLY,
                narrowed(estimate, estimate->ticks));
-    for (size_t i = 0; i < later->count; i++) {
-        const struct flat_location *location =
-            terrain->automaton->locations[later->states[i].location];
-        spread_load(terrain, later, i);
-        delays.to = MAX(delays.to, stretch_of(terrain, NO_LETTER).to);
-        for (size_t k = 0; k < location->edge_count; k++) {
-            const struct flat_edge *edge = &location->edges[k];
-            if (!automaton_is_silent(terrain->automaton, edge->letter) && !edge->mishap &&
-                spread_load(terrain, later, i) && terrain_take(terrain, edge)) {
-                struct stretch stretch = stretch_of(terrain, edge->letter);
-                g_array_append_val(stretches, stretch);
-            }
-        }
+    forecast->delays = window_of(terrain, (struct stretch){0, spread_end(terrain, later)});
+    forecast->letter_count = terrain->automaton->letter_count;
+    forecast->windows = g_new(GArray *, forecast->letter_count);
+    for (uint32_t i = 0; i < forecast->letter_count; i++) {
+        forecast->windows[i] = windows_of(terrain, later, i);
     }
-    forecast->delays = window_of(terrain, delays);
-    list_windows(terrain, stretches, forecast);
 }
 
 void forecast_clear(struct forecast *forecast)

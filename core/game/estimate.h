@@ -5,8 +5,7 @@
  * RESULT. The automaton must have the `maxima` and `diagonals` of its locations. */
 #pragma once
 
-#include "core/game/automaton.h"
-#include "core/game/pace.h"
+#include "core/game/spread.h"
 #include "core/trace/outlook.h"
 
 struct estimate;
@@ -16,6 +15,9 @@ struct estimate *estimate_new(struct automaton *automaton, enum simd simd, struc
 void estimate_free(struct estimate *estimate);
 /* Goes back to the empty trace, and forgets a mishap. */
 void estimate_restart(struct estimate *estimate);
+/* Keeps one copy of the states, and goes back to it. */
+void estimate_remember(struct estimate *estimate);
+void estimate_recall(struct estimate *estimate);
 
 bool estimate_is_well(struct estimate *estimate);
 /* The run-time error that some run of the trace meets, or NULL. */
@@ -29,6 +31,23 @@ bool estimate_take(struct estimate *estimate, uint32_t letter);
 
 /* Whether delays and silent edges can lead to an accepting location. */
 bool estimate_accepts(struct estimate *estimate);
+
+/* Whether some state is in one now. */
+bool estimate_is_accepting(const struct estimate *estimate);
+
+/* The states that delays and silent edges lead to, with the delay on the stopwatch. It lasts until
+ * the next call on the estimate. */
+struct vista {
+    struct terrain *terrain;
+    const struct spread *states;
+    int64_t horizon; /* in ticks */
+};
+
+/* In units of time: a delay that takes the clocks of these states past their constants. */
+int64_t vista_span(struct vista vista);
+
+/* The estimate keeps its states. A unit of time then has a multiple of `parts` ticks. */
+struct vista estimate_look_ahead(struct estimate *estimate, int64_t units, int64_t parts);
 
 /* What may come next, after a delay of at most some horizon. */
 struct forecast {

@@ -260,16 +260,21 @@ static void find_maxima(struct builder *self, struct flat_location *location, bo
     location->diagonals = conjunction_keep(self->automaton->pool, self->tests);
 }
 
+bool location_has_label(const struct location *location, const char *label)
+{
+    bool has = false;
+    for (size_t i = 0; i < location->label_count; i++) {
+        has |= g_str_equal(location->labels[i], label);
+    }
+    return has;
+}
+
 /* UPPAAL has no labels, so there the name says it. */
 static bool is_marked(const struct network *network, const struct location *location)
 {
-    for (size_t i = 0; i < location->label_count; i++) {
-        if (g_str_equal(location->labels[i], ACCEPTING_LABEL)) {
-            return true;
-        }
-    }
-    return !network->event_count && (g_str_equal(location->name, ACCEPTING_LABEL) ||
-                                     g_str_has_prefix(location->name, ACCEPTING_LABEL "_"));
+    return location_has_label(location, ACCEPTING_LABEL) ||
+           (!network->event_count && (g_str_equal(location->name, ACCEPTING_LABEL) ||
+                                      g_str_has_prefix(location->name, ACCEPTING_LABEL "_")));
 }
 
 static void read_sites(const struct builder *self, struct flat_location *location)

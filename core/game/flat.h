@@ -9,3 +9,5 @@
 /* NULL after reporting to `diag`. The network is specialised, and must outlive the automaton. */
 struct automaton *automaton_of_network(struct network *network, const struct roles *roles,
                                        struct diag *diag);
+
+bool location_has_label(const struct location *location, const char *label);

@@ -46,7 +46,7 @@ static bool continues(const struct minimiser *self, size_t earlier, size_t later
     for (size_t i = 0; i < count; i++) {
         const struct row *a = row_at(self, earlier + i);
         const struct row *b = row_at(self, later + i);
-        if (a->target != b->target || a->resets != b->resets ||
+        if (a->target != b->target || a->feats != b->feats || a->resets != b->resets ||
             a->box[clock].to != b->box[clock].from || !share_clocks(a, b, clock) ||
             memcmp(a->box + clock + 1, b->box + clock + 1, rest) != 0) {
             return false;
@@ -109,10 +109,15 @@ static clock_set clocks_read(const struct strategy *strategy, uint32_t location,
                              const clock_set *live)
 {
     const struct nature *nature = strategy_nature(strategy, location);
-    size_t plain_size = sizeof *nature + strategy->clock_count * sizeof *nature->ceilings;
-    /* One acceptance without tests takes two more numbers. */
-    clock_set read =
-        strategy_nature_size(strategy, location) > plain_size + 2 * sizeof(int32_t) ? ~0U : 0;
+    const int32_t *end = (const int32_t *)nature + strategy_nature_size(strategy, location) / 4;
+    uint64_t tested = 0; /* with a bit for the zero clock */
+    for (const int32_t *next = nature->ceilings + strategy->clock_count; next < end;) {
+        int32_t count = next[2];
+        for (next += 3; count > 0; count--, next += 3) {
+            tested |= UINT64_C(1) << next[0] | UINT64_C(1) << next[1];
+        }
+    }
+    clock_set read = (clock_set)(tested >> 1);
     for (uint32_t clock = 0; clock < strategy->clock_count; clock++) {
         read |= (clock_set)(nature->ceilings[clock] != ALL_UNITS) << clock;
     }
@@ -319,6 +324,7 @@ static struct strategy *quotient(const struct minimiser *self)
     uint32_t *numbers = g_new0(uint32_t, self->class_count); /* plus 1 */
     uint32_t *queue = g_new0(uint32_t, self->class_count + 1);
     uint32_t count = 1;
+    catalogue_add_all(&result->feat_lists, &strategy->feat_lists);
     for (uint32_t i = strategy_size(strategy); i-- > 0;) {
         if (self->classes[i] != DROPPED) {
             delegates[self->classes[i]] = i;

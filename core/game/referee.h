@@ -19,6 +19,14 @@ struct prospect {
     zone_id guard;
 };
 
+/* From `birth` on, the model may have accepted or, if there is a mark, taken a silent edge with it.
+ */
+struct milestone {
+    uint32_t mark;
+    zone_id birth;
+    bool is_sure;
+};
+
 struct referee;
 /* Gives false to stop. */
 typedef bool (*move_handler)(void *context, struct referee *referee);
@@ -34,6 +42,7 @@ struct referee {
     enum flaw flaw;   /* FLAW_INPUT shows only among the moves */
     uint32_t culprit; /* a location of the model that is not sure, if there is a flaw */
     bool is_accepting;
+    GArray *milestones;               /* if the client sets it, it gets the state's */
     int32_t ceilings[MAX_NEW_CLOCKS]; /* the invariant, as the units that stay below */
 
     /* The move. */

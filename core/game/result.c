@@ -50,6 +50,12 @@ static struct flat_edge edge_of(struct converter *self, const struct row *row)
     struct flat_edge edge = g_array_index(self->models, struct flat_edge, shape);
     edge.letter = row->letter;
     edge.target = row->target;
+    if (row->feats) {
+        const struct catalogue *lists = &self->strategy->feat_lists;
+        size_t bytes = catalogue_size(lists, row->feats - 1);
+        edge.feats = pool_copy(self->pool, catalogue_item(lists, row->feats - 1), bytes);
+        edge.feat_count = (uint32_t)(bytes / sizeof *edge.feats);
+    }
     return edge;
 }
 
@@ -69,6 +75,7 @@ static void read_nature(struct converter *self, uint32_t number, struct flat_loc
     location->invariant = conjunction_keep(self->pool, self->tests);
     struct acceptance *acceptances = NULL;
     while (next < end) {
+        uint32_t mark = (uint32_t)*next++;
         bool is_sure = *next++;
         g_array_set_size(self->tests, 0);
         for (int32_t count = *next++; count > 0; count--, next += 3) {
@@ -76,7 +83,7 @@ static void read_nature(struct converter *self, uint32_t number, struct flat_loc
             g_array_append_val(self->tests, test);
         }
         *POOL_APPEND(self->pool, acceptances, location->acceptance_count) =
-            (struct acceptance){conjunction_keep(self->pool, self->tests), is_sure};
+            (struct acceptance){conjunction_keep(self->pool, self->tests), is_sure, mark};
     }
     location->acceptances = acceptances;
 }

@@ -1,5 +1,7 @@
 #include "core/game/spread.h"
 
+#include "dbm/federation.h"
+
 #include <string.h>
 
 enum { STEPS_BETWEEN_POLLS = 256 };
@@ -49,11 +51,29 @@ int64_t terrain_multiply(struct terrain *terrain, int64_t ticks, int64_t factor)
     return product;
 }
 
+dbm_bound terrain_bound(struct terrain *terrain, dbm_bound bound)
+{
+    return 2 * terrain_multiply(terrain, dbm_constant(bound), terrain->scale) + dbm_is_weak(bound);
+}
+
+struct stretch terrain_stretch(const struct terrain *terrain, const struct zone *zone)
+{
+    return (struct stretch){dbm_negate(zone_get(terrain->space, zone, 0, terrain->stopwatch)),
+                            zone_get(terrain->space, zone, terrain->stopwatch, 0)};
+}
+
 static bool require_in(struct terrain *self, struct zone *zone, struct clock_test test)
 {
-    int64_t ticks = terrain_multiply(self, dbm_constant(test.bound), self->scale);
     return zone_constrain(self->space, zone, test.first, test.second,
-                          2 * ticks + dbm_is_weak(test.bound));
+                          terrain_bound(self, test.bound));
+}
+
+bool terrain_keep_within(struct terrain *terrain, struct stretch readings)
+{
+    return zone_constrain(terrain->space, terrain->zone, 0, terrain->stopwatch,
+                          dbm_negate(readings.from)) &&
+           (readings.to == DBM_INFINITY ||
+            zone_constrain(terrain->space, terrain->zone, terrain->stopwatch, 0, readings.to));
 }
 
 bool terrain_require(struct terrain *terrain, struct conjunction conjunction)
@@ -109,6 +129,19 @@ bool terrain_take(struct terrain *terrain, const struct flat_edge *edge)
     assign(terrain, edge);
     return terrain_require(terrain,
                            automaton_location(terrain->automaton, edge->target)->invariant);
+}
+
+bool terrain_enable(struct terrain *terrain, const struct flat_edge *edge)
+{
+    if (edge->mishap || !terrain_require(terrain, edge->guard)) {
+        return false;
+    }
+    struct conjunction after = automaton_location(terrain->automaton, edge->target)->invariant;
+    bool is_left = true;
+    for (size_t i = 0; is_left && i < after.count; i++) {
+        is_left = require_in(terrain, terrain->zone, flat_edge_test_before(edge, after.tests[i]));
+    }
+    return is_left;
 }
 
 void spread_empty(struct spread *spread)
@@ -188,6 +221,87 @@ bool spread_covers(const struct terrain *terrain, const struct spread *outer,
     return covers;
 }
 
+void spread_copy(struct terrain *terrain, struct spread *to, const struct spread *from)
+{
+    spread_empty(to);
+    for (size_t i = 0; i < from->count; i++) {
+        if (spread_load(terrain, from, i)) {
+            spread_add(terrain, to, from->states[i].location);
+        }
+    }
+}
+
+bool spread_is_accepting(const struct terrain *terrain, const struct spread *spread)
+{
+    bool is_accepting = false;
+    for (size_t i = 0; i < spread->count; i++) {
+        is_accepting |= spread_location(terrain, spread, i)->is_accepting;
+    }
+    return is_accepting;
+}
+
+dbm_bound spread_end(const struct terrain *terrain, const struct spread *spread)
+{
+    dbm_bound end = DBM_ZERO;
+    for (size_t i = 0; i < spread->count; i++) {
+        end = MAX(end, terrain_stretch(terrain, spread_zone(terrain, spread, i)).to);
+    }
+    return end;
+}
+
+void spread_from_reading(struct terrain *terrain, struct spread *to, const struct spread *from,
+                         int64_t ticks)
+{
+    struct clock_assignment reset = {terrain->stopwatch, 0, 0};
+    spread_empty(to);
+    for (size_t i = 0; i < from->count; i++) {
+        if (spread_load(terrain, from, i) &&
+            zone_constrain(terrain->space, terrain->zone, 0, reset.clock, dbm_weak(-ticks))) {
+            zone_assign(terrain->space, terrain->zone, &reset, 1);
+            spread_add(terrain, to, from->states[i].location);
+        }
+    }
+}
+
+void spread_take(struct terrain *terrain, struct spread *to, const struct spread *from,
+                 uint32_t letter, struct stretch readings)
+{
+    for (size_t i = 0; i < from->count && terrain_is_well(terrain); i++) {
+        const struct flat_location *location = spread_location(terrain, from, i);
+        for (size_t k = 0; k < location->edge_count; k++) {
+            const struct flat_edge *edge = &location->edges[k];
+            if (edge->letter == letter && spread_load(terrain, from, i) &&
+                terrain_keep_within(terrain, readings) && terrain_take(terrain, edge)) {
+                spread_add(terrain, to, edge->target);
+            }
+        }
+    }
+}
+
+void spread_refusals(struct terrain *terrain, const struct spread *spread, uint32_t letter,
+                     GArray *stretches)
+{
+    struct federation rest = {0};
+    for (size_t i = 0; i < spread->count; i++) {
+        const struct flat_location *location = spread_location(terrain, spread, i);
+        federation_clear(&rest);
+        if (spread_load(terrain, spread, i)) {
+            federation_add(terrain->space, &rest, terrain->zone);
+        }
+        for (size_t k = 0; rest.count && k < location->edge_count; k++) {
+            if (location->edges[k].letter == letter && spread_load(terrain, spread, i) &&
+                terrain_enable(terrain, &location->edges[k])) {
+                federation_subtract_zone(terrain->space, &rest, terrain->zone);
+            }
+        }
+        for (size_t k = 0; k < rest.count; k++) {
+            stretches_add(stretches,
+                          terrain_stretch(terrain, federation_zone(terrain->space, &rest, k)));
+        }
+    }
+    federation_release(&rest);
+}
+
 /* Forgets how far a clock is above its maximum, which may be too large for zone_extrapolate. */
 static void widen(struct terrain *self, struct zone *zone)
 {
@@ -251,8 +365,9 @@ static void add_future(struct terrain *self, struct spread *to, uint32_t number,
     const struct flat_location *location = self->automaton->locations[number];
     zone_up(self->space, self->zone);
     terrain_require(self, location->invariant);
-    if (horizon != NO_HORIZON) {
-        zone_constrain(self->space, self->zone, self->stopwatch, 0, dbm_weak(horizon));
+    if (horizon != NO_HORIZON &&
+        !zone_constrain(self->space, self->zone, self->stopwatch, 0, dbm_weak(horizon))) {
+        return;
     }
     for (size_t clock = 1; clock < self->stopwatch; clock++) {
         self->maxima[clock] = location->maxima[clock] == NO_LIMIT

@@ -7,6 +7,7 @@
 #include "core/game/automaton.h"
 #include "core/game/catalogue.h"
 #include "core/game/pace.h"
+#include "core/game/stretch.h"
 #include "dbm/zone.h"
 
 /* No constant, in ticks, may be above this. */
@@ -38,6 +39,13 @@ int64_t terrain_multiply(struct terrain *terrain, int64_t ticks, int64_t factor)
 /* These change `terrain->zone`, and give false if nothing is left of it. */
 bool terrain_require(struct terrain *terrain, struct conjunction conjunction);
 bool terrain_take(struct terrain *terrain, const struct flat_edge *edge);
+bool terrain_keep_within(struct terrain *terrain, struct stretch readings);
+/* Like terrain_take, but leaves the points before the edge. A mishap is not met. */
+bool terrain_enable(struct terrain *terrain, const struct flat_edge *edge);
+/* For a test whose constant counts in units of time. */
+dbm_bound terrain_bound(struct terrain *terrain, dbm_bound bound);
+/* The readings of the stopwatch in a zone. */
+struct stretch terrain_stretch(const struct terrain *terrain, const struct zone *zone);
 
 struct spread_state {
     uint32_t location;
@@ -63,6 +71,12 @@ static inline struct zone *spread_zone(const struct terrain *terrain, const stru
     return (struct zone *)(spread->zones + state * terrain->space->zone_bytes);
 }
 
+static inline const struct flat_location *spread_location(const struct terrain *terrain,
+                                                          const struct spread *spread, size_t state)
+{
+    return terrain->automaton->locations[spread->states[state].location];
+}
+
 /* Copies a state's zone to `terrain->zone`. False if the state is covered. */
 bool spread_load(struct terrain *terrain, const struct spread *spread, size_t state);
 /* Adds `terrain->zone` as it is, unless it is covered. */
@@ -70,6 +84,19 @@ void spread_add(struct terrain *terrain, struct spread *spread, uint32_t locatio
 /* Whether each state of `inner` lies in one of `outer`. */
 bool spread_covers(const struct terrain *terrain, const struct spread *outer,
                    const struct spread *inner);
+void spread_copy(struct terrain *terrain, struct spread *to, const struct spread *from);
+bool spread_is_accepting(const struct terrain *terrain, const struct spread *spread);
+/* Where the readings of the stopwatch end, as in struct stretch. */
+dbm_bound spread_end(const struct terrain *terrain, const struct spread *spread);
+/* Makes `to` the points of `from` where the stopwatch reads at least this, and resets it. */
+void spread_from_reading(struct terrain *terrain, struct spread *to, const struct spread *from,
+                         int64_t ticks);
+/* Adds what the edges with this letter lead to, while the stopwatch has these readings. */
+void spread_take(struct terrain *terrain, struct spread *to, const struct spread *from,
+                 uint32_t letter, struct stretch readings);
+/* Adds to `stretches` the readings at which some state has no edge to take with this letter. */
+void spread_refusals(struct terrain *terrain, const struct spread *spread, uint32_t letter,
+                     GArray *stretches);
 
 enum reach { REACH_SILENTLY, REACH_ACCEPTANCE_SILENTLY, REACH_BY_ANY_EDGE };
 

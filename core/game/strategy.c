@@ -25,6 +25,7 @@ void strategy_free(struct strategy *strategy)
         g_array_unref(strategy->natures);
         g_array_unref(strategy->blemishes);
         catalogue_release(&strategy->nature_list);
+        catalogue_release(&strategy->feat_lists);
         g_free(strategy);
     }
 }
@@ -44,6 +45,7 @@ struct follower {
     uint64_t budget;
     struct catalogue states; /* by location */
     GArray *nature;          /* int32_t */
+    GArray *feats;
 };
 
 static bool follower_goes_on(void *context)
@@ -80,6 +82,25 @@ static clock_set best_answer(struct follower *self)
     return answers[best];
 }
 
+/* By rising mark, each once. */
+static uint32_t list_feats(struct follower *self)
+{
+    GArray *feats = g_array_set_size(self->feats, 0);
+    for (size_t i = 0; i < self->referee.firing_count; i++) {
+        const struct firing *firing = &self->referee.firings[i];
+        uint32_t at = 0;
+        while (at < feats->len && g_array_index(feats, struct feat, at).mark < firing->edge->mark) {
+            at++;
+        }
+        if (at == feats->len || g_array_index(feats, struct feat, at).mark != firing->edge->mark) {
+            g_array_insert_vals(feats, at, &(struct feat){firing->edge->mark, false}, 1);
+        }
+        g_array_index(feats, struct feat, at).is_sure |= firing->is_sure;
+    }
+    return 1 + catalogue_add(&self->strategy->feat_lists, feats->data,
+                             feats->len * sizeof(struct feat));
+}
+
 static bool add_row(void *context, struct referee *referee)
 {
     struct follower *self = context;
@@ -89,6 +110,7 @@ static bool add_row(void *context, struct referee *referee)
     struct row *row = strategy_row(strategy, strategy->rows->len - 1);
     row->letter = referee->letter;
     row->target = catalogue_add(&self->states, referee->writing.bytes, referee->writing.size);
+    row->feats = referee->game->board->has_marks ? list_feats(self) : 0;
     row->resets = answer;
     memcpy(row->box, referee->cutter.box, strategy->clock_count * sizeof *row->box);
     referee->algebra.work += ROW_WORK;
@@ -96,13 +118,14 @@ static bool add_row(void *context, struct referee *referee)
 }
 
 /* By the bounds of the birth that the state's own zone lacks. */
-static void add_acceptance(struct follower *self, const struct configuration *accepting)
+static void add_acceptance(struct follower *self, const struct milestone *accepting)
 {
     const struct algebra *algebra = &self->referee.algebra;
     const struct zone *birth = algebra_zone(algebra, accepting->birth);
     const struct zone *future = algebra_zone(algebra, self->referee.future);
-    size_t count_at = self->nature->len + 1;
-    g_array_append_vals(self->nature, (int32_t[]){accepting->is_sure, 0}, 2);
+    size_t count_at = self->nature->len + 2;
+    g_array_append_vals(self->nature, (int32_t[]){(int32_t)accepting->mark, accepting->is_sure, 0},
+                        3);
     for (int32_t x = 0; x <= (int32_t)self->strategy->clock_count; x++) {
         for (int32_t y = 1; y <= (int32_t)self->strategy->clock_count; y++) {
             size_t row = x ? algebra->first_new + x - 1 : 0;
@@ -116,15 +139,14 @@ static void add_acceptance(struct follower *self, const struct configuration *ac
     }
 }
 
-static bool is_sooner_accepted(struct referee *referee, size_t index)
+static bool is_reached_sooner(struct referee *referee, size_t index)
 {
-    const struct position *position = &referee->position;
-    const struct configuration *own = &position->configurations[index];
-    for (size_t i = 0; i < position->count; i++) {
-        const struct configuration *other = &position->configurations[i];
+    const struct milestone *all = (const struct milestone *)referee->milestones->data;
+    const struct milestone *own = &all[index];
+    for (size_t i = 0; i < referee->milestones->len; i++) {
+        const struct milestone *other = &all[i];
         bool is_tie = other->birth == own->birth && other->is_sure == own->is_sure;
-        if (referee->game->board->locations[other->location].is_accepting &&
-            other->is_sure >= own->is_sure && (!is_tie || i < index) &&
+        if (other->mark == own->mark && other->is_sure >= own->is_sure && (!is_tie || i < index) &&
             algebra_includes(&referee->algebra, other->birth, own->birth)) {
             return true;
         }
@@ -132,7 +154,7 @@ static bool is_sooner_accepted(struct referee *referee, size_t index)
     return false;
 }
 
-static void end_location(struct follower *self, bool keeps_acceptances)
+static void end_location(struct follower *self)
 {
     struct referee *referee = &self->referee;
     struct strategy *strategy = self->strategy;
@@ -143,12 +165,14 @@ static void end_location(struct follower *self, bool keeps_acceptances)
     g_array_set_size(self->nature, 0);
     g_array_append_vals(self->nature, &(int32_t){referee->is_accepting}, 1);
     g_array_append_vals(self->nature, referee->ceilings, strategy->clock_count);
-    for (size_t i = 0; keeps_acceptances && i < referee->position.count; i++) {
-        const struct configuration *each = &referee->position.configurations[i];
-        if (referee->game->board->locations[each->location].is_accepting &&
-            !is_sooner_accepted(referee, i)) {
-            add_acceptance(self, each);
+    for (size_t i = 0; referee->milestones && i < referee->milestones->len; i++) {
+        if (!is_reached_sooner(referee, i)) {
+            add_acceptance(self, &g_array_index(referee->milestones, struct milestone, i));
         }
+    }
+    if (referee->milestones) {
+        referee->algebra.work += (uint64_t)referee->milestones->len * referee->milestones->len / 8;
+        g_array_set_size(referee->milestones, 0);
     }
     strategy_end_location(strategy, self->nature->data, self->nature->len * sizeof(int32_t));
 }
@@ -157,20 +181,24 @@ struct strategy *strategy_follow(const struct game *game, const struct losses *l
                                  bool keeps_acceptances, uint64_t budget, struct pace *pace)
 {
     g_autoptr(GArray) nature = g_array_new(FALSE, FALSE, sizeof(int32_t));
+    g_autoptr(GArray) feats = g_array_new(FALSE, FALSE, sizeof(struct feat));
+    g_autoptr(GArray) milestones = g_array_new(FALSE, FALSE, sizeof(struct milestone));
     struct follower self = {.strategy = strategy_new(game->clock_count),
                             .losses = losses,
                             .pace = pace,
                             .budget = budget,
-                            .nature = nature};
+                            .nature = nature,
+                            .feats = feats};
     struct referee *referee = &self.referee;
     referee_open(referee, game, follower_goes_on, &self);
+    referee->milestones = keeps_acceptances ? milestones : NULL;
     referee_write_start(referee);
     catalogue_add(&self.states, referee->writing.bytes, referee->writing.size);
     for (uint32_t i = 0; self.strategy && i < self.states.count; i++) {
         if (referee_load(referee, catalogue_item(&self.states, i),
                          catalogue_size(&self.states, i)) &&
             referee_each_move(referee, add_row, &self)) {
-            end_location(&self, keeps_acceptances);
+            end_location(&self);
             self.strategy->work = referee->algebra.work;
         } else {
             g_clear_pointer(&self.strategy, strategy_free);

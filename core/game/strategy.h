@@ -8,6 +8,7 @@
 /* An edge. A location's rows rise by letter and then by box, as a cutter makes them. */
 struct row {
     uint32_t letter, target;
+    uint32_t feats; /* an item of `feat_lists`, plus 1; or 0 */
     clock_set resets;
     struct units box[];
 };
@@ -15,8 +16,8 @@ struct row {
 /* All that a location is, apart from its edges. */
 struct nature {
     uint32_t is_accepting;
-    /* One for each new clock. Then, for each acceptance, whether it is sure, how many tests it has,
-     * and the two clocks and the bound of each. */
+    /* One for each new clock. Then, for each acceptance, its mark, whether it is sure, how many
+     * tests it has, and the two clocks and the bound of each. */
     int32_t ceilings[];
 };
 
@@ -31,7 +32,7 @@ struct strategy {
     GArray *rows;
     GArray *starts;  /* uint32_t, by location and one more: into the rows */
     GArray *natures; /* uint32_t, by location: items of `nature_list` */
-    struct catalogue nature_list;
+    struct catalogue nature_list, feat_lists;
     GArray *blemishes; /* by rising location */
     uint64_t work;
 };
