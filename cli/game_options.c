@@ -16,10 +16,11 @@ void game_options_clear(struct game_options *options)
     g_strfreev(options->hidden);
     g_strfreev(options->inputs);
     g_strfreev(options->outputs);
+    g_strfreev(options->testing.only);
+    g_clear_pointer(&options->testing.purposes, g_ptr_array_unref);
 }
 
-/* An option may be repeated, and its list may be empty. */
-static bool add_names(char ***list, const char *value)
+bool add_names(char ***list, const char *value)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_auto(GStrv) names = g_strsplit(value, ",", -1);

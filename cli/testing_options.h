@@ -1,0 +1,7 @@
+/* testing_options.h: the options that only testgen and testrun have. */
+#pragma once
+
+#include "cli/options.h"
+
+extern const struct option_entry testgen_options[], testrun_options[];
+extern const char *const testing_common_options[];
