@@ -5,13 +5,12 @@
 #include <string.h>
 
 static const struct command *const commands[] = {
-    &check_command,   &explore_command,     &lint_command,     &simulate_command,
-    &convert_command, &determinize_command, &accepts_command,  &campaign_command,
-    &cover_command,   &verifyta_command,    &tck_reach_command};
+    &check_command,    &explore_command,     &lint_command,    &simulate_command,
+    &convert_command,  &determinize_command, &accepts_command, &testgen_command,
+    &testrun_command,  &campaign_command,    &cover_command,   &verifyta_command,
+    &tck_reach_command};
 
 const char *const planned_words[] = {
-    "testgen",
-    "testrun",
     "--order walk",
     NULL,
 };

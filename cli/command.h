@@ -48,7 +48,7 @@ struct command {
 extern const struct command check_command, explore_command, lint_command, simulate_command;
 extern const struct command convert_command, verifyta_command, tck_reach_command;
 extern const struct command campaign_command, determinize_command, accepts_command;
-extern const struct command cover_command;
+extern const struct command cover_command, testgen_command, testrun_command;
 
 /* The command that stands in for the program of this file name, or NULL. */
 const struct command *command_for_program(const char *path);

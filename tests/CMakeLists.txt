@@ -71,3 +71,5 @@ foliot_tests(plc foliot_core)
 if(TARGET foliot-cover)
   foliot_tests(cover foliot_cover cli_support)
 endif()
+
+foliot_tests(testgen foliot_core)
