@@ -1,6 +1,10 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_executable(foliot ${sources})
-target_link_libraries(foliot PRIVATE foliot_core foliot_cluster)
+list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+add_library(foliot_cli STATIC ${sources})
+target_link_libraries(foliot_cli PUBLIC foliot_core)
+
+add_executable(foliot main.c)
+target_link_libraries(foliot PRIVATE foliot_cli)
 set_target_properties(foliot PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 install(TARGETS foliot)
 if(TARGET foliot-cover)

@@ -73,3 +73,11 @@ if(TARGET foliot-cover)
 endif()
 
 foliot_tests(testgen foliot_core)
+
+foliot_tests(fuzz cli_support PkgConfig::ZSTD)
+add_library(fuzz_driver OBJECT fuzz/driver/fuzzer.c)
+target_link_libraries(fuzz_driver PUBLIC foliot_cli fuzz_support)
+if(FOLIOT_SANITIZE MATCHES fuzzer)
+  add_executable(fuzzer)
+  target_link_libraries(fuzzer PRIVATE fuzz_driver -fsanitize=fuzzer)
+endif()
