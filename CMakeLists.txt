@@ -12,9 +12,15 @@ set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_FLAGS_RELEASE "-O2 -g -DNDEBUG")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# The same objects make the program and the shared library, which exports only what it marks.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+
+include(GNUInstallDirs)
 # Where programs look for the MPI module.
 set(CMAKE_BUILD_RPATH $ORIGIN ${PROJECT_BINARY_DIR})
-set(CMAKE_INSTALL_RPATH $ORIGIN/../lib)
+file(RELATIVE_PATH from_programs ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set(CMAKE_INSTALL_RPATH $ORIGIN/${from_programs})
 
 add_compile_definitions(_GNU_SOURCE FOLIOT_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2)

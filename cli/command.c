@@ -10,21 +10,6 @@ static const struct command *const commands[] = {
     &testrun_command,  &campaign_command,    &cover_command,   &verifyta_command,
     &tck_reach_command};
 
-const char *const planned_words[] = {
-    "--order walk",
-    NULL,
-};
-
-bool is_planned(const char *words)
-{
-    return g_strv_contains(planned_words, words);
-}
-
-bool refuse_planned(const char *words, struct diag *diag)
-{
-    return diag_error(diag, (struct span){0}, "'%s' is unsupported in this version", words);
-}
-
 const struct command *command_find(const char *name, struct diag *diag)
 {
     struct spelling spelling = {.word = name};
@@ -34,12 +19,8 @@ const struct command *command_find(const char *name, struct diag *diag)
         }
         spelling_offer(&spelling, commands[i]->name);
     }
-    if (is_planned(name)) {
-        refuse_planned(name, diag);
-    } else {
-        diag_error(diag, (struct span){0}, "'%s' is not a command; try 'foliot %s'", name,
-                   spelling.best ? spelling.best : "--help");
-    }
+    diag_error(diag, (struct span){0}, "'%s' is not a command; try 'foliot %s'", name,
+               spelling.best ? spelling.best : "--help");
     return NULL;
 }
 
@@ -56,10 +37,10 @@ const struct command *command_for_program(const char *path)
 
 char *command_overview(void)
 {
-    GString *out = g_string_new("Usage: foliot COMMAND [OPTION...] MODEL\n"
-                                "Verify a network of timed automata, written for UPPAAL (.xml, "
-                                ".xta) or\nTChecker (.tck). Put 'mpirun -n N' in front to use "
-                                "several machines.\n\nCommands:\n");
+    GString *out = g_string_new(
+        "Usage: foliot COMMAND [OPTION...] MODEL\n"
+        "Verify timed automata for UPPAAL (.xml, .xta) or TChecker (.tck), and PLC\nprograms. Put "
+        "'mpirun -n N' in front to use several machines.\n\nCommands:\n");
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         g_string_append_printf(out, "  %-11s %s\n  %-11s   %s\n", commands[i]->name,
                                commands[i]->summary, "", commands[i]->example);

@@ -1,5 +1,5 @@
-/* command.h: the program's commands. To add one, define it in a file of its own, list it in
- * command.c, and take its name out of the planned ones there. */
+/* command.h: the program's commands. To add one, define it in a file of its own and list it in
+ * command.c. */
 #pragma once
 
 #include "cli/status.h"
@@ -57,9 +57,3 @@ const struct command *command_for_program(const char *path);
 const struct command *command_find(const char *name, struct diag *diag);
 /* The help of the program as a whole. */
 char *command_overview(void);
-
-/* Commands, options and values that this version refuses by name. Ends with NULL. */
-extern const char *const planned_words[];
-bool is_planned(const char *words);
-/* Returns false. */
-bool refuse_planned(const char *words, struct diag *diag);

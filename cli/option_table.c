@@ -163,13 +163,14 @@ static bool take_order(struct options *options, const char *value)
                                         [ORDER_BFS] = "bfs",
                                         [ORDER_DFS] = "dfs",
                                         [ORDER_RANDOM] = "random"};
+    options->settings.only_walks = strcmp(value, "walk") == 0;
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         if (strcmp(value, names[i]) == 0) {
             options->settings.search.order = (enum search_order)i;
             return true;
         }
     }
-    return false;
+    return options->settings.only_walks;
 }
 
 static bool take_trace(struct options *options, const char *value)
@@ -312,7 +313,7 @@ static const struct option_entry entries[] = {
     {OPTIONS_COMMON, 0, "checkpoint-every", "SECONDS",
      "Save this often (default: 300, or less often if saving is slow)",
      "a positive number of seconds", take_checkpoint_every},
-    {OPTIONS_COMMON, 0, "order", "auto|bfs|dfs|random", "The order of the search", NULL,
+    {OPTIONS_COMMON, 0, "order", "auto|bfs|dfs|random|walk", "The order of the search", NULL,
      take_order},
     {OPTIONS_COMMON, 0, "seed", "N", "The seed of a random order or run (default: 0)",
      "a whole number", take_seed},

@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* Keys for argp, where there is no letter. */
-enum { KEY_ENTRIES = 0x100, KEY_PLANNED = 0x200, KEY_END = 0x300 };
+enum { KEY_ENTRIES = 0x100 };
 
 static int entry_key(const GPtrArray *own, size_t index)
 {
@@ -28,15 +28,6 @@ static struct argp_option *argp_options_new(const GPtrArray *own)
                                      .doc = entry->help,
                                      .group = (int)i + 1};
         g_array_append_val(all, option);
-    }
-    for (int i = 0; planned_words[i]; i++) {
-        if (g_str_has_prefix(planned_words[i], "--") && !strchr(planned_words[i], ' ')) {
-            struct argp_option option = {.name = planned_words[i] + 2,
-                                         .key = KEY_PLANNED + i,
-                                         .arg = "VALUE",
-                                         .flags = OPTION_HIDDEN | OPTION_ARG_OPTIONAL};
-            g_array_append_val(all, option);
-        }
     }
     return (struct argp_option *)g_array_free(all, FALSE);
 }
@@ -68,10 +59,6 @@ static bool take_option(const struct parsing *parsing, const struct option_entry
     if (entry->take(parsing->options, value)) {
         return true;
     }
-    g_autofree char *words = g_strdup_printf("--%s %s", entry->name, value);
-    if (is_planned(words)) {
-        return refuse_planned(words, parsing->diag);
-    }
     return diag_error(parsing->diag, (struct span){0}, "--%s takes %s, not '%s'", entry->name,
                       entry->expected ? entry->expected : entry->value, value);
 }
@@ -94,6 +81,19 @@ static bool take_file(const struct parsing *parsing, const char *path)
     return true;
 }
 
+static void suggest_option(const struct parsing *parsing, const char *argument)
+{
+    if (!g_str_has_prefix(argument, "--")) {
+        return;
+    }
+    g_autofree char *name = g_strndup(argument + 2, strcspn(argument + 2, "="));
+    struct spelling spelling = {.word = name};
+    if (!option_find(parsing->command, name, &spelling) && spelling.best) {
+        diag_error(parsing->diag, (struct span){0}, "bad usage; did you mean '--%s'?",
+                   spelling.best);
+    }
+}
+
 static error_t take_key(int key, char *value, struct argp_state *state)
 {
     const struct parsing *parsing = state->input;
@@ -102,9 +102,8 @@ static error_t take_key(int key, char *value, struct argp_state *state)
     if (key == ARGP_KEY_ARG) {
         return take_file(parsing, value) ? 0 : EINVAL;
     }
-    if (key >= KEY_PLANNED && key < KEY_END) {
-        refuse_planned(planned_words[key - KEY_PLANNED], parsing->diag);
-        return EINVAL;
+    if (key == ARGP_KEY_ERROR && !parsing->diag->errors) {
+        suggest_option(parsing, state->argv[state->next - 1]);
     }
     for (size_t i = 0; i < parsing->entries->len; i++) {
         if (key == entry_key(parsing->entries, i)) {

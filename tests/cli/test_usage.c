@@ -86,12 +86,12 @@ static void values_may_be_spelt_in_the_usual_ways(void **state)
     assert_int_equal(count_member(run->json, "discrete_states"), 8 + 6 + 4);
 }
 
-static void what_is_not_built_is_refused_by_name(void **state)
+static void a_mistyped_option_gets_a_suggestion(void **state)
 {
     (void)state;
-    assert_refused("cover f.c", "'cover' is unsupported");
-    assert_refused("check m --cycle 10", "'--cycle' is unsupported");
-    assert_refused("check m --order walk", "'--order walk' is unsupported");
+    assert_refused("check m --time-limt 3", "did you mean '--time-limit'?");
+    assert_refused("explore --thraeds=2 m", "did you mean '--threads'?");
+    assert_refused("explore m --zzzzzz", "'foliot explore --help'");
 }
 
 static void lost_output_is_not_success(void **state)
@@ -122,7 +122,7 @@ int main(void)
         cmocka_unit_test(bad_usage_names_its_cause),
         cmocka_unit_test(malformed_values_are_refused),
         cmocka_unit_test(values_may_be_spelt_in_the_usual_ways),
-        cmocka_unit_test(what_is_not_built_is_refused_by_name),
+        cmocka_unit_test(a_mistyped_option_gets_a_suggestion),
         cmocka_unit_test(lost_output_is_not_success),
         cmocka_unit_test(files_that_are_not_models_are_named),
     };

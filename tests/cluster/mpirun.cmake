@@ -1,6 +1,9 @@
 # mpirun_test(NAME ARGUMENT...): a test that is mpirun with these arguments, on this machine alone.
 # A failed assertion aborts, since the other ranks would wait for that one. Open MPI leaks.
 function(mpirun_test name)
+  if(NOT TARGET foliot-mpi)
+    return()
+  endif()
   add_test(NAME ${name} COMMAND ${MPIEXEC_EXECUTABLE} --mca pml ob1 --mca btl self,vader
                                 --mca oob_tcp_if_include lo ${ARGN})
   set(environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 CMOCKA_TEST_ABORT=1
