@@ -1,6 +1,7 @@
 #include "core/reach/evidence.h"
 
 #include "core/reach/answer.h"
+#include "core/reach/walks.h"
 #include "core/trace/replay.h"
 #include "parallel/checkpoint.h"
 
@@ -137,6 +138,12 @@ struct evidence evidence_without_witness(const struct evidence *end)
     return evidence;
 }
 
+struct evidence evidence_of_walk(struct trace *trace)
+{
+    return (struct evidence){
+        .answer = {VERDICT_SATISFIED, .techniques = TECHNIQUE_RANDOM_WALKS, .trace = trace}};
+}
+
 struct gathering {
     const struct timed_space *timed;
     struct narrowed_space narrowed; /* all zero if there is no narrowing */
@@ -154,27 +161,36 @@ static struct search_path path_to(struct gathering *self, state_id state)
     return path;
 }
 
-static bool lift(const struct timed_space *timed, struct search_path *path)
+static bool is_reduced(const struct timed_space *timed)
 {
-    return !reduction_techniques(&timed->reduction) ||
-           reduction_lift(&timed->reduction, timed->simd, path);
+    return reduction_techniques(&timed->reduction) != 0;
 }
 
-static struct evidence evidence_of_lost_path(void)
+/* For a path whose first states lead to a fault, unless a reduction has gone wrong. */
+static struct evidence evidence_of_lifting(const struct timed_space *timed, struct search_path path,
+                                           struct lifting lifting)
 {
-    return (struct evidence){
-        .answer = answer_with_reason(VERDICT_UNKNOWN,
-                                     "internal error: a path of the reduced search is none of "
-                                     "the model's; try --reduce none")};
+    if (!lifting.ends_in_fault) {
+        return (struct evidence){
+            .answer = answer_with_reason(VERDICT_UNKNOWN,
+                                         "internal error: a path of the reduced search is none of "
+                                         "the model's; try --reduce none")};
+    }
+    path.length = lifting.length;
+    struct plan *plan = plan_path(timed, &path);
+    struct evidence evidence = evidence_of_fault(timed, &path, plan);
+    plan_free(plan);
+    return evidence;
 }
 
 static struct evidence evidence_of_faulty_state(struct gathering *self, state_id state)
 {
+    const struct timed_space *timed = self->timed;
     struct search_path path = path_to(self, state);
-    struct plan *plan = lift(self->timed, &path) ? plan_path(self->timed, &path) : NULL;
-    struct evidence evidence =
-        plan ? evidence_of_fault(self->timed, &path, plan) : evidence_of_lost_path();
-    g_clear_pointer(&plan, plan_free);
+    struct lifting lifting = is_reduced(timed)
+                                 ? reduction_lift(&timed->reduction, timed->simd, &path)
+                                 : (struct lifting){path.length, true};
+    struct evidence evidence = evidence_of_lifting(timed, path, lifting);
     search_path_free(&path);
     return evidence;
 }
@@ -212,6 +228,37 @@ static struct evidence evidence_of_suspicion(const struct timed_space *timed,
     return (struct evidence){.answer.verdict = VERDICT_UNKNOWN, .is_overstated = true};
 }
 
+static bool misses_goal(const struct timed_space *timed, const struct successor *state,
+                        const struct goal *goal)
+{
+    struct tester *tester = tester_new(timed->system, timed->simd);
+    tester_load(tester, state->words, state->words + timed->system->key_words);
+    bool misses = tester_test(tester, goal) == OUTCOME_IMPOSSIBLE;
+    tester_free(tester);
+    return misses;
+}
+
+/* A test for `deadlock` ends at the first action that is possible or faulty, and in a permuted
+ * state that may be another. */
+static struct evidence evidence_of_path(const struct timed_space *timed, struct search_path *path,
+                                        const struct goal *goal,
+                                        const struct reach_question *question)
+{
+    bool is_suspicion = may_overstate(timed->system, question);
+    if (is_reduced(timed)) {
+        struct lifting lifting = reduction_lift(&timed->reduction, timed->simd, path);
+        if (lifting.length < path->length ||
+            (!is_suspicion && misses_goal(timed, path->states[path->length - 1], goal))) {
+            return evidence_of_lifting(timed, *path, lifting);
+        }
+    }
+    struct plan *plan = plan_path(timed, path);
+    struct evidence evidence = (is_suspicion ? evidence_of_suspicion
+                                             : evidence_of_goal)(timed, path, plan, goal, question);
+    plan_free(plan);
+    return evidence;
+}
+
 static struct evidence evidence_of_witness(struct gathering *self, state_id witness, size_t number,
                                            const struct reach_question *question)
 {
@@ -219,13 +266,8 @@ static struct evidence evidence_of_witness(struct gathering *self, state_id witn
     const struct successor *last = path.states[path.length - 1];
     g_autofree struct successor *stored =
         g_memdup2(last, successor_bytes(last, self->timed->space.key_words));
-    struct plan *plan = lift(self->timed, &path) ? plan_path(self->timed, &path) : NULL;
-    struct evidence evidence = plan ? (may_overstate(self->timed->system, question)
-                                           ? evidence_of_suspicion
-                                           : evidence_of_goal)(self->timed, &path, plan,
-                                                               self->timed->goals[number], question)
-                                    : evidence_of_lost_path();
-    g_clear_pointer(&plan, plan_free);
+    struct evidence evidence =
+        evidence_of_path(self->timed, &path, self->timed->goals[number], question);
     GPtrArray *rejected = self->narrowed.narrowing.rejected;
     if (evidence.is_spurious && rejected) {
         g_ptr_array_add(rejected, g_steal_pointer(&stored));
@@ -269,7 +311,9 @@ struct evidence evidence_gather(const struct timed_space *timed, const struct na
     const struct search_goal *goals = search_result(self.search)->goals;
     struct evidence end = evidence_of_end(&self, settings);
     for (size_t i = 0; i < timed->space.goal_count; i++) {
-        found[i] = goals[i].state != NO_STATE
+        struct trace *walked = timed->walks ? walks_witness(timed->walks, i) : NULL;
+        found[i] = walked ? evidence_of_walk(walked)
+                   : goals[i].state != NO_STATE
                        ? evidence_of_witness(&self, goals[i].state, i, questions[i])
                        : evidence_without_witness(&end);
         found[i].answer.statistics = goals[i].statistics;

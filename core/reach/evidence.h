@@ -32,6 +32,9 @@ bool evidence_was_saved_unreduced(const struct system *system, const struct narr
 /* For a question whose search ended as `end` says, before a witness was found. */
 struct evidence evidence_without_witness(const struct evidence *end);
 
+/* Takes the trace, which has been replayed. */
+struct evidence evidence_of_walk(struct trace *trace);
+
 /* For other searches. `plan` follows the path, and lets time pass at its end. */
 
 /* The expansion of the path's last state failed; with an empty path, that of the initial ones. */

@@ -163,6 +163,11 @@ void tester_free(struct tester *tester)
     g_free(tester);
 }
 
+struct expander *tester_expander(struct tester *tester)
+{
+    return tester->expander;
+}
+
 void tester_load(struct tester *tester, const uint64_t *key, const void *signature)
 {
     tester->key = key;

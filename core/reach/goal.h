@@ -17,6 +17,8 @@ struct tester;
 struct tester *tester_new(const struct system *system, enum simd simd);
 void tester_free(struct tester *tester);
 
+struct expander *tester_expander(struct tester *tester);
+
 void tester_load(struct tester *tester, const uint64_t *key, const void *signature);
 /* OUTCOME_TAKEN if the loaded state reaches the goal. */
 enum outcome tester_test(struct tester *tester, const struct goal *goal);

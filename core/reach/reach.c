@@ -4,6 +4,10 @@
 #include "core/reach/attempts.h"
 #include "core/reach/gauge.h"
 #include "core/reach/refine.h"
+#include "core/reach/walks.h"
+#include "parallel/transport.h"
+
+enum { STEPS_FOR_A_REAL_RUN = 1 << 20, STEPS_WITHOUT_LIMIT = 1 << 25 };
 
 struct exploration {
     const struct network *network;
@@ -24,6 +28,38 @@ static bool heed_setback(struct exploration *self, const struct evidence *eviden
     return attempts_learn(self->attempts, lesson_of(&evidence->fault));
 }
 
+/* Gives the walk's trace to the evidence in place of its answer, if there is one. */
+static void adopt_walk(struct evidence *evidence, struct walks *walks, size_t goal)
+{
+    struct trace *trace = walks_witness(walks, goal);
+    if (trace) {
+        struct search_statistics statistics = evidence->answer.statistics;
+        answer_clear(&evidence->answer);
+        *evidence = evidence_of_walk(trace);
+        evidence->answer.statistics = statistics;
+    }
+}
+
+/* Walks are exact where zones over-approximate stopwatches. */
+static void walk_to_real(struct exploration *self, struct inquiry *inquiry,
+                         struct evidence *evidence)
+{
+    const struct check_settings *settings = &self->attempts->settings;
+    if (!evidence->is_spurious || !inquiry->question || inquiry->question->gauge || self->horizon ||
+        (settings->forgone & TECHNIQUE_RANDOM_WALKS)) {
+        return;
+    }
+    struct walks *walks =
+        walks_new(inquiry->timed.system, inquiry->timed.goals, &inquiry->question, 1, settings);
+    struct search_settings rest = inquiry->settings;
+    spend_time(&rest, &evidence->answer);
+    struct answer end = walks_run(walks, STEPS_FOR_A_REAL_RUN, &rest);
+    evidence->answer.statistics.seconds += end.statistics.seconds;
+    adopt_walk(evidence, walks, 0);
+    answer_clear(&end);
+    walks_free(walks);
+}
+
 static void refine(struct exploration *self, struct inquiry *inquiry, enum trace_wish wish,
                    struct evidence *evidence)
 {
@@ -32,12 +68,22 @@ static void refine(struct exploration *self, struct inquiry *inquiry, enum trace
                                inquiry->question &&
                                may_overstate(inquiry->timed.system, inquiry->question);
     if (!heed_setback(self, evidence) && evidence->is_spurious) {
+        walk_to_real(self, inquiry, evidence);
         refine_to_real(inquiry, evidence);
     }
     if (!self->attempts->must_repeat && wish == TRACE_SHORTEST && evidence->answer.trace) {
         refine_to_shortest(inquiry, evidence);
         heed_setback(self, evidence);
     }
+}
+
+static bool has_gauge(const struct exploration *self)
+{
+    bool has = false;
+    for (size_t i = 0; i < self->count; i++) {
+        has |= self->questions[i]->gauge != NULL;
+    }
+    return has;
 }
 
 static unsigned allowed_techniques(const struct exploration *self, const struct system *system,
@@ -47,7 +93,38 @@ static unsigned allowed_techniques(const struct exploration *self, const struct 
     if (self->count == 0 || evidence_was_saved_unreduced(system, narrowing, &settings->search)) {
         return 0;
     }
-    return ALL_TECHNIQUES & ~settings->forgone;
+    unsigned unfit =
+        narrowing || has_gauge(self) ? TECHNIQUE_STUBBORN_SETS | TECHNIQUE_RANDOM_WALKS : 0;
+    return ALL_TECHNIQUES & ~settings->forgone & ~unfit;
+}
+
+static unsigned techniques_of_all_ranks(const struct reductions *reduction,
+                                        struct transport *transport)
+{
+    unsigned techniques = 0;
+    for (unsigned left = reduction_techniques(reduction); left; left &= left - 1) {
+        uint64_t used = atomic_load(reduction->effective) & left & -left;
+        if (transport) {
+            transport->reduce(transport, REDUCE_MAX, &used, 1);
+        }
+        techniques |= (unsigned)used;
+    }
+    return techniques;
+}
+
+static struct evidence only_walk(struct walks *walks, const struct search_settings *settings,
+                                 struct evidence *found)
+{
+    struct evidence end = {
+        .answer = walks_run(walks, settings->time_limit > 0 ? UINT64_MAX : STEPS_WITHOUT_LIMIT,
+                            settings)};
+    for (size_t i = 0; i < walks->count; i++) {
+        found[i] = evidence_without_witness(&end);
+        found[i].answer.statistics = end.answer.statistics;
+        found[i].answer.techniques = TECHNIQUE_RANDOM_WALKS;
+        adopt_walk(&found[i], walks, i);
+    }
+    return end;
 }
 
 static struct answer search_system(struct exploration *self, struct system *system,
@@ -62,24 +139,33 @@ static struct answer search_system(struct exploration *self, struct system *syst
                                    : goal_new(system, question->goal);
     }
     const struct goal *horizon = self->horizon ? goal_new(system, self->horizon) : NULL;
-    struct narrowing narrowing = {.max_steps = NO_STEP_LIMIT, .horizon = horizon};
+    struct narrowing hurried = {.max_steps = NO_STEP_LIMIT, .horizon = horizon};
+    const struct narrowing *narrowing = horizon ? &hurried : NULL;
     struct timed_space timed;
     timed_space_init(&timed, system, goals, self->count, settings->simd);
-    struct reductions reduction = reduction_new(
-        system, observations, allowed_techniques(self, system, horizon ? &narrowing : NULL));
-    timed_space_reduce(&timed, reduction);
     for (size_t i = 0; i < self->count; i++) {
         timed.space.optional_goals += self->questions[i]->is_optional;
     }
-    struct evidence end = evidence_gather(&timed, horizon ? &narrowing : NULL, self->questions,
-                                          &settings->search, found);
+    bool only_walks = settings->only_walks && self->count && !horizon && !has_gauge(self);
+    unsigned allowed =
+        only_walks ? TECHNIQUE_RANDOM_WALKS : allowed_techniques(self, system, narrowing);
+    struct reductions reduction = reduction_new(system, observations, allowed);
+    timed_space_reduce(&timed, reduction);
+    if (allowed & TECHNIQUE_RANDOM_WALKS) {
+        timed_space_walk(&timed, walks_new(system, goals, self->questions, self->count, settings));
+    }
+    struct evidence end =
+        only_walks ? only_walk(timed.walks, &settings->search, found)
+                   : evidence_gather(&timed, narrowing, self->questions, &settings->search, found);
+    unsigned techniques = techniques_of_all_ranks(&reduction, settings->search.transport);
+    reduction.coupling = NULL;
     for (size_t i = 0; i < self->count; i++) {
         struct inquiry inquiry = {
             .question = self->questions[i], .horizon = horizon, .settings = settings->search};
         timed_space_init(&inquiry.timed, system, &goals[i], 1, settings->simd);
         timed_space_reduce(&inquiry.timed, reduction);
         refine(self, &inquiry, settings->trace, &found[i]);
-        found[i].answer.techniques |= reduction_techniques(&reduction);
+        found[i].answer.techniques |= techniques;
         found[i].answer.statistics =
             statistics_after(found[i].answer.statistics, self->attempts->earlier);
         self->questions[i]->answer = found[i].answer;
@@ -87,6 +173,7 @@ static struct answer search_system(struct exploration *self, struct system *syst
     if (self->count == 0) {
         refine(self, &(struct inquiry){timed, .settings = settings->search}, settings->trace, &end);
     }
+    walks_free(timed.walks);
     reduction_clear(&reduction);
     return end.answer;
 }

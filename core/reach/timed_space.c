@@ -1,11 +1,19 @@
 #include "core/reach/timed_space.h"
 
+#include "core/reach/walks.h"
+
+/* A step of a walk costs about as much as a stored state or two sorted ones, and all grow with the
+ * model. */
+enum { WORK_BEFORE_WALKS = 2 << 20, STATES_BETWEEN_WALKS = 1024, WALK_STEPS = 64 };
+
 struct worker {
     const struct timed_space *timed;
     struct expander *expander;
     struct memo *memo;
     struct tester *tester;   /* apart, since goals are tested in the middle of an expansion */
     struct reducer *reducer; /* or NULL */
+    struct hiker *hiker;     /* made on first use */
+    size_t states_until_walk;
 };
 
 static void *open_worker(void *shared)
@@ -16,6 +24,9 @@ static void *open_worker(void *shared)
     *worker = (struct worker){
         timed, expander, memo_new(expander),
         .tester = timed->space.goal_count ? tester_new(timed->system, timed->simd) : NULL};
+    const struct network *network = timed->system->network;
+    worker->states_until_walk =
+        WORK_BEFORE_WALKS / (network->process_count + network->clock_count) + 1;
     if (reduction_techniques(&timed->reduction)) {
         worker->reducer = reducer_new(&timed->reduction, expander, worker->memo);
     }
@@ -28,6 +39,7 @@ static void close_worker(void *context)
     if (worker->tester) {
         tester_free(worker->tester);
     }
+    hiker_free(worker->hiker);
     reducer_free(worker->reducer);
     memo_free(worker->memo);
     expander_free(worker->expander);
@@ -52,7 +64,10 @@ static bool initial_reduced(void *context, struct batch *out)
 static bool expand_reduced(void *context, const uint64_t *key, const void *signature,
                            struct batch *out)
 {
-    return reducer_expand(((struct worker *)context)->reducer, key, signature, out);
+    struct worker *worker = context;
+    size_t sorted = reducer_take_sorted(worker->reducer);
+    worker->states_until_walk -= MIN(sorted / 2, worker->states_until_walk - 1);
+    return reducer_expand(worker->reducer, key, signature, out);
 }
 
 static size_t test(void *context, const uint64_t *key, const void *signature, bool is_new_key,
@@ -73,6 +88,25 @@ static size_t test(void *context, const uint64_t *key, const void *signature, bo
         }
     }
     return count;
+}
+
+static size_t test_and_walk(void *context, const uint64_t *key, const void *signature,
+                            bool is_new_key, const uint64_t *open, uint32_t *reached)
+{
+    struct worker *worker = context;
+    if (--worker->states_until_walk) {
+        return test(context, key, signature, is_new_key, open, reached);
+    }
+    worker->states_until_walk = STATES_BETWEEN_WALKS;
+    worker->hiker = worker->hiker ? worker->hiker : hiker_new(worker->timed->walks);
+    size_t count = test(context, key, signature, is_new_key, open, reached);
+    return count ? count : hiker_go(worker->hiker, WALK_STEPS, open, reached);
+}
+
+void timed_space_walk(struct timed_space *timed, struct walks *walks)
+{
+    timed->walks = walks;
+    timed->space.test = test_and_walk;
 }
 
 void timed_space_init(struct timed_space *timed, const struct system *system,

@@ -2,6 +2,7 @@
 
 #include "core/reduce/dead_variables.h"
 #include "core/reduce/sorter.h"
+#include "core/reduce/stubborn.h"
 #include "parallel/checkpoint.h"
 
 /* While no dead variable has been found set, only some expansions look for one. */
@@ -17,6 +18,11 @@ struct reductions reduction_new(const struct system *system,
     if (allowed & TECHNIQUE_DEAD_VARIABLES) {
         self.lifetimes = lifetimes_find(system, observations, self.pool);
     }
+    if (allowed & TECHNIQUE_STUBBORN_SETS) {
+        self.coupling = coupling_find(system, observations, self.symmetry, self.pool);
+    }
+    self.effective = POOL_NEW(self.pool, atomic_uint, 1);
+    atomic_init(self.effective, self.symmetry ? TECHNIQUE_SYMMETRY : 0);
     return self;
 }
 
@@ -29,7 +35,8 @@ void reduction_clear(struct reductions *reduction)
 unsigned reduction_techniques(const struct reductions *reduction)
 {
     return (reduction->symmetry ? TECHNIQUE_SYMMETRY : 0) |
-           (reduction->lifetimes ? TECHNIQUE_DEAD_VARIABLES : 0);
+           (reduction->lifetimes ? TECHNIQUE_DEAD_VARIABLES : 0) |
+           (reduction->coupling ? TECHNIQUE_STUBBORN_SETS : 0);
 }
 
 uint64_t reduction_identity(const struct reductions *reduction)
@@ -50,9 +57,11 @@ struct reducer {
     struct expander *expander;
     struct memo *memo;
     struct sorter *sorter; /* or NULL */
+    struct pruner *pruner; /* or NULL */
     uint64_t *live;
     uint64_t expansions;
-    bool has_forgotten;
+    size_t sorted;
+    bool has_forgotten, has_pruned;
 };
 
 struct reducer *reducer_new(const struct reductions *reduction, struct expander *expander,
@@ -64,6 +73,7 @@ struct reducer *reducer_new(const struct reductions *reduction, struct expander 
         .expander = expander,
         .memo = memo,
         .sorter = reduction->symmetry ? sorter_new(reduction->symmetry) : NULL,
+        .pruner = reduction->coupling ? pruner_new(reduction->coupling, expander) : NULL,
         .live = reduction->lifetimes ? g_new(uint64_t, reduction->system->words) : NULL,
     };
     return self;
@@ -72,7 +82,11 @@ struct reducer *reducer_new(const struct reductions *reduction, struct expander 
 void reducer_free(struct reducer *reducer)
 {
     if (reducer) {
+        atomic_fetch_or(reducer->reduction->effective,
+                        (reducer->has_forgotten ? TECHNIQUE_DEAD_VARIABLES : 0) |
+                            (reducer->has_pruned ? TECHNIQUE_STUBBORN_SETS : 0));
         sorter_free(reducer->sorter);
+        pruner_free(reducer->pruner);
         g_free(reducer->live);
         g_free(reducer);
     }
@@ -102,6 +116,7 @@ static inline void normalise(struct reducer *self, struct successor *state)
 {
     const struct system *system = self->reduction->system;
     forget(self, state);
+    self->sorted += self->sorter != NULL;
     if (self->sorter &&
         sorter_sort(self->sorter, state->words, zone_of(system, state), self->live)) {
         complement_tag(system, state);
@@ -160,15 +175,32 @@ static bool is_worth_rewriting(struct reducer *self)
             (++self->expansions < FIRST_LOOKS || self->expansions % LOOK_INTERVAL == 0));
 }
 
+static inline bool expand(struct reducer *self, const uint64_t *key, const void *signature,
+                          struct batch *out)
+{
+    if (self->pruner && pruner_prune(self->pruner, key, signature)) {
+        self->has_pruned = true;
+        return expander_fire(self->expander, out);
+    }
+    return memo_expand(self->memo, key, signature, out);
+}
+
 bool reducer_expand(struct reducer *reducer, const uint64_t *key, const void *signature,
                     struct batch *out)
 {
     if (!is_worth_rewriting(reducer)) {
-        return memo_expand(reducer->memo, key, signature, out);
+        return expand(reducer, key, signature, out);
     }
-    bool is_sound = memo_expand(reducer->memo, key, signature, intercept(reducer, out));
+    bool is_sound = expand(reducer, key, signature, intercept(reducer, out));
     hand_over(reducer);
     return is_sound;
+}
+
+size_t reducer_take_sorted(struct reducer *reducer)
+{
+    size_t sorted = reducer->sorted;
+    reducer->sorted = 0;
+    return sorted;
 }
 
 /* `view` takes the last true state to its reduced one. Seen that way, one of its successors is the
@@ -205,7 +237,17 @@ static bool match_successor(struct batch *batch)
     return !self->is_found;
 }
 
-bool reduction_lift(const struct reductions *reduction, enum simd simd, struct search_path *path)
+/* False on a fault. */
+static bool expand_prefix(struct expander *expander, const struct search_path *path, size_t length,
+                          struct batch *out)
+{
+    const uint64_t *key = length ? path->states[length - 1]->words : NULL;
+    return key ? expander_expand(expander, key, key + expander->system->key_words, out)
+               : expander_initial(expander, out);
+}
+
+struct lifting reduction_lift(const struct reductions *reduction, enum simd simd,
+                              struct search_path *path)
 {
     const struct system *system = reduction->system;
     const struct symmetry *symmetry = reduction->symmetry;
@@ -217,24 +259,22 @@ bool reduction_lift(const struct reductions *reduction, enum simd simd, struct s
                           reducer_new(reduction, expander, NULL),
                           .seen = seen,
                           .is_found = true};
-    for (size_t i = 0; self.is_found && i < path->length; i++) {
+    size_t length = 0;
+    for (; self.is_found && length < path->length; length += self.is_found) {
         struct pool *pool = symmetry ? pool_new() : NULL;
         self.view = symmetry ? symmetry_compile(symmetry, images, pool) : self.view;
-        self.wanted = path->states[i];
+        self.wanted = path->states[length];
         self.is_found = false;
         forget(self.reducer, self.wanted);
-        if (i == 0) {
-            expander_initial(expander, &self.batch);
-        } else {
-            const uint64_t *key = path->states[i - 1]->words;
-            expander_expand(expander, key, key + system->key_words, &self.batch);
-        }
+        expand_prefix(expander, path, length, &self.batch);
         if (symmetry) {
             sorter_compose(self.reducer->sorter, images);
             pool_free(pool);
         }
     }
+    bool is_sound =
+        expand_prefix(expander, path, length, &(struct batch){room, room, .drain = batch_discard});
     reducer_free(self.reducer);
     expander_free(expander);
-    return self.is_found;
+    return (struct lifting){length, !is_sound};
 }

@@ -6,12 +6,15 @@
 #include "core/semantics/memo.h"
 #include "parallel/search.h"
 
-/* It is immutable, and shared by all threads. A part that is not used is NULL. */
+/* It is shared by all threads. A part that is not used is NULL. */
 struct reductions {
     const struct system *system;
     struct pool *pool;
     struct symmetry *symmetry;
     const struct lifetimes *lifetimes;
+    const struct coupling *coupling; /* for stubborn sets, which do not keep distances */
+    atomic_uint
+        *effective; /* the techniques that have changed something, once reducers are freed */
 };
 
 /* Tries the techniques in `allowed`. */
@@ -35,6 +38,16 @@ bool reducer_initial(struct reducer *reducer, struct batch *out);
 bool reducer_expand(struct reducer *reducer, const uint64_t *key, const void *signature,
                     struct batch *out);
 
-/* Turns a path of reduced states into one of the system's, whose last state has the same goals and
- * errors. False if it cannot, which is an internal error. */
-bool reduction_lift(const struct reductions *reduction, enum simd simd, struct search_path *path);
+/* How many successors it has sorted since the last call. */
+size_t reducer_take_sorted(struct reducer *reducer);
+
+struct lifting {
+    /* Less than the path's if a state on the way has a run-time error that the search did not meet
+     * first, or else on an internal error. */
+    size_t length;
+    bool ends_in_fault; /* the last of those states cannot be expanded */
+};
+
+/* Turns a path of reduced states into one of the system's, with the same goals and errors. */
+struct lifting reduction_lift(const struct reductions *reduction, enum simd simd,
+                              struct search_path *path);

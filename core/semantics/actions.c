@@ -221,7 +221,7 @@ static bool join_parties(struct expander *self, const struct port *port, const s
 }
 
 /* Keeps the candidates whose gates pass. Without a branch, since no predictor could learn them. */
-static size_t sift_candidates(struct expander *self)
+static inline __attribute__((always_inline)) size_t sift_candidates(struct expander *self)
 {
     const struct trigger *triggers = self->system->triggers;
     const uint64_t *source = self->source;
@@ -236,6 +236,11 @@ static size_t sift_candidates(struct expander *self)
                 (unsigned)((trigger->wakes & awake) != 0);
     }
     return self->candidate_count = kept;
+}
+
+size_t expander_sift(struct expander *expander)
+{
+    return sift_candidates(expander);
 }
 
 bool expander_each_action(struct expander *expander, action_handler handler)

@@ -12,13 +12,19 @@ enum { ACTIONS_BETWEEN_POLLS = 1 << 16 };
 /* Without a zone, code runs behind clock guards that may never hold. It must not take long. */
 enum { ROUNDS_WITHOUT_ZONE = 32 };
 
+void expander_borrow_stepper(struct expander *expander, struct stepper *stepper)
+{
+    expander->stepper = stepper;
+    expander->opposites = stepper->opposites;
+}
+
 struct expander *expander_new(const struct system *system, enum simd simd)
 {
     const struct network *network = system->network;
     struct expander *self = g_new(struct expander, 1);
     *self = (struct expander){
         .system = system,
-        .stepper = stepper_new(simd, system->lane_bytes, network->clock_count),
+        .own_stepper = stepper_new(simd, system->lane_bytes, network->clock_count),
         .source = g_new(uint64_t, system->words),
         .limits = g_new(const struct clock_limits *, network->clock_count),
         .shared_limits = g_new(struct clock_limits, network->clock_count),
@@ -31,8 +37,8 @@ struct expander *expander_new(const struct system *system, enum simd simd)
         .invariants = invariant_cache_new(system),
         .ranking = ranking_new(),
     };
-    g_assert(self->stepper);
-    self->opposites = self->stepper->opposites;
+    g_assert(self->own_stepper);
+    expander_borrow_stepper(self, self->own_stepper);
     self->no_opposites = g_new(int32_t, 2 * network->clock_count);
     for (size_t side = 0; side < 2 * network->clock_count; side++) {
         self->no_opposites[side] = INT32_MAX;
@@ -46,7 +52,7 @@ struct expander *expander_new(const struct system *system, enum simd simd)
 
 void expander_free(struct expander *expander)
 {
-    free(expander->stepper);
+    free(expander->own_stepper);
     machine_clear(&expander->machine);
     invariant_cache_free(expander->invariants);
     ranking_free(expander->ranking);
@@ -130,6 +136,12 @@ void expander_load(struct expander *expander, const uint64_t *key, const void *s
     const struct system *system = expander->system;
     system_state_words(system, key, signature, expander->source);
     load_source(expander, (const char *)signature + system_tag_bytes(system));
+}
+
+void expander_load_words(struct expander *expander, const uint64_t *state)
+{
+    copy_words(expander->source, state, expander->system->words);
+    load_source(expander, NULL);
 }
 
 static inline __attribute__((always_inline)) bool emit(struct expander *self)
@@ -244,13 +256,18 @@ bool expander_each_step(struct expander *expander, action_handler note)
     return is_whole && !expander->needs_zone;
 }
 
+bool expander_fire(struct expander *expander, struct batch *out)
+{
+    expander->out = out;
+    fire_each(expander);
+    return expander->failure.fault.kind == FAULT_NONE;
+}
+
 bool expander_expand(struct expander *expander, const uint64_t *key, const void *signature,
                      struct batch *out)
 {
     expander_load(expander, key, signature);
-    expander->out = out;
-    fire_each(expander);
-    return expander->failure.fault.kind == FAULT_NONE;
+    return expander_fire(expander, out);
 }
 
 /* The first initial location from `from` on, or the number of locations. */

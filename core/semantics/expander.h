@@ -31,7 +31,7 @@ typedef bool (*action_handler)(struct expander *expander);
 
 struct expander {
     const struct system *system;
-    struct stepper *stepper;
+    struct stepper *stepper, *own_stepper;
     struct machine machine;
     struct failure failure;
     struct atom_stack failure_atoms; /* where in the source it arises */
@@ -83,6 +83,9 @@ struct expander {
 struct expander *expander_new(const struct system *system, enum simd simd);
 void expander_free(struct expander *expander);
 
+/* Puts a stepper that the caller keeps in place of the expander's own. */
+void expander_borrow_stepper(struct expander *expander, struct stepper *stepper);
+
 /* As in struct space. */
 bool expander_initial(struct expander *expander, struct batch *out);
 bool expander_expand(struct expander *expander, const uint64_t *key, const void *signature,
@@ -90,6 +93,14 @@ bool expander_expand(struct expander *expander, const uint64_t *key, const void 
 
 /* Makes a stored state the source. */
 void expander_load(struct expander *expander, const uint64_t *key, const void *signature);
+
+/* The same for a borrowed stepper that holds the clocks itself, and is asked for every step. */
+void expander_load_words(struct expander *expander, const uint64_t *state);
+
+/* Drops the source's candidates whose gates fail, and gives how many are left. */
+size_t expander_sift(struct expander *expander);
+/* Writes the successors through the source's candidates. False on a fault. */
+bool expander_fire(struct expander *expander, struct batch *out);
 
 /* Hands over each action whose guards may hold somewhere in the source, whatever its priority. */
 bool expander_each_action(struct expander *expander, action_handler handler);

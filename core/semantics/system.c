@@ -46,6 +46,7 @@ static void build(struct system *system, const struct survey *survey)
     system->watched_bits = POOL_NEW(system->pool, uint64_t, system->words);
     system->has_priorities = survey->has_priorities;
     system->has_copies = survey->has_copies;
+    system->resets_only_to_zero = !survey->has_copies && survey->largest_assigned == 0;
     system->overstates_deadlock = survey->overstates_deadlock;
     system->has_stopwatches = survey->stopped->len > 0;
     system->has_fixed_delays = !system->has_stopwatches;

@@ -130,6 +130,7 @@ struct system {
     size_t lane_bytes;
     size_t most_resets, most_changes; /* in one step */
     bool has_priorities, has_stopwatches, has_copies;
+    bool resets_only_to_zero;
     bool overstates_deadlock; /* see struct observations */
     /* Whether locations alone decide how far time can pass. */
     bool has_fixed_delays;

@@ -9,3 +9,5 @@ uint64_t stored_with(enum technique technique, const char *model, const char *qu
                      enum verdict verdict);
 void assert_unused(enum technique technique, const char *model, const char *query,
                    enum verdict verdict);
+/* Walks alone must find a witness. */
+void assert_walked_to(const char *model, const char *query);

@@ -1,6 +1,7 @@
 /* Reductions on against off, and against the oracle where that can answer.
  * FOLIOT_REDUCE_MODELS of each kind are drawn, from FOLIOT_REDUCE_SEED on; one in
- * FOLIOT_REDUCE_ORACLE also goes to the oracle. */
+ * FOLIOT_REDUCE_ORACLE also goes to the oracle. FOLIOT_REDUCE_TESTS is a pattern for their names.
+ */
 #include "core/trace/replay.h"
 #include "tests/reduce/crowd.h"
 #include "tests/trace/support.h"
@@ -8,7 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { DEFAULT_MODELS = 250, DEFAULT_ORACLE_INTERVAL = 2, TECHNIQUE_BITS = 4 };
+enum { DEFAULT_MODELS = 250, DEFAULT_ORACLE_INTERVAL = 2, TECHNIQUE_BITS = 4, WALK_INTERVAL = 7 };
 
 struct tally {
     unsigned rulings, traces, smaller;
@@ -54,6 +55,24 @@ struct trial {
     struct tally *tally;
 };
 
+/* How far walks get in the time does not matter, but they may claim only a true witness. */
+static void try_walks(const struct trial *trial, const struct query *query,
+                      const struct answer *off)
+{
+    struct check_settings settings = thorough_settings;
+    settings.only_walks = true;
+    settings.search.time_limit = 1e-4;
+    struct answer walked = {0};
+    check_queries(trial->model->network, query, 1, &settings, NULL, &walked);
+    if (walked.verdict != VERDICT_UNKNOWN && walked.techniques == TECHNIQUE_RANDOM_WALKS) {
+        assert_true(has_witness(query->text, &walked));
+        assert_true(has_witness(query->text, off) || off->verdict == VERDICT_ERROR);
+        assert_null(trace_replay(walked.trace, NULL));
+        trial->tally->uses[__builtin_ctz(TECHNIQUE_RANDOM_WALKS)]++;
+    }
+    answer_clear(&walked);
+}
+
 static void try_query(struct trial *trial, const char *text, struct ruling ruling)
 {
     struct query query = query_of(trial->model, text);
@@ -85,6 +104,9 @@ static void try_query(struct trial *trial, const char *text, struct ruling rulin
     trial->tally->smaller += on.statistics.stored < off.statistics.stored;
     for (unsigned bit = 0; bit < TECHNIQUE_BITS; bit++) {
         trial->tally->uses[bit] += on.techniques >> bit & 1;
+    }
+    if (trial->seed % WALK_INTERVAL == 0) {
+        try_walks(trial, &query, &off);
     }
     answer_clear(&on);
     answer_clear(&off);
@@ -136,5 +158,6 @@ int main(void)
         cmocka_unit_test(almost_symmetric_models_keep_their_answers),
         cmocka_unit_test(loosely_coupled_models_keep_their_answers),
     };
+    cmocka_set_test_filter(g_getenv("FOLIOT_REDUCE_TESTS"));
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
