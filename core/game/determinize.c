@@ -11,6 +11,10 @@ enum {
     PATIENCE = 8, /* budgets for a last try */
     /* Up to this constant a game is played to its end, however long that takes. */
     SMALL_CONSTANT = 20,
+    HASTE = 8, /* divides the budget */
+    SKETCH_ROWS = 2000,
+    SKETCH_ROWS_PER_EDGE = 20,
+    SKETCH_ROW_WORK = 5000,
 };
 
 struct contest {
@@ -257,6 +261,25 @@ static struct strategy *lose_well(struct contest *contest)
     return coarsest;
 }
 
+/* To test, it is better to know a part of the model well than all of it vaguely. */
+static struct strategy *lose_hastily(struct contest *contest)
+{
+    struct game *game = &contest->game;
+    size_t rows = SKETCH_ROWS + SKETCH_ROWS_PER_EDGE * game->board->edge_count;
+    game->stepped = NULL;
+    game->detail = DETAIL_DIFFERENCES;
+    game->step = 0;
+    game->is_frugal = false;
+    losses_release(&contest->losses);
+    arena_rank(game, contest->budget, contest->pace, &contest->losses);
+    struct strategy *sketch =
+        strategy_sketch(game, &contest->losses, rows, rows * SKETCH_ROW_WORK, contest->pace);
+    if (!pace_agree(contest->pace)) {
+        g_clear_pointer(&sketch, strategy_free);
+    }
+    return sketch;
+}
+
 static struct strategy *find_strategy(struct job *self)
 {
     const struct determinize_settings *settings = self->settings;
@@ -265,12 +288,16 @@ static struct strategy *find_strategy(struct job *self)
                            : settings->clock_count == DEFAULT_RESOURCE
                                ? own_clocks
                                : (uint32_t)settings->clock_count;
+    int64_t own_constant =
+        (int64_t)self->contest.game.board->largest_constant * MAX(settings->constant_factor, 1);
     int32_t max_constant = settings->max_constant == DEFAULT_RESOURCE
-                               ? self->contest.game.board->largest_constant
+                               ? (int32_t)MIN(own_constant, DBM_MAX_CONSTANT)
                                : settings->max_constant;
     bool is_won = (settings->seeks_least && seek_least(self, clock_count, max_constant)) ||
                   wins(self, clock_count, max_constant);
-    return is_won ? follow(&self->contest, NO_BUDGET) : lose_well(&self->contest);
+    return is_won               ? follow(&self->contest, NO_BUDGET)
+           : settings->is_hasty ? lose_hastily(&self->contest)
+                                : lose_well(&self->contest);
 }
 
 static void conclude(struct job *self, const struct strategy *strategy, struct determinized *result)
@@ -296,18 +323,19 @@ bool determinize(struct automaton *model, const struct determinize_settings *set
         return false;
     }
     struct board *board = board_new(model, !settings->is_directed);
-    struct job job = {settings,
-                      model,
-                      {{.board = board,
-                        .is_directed = settings->is_directed,
-                        .method = settings->method,
-                        .skeleton = settings->skeleton,
-                        .simd = settings->simd},
-                       .budget = BUDGET + BUDGET_PER_EDGE * board->edge_count,
-                       .keeps_acceptances = settings->keeps_acceptances,
-                       .is_hasty = settings->is_hasty,
-                       .pace = pace},
-                      .is_complete = true};
+    struct job job = {
+        settings,
+        model,
+        {{.board = board,
+          .is_directed = settings->is_directed,
+          .method = settings->method,
+          .skeleton = settings->skeleton,
+          .simd = settings->simd},
+         .budget = BUDGET / (settings->is_hasty ? HASTE : 1) + BUDGET_PER_EDGE * board->edge_count,
+         .keeps_acceptances = settings->keeps_acceptances,
+         .is_hasty = settings->is_hasty,
+         .pace = pace},
+        .is_complete = true};
     struct strategy *strategy = find_strategy(&job);
     if (strategy) {
         conclude(&job, strategy, result);

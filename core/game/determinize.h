@@ -9,6 +9,7 @@ enum { DEFAULT_RESOURCE = -1 };
 struct determinize_settings {
     /* Or DEFAULT_RESOURCE: the model's number of clocks, and its largest constant. */
     int32_t clock_count, max_constant;
+    int32_t constant_factor; /* if not 0, the default constant is multiplied by it */
     /* Looks for the fewest clocks that win, and then for the least constant. Resources that are
      * given are the most that it may use. */
     bool seeks_least;
@@ -17,7 +18,8 @@ struct determinize_settings {
     /* Preserves conformance, not the language. Each visible letter is then an input or an output.
      */
     bool is_directed;
-    /* Plays no game past a small budget, and after a loss keeps the automaton small. */
+    /* For a directed game that keeps acceptances: plays nothing past a small budget, and after a
+     * loss gives a strategy_sketch. */
     bool is_hasty;
     bool keeps_acceptances; /* see struct acceptance; locations that differ in them stay apart */
     bool explains;          /* fills `excess`, for which the model must suit an estimate */

@@ -45,6 +45,13 @@ void strategy_free(struct strategy *strategy);
 struct strategy *strategy_follow(const struct game *game, const struct losses *losses,
                                  bool keeps_acceptances, uint64_t budget, struct pace *pace);
 
+/* For a directed game: the same with acceptances, but for only the simplest states, until it has
+ * this many rows or the budget ends. Inputs that lead to another state are dropped, and outputs
+ * lead to a location that allows every output and delay. So conformance is still preserved. The
+ * locations are in no order. */
+struct strategy *strategy_sketch(const struct game *game, const struct losses *losses,
+                                 size_t most_rows, uint64_t budget, struct pace *pace);
+
 /* Merges the locations that behave alike and the boxes that do, and drops resets that nothing
  * reads. For a language it also drops the locations that cannot accept. Blemishes are not kept.
  * NULL if the pace ends first. */

@@ -68,16 +68,7 @@ static bool determinize_well(const struct generator *self, struct automaton *mod
         given->clock_count,        given->max_constant,
         .is_directed = true,       .is_hasty = !given->is_patient,
         .keeps_acceptances = true, .simd = given->simd};
-    if (!determinize(model, &settings, self->pace, result, self->diag)) {
-        return false;
-    }
-    if (result->is_exact || given->max_constant != DEFAULT_RESOURCE ||
-        !sets_clocks_silently(model)) {
-        return true;
-    }
-    settings.max_constant =
-        (int32_t)MIN((int64_t)result->max_constant * LONGEST_SILENT_CHAIN, DBM_MAX_CONSTANT);
-    determinized_clear(result);
+    settings.constant_factor = sets_clocks_silently(model) ? LONGEST_SILENT_CHAIN : 1;
     return determinize(model, &settings, self->pace, result, self->diag);
 }
 

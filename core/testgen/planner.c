@@ -216,6 +216,25 @@ static bool is_initial(const struct automaton *automaton, uint32_t location)
     return is;
 }
 
+/* Whether it takes no input and allows everything else for ever, so that there is nothing to learn.
+ */
+static bool is_beyond_judgement(const struct automaton *automaton, uint32_t number)
+{
+    const struct flat_location *location = automaton->locations[number];
+    size_t outputs = 0;
+    for (size_t i = 0; i < automaton->letter_count; i++) {
+        outputs += automaton->letters[i].kind == LETTER_OUTPUT;
+    }
+    bool is = location->edge_count == outputs && location->invariant.count == 0;
+    for (size_t i = 0; is && i < location->edge_count; i++) {
+        const struct flat_edge *edge = &location->edges[i];
+        is = edge->target == number && edge->guard.count == 0 &&
+             automaton->letters[edge->letter].kind == LETTER_OUTPUT &&
+             (i == 0 || edge->letter > edge[-1].letter);
+    }
+    return is;
+}
+
 static void list_actions(const struct view *self, size_t state)
 {
     const struct spread *states = self->vista.states;
@@ -241,7 +260,9 @@ struct move planner_wander(struct planner *planner)
     for (size_t i = 0; i < self.vista.states->count; i++) {
         silence.key =
             silence.key ? silence.key : spread_location(self.terrain, self.vista.states, i);
-        list_actions(&self, i);
+        if (!is_beyond_judgement(self.terrain->automaton, self.vista.states->states[i].location)) {
+            list_actions(&self, i);
+        }
     }
     allow_for_real_time(&self);
     planner->is_dead_end = planner->choices->len == 0;
