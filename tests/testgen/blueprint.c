@@ -1,5 +1,7 @@
 #include "tests/testgen/blueprint.h"
 
+#include <string.h>
+
 const char *const letter_names[] = {"a", "b", "c", "p", "q", "r", "tau"};
 
 static int draw(GRand *random, int least, int most)
@@ -15,8 +17,13 @@ static bool one_in(GRand *random, int odds)
 static struct transition *add_edge(struct blueprint *self, int source, int target, int letter)
 {
     g_assert(self->edge_count < BLUEPRINT_EDGES);
-    self->edges[self->edge_count] = (struct transition){source, target, .letter = letter};
-    return &self->edges[self->edge_count++];
+    struct transition *edge = self->edges + self->starts[source + 1];
+    memmove(edge + 1, edge, (size_t)(self->edges + self->edge_count++ - edge) * sizeof *edge);
+    for (int i = source + 1; i <= self->location_count; i++) {
+        self->starts[i]++;
+    }
+    *edge = (struct transition){source, target, .letter = letter};
+    return edge;
 }
 
 static unsigned draw_resets(const struct blueprint *self, GRand *random, int odds)
@@ -88,8 +95,9 @@ struct blueprint blueprint_wild(GRand *random)
 
 static int controller_target(const struct blueprint *self, GRand *random, int source)
 {
+    int near = source + draw(random, 1, 3);
     return one_in(random, 2) ? draw(random, 0, self->location_count - 1)
-                             : MIN(source + draw(random, 1, 3), self->location_count - 1);
+                             : MIN(near, self->location_count - 1);
 }
 
 static struct transition *add_input(struct blueprint *self, GRand *random, int source, int target,
@@ -220,13 +228,11 @@ static bool silence(struct blueprint *self, int location)
     if (!self->invariants[location].clock) {
         return false;
     }
-    int kept = 0;
-    for (int i = 0; i < self->edge_count; i++) {
-        if (self->edges[i].source != location || self->edges[i].letter < INPUTS) {
-            self->edges[kept++] = self->edges[i];
+    for (int i = self->starts[location]; i < self->starts[location + 1]; i++) {
+        if (self->edges[i].letter >= INPUTS) {
+            self->edges[i].guard[0] = (struct atom){1, .is_strict = true}; /* below 0 */
         }
     }
-    self->edge_count = kept;
     self->invariants[location].clock = 0;
     return true;
 }
@@ -286,7 +292,7 @@ struct delays point_stay(const struct blueprint *blueprint, const struct point *
 struct delays point_window(const struct blueprint *blueprint, const struct point *point,
                            const struct transition *edge, bool is_closed)
 {
-    struct delays delays = {0, edge->source == point->location ? FOREVER : -1};
+    struct delays delays = {0, FOREVER};
     for (int i = 0; i < BLUEPRINT_ATOMS && delays.to >= 0; i++) {
         narrow(&delays, point, edge->guard[i], 0, is_closed);
     }
@@ -299,7 +305,7 @@ struct delays point_window(const struct blueprint *blueprint, const struct point
 struct delays point_chance(const struct blueprint *blueprint, const struct point *point,
                            const struct transition *edge)
 {
-    if (edge->letter < INPUTS || edge->source != point->location) {
+    if (edge->letter < INPUTS) {
         return (struct delays){0, -1};
     }
     struct delays delays = point_window(blueprint, point, edge, false);

@@ -35,8 +35,15 @@ struct transition {
 struct blueprint {
     int location_count, clock_count, edge_count, max_constant;
     struct atom invariants[BLUEPRINT_LOCATIONS];
-    struct transition edges[BLUEPRINT_EDGES];
+    struct transition edges[BLUEPRINT_EDGES]; /* by source */
+    int starts[BLUEPRINT_LOCATIONS + 1];      /* into them */
 };
+
+static inline const struct transition *first_edge(const struct blueprint *blueprint,
+                                                  int64_t location)
+{
+    return blueprint->edges + blueprint->starts[location];
+}
 
 /* Small and arbitrary: silent cycles, diagonals, overlapping guards. */
 struct blueprint blueprint_wild(GRand *random);

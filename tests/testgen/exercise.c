@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { TOLERANCE = UNIT / 10, WITNESS_NODES = 20000, MOST_DRAWS = 100 };
+enum { TOLERANCE = UNIT / 10, WITNESS_NODES = 10000, MOST_DRAWS = 100 };
 
 static char *write_file(const struct exercise *self, const char *name, const char *text)
 {

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { GRAIN = UNIT / 12, MOST_SILENT_STEPS = 10000, LONGEST_PAUSE = 4 * UNIT };
+enum { GRAIN = UNIT / 12, MOST_SILENT_STEPS = 10000, MOST_QUEUED = 50, LONGEST_PAUSE = 4 * UNIT };
 
 struct message {
     int64_t arrival;
@@ -22,9 +22,8 @@ static void post(struct mock *self, GQueue *queue, int64_t date, const char *tex
 {
     const struct message *last = g_queue_peek_tail(queue);
     struct message *message = g_new(struct message, 1);
-    message->arrival =
-        self->is_real ? MAX(date + draw_up_to(self, self->most_lag, 1), last ? last->arrival : 0)
-                      : 0;
+    int64_t arrival = self->is_real ? date + draw_up_to(self, self->most_lag, 1) : 0;
+    message->arrival = MAX(arrival, last ? last->arrival : 0);
     g_strlcpy(message->text, text, sizeof message->text);
     g_queue_push_tail(queue, message);
 }
@@ -47,8 +46,8 @@ static void plan(struct mock *self)
     bool has_deadline = point_stay(blueprint, &self->point, false).to != FOREVER;
     int options = !has_deadline;
     self->planned = NULL;
-    for (const struct transition *edge = blueprint->edges;
-         edge < blueprint->edges + blueprint->edge_count; edge++) {
+    for (const struct transition *edge = first_edge(blueprint, self->point.location);
+         edge < first_edge(blueprint, self->point.location + 1); edge++) {
         struct delays chance = point_chance(blueprint, &self->point, edge);
         if (chance.from <= chance.to && g_rand_int_range(self->random, 0, ++options) == 0) {
             self->planned = edge;
@@ -102,8 +101,8 @@ static void take_input(struct mock *self, const char *name)
     const struct blueprint *blueprint = self->blueprint;
     const struct transition *taken = NULL;
     int options = 0;
-    for (const struct transition *edge = blueprint->edges;
-         edge < blueprint->edges + blueprint->edge_count; edge++) {
+    for (const struct transition *edge = first_edge(blueprint, self->point.location);
+         edge < first_edge(blueprint, self->point.location + 1); edge++) {
         struct delays window = point_window(blueprint, &self->point, edge, false);
         if (window.from == 0 && window.to >= 0 && strcmp(letter_names[edge->letter], name) == 0 &&
             g_rand_int_range(self->random, 0, ++options) == 0) {
@@ -158,7 +157,7 @@ static enum contact write_text(struct black_box *box, GString *text, int64_t dea
 /* As far as it takes to know the next line that the tester gets. */
 static void run_in_real_time(struct mock *self, int64_t date)
 {
-    for (int steps = 0; steps < MOST_SILENT_STEPS; steps++) {
+    while (self->to_tester.length < MOST_QUEUED) {
         const struct message *input = g_queue_peek_head(&self->to_mock);
         const struct message *output = g_queue_peek_head(&self->to_tester);
         int64_t end = MAX(output ? MIN(output->arrival, date) : date, self->date);
@@ -175,6 +174,7 @@ static void run_in_real_time(struct mock *self, int64_t date)
         }
     }
     self->is_void = true;
+    self->planned = NULL;
 }
 
 static enum contact read_line(struct black_box *box, GString *line, int64_t deadline)

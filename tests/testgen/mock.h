@@ -16,7 +16,7 @@ struct mock {
     /* About the last run. */
     bool has_refused; /* an input */
     GString *trace; /* at its true dates, as `foliot accepts` reads it, but with delays in a row */
-    bool is_void;   /* ticks were too coarse, or silent edges kept time from passing */
+    bool is_void;   /* ticks were too coarse, or edges without end kept time from passing */
 
     struct point point;
     int64_t date, clock; /* the point's, and the tester's */

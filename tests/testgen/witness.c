@@ -69,9 +69,9 @@ static void add_successors(struct hunt *self, struct member member, int letter)
         point_wait(&point, STEP);
         add_member(self, member_of(blueprint, &point, member.is_closed));
     }
-    for (const struct transition *edge = blueprint->edges;
-         edge < blueprint->edges + blueprint->edge_count; edge++) {
-        if (edge->source == point.location && edge->letter == letter &&
+    for (const struct transition *edge = first_edge(blueprint, point.location);
+         edge < first_edge(blueprint, point.location + 1); edge++) {
+        if (edge->letter == letter &&
             is_now(point_window(blueprint, &point, edge, member.is_closed))) {
             struct point after = point;
             point_take(&after, edge);
@@ -120,7 +120,8 @@ static void follow(struct hunt *self, GBytes *node, int letter, const struct poi
 static bool may_wait(const struct blueprint *blueprint, const struct point *point)
 {
     int64_t last_chance = -1;
-    for (int i = 0; i < blueprint->edge_count; i++) {
+    for (int i = blueprint->starts[point->location]; i < blueprint->starts[point->location + 1];
+         i++) {
         struct delays chance = point_chance(blueprint, point, &blueprint->edges[i]);
         last_chance = chance.from <= chance.to ? MAX(last_chance, chance.to) : last_chance;
     }
@@ -133,10 +134,9 @@ static void expand(struct hunt *self, GBytes *node)
     const struct blueprint *blueprint = self->implementation;
     struct point point = point_of(*(const struct member *)g_bytes_get_data(node, NULL));
     bool is_taken[SILENT + 1] = {0};
-    for (const struct transition *edge = blueprint->edges;
-         edge < blueprint->edges + blueprint->edge_count; edge++) {
-        if (edge->source == point.location &&
-            is_now(edge->letter < INPUTS ? point_window(blueprint, &point, edge, false)
+    for (const struct transition *edge = first_edge(blueprint, point.location);
+         edge < first_edge(blueprint, point.location + 1); edge++) {
+        if (is_now(edge->letter < INPUTS ? point_window(blueprint, &point, edge, false)
                                          : point_chance(blueprint, &point, edge))) {
             struct point after = point;
             point_take(&after, edge);
