@@ -1,1 +1,48 @@
-# The companion program behind `foliot cover`.
+# The companion program behind `foliot cover`. The rest of foliot builds without it.
+find_program(LLVM_CONFIG NAMES llvm-config-14 llvm-config)
+if(LLVM_CONFIG)
+  execute_process(COMMAND ${LLVM_CONFIG} --prefix OUTPUT_VARIABLE llvm
+                  OUTPUT_STRIP_TRAILING_WHITESPACE)
+  find_program(COVER_CLANG clang PATHS ${llvm}/bin NO_DEFAULT_PATH)
+  find_path(COVER_LLVM_HEADERS llvm-c/Transforms/PassBuilder.h PATHS ${llvm}/include NO_DEFAULT_PATH)
+  find_path(COVER_CLANG_HEADERS clang-c/Index.h PATHS ${llvm}/include NO_DEFAULT_PATH)
+  find_library(COVER_LLVM LLVM PATHS ${llvm}/lib NO_DEFAULT_PATH)
+  find_library(COVER_LIBCLANG clang PATHS ${llvm}/lib NO_DEFAULT_PATH)
+endif()
+pkg_check_modules(Z3 QUIET IMPORTED_TARGET z3)
+pkg_check_modules(COVER_CMOCKA QUIET cmocka)
+if(NOT (COVER_CLANG AND COVER_LLVM_HEADERS AND COVER_CLANG_HEADERS AND COVER_LLVM AND COVER_LIBCLANG
+        AND Z3_FOUND AND COVER_CMOCKA_FOUND))
+  message(WARNING "`foliot cover` is left out: it needs clang, llvm-dev, libclang-dev, "
+                  "libclang-rt-dev, libz3-dev and libcmocka-dev")
+  return()
+endif()
+execute_process(COMMAND ${COVER_CLANG} --print-runtime-dir OUTPUT_VARIABLE clang_runtime
+                OUTPUT_STRIP_TRAILING_WHITESPACE)
+
+# The runtime is linked with the user's code, so the companion carries it as bitcode.
+foreach(name libc runner)
+  add_custom_command(
+    OUTPUT ${name}.bc DEPENDS runtime/${name}.c
+    COMMAND ${COVER_CLANG} -O0 -Xclang -disable-O0-optnone -D__NO_CTYPE -fno-discard-value-names
+            -emit-llvm -c ${CMAKE_CURRENT_SOURCE_DIR}/runtime/${name}.c -o ${name}.bc)
+  list(APPEND bitcode ${CMAKE_CURRENT_BINARY_DIR}/${name}.bc)
+endforeach()
+# Never built: it tells linters how to read these files.
+add_library(foliot_cover_runtime OBJECT EXCLUDE_FROM_ALL runtime/libc.c runtime/runner.c)
+set_source_files_properties(library.c PROPERTIES OBJECT_DEPENDS "${bitcode}")
+
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
+list(REMOVE_ITEM sources main.c)
+add_library(foliot_cover STATIC ${sources})
+target_include_directories(foliot_cover SYSTEM PUBLIC ${llvm}/include)
+target_compile_definitions(foliot_cover PRIVATE FOLIOT_CLANG="${COVER_CLANG}"
+                           FOLIOT_CLANG_RUNTIME="${clang_runtime}"
+                           FOLIOT_BITCODE_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
+target_link_libraries(foliot_cover PUBLIC foliot_core ${COVER_LLVM} ${COVER_LIBCLANG} PkgConfig::Z3
+                      ${CMAKE_DL_LIBS})
+
+add_executable(foliot-cover main.c)
+target_link_libraries(foliot-cover PRIVATE foliot_cover)
+set_target_properties(foliot-cover PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+install(TARGETS foliot-cover)

@@ -1,0 +1,24 @@
+/* declarations.h: libclang's types and signatures as foliot's own. */
+#pragma once
+
+#include "core/cover/unit.h"
+
+#include <clang-c/Index.h>
+
+struct type_reader {
+    struct pool *pool;
+    GHashTable *known; /* by spelling */
+    GArray *callbacks; /* CXType: the function types that some pointer read so far leads to */
+};
+
+struct type_reader type_reader_new(struct pool *pool);
+void type_reader_clear(struct type_reader *reader);
+
+/* Takes the string over, and interns it. */
+const char *text_of(CXString string);
+const char *type_identity(CXType type);
+const struct type *type_read(struct type_reader *reader, CXType type);
+/* `declaration` gives the names of the parameters; it may be the null cursor. */
+struct signature signature_read(struct type_reader *reader, CXType type, CXCursor declaration);
+struct stub *stub_read(struct type_reader *reader, enum stub_kind kind, const char *name,
+                       CXType type, CXCursor declaration);

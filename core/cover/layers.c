@@ -1,0 +1,435 @@
+#include "core/cover/layers.h"
+
+#include "core/cover/encode.h"
+#include "core/cover/search.h"
+#include "core/cover/solver.h"
+#include "core/cover/toolchain.h"
+
+enum {
+    FIRST_EFFORT = 600000,
+    FIRST_TERM_LIMIT = 40000,
+    LAST_TERM_LIMIT = 3000000,
+    FIRST_PATIENCE = 2500000,
+    FIRST_LOOP_BOUND = 4,
+    LONGEST_LOOP = 1 << 14,
+    WEIGHT_GROWTH = 16,
+    LAST_ROUND = 12,
+};
+
+enum outcome {
+    DECIDED,
+    TOO_FEW,  /* unsatisfiable, but something was cut */
+    TOO_MANY, /* its model is no clean run that takes the goal */
+    TOO_HARD,
+};
+
+/* How far the attempts of one kind on one goal have come. */
+struct progress {
+    GHashTable *unfolded;
+    unsigned loop_bound;
+    bool is_exhausted;
+};
+
+struct goal_progress {
+    struct progress alone, proof, light, shaped;
+    unsigned lightness;
+};
+
+struct layers {
+    struct suite *suite;
+    const struct program *program;
+    const struct cover_options *options;
+    struct analysis *analysis;
+    struct solver *solver;
+    struct goal_progress *goals;
+    unsigned round;
+    double deadline;
+};
+
+struct attempt {
+    struct layers *layers;
+    struct encoding_plan plan;
+    struct progress *progress;
+    struct verdict *verdict;
+    struct encoding *encoding;
+    bool has_unfolded_more;
+};
+
+static size_t cone_weight(const struct encoding *encoding, const struct term *root, unsigned first,
+                          unsigned last)
+{
+    g_autofree bool *cone = terms_cone(&encoding->terms, root);
+    size_t count = 0;
+    for (uint32_t i = 0; i <= root->number; i++) {
+        const struct term *term = encoding->terms.all->pdata[i];
+        count += cone[i] && term->operation.code >= first && term->operation.code <= last &&
+                 !term_is_constant(term->a) && !term_is_constant(term->b);
+    }
+    return count;
+}
+
+/* Marks for unfolding the folded calls that `root` depends on. Of those that may hold the goal,
+ * `chosen` says which the model has used; it may be NULL. */
+static bool unfold_cone(struct attempt *attempt, const struct term *root, const uint64_t *chosen)
+{
+    const struct encoding *encoding = attempt->encoding;
+    g_autofree bool *cone = terms_cone(&encoding->terms, root);
+    bool has_more = false;
+    bool has_holder = false;
+    for (uint32_t i = 0; i <= root->number && attempt->plan.unfolded; i++) {
+        const struct term *term = encoding->terms.all->pdata[i];
+        if (cone[i] && term->operation.code == OP_VARIABLE && term->value > 0) {
+            const struct folded_call *call =
+                &g_array_index(encoding->folded, struct folded_call, term->value - 1);
+            bool is_holder = term == call->takes_goal;
+            if (call->can_unfold && (!is_holder || (chosen[term->value - 1] && !has_holder))) {
+                has_more |= g_hash_table_add(attempt->plan.unfolded,
+                                             g_memdup2(&call->key, sizeof call->key));
+                has_holder |= is_holder;
+            }
+        }
+    }
+    return has_more;
+}
+
+static const char *layer_name(const struct attempt *attempt)
+{
+    const struct encoding *encoding = attempt->encoding;
+    if (encoding->has_cut_weight) {
+        return pool_printf(attempt->layers->program->pool, "M%u",
+                           attempt->layers->goals[attempt->plan.goal].lightness + 1);
+    }
+    EACH_IN (struct folded_call, call, encoding->folded) {
+        if (call->callee && !call->callee->stub) {
+            return encoding->unfolded_count > 0 ? "sliced" : "summary";
+        }
+    }
+    return "exact";
+}
+
+static struct question question_for(const struct attempt *attempt, const struct term *formula,
+                                    const GPtrArray *probes)
+{
+    const struct layers *layers = attempt->layers;
+    /* Z3 does not count all of its work, so the clock backs the count up. */
+    const double seconds_for_first_effort = 2;
+    return (struct question){
+        &attempt->encoding->terms, formula, probes,
+        .effort = (unsigned)FIRST_EFFORT << layers->round,
+        .deadline =
+            MIN(layers->deadline, clock_now() + seconds_for_first_effort * (1U << layers->round))};
+}
+
+/* Cheaper forms of the question come first: each can settle it one way. */
+static enum answer ask(const struct attempt *attempt, struct question question, uint64_t *values)
+{
+    struct solver *solver = attempt->layers->solver;
+    const struct encoding *encoding = attempt->encoding;
+    struct question easier = question;
+    if (cone_weight(encoding, question.formula, OP_FADD, OP_FDIV) > 0) {
+        easier.blurs_floats = true;
+        enum answer answer = solver_ask(solver, &easier, values);
+        if (answer == ANSWER_NO || attempt->layers->round == 0) {
+            return answer == ANSWER_NO ? answer : ANSWER_UNKNOWN;
+        }
+    } else if (cone_weight(encoding, question.formula, OP_MUL, OP_SREM) > 0) {
+        easier.prefers_small = true;
+        if (solver_ask(solver, &easier, values) == ANSWER_YES) {
+            return ANSWER_YES;
+        }
+    }
+    enum answer answer = solver_ask(solver, &question, values);
+    if (answer == ANSWER_UNKNOWN && !encoding->is_cut && question.formula != encoding->taken &&
+        attempt->layers->round > 0) {
+        question.formula = encoding->taken;
+        return solver_ask(solver, &question, values) == ANSWER_NO ? ANSWER_NO : answer;
+    }
+    return answer;
+}
+
+static const struct run *run_model(struct attempt *attempt, const uint64_t *values)
+{
+    struct input *input = input_new();
+    input->call_count = attempt->plan.call_count;
+    memory_decode(attempt->encoding->memory, values, input);
+    const struct run *run =
+        suite_try(attempt->layers->suite, input, layer_name(attempt), LONGEST_RUN);
+    input_free(input);
+    return run;
+}
+
+static enum outcome solve(struct attempt *attempt, const struct term *formula)
+{
+    struct encoding *encoding = attempt->encoding;
+    const struct program *program = attempt->layers->program;
+    g_autoptr(GPtrArray) probes = g_ptr_array_new();
+    EACH_IN (struct folded_call, call, encoding->folded) {
+        g_ptr_array_add(probes, (void *)(call->takes_goal ? call->takes_goal : encoding->terms.no));
+    }
+    memory_add_probes(encoding->memory, probes);
+    g_autofree uint64_t *values = g_new0(uint64_t, probes->len + 1);
+    enum answer answer = ask(attempt, question_for(attempt, formula, probes), values);
+    bool is_whole_question = formula == encoding->reached;
+    if (answer == ANSWER_NO && is_whole_question && !encoding->is_cut &&
+        attempt->plan.call_count == 1 && !program->defies_proof) {
+        attempt->verdict->status = GOAL_INFEASIBLE;
+        attempt->verdict->layer = layer_name(attempt);
+        return DECIDED;
+    }
+    if (answer != ANSWER_YES) {
+        return answer == ANSWER_NO ? TOO_FEW : TOO_HARD;
+    }
+    if (attempt->plan.root == program->driver) {
+        const struct run *run = run_model(attempt, values + encoding->folded->len);
+        if (attempt->verdict->status == GOAL_TAKEN) {
+            return DECIDED;
+        }
+        if (is_whole_question && run->goals[attempt->plan.goal].hits > 0 &&
+            attempt->plan.cuts_loops) {
+            return solve(attempt,
+                         term_binary(&encoding->terms, OP_AND, encoding->taken, encoding->clean));
+        }
+    }
+    attempt->has_unfolded_more =
+        unfold_cone(attempt, encoding->taken, values) || unfold_cone(attempt, formula, values);
+    return TOO_MANY;
+}
+
+static void explain(const struct attempt *attempt, enum outcome outcome)
+{
+    const struct encoding *encoding = attempt->encoding;
+    struct pool *pool = attempt->layers->program->pool;
+    const char **reason = &attempt->verdict->reason;
+    if (encoding->is_too_large) {
+        *reason = "the formula grew too large";
+    } else if (outcome == TOO_HARD) {
+        *reason = "the solver did not finish in its share of the time limit";
+    } else if (encoding->has_hit_bound) {
+        *reason = pool_printf(
+            pool, "no test within %u iterations of each loop or recursion, and no proof beyond",
+            attempt->plan.loop_bound);
+    } else if (encoding->has_blind_spot) {
+        *reason =
+            "it may depend on libm or on an unsupported construct, which formulas do not model";
+    } else {
+        *reason =
+            "no test that can be built takes it, but one cannot be ruled out: it may need a "
+            "volatile value to change, overlapping inputs, more calls, or a side effect of a stub";
+    }
+}
+
+/* Encodes and solves, unfolding further for as long as that is what stands in the way. */
+static enum outcome pursue(struct attempt *attempt)
+{
+    struct layers *layers = attempt->layers;
+    struct progress *progress = attempt->progress;
+    for (unsigned refinements = 0;; refinements++) {
+        attempt->plan.loop_bound = progress->loop_bound;
+        attempt->has_unfolded_more = false;
+        struct encoding *encoding = attempt->encoding = encode(&attempt->plan);
+        enum outcome outcome =
+            encoding->is_too_large ? TOO_HARD : solve(attempt, encoding->reached);
+        layers->suite->unfolded_count += encoding->unfolded_count;
+        explain(attempt, outcome);
+        bool needs_longer = outcome != TOO_HARD && !attempt->has_unfolded_more &&
+                            encoding->has_hit_bound && progress->loop_bound < LONGEST_LOOP;
+        bool is_small = encoding->terms.all->len < attempt->plan.term_limit / 16;
+        progress->is_exhausted = outcome != TOO_HARD && !attempt->has_unfolded_more &&
+                                 !needs_longer && !encoding->has_cut_weight;
+        progress->loop_bound *= needs_longer ? 2 : 1;
+        encoding_free(encoding);
+        if (outcome == DECIDED || clock_is_past(layers->deadline) ||
+            refinements >= 12U << layers->round ||
+            !(attempt->has_unfolded_more ||
+              (needs_longer && is_small && attempt->plan.root == layers->program->driver))) {
+            return outcome;
+        }
+    }
+}
+
+static struct attempt new_attempt(struct layers *layers, uint32_t goal, struct progress *progress)
+{
+    if (!progress->unfolded) {
+        progress->unfolded = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+        progress->loop_bound =
+            progress == &layers->goals[goal].proof || progress == &layers->goals[goal].alone
+                ? 1
+                : FIRST_LOOP_BOUND;
+    }
+    struct encoding_plan plan = {
+        {&layers->suite->places, layers->analysis, false, false},
+        goal,
+        layers->program->driver,
+        1,
+        .unfolded = layers->analysis ? progress->unfolded : NULL,
+        .depth_limit = layers->options->unfold_depth,
+        .term_limit = MIN((size_t)FIRST_TERM_LIMIT << layers->round, LAST_TERM_LIMIT),
+        .deadline = layers->deadline};
+    return (struct attempt){layers, plan, progress, .verdict = &layers->suite->verdicts[goal]};
+}
+
+/* The goal's function in its calling contexts, without the code that calls it. */
+static void try_alone(struct layers *layers, uint32_t goal)
+{
+    struct attempt attempt = new_attempt(layers, goal, &layers->goals[goal].alone);
+    attempt.plan.root = layers->program->goals[goal].function;
+    attempt.progress->is_exhausted |= !layers->analysis ||
+                                      attempt.plan.root == layers->program->entry ||
+                                      attempt.plan.root->is_irreducible;
+    if (!attempt.progress->is_exhausted) {
+        pursue(&attempt);
+    }
+}
+
+static void try_proof(struct layers *layers, uint32_t goal)
+{
+    struct attempt attempt = new_attempt(layers, goal, &layers->goals[goal].proof);
+    /* A run has come there, so no proof can exist. */
+    attempt.progress->is_exhausted |= attempt.verdict->approach.distance == 0;
+    if (!attempt.progress->is_exhausted) {
+        pursue(&attempt);
+    }
+}
+
+static struct attempt new_test_attempt(struct layers *layers, uint32_t goal,
+                                       struct progress *progress)
+{
+    struct attempt attempt = new_attempt(layers, goal, progress);
+    attempt.plan.memory.is_shaped = attempt.plan.cuts_loops = true;
+    attempt.plan.memory.has_aliases = layers->round % 2;
+    attempt.plan.call_count = layers->program->has_state ? MIN(2U << layers->round, MOST_CALLS) : 1;
+    return attempt;
+}
+
+static void pursue_test(struct attempt *attempt)
+{
+    if (!attempt->progress->is_exhausted) {
+        pursue(attempt);
+        attempt->progress->is_exhausted &=
+            attempt->plan.memory.has_aliases && !attempt->layers->program->has_state;
+    }
+}
+
+static void try_light(struct layers *layers, uint32_t goal)
+{
+    struct goal_progress *progress = &layers->goals[goal];
+    struct attempt attempt = new_test_attempt(layers, goal, &progress->light);
+    attempt.plan.unfolded = NULL;
+    attempt.plan.lightness = layers->analysis ? 1 : 0;
+    for (unsigned i = 0; i < progress->lightness; i++) {
+        attempt.plan.lightness *= WEIGHT_GROWTH;
+    }
+    pursue_test(&attempt);
+    progress->lightness++;
+}
+
+static void try_sliced(struct layers *layers, uint32_t goal)
+{
+    struct goal_progress *progress = &layers->goals[goal];
+    struct attempt attempt = new_test_attempt(layers, goal, &progress->shaped);
+    progress->shaped.is_exhausted |= !layers->analysis || progress->light.is_exhausted;
+    pursue_test(&attempt);
+}
+
+static void run_round(struct layers *layers, struct search *search)
+{
+    static void (*const tries[])(struct layers *, uint32_t) = {try_light, try_alone, try_proof,
+                                                               try_sliced};
+    struct suite *suite = layers->suite;
+    uint64_t patience = (uint64_t)FIRST_PATIENCE << layers->round;
+    search_run(search, patience, layers->deadline);
+    for (size_t i = 0; i < G_N_ELEMENTS(tries); i++) {
+        for (uint32_t goal = 0;
+             goal < layers->program->goal_count && !clock_is_past(layers->deadline); goal++) {
+            if (suite->verdicts[goal].status == GOAL_OPEN) {
+                tries[i](layers, goal);
+                /* A new test often opens the way to its neighbours. */
+                search_run(search, suite->verdicts[goal].status == GOAL_TAKEN ? patience / 16 : 0,
+                           layers->deadline);
+            }
+        }
+    }
+    for (uint32_t goal = 0; goal < layers->program->goal_count && layers->round >= 3; goal++) {
+        const struct goal_progress *progress = &layers->goals[goal];
+        if (suite->verdicts[goal].status == GOAL_OPEN && progress->proof.is_exhausted &&
+            progress->light.is_exhausted) {
+            suite->verdicts[goal].status = GOAL_HOPELESS;
+        }
+    }
+}
+
+/* Finds whether stubs would reach an infeasible goal of the entry, and whose. */
+static void find_blame(struct layers *layers, uint32_t goal)
+{
+    struct attempt attempt = new_attempt(layers, goal, &layers->goals[goal].proof);
+    attempt.plan.memory.analysis = NULL;
+    attempt.plan.stubs_callees = attempt.plan.cuts_loops = true;
+    attempt.plan.loop_bound = FIRST_LOOP_BOUND;
+    struct encoding *encoding = attempt.encoding = encode(&attempt.plan);
+    g_autofree bool *cone = terms_cone(&encoding->terms, encoding->taken);
+    const char *blame = NULL;
+    for (uint32_t i = 0; i <= encoding->taken->number; i++) {
+        const struct term *term = encoding->terms.all->pdata[i];
+        const struct function *callee =
+            cone[i] && term->operation.code == OP_VARIABLE && term->value > 0
+                ? g_array_index(encoding->folded, struct folded_call, term->value - 1).callee
+                : NULL;
+        blame = callee && g_hash_table_contains(layers->suite->unit->own, callee->name)
+                    ? callee->name
+                    : blame;
+    }
+    g_autoptr(GPtrArray) probes = g_ptr_array_new();
+    struct question question = question_for(&attempt, encoding->reached, probes);
+    uint64_t no_values = 0;
+    question.blurs_floats = true;
+    if (blame && !encoding->is_too_large &&
+        solver_ask(layers->solver, &question, &no_values) == ANSWER_YES) {
+        attempt.verdict->blame = blame;
+    }
+    encoding_free(encoding);
+}
+
+static void apply_summaries(struct layers *layers)
+{
+    const struct program *program = layers->program;
+    if (layers->options->granularity != MODELS_NONE && !program->defies_proof) {
+        layers->analysis = analysis_new(program, layers->options->granularity,
+                                        (clock_now() * 3 + layers->deadline) / 4);
+    }
+    for (uint32_t goal = 0; layers->analysis && goal < program->goal_count; goal++) {
+        if (!analysis_may_take(layers->analysis, goal)) {
+            layers->suite->verdicts[goal].status = GOAL_INFEASIBLE;
+            layers->suite->verdicts[goal].layer = "summary";
+        }
+    }
+    layers->suite->model_count = layers->analysis ? analysis_model_count(layers->analysis) : 0;
+}
+
+void layers_decide(struct suite *suite, double deadline)
+{
+    const struct program *program = suite->program;
+    g_autofree struct goal_progress *goals = g_new0(struct goal_progress, program->goal_count + 1);
+    struct layers layers = {suite, program, suite->unit->options, NULL, solver_new(), goals,
+                            0,     deadline};
+    struct search *search = search_new(suite);
+    apply_summaries(&layers);
+    do {
+        run_round(&layers, search);
+    } while (suite_count(suite, GOAL_OPEN) > 0 && !clock_is_past(deadline) &&
+             ++layers.round <= LAST_ROUND);
+    layers.round = 0;
+    for (uint32_t goal = 0; goal < program->goal_count; goal++) {
+        if (suite->verdicts[goal].status == GOAL_INFEASIBLE &&
+            program->goals[goal].function == program->entry && !layers.options->is_unit) {
+            find_blame(&layers, goal);
+        }
+        struct progress *all[] = {&goals[goal].alone, &goals[goal].proof, &goals[goal].light,
+                                  &goals[goal].shaped};
+        EACH_ITEM (progress, all, G_N_ELEMENTS(all)) {
+            g_clear_pointer(&(*progress)->unfolded, g_hash_table_unref);
+        }
+    }
+    search_free(search);
+    solver_free(layers.solver);
+    analysis_free(layers.analysis);
+}

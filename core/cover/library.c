@@ -1,0 +1,94 @@
+#include "core/cover/library.h"
+
+#include <dlfcn.h>
+#include <llvm-c/BitReader.h>
+#include <llvm-c/Linker.h>
+#include <string.h>
+
+#define EMBED(name)                                                                                \
+    __asm__(".pushsection .rodata\n.balign 8\n" #name "_begin: .incbin \"" FOLIOT_BITCODE_FOLDER   \
+            "/" #name ".bc\"\n" #name "_end:\n.popsection");                                       \
+    extern const char name##_begin[] __attribute__((visibility("hidden")));                        \
+    extern const char name##_end[] __attribute__((visibility("hidden")))
+
+EMBED(libc);
+EMBED(runner);
+
+static bool is_listed(const char *words, const char *name)
+{
+    g_autofree char *word = g_strdup_printf(" %s ", name);
+    return strstr(words, word) != NULL;
+}
+
+void *library_math(const char *name)
+{
+    static const char names[] =
+        " acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp2 "
+        "expm1 fabs fdim floor fmax fmin fmod hypot log log10 log1p log2 nearbyint nextafter pow "
+        "remainder rint round sin sinh sqrt tan tanh tgamma trunc ";
+    g_autofree char *stem = g_strndup(name, strlen(name) - g_str_has_suffix(name, "f"));
+    return is_listed(names, name) || is_listed(names, stem) ? dlsym(RTLD_DEFAULT, name) : NULL;
+}
+
+enum fault library_ending(const char *name)
+{
+    if (is_listed(" __assert_fail abort llvm.trap ", name)) {
+        return FAULT_ASSERTION;
+    }
+    if (is_listed(" exit _exit _Exit ", name)) {
+        return FAULT_EXIT;
+    }
+    return strcmp(name, "foliot_reject") == 0 ? FAULT_ASSUMPTION : FAULT_NONE;
+}
+
+static LLVMModuleRef parse(LLVMContextRef context, const char *begin, const char *end)
+{
+    LLVMModuleRef module = NULL;
+    LLVMMemoryBufferRef buffer =
+        LLVMCreateMemoryBufferWithMemoryRange(begin, (size_t)(end - begin), "runtime", false);
+    LLVMParseBitcodeInContext2(context, buffer, &module);
+    LLVMDisposeMemoryBuffer(buffer);
+    return module;
+}
+
+static bool has_model(const char *name)
+{
+    static LLVMModuleRef models;
+    if (!models) {
+        models = parse(LLVMGetGlobalContext(), libc_begin, libc_end);
+    }
+    g_autofree char *model = g_strconcat(MODEL_PREFIX, name, NULL);
+    return LLVMGetNamedFunction(models, model) != NULL;
+}
+
+bool library_provides(const char *name)
+{
+    static const char built_in[] = " memcpy memmove memset free alloca setjmp _setjmp __sigsetjmp "
+                                   "longjmp siglongjmp ";
+    static const char *const prefixes[] = {"__builtin_", "__sync_", "__atomic_", "__c11_atomic_"};
+    EACH_ITEM (prefix, prefixes, G_N_ELEMENTS(prefixes)) {
+        if (g_str_has_prefix(name, *prefix)) {
+            return true;
+        }
+    }
+    return is_listed(built_in, name) || library_math(name) || library_ending(name) ||
+           (has_model(name) && !is_listed(" calloc realloc strdup ", name));
+}
+
+static bool link_in(LLVMModuleRef module, const char *begin, const char *end)
+{
+    LLVMModuleRef runtime = parse(LLVMGetModuleContext(module), begin, end);
+    LLVMSetTarget(runtime, LLVMGetTarget(module));
+    LLVMSetDataLayout(runtime, LLVMGetDataLayoutStr(module));
+    return !LLVMLinkModules2(module, runtime);
+}
+
+bool library_link_models(LLVMModuleRef module)
+{
+    return link_in(module, libc_begin, libc_end);
+}
+
+bool library_link_runner(LLVMModuleRef module)
+{
+    return link_in(module, runner_begin, runner_end);
+}

@@ -1,0 +1,18 @@
+/* library.h: the functions of the C library that are modelled or run, and so get no stub. */
+#pragma once
+
+#include "core/cover/program.h"
+
+#include <llvm-c/Core.h>
+
+#define MODEL_PREFIX "foliot_model_"
+
+bool library_provides(const char *name);
+/* The function of libm with this name, if it takes and gives only floats or only doubles. */
+void *library_math(const char *name);
+/* How a call of this function ends a run, or FAULT_NONE. */
+enum fault library_ending(const char *name);
+
+/* Link runtime/libc.c and runtime/runner.c into a module. */
+bool library_link_models(LLVMModuleRef module);
+bool library_link_runner(LLVMModuleRef module);

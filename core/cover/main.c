@@ -1,0 +1,173 @@
+/* The companion program that `foliot cover` becomes. */
+#include "core/cover/analysis.h"
+#include "core/cover/harness.h"
+#include "core/cover/layers.h"
+#include "core/cover/lower.h"
+#include "core/cover/report.h"
+#include "core/cover/shrink.h"
+#include "core/cover/test_file.h"
+#include "core/lang/file.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+enum status { STATUS_OK, STATUS_ERROR = 2, STATUS_UNKNOWN };
+
+struct job {
+    struct cover_options options;
+    struct build build;
+    struct unit *unit;
+    struct diag diag;
+    char *folder; /* absolute */
+    double start;
+};
+
+static _Atomic double search_deadline;
+
+/* What has been found so far is still confirmed and written. */
+static void stop_search(int signal_number)
+{
+    signal(signal_number, SIG_DFL);
+    clock_skip_to(search_deadline);
+}
+
+static bool write_output(struct job *job, const char *folder, const char *name, const char *text)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return file_write(path, text, &job->diag);
+}
+
+static bool write_copies(struct job *job, const char *folder)
+{
+    EACH_ITEM (file, job->unit->files, job->options.file_count) {
+        if (file->has_stubbed_bodies &&
+            !write_output(job, folder, harness_copy_name(job->unit, file),
+                          harness_copy(job->unit, file, folder))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Only what an earlier run wrote may be replaced. */
+static bool is_free(struct job *job, const char *name)
+{
+    g_autofree char *path = g_build_filename(job->folder, name, NULL);
+    g_autofree char *resolved = realpath(path, NULL);
+    g_autofree char *old = NULL;
+    bool is_ours = resolved && g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
+                   g_file_get_contents(path, &old, NULL, NULL) && strstr(old, WRITTEN_BY);
+    EACH_ITEM (file, job->unit->files, job->options.file_count) {
+        is_ours &= g_strcmp0(file->path, resolved) != 0;
+    }
+    return !resolved || is_ours ||
+           diag_file_error(
+               &job->diag, path,
+               "will not replace this file: it is an input, or foliot cover did not write it");
+}
+
+static bool prepare_folder(struct job *job)
+{
+    const char *given = job->options.folder;
+    if (g_mkdir_with_parents(given, 0777) != 0 || !(job->folder = realpath(given, NULL))) {
+        return diag_file_error(&job->diag, given, "cannot make the folder: %s", g_strerror(errno));
+    }
+    bool is_ready = is_free(job, "tests.c") && is_free(job, "listing.txt");
+    EACH_ITEM (file, job->unit->files, job->options.file_count) {
+        is_ready = is_ready &&
+                   (!file->has_stubbed_bodies || is_free(job, harness_copy_name(job->unit, file)));
+    }
+    return is_ready;
+}
+
+/* For each stub, what the callee that it replaces may return. */
+static struct range *find_real_results(struct job *job, double deadline)
+{
+    const struct unit *unit = job->unit;
+    struct range *results = POOL_NEW(unit->pool, struct range, unit->stub_count + 1);
+    struct diag ignored = {0};
+    const struct program *real =
+        job->options.is_unit ? lower_unit(&job->build, unit, true, &ignored) : NULL;
+    diag_clear(&ignored);
+    for (size_t i = 0; real && !real->defies_proof && i < unit->stub_count; i++) {
+        EACH_ITEM (function, real->functions, real->function_count) {
+            if (unit->stubs[i]->kind == STUB_CALLEE && (*function)->name == unit->stubs[i]->name) {
+                results[i] = analysis_any_result(real, *function, deadline);
+            }
+        }
+    }
+    return results;
+}
+
+static enum status conclude(struct job *job, struct suite *suite)
+{
+    json_auto_t *report = cover_report(suite);
+    g_autofree char *tests = test_file_text(suite, job->folder);
+    g_autofree char *listing = cover_listing(report, job->unit);
+    if (!write_copies(job, job->folder) || !write_output(job, job->folder, "tests.c", tests) ||
+        !write_output(job, job->folder, "listing.txt", listing)) {
+        return STATUS_ERROR;
+    }
+    json_object_set_new(report, "seconds", json_real(clock_now() - job->start));
+    g_autofree char *text = job->options.json
+                                ? json_dumps(report, JSON_INDENT(2) | JSON_REAL_PRECISION(4))
+                                : cover_summary(report);
+    if (printf("%s%s", text, job->options.json ? "\n" : "") < 0 || fflush(stdout) != 0) {
+        diag_error(&job->diag, (struct span){0}, "cannot write the report: %s", g_strerror(errno));
+        return STATUS_ERROR;
+    }
+    return json_integer_value(json_object_get(report, "unknown")) > 0 ? STATUS_UNKNOWN : STATUS_OK;
+}
+
+static enum status cover(struct job *job)
+{
+    const struct program *program = write_copies(job, job->build.scratch)
+                                        ? lower_unit(&job->build, job->unit, false, &job->diag)
+                                        : NULL;
+    if (!program || !prepare_folder(job)) {
+        return STATUS_ERROR;
+    }
+    /* Confirming compiles the same code again, with sanitizers, and links it. */
+    double end = job->start + job->options.time_limit;
+    double reserve = 0.8 + 4 * (clock_now() - job->start) + job->options.time_limit / 50;
+    search_deadline = end - MIN(reserve, MAX(end - clock_now(), 0) * 0.7);
+    double tidy_deadline = search_deadline + (end - search_deadline) / 5;
+    signal(SIGINT, stop_search);
+    signal(SIGTERM, stop_search);
+    signal(SIGUSR1, stop_search);
+    struct suite *suite = suite_new(program, job->unit);
+    const struct range *real_results =
+        find_real_results(job, (3 * clock_now() + search_deadline) / 4);
+    layers_decide(suite, search_deadline);
+    shrink_suite(suite, real_results, tidy_deadline);
+    job->build.deadline = end;
+    test_file_confirm(suite, &job->build, &job->diag);
+    enum status status = conclude(job, suite);
+    suite_free(suite);
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    /* Without the code there is no report, so the first compilation may outlast a short limit. */
+    const double shortest_compilation = 30;
+    struct pool *pool = pool_new();
+    struct job job = {cover_options_parse(pool, argc, argv), .start = clock_now()};
+    job.unit = unit_read(pool, &job.options, &job.diag);
+    char *scratch = job.unit ? scratch_new(&job.diag) : NULL;
+    job.build = (struct build){&job.options, scratch, LLVMContextCreate(),
+                               job.start + MAX(job.options.time_limit, shortest_compilation)};
+    enum status status = scratch ? cover(&job) : STATUS_ERROR;
+    if (job.diag.text) {
+        fputs(job.diag.text->str, stderr);
+    }
+    diag_clear(&job.diag);
+    LLVMContextDispose(job.build.context);
+    scratch_remove(scratch);
+    unit_close(job.unit);
+    free(job.folder);
+    pool_free(pool);
+    return (int)status;
+}

@@ -1,0 +1,213 @@
+#include "core/cover/report.h"
+
+#include "core/cover/test_file.h"
+
+#include <string.h>
+
+static json_t *json_text(const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return json_string(valid);
+}
+
+static json_t *describe_position(const struct suite *suite, struct position position)
+{
+    return json_pack("{so si si}", "file", json_text(shown_file(suite->unit, position)), "line",
+                     position.line, "column", position.column);
+}
+
+static const char *reason_for(const struct suite *suite, const struct verdict *verdict)
+{
+    const struct program *program = suite->program;
+    if (verdict->finding) {
+        const struct finding *finding =
+            &g_array_index(suite->findings, struct finding, verdict->finding - 1);
+        return pool_printf(program->pool, "every run found to take it ends badly: %s on line %u",
+                           fault_text(finding->fault), finding->position.line);
+    }
+    if (verdict->status != GOAL_TAKEN && suite->obstacle) {
+        return pool_printf(program->pool, "runs stop at %s on line %u, which is unsupported",
+                           suite->obstacle->what, suite->obstacle->position.line);
+    }
+    if (verdict->status != GOAL_TAKEN && program->defies_proof) {
+        return pool_printf(program->pool, "no test was found, and code with %s gets no proofs",
+                           program->defies_proof);
+    }
+    return verdict->reason ? verdict->reason : "the time limit came first";
+}
+
+static json_t *describe_goal(const struct suite *suite, const struct goal *goal,
+                             const struct verdict *verdict)
+{
+    bool is_covered = verdict->status == GOAL_COVERED;
+    bool is_decided = is_covered || verdict->status == GOAL_INFEASIBLE;
+    json_t *entry = describe_position(suite, goal->position);
+    json_object_update_new(entry,
+                           json_pack("{so ss ss}", "function", json_text(goal->function->name),
+                                     "outcome", goal->outcome, "status",
+                                     is_covered   ? "covered"
+                                     : is_decided ? "infeasible"
+                                                  : "unknown"));
+    json_object_set_new(entry, is_decided ? "layer" : "reason",
+                        json_text(is_decided ? verdict->layer : reason_for(suite, verdict)));
+    if (is_covered) {
+        json_object_set_new(entry, "test",
+                            json_sprintf("test_%s_%zu", suite->unit->entry.name, verdict->test));
+        if (g_array_index(suite->tests, struct test, verdict->test - 1).unrealistic_stub &&
+            verdict->needs_its_test) {
+            json_object_set_new(entry, "unrealistic_stub", json_true());
+        }
+    } else if (verdict->blame) {
+        json_object_update_new(
+            entry, json_pack("{sb so}", "stub_only", true, "callee", json_text(verdict->blame)));
+    } else if (!is_decided && verdict->finding) {
+        json_object_set_new(entry, "finding", json_integer((json_int_t)verdict->finding));
+    }
+    return entry;
+}
+
+static int compare_goals(const void *a, const void *b)
+{
+    const struct goal *first = *(const struct goal *const *)a;
+    const struct goal *second = *(const struct goal *const *)b;
+    int64_t order = strcmp(first->position.file, second->position.file);
+    order = order ? order : (int64_t)first->position.line - second->position.line;
+    order = order ? order : (int64_t)first->position.column - second->position.column;
+    order = order ? order : first - second;
+    return (order > 0) - (order < 0);
+}
+
+json_t *cover_report(struct suite *suite)
+{
+    const struct program *program = suite->program;
+    const struct cover_options *options = suite->unit->options;
+    json_t *goals = json_array();
+    json_t *findings = json_array();
+    json_t *assumptions = json_array();
+    g_autoptr(GPtrArray) sorted = g_ptr_array_new();
+    EACH_ITEM (goal, program->goals, program->goal_count) {
+        g_ptr_array_add(sorted, goal);
+    }
+    g_ptr_array_sort(sorted, compare_goals);
+    for (guint i = 0; i < sorted->len; i++) {
+        const struct goal *goal = sorted->pdata[i];
+        json_array_append_new(goals,
+                              describe_goal(suite, goal, &suite->verdicts[goal - program->goals]));
+    }
+    EACH_IN (struct finding, finding, suite->findings) {
+        json_t *entry = describe_position(suite, finding->position);
+        json_object_update_new(entry, json_pack("{ss so}", "kind", fault_text(finding->fault),
+                                                "inputs", json_text(finding->statements)));
+        json_array_append_new(findings, entry);
+    }
+    EACH_ITEM (assumption, options->assumptions, options->assumption_count) {
+        json_array_append_new(assumptions, json_text(*assumption));
+    }
+    json_int_t covered = (json_int_t)suite_count(suite, GOAL_COVERED);
+    json_int_t infeasible = (json_int_t)suite_count(suite, GOAL_INFEASIBLE);
+    return json_pack("{so ss ss sI sI sI sI si sf sI sI so so so}", "function",
+                     json_text(options->function), "mode",
+                     options->is_unit ? "unit" : "integration", "granularity",
+                     granularity_names[options->granularity], "branches",
+                     (json_int_t)program->goal_count, "covered", covered, "infeasible", infeasible,
+                     "unknown", (json_int_t)program->goal_count - covered - infeasible, "tests",
+                     suite->tests->len, "seconds", 0.0, "models", (json_int_t)suite->model_count,
+                     "unfolded_calls", (json_int_t)suite->unfolded_count, "assumptions",
+                     assumptions, "goals", goals, "findings", findings);
+}
+
+static const char *text_in(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+static long long number_in(const json_t *object, const char *key)
+{
+    return json_integer_value(json_object_get(object, key));
+}
+
+static void write_position(GString *out, const json_t *entry)
+{
+    g_string_append_printf(out, "%s:%lld:%lld: ", text_in(entry, "file"), number_in(entry, "line"),
+                           number_in(entry, "column"));
+}
+
+static void write_verdict(GString *out, const json_t *goal)
+{
+    const char *detail = text_in(goal, "test") ? text_in(goal, "test") : text_in(goal, "reason");
+    g_string_append_printf(out, "%s: %s (%s)", text_in(goal, "outcome"), text_in(goal, "status"),
+                           detail ? detail : text_in(goal, "layer"));
+    if (text_in(goal, "callee")) {
+        g_string_append_printf(out, "; only a stub of %s reaches it", text_in(goal, "callee"));
+    }
+    g_string_append(out, json_object_get(goal, "unrealistic_stub")
+                             ? "; with a result that the real callee cannot give\n"
+                             : "\n");
+}
+
+static void write_totals(GString *out, const json_t *report)
+{
+    size_t i = 0;
+    const json_t *assumption = NULL;
+    json_array_foreach (json_object_get(report, "assumptions"), i, assumption) {
+        g_string_append_printf(out, "assuming %s\n", json_string_value(assumption));
+    }
+    g_string_append_printf(
+        out, "%lld branches: %lld covered by %lld tests, %lld infeasible, %lld unknown\n",
+        number_in(report, "branches"), number_in(report, "covered"), number_in(report, "tests"),
+        number_in(report, "infeasible"), number_in(report, "unknown"));
+}
+
+char *cover_summary(const json_t *report)
+{
+    GString *out = g_string_new(NULL);
+    size_t i = 0;
+    const json_t *entry = NULL;
+    json_array_foreach (json_object_get(report, "findings"), i, entry) {
+        write_position(out, entry);
+        g_string_append_printf(out, "finding %zu: %s\n%s", i + 1, text_in(entry, "kind"),
+                               text_in(entry, "inputs"));
+    }
+    json_array_foreach (json_object_get(report, "goals"), i, entry) {
+        if (!text_in(entry, "test") || json_object_get(entry, "unrealistic_stub")) {
+            write_position(out, entry);
+            write_verdict(out, entry);
+        }
+    }
+    write_totals(out, report);
+    return g_string_free(out, FALSE);
+}
+
+static void list_file(GString *out, const json_t *goals, const struct source_file *file)
+{
+    g_autofree char *name = g_utf8_make_valid(file->given, -1);
+    g_auto(GStrv) lines = g_strsplit(file->text, "\n", -1);
+    size_t next = 0;
+    while (next < json_array_size(goals) &&
+           strcmp(text_in(json_array_get(goals, next), "file"), name) != 0) {
+        next++;
+    }
+    g_string_append_printf(out, "\n== %s\n", name);
+    for (long long line = 1; lines[line - 1] && (lines[line] || *lines[line - 1]); line++) {
+        g_string_append_printf(out, "%5lld | %s\n", line, g_strchomp(lines[line - 1]));
+        const json_t *goal = NULL;
+        for (; (goal = json_array_get(goals, next)) && number_in(goal, "line") <= line &&
+               strcmp(text_in(goal, "file"), name) == 0;
+             next++) {
+            const char *mark = text_in(goal, "test") ? "+" : text_in(goal, "reason") ? "?" : "-";
+            g_string_append_printf(out, "%5s | %*s^ ", mark,
+                                   (int)MAX(number_in(goal, "column") - 1, 0), "");
+            write_verdict(out, goal);
+        }
+    }
+}
+
+char *cover_listing(const json_t *report, const struct unit *unit)
+{
+    GString *out = g_string_new(WRITTEN_BY ". + covered, - infeasible, ? unknown\n");
+    write_totals(out, report);
+    EACH_ITEM (file, unit->files, unit->options->file_count) {
+        list_file(out, json_object_get(report, "goals"), file);
+    }
+    return g_string_free(out, FALSE);
+}

@@ -1,0 +1,389 @@
+/* Models of the pure part of the C library in the "C" locale, and of some of LLVM's intrinsics.
+ * They are analysed with the user's code. Native runs use the real functions. */
+#include <ctype.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define MODEL(result, name, parameters)                                                            \
+    result foliot_model_##name parameters;                                                         \
+    result foliot_model_##name parameters
+
+size_t foliot_object_size(const void *object);
+
+static bool within(int c, int first, int last)
+{
+    return (unsigned)c - (unsigned)first <= (unsigned)(last - first);
+}
+
+/* glibc gives the bit of the class, not 1. */
+#define CLASS(name, test)                                                                          \
+    MODEL(int, is##name, (int c))                                                                  \
+    {                                                                                              \
+        return (test) ? _IS##name : 0;                                                             \
+    }
+
+CLASS(digit, within(c, '0', '9'))
+CLASS(upper, within(c, 'A', 'Z'))
+CLASS(lower, within(c, 'a', 'z'))
+CLASS(alpha, within(c | ' ', 'a', 'z'))
+CLASS(alnum, within(c | ' ', 'a', 'z') || within(c, '0', '9'))
+CLASS(xdigit, within(c | ' ', 'a', 'f') || within(c, '0', '9'))
+CLASS(space, c == ' ' || within(c, '\t', '\r'))
+CLASS(blank, c == ' ' || c == '\t')
+CLASS(print, within(c, ' ', '~'))
+CLASS(graph, within(c, '!', '~'))
+CLASS(cntrl, within(c, 0, ' ' - 1) || c == '~' + 1)
+CLASS(punct, within(c, '!', '~') && !foliot_model_isalnum(c))
+
+MODEL(int, tolower, (int c))
+{
+    return within(c, 'A', 'Z') ? c | ' ' : within(c, SCHAR_MIN, -2) ? c & UCHAR_MAX : c;
+}
+
+MODEL(int, toupper, (int c))
+{
+    return within(c, 'a', 'z') ? c ^ ' ' : within(c, SCHAR_MIN, -2) ? c & UCHAR_MAX : c;
+}
+
+MODEL(int *, __errno_location, (void))
+{
+    static int number;
+    return &number;
+}
+
+#define ABSOLUTE(type, name)                                                                       \
+    MODEL(type, name, (type value))                                                                \
+    {                                                                                              \
+        return value < 0 ? -value : value;                                                         \
+    }
+
+ABSOLUTE(int, abs)
+ABSOLUTE(long, labs)
+ABSOLUTE(long long, llabs)
+
+MODEL(long, lround, (double value))
+{
+    return (long)__builtin_round(value);
+}
+
+MODEL(long, lroundf, (float value))
+{
+    return (long)__builtin_roundf(value);
+}
+
+MODEL(size_t, strnlen, (const char *text, size_t limit))
+{
+    size_t length = 0;
+    while (length < limit && text[length]) {
+        length++;
+    }
+    return length;
+}
+
+MODEL(size_t, strlen, (const char *text))
+{
+    return strnlen(text, PTRDIFF_MAX);
+}
+
+static int compare(const unsigned char *a, const unsigned char *b, size_t limit, bool ends_at_nul,
+                   bool folds_case)
+{
+    for (size_t i = 0; i < limit; i++) {
+        int x = folds_case ? foliot_model_tolower(a[i]) : a[i];
+        int y = folds_case ? foliot_model_tolower(b[i]) : b[i];
+        if (x != y) {
+            return x - y;
+        }
+        if (ends_at_nul && (x == 0 || y == 0)) {
+            break;
+        }
+    }
+    return 0;
+}
+
+MODEL(int, memcmp, (const void *a, const void *b, size_t length))
+{
+    /* All of both must exist, wherever they first differ. */
+    if (length > 0) {
+        (void)((const volatile char *)a + length), (void)((const volatile char *)b + length);
+    }
+    return compare(a, b, length, false, false);
+}
+
+MODEL(int, strncmp, (const void *a, const void *b, size_t limit))
+{
+    return compare(a, b, limit, true, false);
+}
+
+MODEL(int, strcmp, (const void *a, const void *b))
+{
+    return compare(a, b, SIZE_MAX, true, false);
+}
+
+MODEL(int, strncasecmp, (const void *a, const void *b, size_t limit))
+{
+    return compare(a, b, limit, true, true);
+}
+
+MODEL(int, strcasecmp, (const void *a, const void *b))
+{
+    return compare(a, b, SIZE_MAX, true, true);
+}
+
+MODEL(const void *, memchr, (const unsigned char *bytes, int wanted, size_t length))
+{
+    for (size_t i = 0; i < length; i++) {
+        if (bytes[i] == (unsigned char)wanted) {
+            return bytes + i;
+        }
+    }
+    return NULL;
+}
+
+MODEL(const char *, strchr, (const char *text, int wanted))
+{
+    for (; *text != (char)wanted; text++) {
+        if (!*text) {
+            return NULL;
+        }
+    }
+    return text;
+}
+
+MODEL(const char *, strrchr, (const char *text, int wanted))
+{
+    const char *last = NULL;
+    do {
+        last = *text == (char)wanted ? text : last;
+    } while (*text++);
+    return last;
+}
+
+MODEL(const char *, strstr, (const char *text, const char *part))
+{
+    size_t length = strlen(part);
+    for (; strncmp(text, part, length) != 0; text++) {
+        if (!*text) {
+            return NULL;
+        }
+    }
+    return text;
+}
+
+static size_t span(const char *text, const char *set, bool is_inside)
+{
+    size_t length = 0;
+    while (text[length] && (strchr(set, text[length]) != NULL) == is_inside) {
+        length++;
+    }
+    return length;
+}
+
+MODEL(size_t, strspn, (const char *text, const char *set))
+{
+    return span(text, set, true);
+}
+
+MODEL(size_t, strcspn, (const char *text, const char *set))
+{
+    return span(text, set, false);
+}
+
+MODEL(const char *, strpbrk, (const char *text, const char *set))
+{
+    text += span(text, set, false);
+    return *text ? text : NULL;
+}
+
+MODEL(char *, strtok_r, (char *text, const char *separators, char **rest))
+{
+    text = text ? text : *rest;
+    text += span(text, separators, true);
+    *rest = text + span(text, separators, false);
+    if (**rest) {
+        *(*rest)++ = '\0';
+    }
+    return *text ? text : NULL;
+}
+
+MODEL(char *, strtok, (char *text, const char *separators))
+{
+    static char *rest;
+    return foliot_model_strtok_r(text, separators, &rest);
+}
+
+MODEL(char *, strcpy, (char *to, const char *from))
+{
+    return memcpy(to, from, strlen(from) + 1);
+}
+
+MODEL(char *, strncpy, (char *to, const char *from, size_t size))
+{
+    size_t length = strnlen(from, size);
+    memset(to + length, 0, size - length);
+    return memcpy(to, from, length);
+}
+
+MODEL(char *, strncat, (char *to, const char *from, size_t limit))
+{
+    char *end = to + strlen(to);
+    size_t length = strnlen(from, limit);
+    memcpy(end, from, length);
+    end[length] = '\0';
+    return to;
+}
+
+MODEL(char *, strcat, (char *to, const char *from))
+{
+    return foliot_model_strncat(to, from, SIZE_MAX);
+}
+
+MODEL(char *, strdup, (const char *text))
+{
+    return foliot_model_strcpy(malloc(strlen(text) + 1), text);
+}
+
+MODEL(void *, calloc, (size_t count, size_t size))
+{
+    size_t bytes = 0;
+    bytes = __builtin_mul_overflow(count, size, &bytes) ? SIZE_MAX : bytes;
+    void *block = malloc(bytes);
+    return memset(block, 0, bytes);
+}
+
+MODEL(void *, realloc, (void *old, size_t size))
+{
+    void *new = old &&size == 0 ? NULL : malloc(size);
+    if (old && new) {
+        size_t old_size = foliot_object_size(old);
+        memcpy(new, old, old_size < size ? old_size : size);
+    }
+    free(old);
+    return new;
+}
+
+static unsigned digit_value(char c)
+{
+    if (within(c, '0', '9')) {
+        return (unsigned)(c - '0');
+    }
+    return within(c | ' ', 'a', 'z') ? (unsigned)((c | ' ') - 'a' + 10) : UINT_MAX;
+}
+
+static unsigned long read_integer(const char *text, const char **end, unsigned base, bool is_signed)
+{
+    const char *at = text;
+    while (foliot_model_isspace(*at)) {
+        at++;
+    }
+    bool is_negative = *at == '-';
+    at += is_negative || *at == '+';
+    if ((base == 0 || base == 16) && at[0] == '0' && (at[1] | ' ') == 'x' &&
+        digit_value(at[2]) < 16) {
+        base = 16;
+        at += 2;
+    } else if (base == 0) {
+        base = *at == '0' ? 8 : 10;
+    }
+    unsigned long limit = is_signed ? (unsigned long)LONG_MAX + is_negative : ULONG_MAX;
+    unsigned long value = 0;
+    bool overflows = false;
+    for (; digit_value(*at) < base; text = ++at) {
+        overflows |= value > ULONG_MAX / base || value * base > limit - digit_value(*at);
+        value = value * base + digit_value(*at);
+    }
+    if (end) {
+        *end = text;
+    }
+    if (overflows) {
+        errno = ERANGE;
+        return limit;
+    }
+    return is_negative ? -value : value;
+}
+
+#define READER(name, is_signed)                                                                    \
+    MODEL(unsigned long, name, (const char *text, const char **end, unsigned base))                \
+    {                                                                                              \
+        return read_integer(text, end, base, is_signed);                                           \
+    }
+
+READER(strtol, true)
+READER(strtoll, true)
+READER(strtoul, false)
+READER(strtoull, false)
+
+MODEL(long, atol, (const char *text))
+{
+    return (long)read_integer(text, NULL, 10, true);
+}
+
+MODEL(int, atoi, (const char *text))
+{
+    return (int)foliot_model_atol(text);
+}
+
+MODEL(const void *, bsearch,
+      (const void *key, const char *items, size_t count, size_t size,
+       int (*order)(const void *, const void *)))
+{
+    for (size_t low = 0, high = count; low < high;) {
+        size_t middle = (low + high) / 2;
+        int side = order(key, items + middle * size);
+        if (side == 0) {
+            return items + middle * size;
+        }
+        low = side > 0 ? middle + 1 : low;
+        high = side < 0 ? middle : high;
+    }
+    return NULL;
+}
+
+#define BIT_COUNTS(bits)                                                                           \
+    MODEL(uint##bits##_t, llvm_bswap_i##bits, (uint##bits##_t value))                              \
+    {                                                                                              \
+        uint64_t swapped = 0;                                                                      \
+        for (unsigned i = 0; i < (bits); i += 8) {                                                 \
+            swapped = swapped << 8 | (value >> i & UCHAR_MAX);                                     \
+        }                                                                                          \
+        return swapped;                                                                            \
+    }                                                                                              \
+    MODEL(uint##bits##_t, llvm_ctpop_i##bits, (uint##bits##_t value))                              \
+    {                                                                                              \
+        unsigned count = 0;                                                                        \
+        for (unsigned i = 0; i < (bits); i++) {                                                    \
+            count += value >> i & 1U;                                                              \
+        }                                                                                          \
+        return count;                                                                              \
+    }                                                                                              \
+    MODEL(uint##bits##_t, llvm_cttz_i##bits, (uint##bits##_t value))                               \
+    {                                                                                              \
+        return foliot_model_llvm_ctpop_i##bits(~value & (value - 1));                              \
+    }                                                                                              \
+    MODEL(uint##bits##_t, llvm_ctlz_i##bits, (uint##bits##_t value))                               \
+    {                                                                                              \
+        for (unsigned i = 1; i < (bits); i *= 2) {                                                 \
+            value |= value >> i;                                                                   \
+        }                                                                                          \
+        return foliot_model_llvm_ctpop_i##bits(~value);                                            \
+    }
+
+BIT_COUNTS(16)
+BIT_COUNTS(32)
+BIT_COUNTS(64)
+
+#define NETWORK_ORDER(name, bits)                                                                  \
+    MODEL(uint##bits##_t, name, (uint##bits##_t value))                                            \
+    {                                                                                              \
+        return __builtin_bswap##bits(value);                                                       \
+    }
+
+NETWORK_ORDER(htons, 16)
+NETWORK_ORDER(ntohs, 16)
+NETWORK_ORDER(htonl, 32)
+NETWORK_ORDER(ntohl, 32)

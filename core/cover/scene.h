@@ -1,0 +1,11 @@
+/* scene.h: one input as C statements: the set-up, the calls, and the checks of what they did. */
+#pragma once
+
+#include "core/cover/suite.h"
+
+/* The helpers that the statements may use, as bits. */
+enum scene_need { NEEDS_REAL_CHECK = 1, NEEDS_HEAP = 2, NEEDS_REGISTERS = 4 };
+
+/* Writes lines indented by four spaces. A run that ends in a fault gets no checks.
+ * Returns the helpers that they need. */
+unsigned scene_write(GString *out, struct suite *suite, struct input *input);

@@ -1,0 +1,288 @@
+#include "core/cover/test_file.h"
+
+#include "core/cover/harness.h"
+#include "core/cover/library.h"
+#include "core/cover/marks.h"
+#include "core/cover/scene.h"
+
+#include <string.h>
+
+static const char cmocka_includes[] = "\n#include <setjmp.h>\n#include <stdarg.h>\n#include "
+                                      "<stddef.h>\n#include <stdint.h>\n\n#include <cmocka.h>\n";
+
+static const char real_check[] =
+    "\n/* Equal, or both NaN. */\n"
+    "#define assert_same_real(actual, expected) assert_true(foliot_is_same(actual, expected))\n"
+    "static int foliot_is_same(double a, double b)\n{\n    return a == b || (a != a && b != "
+    "b);\n}\n";
+
+static const char heap_copy[] = "\n/* For an input that the code frees. */\n"
+                                "#define FOLIOT_ON_HEAP(...) \\\n"
+                                "    __builtin_memcpy(__builtin_malloc(sizeof(__VA_ARGS__)), "
+                                "__VA_ARGS__, sizeof(__VA_ARGS__))\n";
+
+static const char register_map[] =
+    "\n#include <sys/mman.h>\n\n"
+    "/* Puts a page of zeros at a fixed address. 0x20 is MAP_ANONYMOUS, which strict C hides. */\n"
+    "static void foliot_map_registers(uintptr_t foliot_page)\n{\n"
+    "    assert_ptr_equal(mmap((void *)foliot_page, 4096, PROT_READ | PROT_WRITE,\n"
+    "                          MAP_PRIVATE | MAP_FIXED | 0x20, -1, 0), foliot_page);\n}\n";
+
+static const char isolation[] =
+    "\n/* The code keeps state between calls, so each test gets a process of its own. It ends by "
+    "exit,\n"
+    " * so that gcov counts it. */\n"
+    "int foliot_fork(void) __asm__(\"fork\");\n"
+    "int foliot_wait(int *) __asm__(\"wait\");\n"
+    "void foliot_exit(int) __asm__(\"exit\");\n"
+    "int foliot_flush(void *) __asm__(\"fflush\");\n"
+    "int foliot_setenv(const char *, const char *, int) __asm__(\"setenv\");\n\n"
+    "static void foliot_isolate(void (*foliot_test)(void))\n{\n"
+    "    int foliot_status = -1;\n"
+    "    foliot_flush(NULL);\n"
+    "    if (foliot_fork() == 0) {\n"
+    "        foliot_setenv(\"CMOCKA_TEST_ABORT\", \"1\", 1);\n"
+    "        foliot_test();\n"
+    "        foliot_exit(0);\n"
+    "    }\n"
+    "    foliot_wait(&foliot_status);\n"
+    "    assert_int_equal(foliot_status, 0);\n}\n";
+
+const char *shown_file(const struct unit *unit, struct position position)
+{
+    g_autofree char *name = g_path_get_basename(position.file);
+    EACH_ITEM (file, unit->files, unit->options->file_count) {
+        if (file->path == position.file ||
+            (file->has_stubbed_bodies && strcmp(name, harness_copy_name(unit, file)) == 0)) {
+            return file->given;
+        }
+    }
+    return position.file;
+}
+
+static void write_heading(GString *out, const struct unit *unit)
+{
+    const struct cover_options *options = unit->options;
+    g_autoptr(GString) macros = g_string_new(NULL);
+    g_string_append_printf(
+        out,
+        "/* " WRITTEN_BY ": %s tests of %s.\n"
+        " * They assert what the code did when they were written, not what it should do.\n"
+        " * Build: cc tests.c -lcmocka -lm",
+        options->is_unit ? "unit" : "integration", unit->entry.name);
+    for (size_t i = 0; i < options->flag_count; i++) {
+        const char *flag = options->flags[i];
+        if (!g_str_has_prefix(flag, "-D") && !g_str_has_prefix(flag, "-U") &&
+            !g_str_has_prefix(flag, "-I")) {
+            g_string_append_c(out, ' ');
+            write_commented(out, flag);
+            continue;
+        }
+        const char *value =
+            flag[2] || i + 1 == options->flag_count ? flag + 2 : options->flags[++i];
+        g_auto(GStrv) parts = g_strsplit(value, "=", 2);
+        if (flag[1] == 'I') {
+            g_autofree char *folder = g_canonicalize_filename(value, NULL);
+            g_autofree char *quoted = g_shell_quote(folder);
+            g_string_append(out, " -I");
+            write_commented(out, quoted);
+        } else if (parts[0]) {
+            g_string_append_printf(macros, "#undef %.*s\n", (int)strcspn(parts[0], "(\r\n"),
+                                   parts[0]);
+        }
+        if (flag[1] == 'D' && parts[0]) {
+            g_autofree char *line =
+                g_strdup_printf("#define %s %s", parts[0], parts[1] ? parts[1] : "1");
+            g_string_append_printf(macros, "%.*s\n", (int)strcspn(line, "\r\n"), line);
+        }
+    }
+    EACH_ITEM (assumption, options->assumptions, options->assumption_count) {
+        g_string_append(out, "\n * Assumed: ");
+        write_commented(out, *assumption);
+    }
+    g_string_append_printf(out, " */\n%s", macros->str);
+}
+
+static void write_goals(GString *out, const struct suite *suite, size_t number)
+{
+    enum { LINE_WIDTH = 80 };
+    const struct test *test = &g_array_index(suite->tests, struct test, number - 1);
+    const struct function *function = NULL;
+    size_t line_start = 0;
+    g_string_append(out, "\n/* Takes, by line and column:");
+    for (size_t i = 0; i < suite->program->goal_count; i++) {
+        const struct goal *goal = &suite->program->goals[i];
+        if (suite->verdicts[i].test != number) {
+            continue;
+        }
+        if (goal->function != function || out->len - line_start > LINE_WIDTH) {
+            function = goal->function;
+            line_start = out->len;
+            g_string_append_printf(out, "\n *   %s:", function->name);
+        }
+        g_string_append_printf(out, " %u:%u %s;", goal->position.line, goal->position.column,
+                               goal->outcome);
+    }
+    if (test->unrealistic_stub) {
+        g_string_append_printf(
+            out, "\n * unrealistic_stub: the real %s cannot return what its stub does here.",
+            test->unrealistic_stub);
+    }
+    g_string_append(out, " */\n");
+}
+
+static unsigned write_test(GString *out, struct suite *suite, size_t number)
+{
+    const char *name = suite->unit->entry.name;
+    bool has_state = suite->program->has_state;
+    write_goals(out, suite, number);
+    g_string_append_printf(
+        out,
+        has_state ? "static void run_%s_%zu(void)\n{\n"
+                  : "static void test_%s_%zu(void **foliot_state)\n{\n    (void)foliot_state;\n",
+        name, number);
+    unsigned needs =
+        scene_write(out, suite, g_array_index(suite->tests, struct test, number - 1).input);
+    g_string_append(out, "}\n");
+    if (has_state) {
+        g_string_append_printf(out,
+                               "\nstatic void test_%s_%zu(void **foliot_state)\n{\n    "
+                               "(void)foliot_state;\n    foliot_isolate(run_%s_%zu);\n}\n",
+                               name, number, name, number);
+    }
+    return needs;
+}
+
+/* cmocka defines these as macros, which would hide the user's. */
+static void free_names(GString *out, const struct unit *unit)
+{
+    static const char *const names[] = {"fail",     "skip",      "mock",
+                                        "run_test", "run_tests", "unit_test"};
+    EACH_ITEM (name, names, G_N_ELEMENTS(names)) {
+        if (g_hash_table_contains(unit->names, *name)) {
+            g_string_append_printf(out, "#undef %s\n", *name);
+        }
+    }
+}
+
+char *test_file_text(struct suite *suite, const char *folder)
+{
+    const struct unit *unit = suite->unit;
+    g_autoptr(GString) tests = g_string_new(NULL);
+    unsigned needs = 0;
+    for (size_t i = 0; i < suite->tests->len; i++) {
+        needs |= write_test(tests, suite, i + 1);
+    }
+    GString *out = g_string_new(NULL);
+    write_heading(out, unit);
+    harness_write_includes(out, unit, folder);
+    harness_write_stubs(out, unit);
+    /* cmocka declares functions of these names. */
+    static const char *const declared[] = {"print_error", "print_message", "vprint_error",
+                                           "vprint_message", "mock_assert"};
+    EACH_ITEM (name, declared, G_N_ELEMENTS(declared)) {
+        if (g_hash_table_contains(unit->names, *name)) {
+            g_string_append_printf(out, "#undef %s\n#define %s cmocka_%s\n", *name, *name, *name);
+        }
+    }
+    g_string_append(out, cmocka_includes);
+    free_names(out, unit);
+    g_string_append(out, needs & NEEDS_REAL_CHECK ? real_check : "");
+    g_string_append(out, needs & NEEDS_HEAP ? heap_copy : "");
+    g_string_append(out, needs & NEEDS_REGISTERS ? register_map : "");
+    g_string_append(out, suite->program->has_state && tests->len ? isolation : "");
+    g_string_append_printf(out, "%s\nint main(void)\n{\n", tests->str);
+    g_string_append(out, tests->len ? "    const struct CMUnitTest foliot_tests[] = {\n" : "");
+    for (size_t i = 0; i < suite->tests->len; i++) {
+        g_string_append_printf(out, "        cmocka_unit_test(test_%s_%zu),\n", unit->entry.name,
+                               i + 1);
+    }
+    g_string_append(
+        out, tests->len
+                 ? "    };\n    return cmocka_run_group_tests(foliot_tests, NULL, NULL) != 0;\n}\n"
+                 : "    return 0;\n}\n");
+    return g_string_free(out, FALSE);
+}
+
+static bool mark_goals(const struct program *program, LLVMModuleRef module)
+{
+    bool agrees = true;
+    EACH_ITEM (function, program->functions, program->function_count) {
+        LLVMValueRef body = LLVMGetNamedFunction(module, (*function)->name);
+        if ((*function)->goal_count > 0 && body && !LLVMIsDeclaration(body)) {
+            g_autoptr(GArray) goals = marks_add_goals(body, (*function)->first_goal);
+            agrees &= goals->len == (*function)->goal_count;
+        }
+    }
+    return agrees;
+}
+
+/* Returns the rows of runtime/runner.c, or NULL after adding to `messages`. */
+static char *run_natively(struct suite *suite, const struct build *build, GString *messages)
+{
+    g_autofree char *text = test_file_text(suite, build->scratch);
+    g_autofree char *rows_path = g_build_filename(build->scratch, "taken", NULL);
+    g_autofree char *program = g_build_filename(build->scratch, "tests", NULL);
+    size_t size = suite->tests->len * (suite->program->goal_count + 1);
+    g_autofree char *zeros = g_malloc0(size);
+    char *rows = NULL;
+    LLVMModuleRef module = toolchain_compile(build, text, BUILD_FOR_RUNNING, messages);
+    if (module && mark_goals(suite->program, module) && library_link_runner(module) &&
+        toolchain_link(build, module, messages) &&
+        g_file_set_contents_full(rows_path, zeros, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0600,
+                                 NULL)) {
+        child_run((const char *[]){program, NULL}, build->scratch, build->scratch, build->deadline,
+                  messages);
+        size_t length = 0;
+        if (g_file_get_contents(rows_path, &rows, &length, NULL) && length != size) {
+            g_clear_pointer(&rows, g_free);
+        }
+    }
+    g_clear_pointer(&module, LLVMDisposeModule);
+    return rows;
+}
+
+void test_file_confirm(struct suite *suite, const struct build *build, struct diag *diag)
+{
+    size_t goal_count = suite->program->goal_count;
+    g_autoptr(GString) messages = g_string_new(NULL);
+    size_t count = suite->tests->len;
+    g_autofree char *rows = count > 0 ? run_natively(suite, build, messages) : NULL;
+    guint kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        const char *row = rows ? rows + i * (goal_count + 1) : "";
+        if (!row[0]) {
+            g_array_remove_index(suite->tests, kept);
+            continue;
+        }
+        kept++;
+        for (size_t goal = 0; goal < goal_count; goal++) {
+            struct verdict *verdict = &suite->verdicts[goal];
+            verdict->needs_its_test =
+                row[goal + 1] ? verdict->status != GOAL_COVERED : verdict->needs_its_test;
+            if (row[goal + 1] && verdict->status != GOAL_COVERED) {
+                verdict->layer = verdict->status == GOAL_TAKEN ? verdict->layer : "concrete";
+                verdict->status = GOAL_COVERED;
+                verdict->test = kept;
+                verdict->blame = NULL;
+            }
+        }
+    }
+    bool is_late = clock_is_past(build->deadline);
+    EACH_ITEM (verdict, suite->verdicts, goal_count) {
+        if (verdict->status == GOAL_TAKEN) {
+            verdict->finding = 0;
+            verdict->reason = is_late
+                                  ? "the time limit came before a native run could confirm its test"
+                                  : "a native run did not confirm its test";
+        }
+    }
+    if (kept < count && !is_late) {
+        enum { LONGEST_QUOTE = 2000 };
+        g_autofree char *quote =
+            g_utf8_make_valid(messages->str, (gssize)MIN(messages->len, LONGEST_QUOTE));
+        diag_warning(diag, (struct span){0},
+                     "%zu of %zu tests failed natively and are left out:\n%s", count - kept, count,
+                     quote);
+    }
+}
