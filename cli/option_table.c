@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MAX_THREADS = 1024, MAX_STEPS = 1000 * 1000 };
+enum { MAX_STEPS = 1000 * 1000 };
 
 /* Each of these takes an option's value, and returns false if it is malformed. */
 
@@ -78,7 +78,7 @@ static bool take_definition(struct options *options, const char *value)
 static bool read_threads(const char *value, unsigned *count)
 {
     guint64 threads = 0;
-    bool is_valid = g_ascii_string_to_unsigned(value, 10, 1, MAX_THREADS, &threads, NULL);
+    bool is_valid = g_ascii_string_to_unsigned(value, 10, 1, SEARCH_MAX_THREADS, &threads, NULL);
     *count = (unsigned)threads;
     return is_valid;
 }

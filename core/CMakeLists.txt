@@ -12,4 +12,6 @@ add_library(foliot_core STATIC ${sources} ${page_source})
 target_link_libraries(foliot_core PUBLIC foliot_cluster PkgConfig::GLIB PkgConfig::EXPAT PkgConfig::GMP
                       PkgConfig::JANSSON PkgConfig::SQLITE PkgConfig::YAML m)
 
-add_subdirectory(cover)
+if(FOLIOT_COVER)
+  add_subdirectory(cover)
+endif()

@@ -21,6 +21,8 @@ struct search_statistics {
     double seconds;
 };
 
+enum { SEARCH_MAX_THREADS = 1024 };
+
 struct search_settings {
     struct transport *transport; /* NULL for a single process */
     unsigned threads;            /* on this rank */

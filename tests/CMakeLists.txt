@@ -51,7 +51,7 @@ foliot_tests(cli foliot_core)
 target_compile_definitions(cli_support PRIVATE FOLIOT_FOLDER="$<TARGET_FILE_DIR:foliot>")
 add_dependencies(cli_support foliot)
 # Oversubscribed ranks crawl beside a busy process.
-set_tests_properties(cli.mpirun cli.campaign cli.checkpoint cli.kills PROPERTIES RUN_SERIAL TRUE)
+set_tests_properties(cli.mpirun cli.campaign cli.checkpoint cli.kills cli.docs PROPERTIES RUN_SERIAL TRUE)
 
 add_subdirectory(bench)
 
@@ -81,3 +81,7 @@ if(FOLIOT_SANITIZE MATCHES fuzzer)
   add_executable(fuzzer)
   target_link_libraries(fuzzer PRIVATE fuzz_driver -fsanitize=fuzzer)
 endif()
+
+foliot_tests(library libfoliot cli_support)
+add_executable(example_verify ../examples/library/verify.c)
+target_link_libraries(example_verify PRIVATE libfoliot)
