@@ -5,6 +5,8 @@
 #include "core/cover/solver.h"
 #include "core/cover/toolchain.h"
 
+#include <math.h>
+
 enum {
     FIRST_EFFORT = 600000,
     FIRST_TERM_LIMIT = 40000,
@@ -14,6 +16,7 @@ enum {
     LONGEST_LOOP = 1 << 14,
     WEIGHT_GROWTH = 16,
     LAST_ROUND = 12,
+    SHORT_RUN = 100000,
 };
 
 enum outcome {
@@ -27,12 +30,13 @@ enum outcome {
 struct progress {
     GHashTable *unfolded;
     unsigned loop_bound;
-    bool is_exhausted;
+    double lightness;
+    bool is_exhausted, has_cut_weight;
 };
 
 struct goal_progress {
     struct progress alone, proof, light, shaped;
-    unsigned lightness;
+    uint64_t steered_from; /* the distance of the nearest input then, plus 1 */
 };
 
 struct layers {
@@ -53,7 +57,13 @@ struct attempt {
     struct verdict *verdict;
     struct encoding *encoding;
     bool has_unfolded_more;
+    bool repairs; /* a candidate that misses is steered, and nothing is refined */
 };
+
+static size_t term_limit(const struct layers *layers)
+{
+    return MIN((size_t)FIRST_TERM_LIMIT << layers->round, LAST_TERM_LIMIT);
+}
 
 static size_t cone_weight(const struct encoding *encoding, const struct term *root, unsigned first,
                           unsigned last)
@@ -96,8 +106,8 @@ static const char *layer_name(const struct attempt *attempt)
 {
     const struct encoding *encoding = attempt->encoding;
     if (encoding->has_cut_weight) {
-        return pool_printf(attempt->layers->program->pool, "M%u",
-                           attempt->layers->goals[attempt->plan.goal].lightness + 1);
+        return pool_printf(attempt->layers->program->pool, "M%ld",
+                           1 + lround(log(attempt->plan.lightness) / log(WEIGHT_GROWTH)));
     }
     EACH_IN (struct folded_call, call, encoding->folded) {
         if (call->callee && !call->callee->stub) {
@@ -147,15 +157,94 @@ static enum answer ask(const struct attempt *attempt, struct question question, 
     return answer;
 }
 
-static const struct run *run_model(struct attempt *attempt, const uint64_t *values)
+/* Frees the `count` newest variables that the wish depends on. False if that is all of them. */
+static bool free_newest(const struct encoding *encoding, bool *is_free, size_t count)
 {
+    g_autofree bool *cone = terms_cone(&encoding->terms, encoding->taken);
+    for (uint32_t i = encoding->taken->number; i > 0 && count > 0; i--) {
+        if (cone[i] &&
+            ((const struct term *)encoding->terms.all->pdata[i])->operation.code == OP_VARIABLE) {
+            is_free[i] = true;
+            count--;
+        }
+    }
+    return count == 0;
+}
+
+/* Changes as little of the input as will turn its run towards the goal. */
+static bool turn_towards(struct layers *layers, uint32_t goal, struct input *input)
+{
+    static const size_t freedoms[] = {2, 16};
+    struct attempt attempt = {layers, .plan = {{&layers->suite->places, NULL, true, false, input},
+                                               goal,
+                                               layers->program->driver,
+                                               input->call_count,
+                                               LONGEST_LOOP,
+                                               true,
+                                               .depth_limit = layers->options->unfold_depth,
+                                               .term_limit = term_limit(layers) / 4,
+                                               .deadline = layers->deadline}};
+    struct encoding *encoding = attempt.encoding = encode(&attempt.plan);
+    g_autoptr(GPtrArray) probes = g_ptr_array_new();
+    memory_add_probes(encoding->memory, probes);
+    g_autofree uint64_t *values = g_new0(uint64_t, probes->len + 1);
+    g_autofree bool *is_free = g_new0(bool, encoding->terms.all->len);
+    struct question question = question_for(&attempt, encoding->reached, probes);
+    question.effort /= 4;
+    enum answer answer = ANSWER_NO;
+    bool has_more = true;
+    for (size_t i = 0; i <= G_N_ELEMENTS(freedoms) && answer == ANSWER_NO &&
+                       question.formula != encoding->terms.no;
+         i++) {
+        bool is_last = i == G_N_ELEMENTS(freedoms) || !has_more;
+        has_more = !is_last && free_newest(encoding, is_free, freedoms[i]);
+        question.is_free = is_last ? NULL : is_free;
+        answer = solver_ask(layers->solver, &question, values);
+        i = is_last ? G_N_ELEMENTS(freedoms) : i;
+    }
+    if (answer == ANSWER_YES) {
+        memory_decode(encoding->memory, values, input);
+    }
+    encoding_free(encoding);
+    return answer == ANSWER_YES;
+}
+
+/* Steers an input turn by turn, for as long as each turn makes a run that is new. */
+static void steer(struct layers *layers, uint32_t goal, struct input *input, const char *layer)
+{
+    enum { MOST_TURNS = 24 };
+    uint64_t lengths[MOST_TURNS];
+    uint64_t budget = solver_effort(layers->solver) + ((uint64_t)FIRST_EFFORT << layers->round);
+    for (unsigned turn = 0;
+         turn < MOST_TURNS && layers->suite->verdicts[goal].status == GOAL_OPEN &&
+         solver_effort(layers->solver) < budget && turn_towards(layers, goal, input);
+         turn++) {
+        lengths[turn] =
+            suite_try(layers->suite, input, layer, layers->suite->longest_run * 8 + SHORT_RUN)
+                ->steps;
+        for (unsigned i = 0; i < turn; i++) {
+            if (lengths[i] == lengths[turn]) {
+                return;
+            }
+        }
+    }
+}
+
+/* Whether its run has come to the goal, though it may have ended badly. */
+static bool run_model(struct attempt *attempt, const uint64_t *values)
+{
+    struct suite *suite = attempt->layers->suite;
     struct input *input = input_new();
     input->call_count = attempt->plan.call_count;
     memory_decode(attempt->encoding->memory, values, input);
-    const struct run *run =
-        suite_try(attempt->layers->suite, input, layer_name(attempt), LONGEST_RUN);
+    bool has_come =
+        suite_try(suite, input, layer_name(attempt), LONGEST_RUN)->goals[attempt->plan.goal].hits >
+        0;
+    if (attempt->repairs) {
+        steer(attempt->layers, attempt->plan.goal, input, layer_name(attempt));
+    }
     input_free(input);
-    return run;
+    return has_come;
 }
 
 static enum outcome solve(struct attempt *attempt, const struct term *formula)
@@ -180,12 +269,11 @@ static enum outcome solve(struct attempt *attempt, const struct term *formula)
         return answer == ANSWER_NO ? TOO_FEW : TOO_HARD;
     }
     if (attempt->plan.root == program->driver) {
-        const struct run *run = run_model(attempt, values + encoding->folded->len);
+        bool has_come = run_model(attempt, values + encoding->folded->len);
         if (attempt->verdict->status == GOAL_TAKEN) {
             return DECIDED;
         }
-        if (is_whole_question && run->goals[attempt->plan.goal].hits > 0 &&
-            attempt->plan.cuts_loops) {
+        if (is_whole_question && has_come && attempt->plan.cuts_loops && !encoding->is_too_large) {
             return solve(attempt,
                          term_binary(&encoding->terms, OP_AND, encoding->taken, encoding->clean));
         }
@@ -219,31 +307,36 @@ static void explain(const struct attempt *attempt, enum outcome outcome)
 }
 
 /* Encodes and solves, unfolding further for as long as that is what stands in the way. */
-static enum outcome pursue(struct attempt *attempt)
+static void pursue(struct attempt *attempt)
 {
     struct layers *layers = attempt->layers;
     struct progress *progress = attempt->progress;
-    for (unsigned refinements = 0;; refinements++) {
+    uint64_t budget = solver_effort(layers->solver) + ((uint64_t)FIRST_EFFORT << layers->round);
+    for (bool goes_on = true; goes_on;) {
         attempt->plan.loop_bound = progress->loop_bound;
+        attempt->plan.lightness = progress->lightness;
         attempt->has_unfolded_more = false;
         struct encoding *encoding = attempt->encoding = encode(&attempt->plan);
         enum outcome outcome =
             encoding->is_too_large ? TOO_HARD : solve(attempt, encoding->reached);
         layers->suite->unfolded_count += encoding->unfolded_count;
         explain(attempt, outcome);
-        bool needs_longer = outcome != TOO_HARD && !attempt->has_unfolded_more &&
-                            encoding->has_hit_bound && progress->loop_bound < LONGEST_LOOP;
+        bool is_stuck = outcome != TOO_HARD && !attempt->has_unfolded_more;
+        bool needs_heavier = is_stuck && encoding->has_cut_weight;
+        bool needs_longer =
+            is_stuck && encoding->has_hit_bound && progress->loop_bound < LONGEST_LOOP;
         bool is_small = encoding->terms.all->len < attempt->plan.term_limit / 16;
-        progress->is_exhausted = outcome != TOO_HARD && !attempt->has_unfolded_more &&
-                                 !needs_longer && !encoding->has_cut_weight;
+        progress->is_exhausted = is_stuck && !needs_longer && !needs_heavier;
+        progress->has_cut_weight = encoding->has_cut_weight || encoding->is_too_large;
         progress->loop_bound *= needs_longer ? 2 : 1;
+        progress->lightness *= needs_heavier ? WEIGHT_GROWTH : 1;
         encoding_free(encoding);
-        if (outcome == DECIDED || clock_is_past(layers->deadline) ||
-            refinements >= 12U << layers->round ||
-            !(attempt->has_unfolded_more ||
-              (needs_longer && is_small && attempt->plan.root == layers->program->driver))) {
-            return outcome;
-        }
+        /* Longer loops seldom turn a candidate into a proof. */
+        bool may_grow = is_small && (attempt->plan.cuts_loops ||
+                                     progress->loop_bound <= 2U << 2 * layers->round);
+        goes_on = outcome != DECIDED && !attempt->repairs && !clock_is_past(layers->deadline) &&
+                  solver_effort(layers->solver) < budget &&
+                  (attempt->has_unfolded_more || ((needs_longer || needs_heavier) && may_grow));
     }
 }
 
@@ -256,15 +349,14 @@ static struct attempt new_attempt(struct layers *layers, uint32_t goal, struct p
                 ? 1
                 : FIRST_LOOP_BOUND;
     }
-    struct encoding_plan plan = {
-        {&layers->suite->places, layers->analysis, false, false},
-        goal,
-        layers->program->driver,
-        1,
-        .unfolded = layers->analysis ? progress->unfolded : NULL,
-        .depth_limit = layers->options->unfold_depth,
-        .term_limit = MIN((size_t)FIRST_TERM_LIMIT << layers->round, LAST_TERM_LIMIT),
-        .deadline = layers->deadline};
+    struct encoding_plan plan = {{&layers->suite->places, layers->analysis, false, false, NULL},
+                                 goal,
+                                 layers->program->driver,
+                                 1,
+                                 .unfolded = layers->analysis ? progress->unfolded : NULL,
+                                 .depth_limit = layers->options->unfold_depth,
+                                 .term_limit = term_limit(layers),
+                                 .deadline = layers->deadline};
     return (struct attempt){layers, plan, progress, .verdict = &layers->suite->verdicts[goal]};
 }
 
@@ -310,34 +402,58 @@ static void pursue_test(struct attempt *attempt)
     }
 }
 
+static void try_nearest(struct layers *layers, uint32_t goal)
+{
+    const struct verdict *verdict = &layers->suite->verdicts[goal];
+    uint64_t *steered_from = &layers->goals[goal].steered_from;
+    if (verdict->nearest && *steered_from != verdict->approach.distance + 1) {
+        struct input *input = input_copy(verdict->nearest);
+        *steered_from = verdict->approach.distance + 1;
+        steer(layers, goal, input, "nearest");
+        input_free(input);
+    }
+}
+
+/* A candidate from the summaries alone, then mended where its run goes astray. */
+static void try_summary(struct layers *layers, uint32_t goal)
+{
+    struct progress once = {0};
+    struct attempt attempt = new_test_attempt(layers, goal, &once);
+    attempt.repairs = true;
+    if (layers->analysis) {
+        pursue(&attempt);
+    }
+    g_hash_table_unref(once.unfolded);
+}
+
 static void try_light(struct layers *layers, uint32_t goal)
 {
-    struct goal_progress *progress = &layers->goals[goal];
-    struct attempt attempt = new_test_attempt(layers, goal, &progress->light);
+    struct progress *progress = &layers->goals[goal].light;
+    struct attempt attempt = new_test_attempt(layers, goal, progress);
     attempt.plan.unfolded = NULL;
-    attempt.plan.lightness = layers->analysis ? 1 : 0;
-    for (unsigned i = 0; i < progress->lightness; i++) {
-        attempt.plan.lightness *= WEIGHT_GROWTH;
-    }
+    progress->lightness = layers->analysis ? MAX(progress->lightness, 1) : 0;
     pursue_test(&attempt);
-    progress->lightness++;
 }
 
 static void try_sliced(struct layers *layers, uint32_t goal)
 {
     struct goal_progress *progress = &layers->goals[goal];
     struct attempt attempt = new_test_attempt(layers, goal, &progress->shaped);
-    progress->shaped.is_exhausted |= !layers->analysis || progress->light.is_exhausted;
-    pursue_test(&attempt);
+    if (layers->analysis && progress->light.has_cut_weight) {
+        pursue_test(&attempt);
+    }
 }
 
 static void run_round(struct layers *layers, struct search *search)
 {
-    static void (*const tries[])(struct layers *, uint32_t) = {try_light, try_alone, try_proof,
-                                                               try_sliced};
+    static void (*const tries[])(struct layers *, uint32_t) = {
+        try_nearest, try_summary, try_nearest, try_light, try_alone, try_proof, try_sliced};
     struct suite *suite = layers->suite;
     uint64_t patience = (uint64_t)FIRST_PATIENCE << layers->round;
     search_run(search, patience, layers->deadline);
+    EACH_ITEM (progress, layers->goals, layers->program->goal_count) {
+        progress->steered_from = 0;
+    }
     for (size_t i = 0; i < G_N_ELEMENTS(tries); i++) {
         for (uint32_t goal = 0;
              goal < layers->program->goal_count && !clock_is_past(layers->deadline); goal++) {

@@ -318,22 +318,6 @@ static bool offset_pointer(struct machine *machine, uint64_t base, uint64_t move
            locate(machine, moved, 0, &access);
 }
 
-static uint64_t call_math(const struct instruction *instruction, const uint64_t *values)
-{
-    unsigned width = instruction->operation.width;
-    double x = bits_to_real(values[instruction->a], width);
-    double y = bits_to_real(values[instruction->b], width);
-    void *math = instruction->math;
-    if (width == 32) {
-        return bits_from_real(instruction->b ? ((float (*)(float, float))math)((float)x, (float)y)
-                                             : ((float (*)(float))math)((float)x),
-                              width);
-    }
-    return bits_from_real(instruction->b ? ((double (*)(double, double))math)(x, y)
-                                         : ((double (*)(double))math)(x),
-                          width);
-}
-
 /* The value's place among all values of its kind, in rising order. */
 static uint64_t rank_of(uint64_t value, struct operation comparison)
 {
@@ -415,7 +399,7 @@ static bool execute(struct machine *machine, const struct function *function,
         *result = a & bits_mask(instruction->operation.width);
         return true;
     case OP_MATH:
-        *result = call_math(instruction, values);
+        *result = instruction_math(instruction, a, values[instruction->b]);
         return true;
     case OP_LOCAL:
     case OP_ALLOCATE:

@@ -71,6 +71,11 @@ const struct term *memory_take_needs(struct memory *memory)
     return needs;
 }
 
+uint64_t memory_work(const struct memory *memory)
+{
+    return memory->origins.work;
+}
+
 bool memory_is_narrowed(const struct memory *memory)
 {
     return memory->origins.is_narrowed;
@@ -324,6 +329,7 @@ static const struct term *read_location(struct memory *memory, struct reading re
     const struct term *value = NULL;
     for (guint i = is_constant ? 0 : before; !value && i-- > 0;) {
         const struct write *write = &g_array_index(memory->writes, struct write, i);
+        memory->origins.work++;
         if (may_overlap(memory, at, write->location) && !is_apart(write, at, reading.size)) {
             bool is_sure = write->condition == terms->yes &&
                            guard_implies(reading.guard, write->guard) &&

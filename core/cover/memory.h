@@ -11,6 +11,8 @@ struct memory_settings {
     struct places *places;
     const struct analysis *analysis; /* may be NULL */
     bool is_shaped, has_aliases;
+    struct input
+        *guide; /* if set, pointers are as there, and variables take their samples from it */
 };
 
 struct memory;
@@ -20,6 +22,8 @@ void memory_free(struct memory *memory);
 
 /* What the accesses since the last call of this need in order to be defined. */
 const struct term *memory_take_needs(struct memory *memory);
+/* How many writes and earlier reads have been looked at. */
+uint64_t memory_work(const struct memory *memory);
 /* Whether shapes or initial contents have left out some runs. */
 bool memory_is_narrowed(const struct memory *memory);
 

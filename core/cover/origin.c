@@ -34,7 +34,8 @@ struct origins origins_new(struct terms *terms, struct memory_settings settings)
                               g_array_new(FALSE, FALSE, sizeof(struct input_part)),
                               g_ptr_array_new(),
                               terms->yes,
-                              false};
+                              false,
+                              0};
     origins.initial = origin_new(&origins, 0);
     for (uint32_t i = 0; i < settings.places->program->object_count; i++) {
         if (places_find(settings.places, i)) {
@@ -78,6 +79,9 @@ static const struct term *linked_byte(struct terms *terms, const struct origin *
     const struct term *value = fresh;
     for (size_t i = count; i-- > 0;) {
         const struct seen_byte *seen = &origin->bytes[i];
+        if (term_is_constant(at.offset) && term_is_constant(seen->at.offset) && at.object) {
+            continue;
+        }
         if (seen->at.root == at.root) {
             value = term_select(terms, term_binary(terms, OP_EQ, at.offset, seen->at.offset),
                                 seen->value, value);
@@ -101,12 +105,29 @@ static const struct term *seen_at(const struct origin *origin, struct location a
     return NULL;
 }
 
+static uint64_t guiding_value(struct origins *origins, const struct place *place, uint64_t offset,
+                              unsigned size)
+{
+    uint64_t value = 0;
+    if (place && origins->settings.guide && offset < place_limit(place) &&
+        offset + size <= place_limit(place)) {
+        memcpy(&value,
+               input_bytes(origins->settings.guide, origins->settings.places, place, offset + size)
+                       ->data +
+                   offset,
+               size);
+    }
+    return value;
+}
+
 static const struct term *read_unknown(struct origins *origins, struct origin *origin,
                                        struct location at, unsigned size, const struct place *place)
 {
     struct terms *terms = origins->terms;
     size_t count = origin->byte_count;
-    const struct term *fresh = term_variable(terms, size * 8, origin->label);
+    struct term *fresh = term_variable(terms, size * 8, origin->label);
+    fresh->sample = guiding_value(origins, place, at.offset->sample, size);
+    origins->work += count * size;
     const struct term *value = NULL;
     for (unsigned i = 0; i < size; i++) {
         struct location here = {at.object, at.root, term_with(terms, OP_ADD, at.offset, i)};
@@ -201,7 +222,10 @@ const struct term *origin_read(struct origins *origins, struct origin *origin, s
         return term_constant(terms, 0, size * 8);
     }
     if (place && is_shaped && is_pointer) {
-        return read_pointer(origins, place, at.offset);
+        return origins->settings.guide
+                   ? term_constant(terms, guiding_value(origins, place, at.offset->sample, size),
+                                   64)
+                   : read_pointer(origins, place, at.offset);
     }
     if (global && !global->variable && (object_is_fixed(global) || (is_initial && is_shaped)) &&
         (term_is_constant(at.offset) || global->size <= LARGEST_TABLE)) {

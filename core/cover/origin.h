@@ -20,6 +20,7 @@ struct origins {
     GPtrArray *pointees;      /* the places that a pointer may lead to so far */
     const struct term *facts; /* about what has been read */
     bool is_narrowed;
+    uint64_t work;
 };
 
 struct origins origins_new(struct terms *terms, struct memory_settings settings);

@@ -30,6 +30,22 @@ const char *fault_text(enum fault fault)
     return texts[fault];
 }
 
+uint64_t instruction_math(const struct instruction *instruction, uint64_t a, uint64_t b)
+{
+    unsigned width = instruction->operation.width;
+    double x = bits_to_real(a, width);
+    double y = bits_to_real(b, width);
+    void *math = instruction->math;
+    if (width == 32) {
+        return bits_from_real(instruction->b ? ((float (*)(float, float))math)((float)x, (float)y)
+                                             : ((float (*)(float))math)((float)x),
+                              width);
+    }
+    return bits_from_real(instruction->b ? ((double (*)(double, double))math)(x, y)
+                                         : ((double (*)(double))math)(x),
+                          width);
+}
+
 bool object_is_fixed(const struct object *object)
 {
     return !object->may_change && !object->variable && !object->is_foreign && !object->is_internal;

@@ -187,6 +187,7 @@ struct program {
 };
 
 const char *fault_text(enum fault fault);
+uint64_t instruction_math(const struct instruction *instruction, uint64_t a, uint64_t b);
 /* Whether it always has its initial contents. */
 bool object_is_fixed(const struct object *object);
 struct function *program_function_at(const struct program *program, uint64_t address);

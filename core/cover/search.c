@@ -170,7 +170,7 @@ static uint64_t vary_integer(struct search *search, uint64_t old, const struct l
     if (leaf->type->member_count > 0 && below(search, 2)) {
         return leaf->type->members[below(search, leaf->type->member_count)].bit_offset;
     }
-    switch (below(search, 10)) {
+    switch (below(search, 11)) {
     case 0:
     case 1:
         return known + nudge;
@@ -184,6 +184,9 @@ static uint64_t vary_integer(struct search *search, uint64_t old, const struct l
         return below(search, 2) ? old + step : old - step;
     case 6:
         return below(search, leaf->type->is_character ? 128 : 17);
+    case 9:
+        return (uint64_t)pow(10, below(search, 10)) * (below(search, 2) ? 1 : below(search, 10)) +
+               nudge;
     case 7:
         return random_bits(search) & bits_mask(1 + below(search, width));
     case 8:

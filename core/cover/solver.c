@@ -9,9 +9,16 @@
 #include <unistd.h>
 #include <z3.h>
 
-enum { SMALL_BITS = 10 };
+enum { SMALL_BITS = 10, EFFORT_OF_A_START = 20000 };
+
+struct reply {
+    enum answer answer;
+    uint64_t effort;
+    uint64_t values[];
+};
 
 struct solver {
+    uint64_t effort;
     Z3_context context; /* made on first use, and only ever used by children */
 };
 
@@ -24,7 +31,7 @@ struct translation {
     Z3_context z3;
     const struct question *question;
     struct form *forms;
-    Z3_ast_vector links; /* between floats and their bits */
+    Z3_ast_vector links; /* what defines the extra variables */
     bool has_floats;
 };
 
@@ -39,6 +46,11 @@ void solver_free(struct solver *solver)
         Z3_del_context(solver->context);
     }
     g_free(solver);
+}
+
+uint64_t solver_effort(const struct solver *solver)
+{
+    return solver->effort;
 }
 
 static Z3_ast number(const struct translation *t, uint64_t value, unsigned width)
@@ -144,6 +156,33 @@ static Z3_ast wraps(const struct translation *t, struct operation operation, Z3_
         z3, Z3_mk_eq(z3, wide, extend(z3, more, Z3_mk_extract(z3, operation.from - 1U, 0, wide))));
 }
 
+static Z3_ast negated_if(const struct translation *t, Z3_ast condition, Z3_ast value)
+{
+    return Z3_mk_ite(t->z3, condition, Z3_mk_bvneg(t->z3, value), value);
+}
+
+/* A quotient that multiplies back is far cheaper than a divider. The remainder shares its name. */
+static Z3_ast divide_by_constant(struct translation *t, const struct term *term, Z3_ast a)
+{
+    Z3_context z3 = t->z3;
+    unsigned code = term->operation.code;
+    unsigned width = term_width(term);
+    bool is_signed = code == OP_SDIV || code == OP_SREM;
+    g_autofree char *name =
+        g_strdup_printf("q%u_%u_%d", term->a->number, term->b->number, is_signed);
+    Z3_ast is_negative = is_signed ? Z3_mk_bvslt(z3, a, number(t, 0, width)) : Z3_mk_false(z3);
+    Z3_ast size = negated_if(t, is_negative, a);
+    Z3_ast divisor = bits_of(t, term->b);
+    Z3_ast quotient = Z3_mk_const(z3, Z3_mk_string_symbol(z3, name), Z3_mk_bv_sort(z3, width));
+    Z3_ast product = Z3_mk_bvmul(z3, quotient, divisor);
+    Z3_ast remainder = Z3_mk_bvsub(z3, size, product);
+    const Z3_ast laws[] = {
+        Z3_mk_bvule(z3, quotient, number(t, bits_mask(width) / term->b->value, width)),
+        Z3_mk_bvule(z3, product, size), Z3_mk_bvult(z3, remainder, divisor)};
+    Z3_ast_vector_push(z3, t->links, Z3_mk_and(z3, G_N_ELEMENTS(laws), laws));
+    return negated_if(t, is_negative, code <= OP_SDIV ? quotient : remainder);
+}
+
 static Z3_ast compute_bits(struct translation *t, const struct term *term)
 {
     static Z3_ast (*const binary[])(Z3_context, Z3_ast, Z3_ast) = {
@@ -166,6 +205,10 @@ static Z3_ast compute_bits(struct translation *t, const struct term *term)
     if (code == OP_ZEXT || code == OP_SEXT) {
         return (code == OP_ZEXT ? Z3_mk_zero_ext
                                 : Z3_mk_sign_ext)(z3, operation.width - operation.from, a);
+    }
+    if (code >= OP_UDIV && code <= OP_SREM && term_is_constant(term->b) &&
+        term->b->range.least > 0) {
+        return divide_by_constant(t, term, a);
     }
     if (code == OP_EXTRACT) {
         return Z3_mk_extract(z3, operation.detail + operation.width - 1U, operation.detail, a);
@@ -210,8 +253,9 @@ static struct form translate(struct translation *t, const struct term *term)
     if (width == 1) {
         return (struct form){.bits = compute_truth(t, term)};
     }
-    if (code == OP_CONSTANT) {
-        return (struct form){.bits = number(t, term->value, width)};
+    if (code == OP_CONSTANT ||
+        (code == OP_VARIABLE && t->question->is_free && !t->question->is_free[term->number])) {
+        return (struct form){.bits = number(t, term->sample, width)};
     }
     if (code == OP_VARIABLE) {
         bool is_small = t->question->prefers_small && width >= 32;
@@ -243,23 +287,19 @@ static void translate_cone(struct translation *t, const struct term *root)
     }
 }
 
-/* Values follow from those of the variables. Those that the formula leaves free are 0. */
+/* Values follow from those of the variables. Those outside the formula keep their samples. */
 static void read_probes(struct translation *t, Z3_model model, uint64_t *values)
 {
     const GPtrArray *all = t->question->terms->all;
     g_autofree uint64_t *known = g_new0(uint64_t, all->len);
     for (guint i = 0; i < all->len; i++) {
         const struct term *term = all->pdata[i];
-        struct operation operation = term->operation;
         Z3_ast value = NULL;
-        operation.code = operation.code == OP_OFFSET ? OP_ADD : operation.code;
-        if (opcode_is_pure(operation.code)) {
-            known[i] = operation_apply(operation, known[term->a->number], known[term->b->number]);
-        } else if (operation.code == OP_SELECT) {
-            known[i] = known[(known[term->a->number] ? term->b : term->c)->number];
-        } else if (operation.code == OP_CONSTANT) {
-            known[i] = term->value;
-        } else if (t->forms[i].bits &&
+        known[i] = term->sample;
+        if (term->a) {
+            known[i] = term_evaluate(term, known[term->a->number], known[term->b->number],
+                                     term->c ? known[term->c->number] : 0);
+        } else if (t->forms[i].bits && !term_is_constant(term) &&
                    Z3_model_eval(t->z3, model, bits_of(t, term), true, &value)) {
             Z3_get_numeral_uint64(t->z3, value, &known[i]);
         }
@@ -269,7 +309,19 @@ static void read_probes(struct translation *t, Z3_model model, uint64_t *values)
     }
 }
 
-static enum answer decide(Z3_context z3, const struct question *question, uint64_t *values)
+static uint64_t effort_of(Z3_context z3, Z3_solver solver)
+{
+    Z3_stats counts = Z3_solver_get_statistics(z3, solver);
+    for (unsigned i = 0; i < Z3_stats_size(z3, counts); i++) {
+        if (strcmp(Z3_stats_get_key(z3, counts, i), "rlimit count") == 0 &&
+            Z3_stats_is_uint(z3, counts, i)) {
+            return Z3_stats_get_uint_value(z3, counts, i);
+        }
+    }
+    return 0;
+}
+
+static void decide(Z3_context z3, const struct question *question, struct reply *reply)
 {
     g_autofree struct form *forms = g_new0(struct form, question->terms->all->len);
     struct translation t = {z3, question, forms, Z3_mk_ast_vector(z3), false};
@@ -291,9 +343,12 @@ static enum answer decide(Z3_context z3, const struct question *question, uint64
     if (outcome == Z3_L_TRUE) {
         Z3_model model = Z3_solver_get_model(z3, solver);
         Z3_model_inc_ref(z3, model);
-        read_probes(&t, model, values);
+        read_probes(&t, model, reply->values);
     }
-    return outcome == Z3_L_TRUE ? ANSWER_YES : outcome == Z3_L_FALSE ? ANSWER_NO : ANSWER_UNKNOWN;
+    reply->effort = effort_of(z3, solver);
+    reply->answer = outcome == Z3_L_TRUE    ? ANSWER_YES
+                    : outcome == Z3_L_FALSE ? ANSWER_NO
+                                            : ANSWER_UNKNOWN;
 }
 
 static void give_up(Z3_context context, Z3_error_code error)
@@ -314,20 +369,23 @@ enum answer solver_ask(struct solver *solver, const struct question *question, u
         Z3_del_config(configuration);
         Z3_set_error_handler(solver->context, give_up);
     }
-    size_t size = (question->probes->len + 1) * sizeof(uint64_t);
-    uint64_t *shared = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    size_t size = sizeof(struct reply) + question->probes->len * sizeof(uint64_t);
+    struct reply *shared =
+        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (shared == MAP_FAILED) {
         return ANSWER_UNKNOWN;
     }
     pid_t child = fork();
     if (child == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
-        shared[0] = decide(solver->context, question, shared + 1);
+        decide(solver->context, question, shared);
         _exit(0);
     }
     enum answer answer =
-        child > 0 && child_wait(child, question->deadline) ? shared[0] : ANSWER_UNKNOWN;
-    memcpy(values, shared + 1, size - sizeof(uint64_t));
+        child > 0 && child_wait(child, question->deadline) ? shared->answer : ANSWER_UNKNOWN;
+    solver->effort +=
+        answer == ANSWER_UNKNOWN ? question->effort : shared->effort + EFFORT_OF_A_START;
+    memcpy(values, shared->values, size - sizeof(struct reply));
     munmap(shared, size);
     return answer;
 }

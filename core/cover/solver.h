@@ -10,6 +10,7 @@ struct question {
     const struct terms *terms;
     const struct term *formula;
     const GPtrArray *probes; /* terms whose values are wanted */
+    const bool *is_free;     /* by number; the other variables keep their samples. NULL for all */
     bool blurs_floats;       /* float arithmetic may give anything: only a "no" means much */
     bool prefers_small;      /* wide variables are small numbers: only a "yes" means much */
     unsigned effort;         /* in Z3's own steps, which unlike time are repeatable */
@@ -20,5 +21,7 @@ struct solver;
 
 struct solver *solver_new(void);
 void solver_free(struct solver *solver);
+/* The effort of all questions so far. */
+uint64_t solver_effort(const struct solver *solver);
 /* Whether the formula can be true. If so, `values` gets one for each probe. */
 enum answer solver_ask(struct solver *solver, const struct question *question, uint64_t *values);

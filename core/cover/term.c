@@ -46,6 +46,21 @@ static struct range range_for(const struct term *term)
     return range_is_empty(&range) ? range_full(operation.width) : range;
 }
 
+uint64_t term_evaluate(const struct term *term, uint64_t a, uint64_t b, uint64_t c)
+{
+    struct operation operation = term->operation;
+    operation.code = operation.code == OP_OFFSET ? OP_ADD : operation.code;
+    if (opcode_is_pure(operation.code)) {
+        return operation_apply(operation, a, b);
+    }
+    return operation.code != OP_SELECT ? term->value : a ? b : c;
+}
+
+static uint64_t sample_of(const struct term *term)
+{
+    return term ? term->sample : 0;
+}
+
 static const struct term *intern(struct terms *terms, struct term wanted)
 {
     struct term *term = g_hash_table_lookup(terms->known, &wanted);
@@ -53,6 +68,8 @@ static const struct term *intern(struct terms *terms, struct term wanted)
         return term;
     }
     wanted.range = range_for(&wanted);
+    wanted.sample =
+        term_evaluate(&wanted, sample_of(wanted.a), sample_of(wanted.b), sample_of(wanted.c));
     if (wanted.operation.code != OP_CONSTANT && range_is_single(&wanted.range)) {
         return term_constant(terms, wanted.range.low, wanted.operation.width);
     }
@@ -187,6 +204,20 @@ static const struct term *simplify_difference(struct terms *terms, enum opcode c
     return NULL;
 }
 
+/* C divides in int what was a byte, and a divider's cost is the square of its width. */
+static const struct term *narrow_division(struct terms *terms, enum opcode code,
+                                          const struct term *a, const struct term *b)
+{
+    unsigned width = MAX(g_bit_storage(a->range.high | b->range.high), 2);
+    if (width >= term_width(a)) {
+        return NULL;
+    }
+    const struct term *narrow =
+        term_binary(terms, code <= OP_SDIV ? OP_UDIV : OP_UREM, term_resize(terms, a, width),
+                    term_resize(terms, b, width));
+    return term_resize(terms, narrow, term_width(a));
+}
+
 static const struct term *simplify(struct terms *terms, struct operation operation,
                                    const struct term *a, const struct term *b)
 {
@@ -206,6 +237,11 @@ static const struct term *simplify(struct terms *terms, struct operation operati
         return equals(b, 0) ? a : NULL;
     case OP_MUL:
         return equals(b, 1) ? a : NULL;
+    case OP_UDIV:
+    case OP_SDIV:
+    case OP_UREM:
+    case OP_SREM:
+        return narrow_division(terms, operation.code, a, b);
     case OP_AND:
     case OP_OR: {
         uint64_t neutral = operation.code == OP_AND ? UINT64_MAX : 0;

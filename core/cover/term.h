@@ -11,6 +11,8 @@ struct term {
     uint32_t number; /* larger than those of its operands */
     const struct term *a, *b, *c;
     uint64_t value; /* of a constant. Of a variable: 1 + the folded call that it comes from, or 0 */
+    uint64_t
+        sample; /* its value on the input that guides the encoding; variables are 0 without one */
     bool is_outside; /* a pointer that was there before the entry was called */
     struct range range;
 };
@@ -57,5 +59,7 @@ const struct term *term_resize(struct terms *terms, const struct term *a, unsign
 const struct term *term_within(struct terms *terms, const struct term *a,
                                const struct range *range);
 
+/* The value of a term that is no variable, given those of its operands. */
+uint64_t term_evaluate(const struct term *term, uint64_t a, uint64_t b, uint64_t c);
 /* By number: whether `root` depends on the term. */
 bool *terms_cone(const struct terms *terms, const struct term *root);
