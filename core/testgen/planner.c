@@ -7,8 +7,6 @@ enum {
     MERGE_REACH = 16,
 };
 
-enum aim_point { POINT_EARLY, POINT_LATE, POINT_INSIDE, POINTS };
-
 /* The better ones come first. */
 enum merit { MERIT_SAFE, MERIT_HOPEFUL, MERIT_DOUBTFUL };
 
@@ -17,29 +15,31 @@ struct choice {
     uint32_t letter; /* or NO_LETTER for silence */
     struct stretch window;
     enum merit merit;
+    const struct flat_location *source;
 };
 
 struct view {
     struct planner *planner;
     struct vista vista;
     struct terrain *terrain;
-    dbm_bound end;    /* of the delays that are allowed */
-    dbm_bound danger; /* from here on, an output may undo the progress */
-    int64_t grain;    /* in readings, as in struct stretch */
+    dbm_bound soonest; /* for an input */
+    dbm_bound end;     /* of the delays that are allowed */
+    dbm_bound danger;  /* from here on, an output may undo the progress */
+    int64_t grain;     /* in readings, as in struct stretch */
 };
 
 struct planner planner_open(struct estimate *estimate, uint64_t seed, const char *name)
 {
     guint32 words[] = {(guint32)seed, (guint32)(seed >> 32), g_str_hash(name)};
-    return (struct planner){estimate, g_rand_new_with_seed_array(words, G_N_ELEMENTS(words)),
-                            .tries = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+    GRand *random = g_rand_new_with_seed_array(words, G_N_ELEMENTS(words));
+    return (struct planner){estimate, random, curiosity_new(random),
                             .choices = g_array_new(FALSE, FALSE, sizeof(struct choice))};
 }
 
 void planner_close(struct planner *planner)
 {
+    curiosity_free(planner->curiosity);
     g_rand_free(planner->random);
-    g_hash_table_unref(planner->tries);
     g_array_unref(planner->choices);
 }
 
@@ -64,9 +64,13 @@ static struct view look(struct planner *planner)
         vista = estimate_look_ahead(planner->estimate, units, parts);
     }
     g_array_set_size(planner->choices, 0);
-    return (struct view){planner,       vista,
-                         vista.terrain, spread_end(vista.terrain, vista.states),
-                         DBM_INFINITY,  2 * MAX(vista.terrain->scale / GRAINS, 1)};
+    return (struct view){planner,
+                         vista,
+                         vista.terrain,
+                         2 * planner->leeway.lead * (vista.terrain->scale / parts),
+                         spread_end(vista.terrain, vista.states),
+                         DBM_INFINITY,
+                         2 * MAX(vista.terrain->scale / GRAINS, 1)};
 }
 
 static bool has_deadline(const struct view *self)
@@ -76,11 +80,12 @@ static bool has_deadline(const struct view *self)
 
 /* With the readings of the terrain's zone. The windows of one edge are joined, since their ends
  * mean nothing. */
-static void add_choice(const struct view *self, const struct flat_edge *edge)
+static void add_choice(const struct view *self, size_t state, const struct flat_edge *edge)
 {
     GArray *choices = self->planner->choices;
     struct choice choice = {edge, edge->letter, terrain_stretch(self->terrain, self->terrain->zone),
-                            MERIT_HOPEFUL};
+                            MERIT_HOPEFUL,
+                            spread_location(self->terrain, self->vista.states, state)};
     for (guint i = choices->len; i-- > 0 && choices->len - i <= MERGE_REACH;) {
         struct stretch other = choice_at(self, i)->window;
         if (choice_at(self, i)->key == edge && other.from <= choice.window.to &&
@@ -104,7 +109,7 @@ static void allow_for_leeway(const struct view *self, size_t index)
     struct leeway leeway = self->planner->leeway;
     struct choice choice = *choice_at(self, index);
     int64_t readings = 2 * (self->terrain->scale / leeway.parts);
-    struct stretch in_reach = {leeway.lead * readings, DBM_INFINITY};
+    struct stretch in_reach = {self->soonest, DBM_INFINITY};
     g_autoptr(GArray) refusals = stretches_new();
     g_autoptr(GArray) windows = stretches_new();
     spread_refusals(self->terrain, self->vista.states, choice.letter, refusals);
@@ -135,7 +140,7 @@ static void allow_for_real_time(const struct view *self)
     }
 }
 
-static dbm_bound reading_at(const struct view *self, struct stretch window, enum aim_point point)
+static dbm_bound reading_at(const struct view *self, struct stretch window, enum moment moment)
 {
     dbm_bound first = dbm_is_weak(window.from) ? window.from - 1 + self->grain : window.from;
     dbm_bound last = dbm_is_weak(window.to) ? window.to - 1 : window.to - self->grain;
@@ -145,9 +150,9 @@ static dbm_bound reading_at(const struct view *self, struct stretch window, enum
     }
     int64_t places = (last - first) / self->grain + 1;
     int64_t place = (int64_t)(g_rand_double(self->planner->random) * (double)places);
-    return point == POINT_EARLY  ? first
-           : point == POINT_LATE ? last
-                                 : first + MIN(place, places - 1) * self->grain;
+    return moment < MOMENT_INSIDE   ? first
+           : moment > MOMENT_INSIDE ? last
+                                    : first + MIN(place, places - 1) * self->grain;
 }
 
 /* A wait that reaches the deadline goes past it, or silence would never be caught. */
@@ -159,61 +164,67 @@ static dbm_bound end_of_wait(const struct view *self, struct stretch window)
 }
 
 static struct move move_for(const struct view *self, const struct choice *choice,
-                            enum aim_point point)
+                            enum moment moment)
 {
     enum letter_kind kind = kind_of(self, choice->letter);
-    dbm_bound reading = kind == LETTER_INPUT    ? reading_at(self, choice->window, point)
-                        : kind == LETTER_SILENT ? reading_at(self, choice->window, POINT_EARLY)
+    dbm_bound reading = kind == LETTER_INPUT    ? reading_at(self, choice->window, moment)
+                        : kind == LETTER_SILENT ? reading_at(self, choice->window, MOMENT_OPENING)
                                                 : end_of_wait(self, choice->window);
     return (struct move){kind == LETTER_INPUT ? choice->letter : NO_LETTER, reading,
                          2 * self->terrain->scale};
 }
 
-struct tally {
-    uint32_t tries[POINTS];
-};
-
-static struct tally *tally_of(struct planner *planner, const void *key)
+/* An output has one moment, since it is not for the tester to choose. */
+static bool has_moment(const struct view *self, const struct choice *choice, enum moment moment)
 {
-    struct tally *tally = g_hash_table_lookup(planner->tries, key);
-    if (!tally) {
-        tally = g_new0(struct tally, 1);
-        g_hash_table_insert(planner->tries, (void *)key, tally);
+    if (kind_of(self, choice->letter) != LETTER_INPUT) {
+        return moment == (choice->letter == NO_LETTER ? MOMENT_INSIDE : MOMENT_CLOSING);
     }
-    return tally;
+    return moment == MOMENT_INSIDE ||
+           moment == (choice->window.from > self->soonest ? MOMENT_OPENING : MOMENT_AT_ONCE) ||
+           moment == (choice->window.to < self->end ? MOMENT_CLOSING : MOMENT_AT_LAST);
 }
 
-/* There must be a choice. Chance lets one that was tried more often win now and then. */
+static struct offer offer_of(const struct view *self, const struct choice *choice,
+                             enum moment moment)
+{
+    struct offer offer = {choice->key, .moment = moment,
+                          .is_output = kind_of(self, choice->letter) == LETTER_OUTPUT};
+    if (choice->letter != NO_LETTER) {
+        const struct flat_edge *edge = choice->key;
+        offer.target = self->terrain->automaton->locations[edge->target];
+        offer.is_idle = edge->assignment_count == 0 && offer.target == choice->source;
+    }
+    return offer;
+}
+
+/* There must be a choice. */
 static struct move choose(const struct view *self)
 {
     struct planner *planner = self->planner;
     const struct choice *best = choice_at(self, 0);
-    enum aim_point best_point = POINT_EARLY;
+    enum moment best_moment = MOMENT_INSIDE;
     double least = G_MAXDOUBLE;
     for (size_t i = 0; i < planner->choices->len; i++) {
         const struct choice *choice = choice_at(self, i);
-        const struct tally *tally = tally_of(planner, choice->key);
-        for (enum aim_point point = 0; point < (choice->letter == NO_LETTER ? 1 : POINTS);
-             point++) {
-            double cost = (tally->tries[point] + 1.0) * g_rand_double_range(planner->random, 1, 2);
+        for (enum moment moment = 0; moment < MOMENTS; moment++) {
+            if (!has_moment(self, choice, moment)) {
+                continue;
+            }
+            double cost = curiosity_appraise(planner->curiosity, offer_of(self, choice, moment));
             if (choice->merit < best->merit || (choice->merit == best->merit && cost < least)) {
                 best = choice;
-                best_point = point;
+                best_moment = moment;
                 least = cost;
             }
         }
     }
-    planner->is_new = tally_of(planner, best->key)->tries[best_point]++ == 0;
-    return move_for(self, best, best_point);
-}
-
-static bool is_initial(const struct automaton *automaton, uint32_t location)
-{
-    bool is = false;
-    for (size_t i = 0; i < automaton->initial_count; i++) {
-        is |= automaton->initial[i] == location;
+    curiosity_take(planner->curiosity, offer_of(self, best, best_moment));
+    for (size_t i = 0; i < self->vista.states->count; i++) {
+        curiosity_note_location(planner->curiosity,
+                                spread_location(self->terrain, self->vista.states, i));
     }
-    return is;
+    return move_for(self, best, best_moment);
 }
 
 /* Whether it takes no input and allows everything else for ever, so that there is nothing to learn.
@@ -239,15 +250,13 @@ static void list_actions(const struct view *self, size_t state)
 {
     const struct spread *states = self->vista.states;
     const struct flat_location *location = spread_location(self->terrain, states, state);
-    self->planner->is_at_start |=
-        is_initial(self->terrain->automaton, states->states[state].location);
     for (const struct flat_edge *edge = location->edges;
          edge < location->edges + location->edge_count; edge++) {
         if (kind_of(self, edge->letter) == LETTER_SILENT) {
             self->planner->may_change = true;
         } else if (spread_load(self->terrain, states, state) &&
                    terrain_enable(self->terrain, edge)) {
-            add_choice(self, edge);
+            add_choice(self, state, edge);
         }
     }
 }
@@ -255,8 +264,8 @@ static void list_actions(const struct view *self, size_t state)
 struct move planner_wander(struct planner *planner)
 {
     struct view self = look(planner);
-    struct choice silence = {NULL, NO_LETTER, {0, self.end}, MERIT_DOUBTFUL};
-    planner->is_at_start = planner->may_change = false;
+    struct choice silence = {NULL, NO_LETTER, {0, self.end}, .merit = MERIT_DOUBTFUL};
+    planner->may_change = false;
     for (size_t i = 0; i < self.vista.states->count; i++) {
         silence.key =
             silence.key ? silence.key : spread_location(self.terrain, self.vista.states, i);
@@ -304,7 +313,7 @@ static void list_descents(struct view *self, size_t state, const struct flat_edg
         zone_copy(terrain->space, terrain->zone, terrain->wide);
         if (terrain_require(terrain, ladder->rungs[i].where)) {
             stretches_remove(astray, terrain_stretch(terrain, terrain->zone));
-            add_choice(self, edge);
+            add_choice(self, state, edge);
         }
     }
     if (astray->len && kind_of(self, edge->letter) == LETTER_OUTPUT) {

@@ -1,8 +1,8 @@
-/* planner.h: chooses the tester's next move from an estimate. Of equal choices it takes one that it
- * has tried least, and the two ends of a window count as choices of their own. */
+/* planner.h: chooses the tester's next move from an estimate. */
 #pragma once
 
 #include "core/game/estimate.h"
+#include "core/testgen/curiosity.h"
 #include "core/testgen/ranks.h"
 
 /* Wait this long from the estimate's instant; then, unless an output has come, send the input. */
@@ -21,15 +21,13 @@ struct leeway {
 struct planner {
     struct estimate *estimate;
     GRand *random;
+    struct curiosity *curiosity;
     struct leeway leeway;
     unsigned patience; /* looks 4 to this power times as far ahead as the constants call for */
-    GHashTable *tries;
     GArray *choices;
 
     /* About the last plan. */
     uint32_t rank;    /* of the estimate, if it was a plan to advance */
-    bool is_new;      /* it had not been tried */
-    bool is_at_start; /* some state is in an initial location */
     bool is_dead_end; /* no action is in sight */
     bool may_change;  /* though a silent edge may change that */
 };

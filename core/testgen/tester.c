@@ -8,7 +8,6 @@ enum {
     STEPS_BEFORE_GIVING_UP = 40,
     SHORTEST_STROLL = 3,
     LONGEST_STROLL = 14,
-    STALE_STEPS = 20,
     STEPS_IN_DOUBT = 8,
     LONG_WAIT_ODDS = 16,
 };
@@ -86,14 +85,12 @@ static bool wander(struct tester *self)
            (self->planner.may_change && self->idle_waits < MOST_IDLE_WAITS);
 }
 
-/* The first run is long, for the faults that take time to build up. Later ones end once they
- * neither find anything new nor come back to the start. */
+/* The last third of the steps is one run, for the faults that take time to build up. */
 static void run_on_line(struct tester *self)
 {
-    for (uint64_t stale = 0; run_goes_on(self) && wander(self);) {
-        stale = self->planner.is_new || self->planner.is_at_start ? 0 : stale + 1;
-        if (stale > STALE_STEPS && may_restart(self) &&
-            (self->result.starts > 1 || 2 * self->result.steps > self->trial->steps)) {
+    while (run_goes_on(self) && wander(self)) {
+        if (may_restart(self) && 3 * self->result.steps < 2 * self->trial->steps &&
+            curiosity_misses_start(self->planner.curiosity)) {
             break;
         }
     }
@@ -208,6 +205,7 @@ static void run_once(struct tester *self)
     struct dialogue *dialogue = &self->dialogue;
     self->result.starts++;
     self->idle_waits = self->steps_in_doubt = 0;
+    curiosity_restart(self->planner.curiosity);
     dialogue_begin(dialogue);
     if (self->script) {
         run_off_line(self);
