@@ -15,11 +15,14 @@ enum {
     STEPS_IN_A_MOOD = 5,
     FIRST_STEPS = 4,
     STEPS_OF_ABSENCE = 12,
+    STEPS_OF_RARITY = 40, /* for an offer that has come back before */
+ STEPS_OF_LEARNING = 40, /* what comes back by itself */
 };
 
 struct tally {
     uint64_t tries[MOMENTS], total;
-    uint64_t last_offered[MOMENTS]; /* in steps */
+    uint64_t last_offered[MOMENTS]; /* in steps, from 1 */
+    bool comes_back[MOMENTS]; /* without a restart */
     double promise;                 /* of a location: its cheapest offer, when it was last seen */
 };
 
@@ -37,7 +40,7 @@ struct curiosity *curiosity_new(GRand *random)
     struct curiosity *self = g_new(struct curiosity, 1);
     *self = (struct curiosity){random, g_hash_table_new_full(NULL, NULL, NULL, g_free),
                                g_array_new(FALSE, FALSE, sizeof(struct offer)),
-                               .cheapest = G_MAXDOUBLE};
+                               .step = 1, .run_start = 1, .cheapest = G_MAXDOUBLE};
     return self;
 }
 
@@ -75,6 +78,8 @@ double curiosity_appraise(struct curiosity *curiosity, struct offer offer)
         double onward = 1 + tally_of(curiosity, offer.target)->promise + cost / WEAR_DIVISOR;
         cost = MIN(cost, onward);
     }
+    uint64_t last = tally->last_offered[offer.moment];
+    tally->comes_back[offer.moment] |= last >= curiosity->run_start && last + 1 < curiosity->step;
     tally->last_offered[offer.moment] = curiosity->step;
     curiosity->cheapest = MIN(curiosity->cheapest, cost);
     if (curiosity->step - curiosity->run_start < FIRST_STEPS) {
@@ -113,8 +118,8 @@ bool curiosity_misses_start(const struct curiosity *curiosity)
     for (size_t i = 0; !misses && i < curiosity->first_offers->len; i++) {
         struct offer offer = g_array_index(curiosity->first_offers, struct offer, i);
         const struct tally *tally = tally_of(curiosity, offer.key);
-        misses = curiosity->step - tally->last_offered[offer.moment] > STEPS_OF_ABSENCE &&
+        misses = curiosity->step - tally->last_offered[offer.moment] > (tally->comes_back[offer.moment] ? STEPS_OF_RARITY : STEPS_OF_ABSENCE) &&
                  own_cost(tally, offer) < curiosity->promise;
     }
-    return misses;
+    return misses && curiosity->step > STEPS_OF_LEARNING;
 }
