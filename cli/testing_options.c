@@ -127,5 +127,6 @@ const struct option_entry testrun_options[] = {
     {0},
 };
 
-const char *const testing_common_options[] = {
-    "define", "json", "threads", "time-limit", "memory-limit", "seed", "simd", "help", NULL};
+const char *const testing_common_options[] = {"define",       "json", "threads", "time-limit",
+                                              "memory-limit", "seed", "reduce",  "simd",
+                                              "help",         NULL};

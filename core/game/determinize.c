@@ -14,6 +14,7 @@ enum {
     HASTE = 8, /* divides the budget */
     SKETCH_ROWS = 2000,
     SKETCH_ROWS_PER_EDGE = 20,
+    MOST_SKETCH_ROWS = 20000, /* beside two for each edge */
     SKETCH_ROW_WORK = 5000,
 };
 
@@ -127,8 +128,8 @@ static bool is_merely_large(const struct contest *self, enum decision decision)
 /* Such an arena is played to its end, unless it may be the constants that make it large. */
 static uint64_t budget_for_large(struct contest *self)
 {
-    if (self->is_hasty || last_budget(self) == NO_BUDGET) {
-        return last_budget(self);
+    if (last_budget(self) == NO_BUDGET) {
+        return NO_BUDGET;
     }
     struct strategy *untimed = follow_without_clocks(self, self->budget / GLANCES);
     uint64_t budget = untimed ? last_budget(self) : NO_BUDGET;
@@ -148,10 +149,13 @@ static enum decision decide(struct contest *self, struct catalogue *lost)
     if (on_pins == DECISION_WON) {
         return DECISION_WON;
     }
-    bool are_pins_large = is_merely_large(self, on_pins);
+    bool are_pins_large = !self->is_hasty && is_merely_large(self, on_pins);
     enum decision on_zones = play(self, DETAIL_DIFFERENCES, 0, self->budget);
     if (on_zones == DECISION_WON) {
         return DECISION_WON;
+    }
+    if (self->is_hasty && on_zones == DECISION_OPEN) {
+        return wins_frugally(self) ? DECISION_WON : DECISION_OPEN;
     }
     bool are_zones_large = is_merely_large(self, on_zones);
     catalogue_release(lost);
@@ -265,7 +269,8 @@ static struct strategy *lose_well(struct contest *contest)
 static struct strategy *lose_hastily(struct contest *contest)
 {
     struct game *game = &contest->game;
-    size_t rows = SKETCH_ROWS + SKETCH_ROWS_PER_EDGE * game->board->edge_count;
+    size_t edges = game->board->edge_count;
+    size_t rows = SKETCH_ROWS + MIN(SKETCH_ROWS_PER_EDGE * edges, MOST_SKETCH_ROWS + 2 * edges);
     game->stepped = NULL;
     game->detail = DETAIL_DIFFERENCES;
     game->step = 0;
@@ -323,19 +328,19 @@ bool determinize(struct automaton *model, const struct determinize_settings *set
         return false;
     }
     struct board *board = board_new(model, !settings->is_directed);
-    struct job job = {
-        settings,
-        model,
-        {{.board = board,
-          .is_directed = settings->is_directed,
-          .method = settings->method,
-          .skeleton = settings->skeleton,
-          .simd = settings->simd},
-         .budget = BUDGET / (settings->is_hasty ? HASTE : 1) + BUDGET_PER_EDGE * board->edge_count,
-         .keeps_acceptances = settings->keeps_acceptances,
-         .is_hasty = settings->is_hasty,
-         .pace = pace},
-        .is_complete = true};
+    uint64_t budget = BUDGET + BUDGET_PER_EDGE * board->edge_count;
+    struct job job = {settings,
+                      model,
+                      {{.board = board,
+                        .is_directed = settings->is_directed,
+                        .method = settings->method,
+                        .skeleton = settings->skeleton,
+                        .simd = settings->simd},
+                       .budget = settings->is_hasty ? MIN(budget / HASTE, BUDGET) : budget,
+                       .keeps_acceptances = settings->keeps_acceptances,
+                       .is_hasty = settings->is_hasty,
+                       .pace = pace},
+                      .is_complete = true};
     struct strategy *strategy = find_strategy(&job);
     if (strategy) {
         conclude(&job, strategy, result);

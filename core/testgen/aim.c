@@ -1,6 +1,9 @@
 #include "core/testgen/aim.h"
 
 #include "core/game/alphabet.h"
+#include "core/testgen/trim.h"
+
+enum { USUAL_EDGES = 1500, GROWTH = 4 };
 
 struct aiming {
     const struct automaton *determinized;
@@ -95,8 +98,7 @@ static void fill_twin(const struct aiming *self, uint32_t number)
     twin->edge_count = self->determinized->locations[number]->edge_count;
 }
 
-struct aimed aimed_new(const struct automaton *determinized, struct aim aim, enum simd simd,
-                       struct pace *pace)
+static struct automaton *aimed_automaton(const struct automaton *determinized, struct aim aim)
 {
     struct automaton *result = automaton_new();
     uint32_t count = (uint32_t)determinized->location_count;
@@ -117,8 +119,23 @@ struct aimed aimed_new(const struct automaton *determinized, struct aim aim, enu
             fill_twin(&self, i);
         }
     }
-    struct ranks *ranks = ranks_new(result, CONTROL_ALL, simd, pace);
-    return (struct aimed){result, ranks, ranks_at_start(ranks, result), aim.goes_on};
+    return result;
+}
+
+/* Clocks may bar the short ways, and then a larger part is tried. */
+struct aimed aimed_new(const struct automaton *determinized, struct aim aim, enum simd simd,
+                       struct pace *pace)
+{
+    struct aimed aimed = {.goes_on = aim.goes_on};
+    bool is_partial = true;
+    for (size_t most_edges = USUAL_EDGES; is_partial && !aimed.start; most_edges *= GROWTH) {
+        aimed_clear(&aimed);
+        aimed.automaton = aimed_automaton(determinized, aim);
+        is_partial = aim.goes_on && automaton_trim(aimed.automaton, most_edges);
+        aimed.ranks = ranks_new(aimed.automaton, CONTROL_ALL, simd, pace);
+        aimed.start = ranks_at_start(aimed.ranks, aimed.automaton);
+    }
+    return aimed;
 }
 
 void aimed_clear(struct aimed *aimed)

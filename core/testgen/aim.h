@@ -14,7 +14,7 @@ struct aim {
     const bool *is_goal; /* by mark; NO_MARK stands for acceptance */
     bool needs_certainty;
     /* Whether the specification is still followed after a verdict other than Fail. Each accepting
-     * location is then the twin of one that does not accept. */
+     * location is then the twin of one that does not accept, and a large automaton is trimmed. */
     bool goes_on;
 };
 

@@ -15,14 +15,14 @@ enum {
     STEPS_IN_A_MOOD = 5,
     FIRST_STEPS = 4,
     STEPS_OF_ABSENCE = 12,
-    STEPS_OF_RARITY = 40, /* for an offer that has come back before */
- STEPS_OF_LEARNING = 40, /* what comes back by itself */
+    STEPS_OF_RARITY = 40,   /* for an offer that has come back before */
+    STEPS_OF_LEARNING = 40, /* what comes back by itself */
 };
 
 struct tally {
     uint64_t tries[MOMENTS], total;
     uint64_t last_offered[MOMENTS]; /* in steps, from 1 */
-    bool comes_back[MOMENTS]; /* without a restart */
+    bool comes_back[MOMENTS];       /* without a restart */
     double promise;                 /* of a location: its cheapest offer, when it was last seen */
 };
 
@@ -38,9 +38,12 @@ struct curiosity {
 struct curiosity *curiosity_new(GRand *random)
 {
     struct curiosity *self = g_new(struct curiosity, 1);
-    *self = (struct curiosity){random, g_hash_table_new_full(NULL, NULL, NULL, g_free),
+    *self = (struct curiosity){random,
+                               g_hash_table_new_full(NULL, NULL, NULL, g_free),
                                g_array_new(FALSE, FALSE, sizeof(struct offer)),
-                               .step = 1, .run_start = 1, .cheapest = G_MAXDOUBLE};
+                               .step = 1,
+                               .run_start = 1,
+                               .cheapest = G_MAXDOUBLE};
     return self;
 }
 
@@ -118,7 +121,8 @@ bool curiosity_misses_start(const struct curiosity *curiosity)
     for (size_t i = 0; !misses && i < curiosity->first_offers->len; i++) {
         struct offer offer = g_array_index(curiosity->first_offers, struct offer, i);
         const struct tally *tally = tally_of(curiosity, offer.key);
-        misses = curiosity->step - tally->last_offered[offer.moment] > (tally->comes_back[offer.moment] ? STEPS_OF_RARITY : STEPS_OF_ABSENCE) &&
+        misses = curiosity->step - tally->last_offered[offer.moment] >
+                     (tally->comes_back[offer.moment] ? STEPS_OF_RARITY : STEPS_OF_ABSENCE) &&
                  own_cost(tally, offer) < curiosity->promise;
     }
     return misses && curiosity->step > STEPS_OF_LEARNING;

@@ -41,6 +41,14 @@ bool guards_before(struct guards *guards, const struct flat_location *source,
            guards_require(guards, edge->guard) && guards_require(guards, source->invariant);
 }
 
+void guards_tidy(struct guards *guards, struct federation *zones)
+{
+    enum { MOST_MERGED = 24 };
+    if (zones->count <= MOST_MERGED) {
+        federation_merge(guards->space, zones);
+    }
+}
+
 void guards_find_rest(struct guards *guards, const struct flat_location *location, uint32_t letter,
                       struct federation *rest)
 {
@@ -53,7 +61,7 @@ void guards_find_rest(struct guards *guards, const struct flat_location *locatio
             federation_subtract_zone(guards->space, rest, guards->zone);
         }
     }
-    federation_merge(guards->space, rest);
+    guards_tidy(guards, rest);
 }
 
 /* Whether the bounds on the two clocks say less than the one on their difference. */

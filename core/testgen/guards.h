@@ -20,6 +20,8 @@ bool guards_load(struct guards *guards, struct conjunction conjunction);
 bool guards_before(struct guards *guards, const struct flat_location *source,
                    const struct flat_edge *edge, const struct zone *after);
 
+/* Joins zones, unless they are so many that it would take long. */
+void guards_tidy(struct guards *guards, struct federation *zones);
 /* Makes `rest` the points of a location that satisfy no guard of this letter. */
 void guards_find_rest(struct guards *guards, const struct flat_location *location, uint32_t letter,
                       struct federation *rest);

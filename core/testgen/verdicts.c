@@ -40,7 +40,6 @@ static void add_edge(struct completion *self, struct flat_location *source, stru
 static void add_edge_on_pieces(struct completion *self, struct flat_location *source,
                                struct flat_edge edge, uint32_t origin)
 {
-    federation_merge(self->guards.space, &self->pieces);
     for (size_t i = 0; i < self->pieces.count; i++) {
         edge.guard =
             guards_spell(&self->guards, federation_zone(self->guards.space, &self->pieces, i),
@@ -67,6 +66,7 @@ static void add_restricted(struct completion *self, struct flat_location *source
             federation_add(self->guards.space, &self->pieces, self->guards.zone);
         }
     }
+    guards_tidy(&self->guards, &self->pieces);
     add_edge_on_pieces(self, source, *edge, edge->target);
 }
 
@@ -92,6 +92,7 @@ static void complete(struct completion *self, struct flat_location *location, ui
     if (hopeful->count) {
         guards_find_rest(&self->guards, original, NO_LETTER, &self->pieces);
         federation_subtract(self->guards.space, &self->pieces, hopeful);
+        guards_tidy(&self->guards, &self->pieces);
         add_edge_on_pieces(self, location,
                            (struct flat_edge){.letter = (uint32_t)self->test->letter_count - 1},
                            origin_of_sink(self, SINK_INCONC));
