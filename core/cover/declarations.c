@@ -5,17 +5,18 @@
 #include <dlfcn.h>
 #include <string.h>
 
-enum { STUB_BUFFER_BYTES = 64 };
+enum { STUB_BUFFER_LENGTH = 64 };
 
 struct type_reader type_reader_new(struct pool *pool)
 {
-    return (struct type_reader){pool, g_hash_table_new(NULL, NULL),
+    return (struct type_reader){pool, g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL),
                                 g_array_new(FALSE, FALSE, sizeof(CXType))};
 }
 
 void type_reader_clear(struct type_reader *reader)
 {
     g_hash_table_unref(reader->known);
+    g_hash_table_unref(reader->casts);
     g_array_unref(reader->callbacks);
 }
 
@@ -74,10 +75,10 @@ static enum CXVisitorResult read_member(CXCursor field, CXClientData data)
     const char *name = text_of(clang_getCursorSpelling(field));
     bool is_bit_field = clang_Cursor_isBitField(field);
     if (*name || !is_bit_field) {
-        struct member member = {name, type_read(reading->reader, declared),
-                                (size_t)clang_Cursor_getOffsetOfField(field),
-                                is_bit_field ? (size_t)clang_getFieldDeclBitWidth(field) : 0,
-                                is_constant(declared)};
+        struct member member = {
+            name, type_as_used(reading->reader, type_read(reading->reader, declared), name),
+            (size_t)clang_Cursor_getOffsetOfField(field),
+            is_bit_field ? (size_t)clang_getFieldDeclBitWidth(field) : 0, is_constant(declared)};
         *POOL_APPEND(reading->reader->pool, type->members, type->member_count) = member;
         type->has_pointers |= member.type->has_pointers;
     }
@@ -175,6 +176,48 @@ const struct type *type_read(struct type_reader *reader, CXType declared)
     return type;
 }
 
+static enum CXChildVisitResult note_cast(CXCursor cursor, CXCursor parent, CXClientData data)
+{
+    struct type_reader *reader = data;
+    if (clang_isDeclaration(cursor.kind) &&
+        clang_Location_isInSystemHeader(clang_getCursorLocation(cursor))) {
+        return CXChildVisit_Continue;
+    }
+    CXType from = clang_getCanonicalType(
+        clang_getPointeeType(clang_getCanonicalType(clang_getCursorType(cursor))));
+    if (from.kind == CXType_Void &&
+        (parent.kind == CXCursor_CStyleCastExpr || parent.kind == CXCursor_UnexposedExpr)) {
+        CXType to = clang_getCursorType(parent);
+        CXType target = clang_getCanonicalType(clang_getPointeeType(clang_getCanonicalType(to)));
+        char *name = (char *)text_of(clang_getCursorSpelling(cursor));
+        CXCursor declaration = clang_getTypeDeclaration(target);
+        bool is_nameable = target.kind != CXType_Record ||
+                           clang_getCursorSemanticParent(declaration).kind != CXCursor_FunctionDecl;
+        if (target.kind > CXType_Void && !is_function(target) && is_nameable &&
+            !g_hash_table_contains(reader->casts, name)) {
+            g_hash_table_insert(reader->casts, name, pool_copy(reader->pool, &to, sizeof to));
+        }
+    }
+    return CXChildVisit_Recurse;
+}
+
+void type_reader_note_casts(struct type_reader *reader, CXCursor cursor)
+{
+    clang_visitChildren(cursor, note_cast, reader);
+}
+
+const struct type *type_as_used(struct type_reader *reader, const struct type *type,
+                                const char *name)
+{
+    const CXType *cast = g_hash_table_lookup(reader->casts, name);
+    if (!cast || type->kind != TYPE_POINTER || strcmp(type->target->identity, "void") != 0) {
+        return type;
+    }
+    struct type *used = pool_copy(reader->pool, type, sizeof *type);
+    used->target = type_read(reader, inner_type(*cast));
+    return used;
+}
+
 /* An array or a function becomes a pointer. */
 static struct parameter read_parameter(struct type_reader *reader, CXType declared,
                                        const char *name)
@@ -216,23 +259,48 @@ struct signature signature_read(struct type_reader *reader, CXType type, CXCurso
     return signature;
 }
 
-/* A stub fills a buffer whose length follows it, and otherwise writes one value. It leaves alone
- * a struct with pointers, which is mostly a handle. */
+/* The parameter that says how many elements a buffer has, going by its name; or NULL. */
+static const char *length_of(struct pool *pool, const struct stub *stub, size_t index)
+{
+    const struct signature *signature = &stub->signature;
+    for (size_t turn = 1; turn < signature->parameter_count; turn++) {
+        const struct parameter *other =
+            &signature->parameters[(index + turn) % signature->parameter_count];
+        bool is_named_so = g_regex_match_simple("len|size|count|cnt|num|cap|max|bytes|^(n|sz)_?$",
+                                                other->name, G_REGEX_CASELESS, 0);
+        if (other->type->kind == TYPE_INTEGER &&
+            (is_named_so || (turn == 1 && strstr(other->spelling, "size_t")))) {
+            return strcmp(stub->name, "fread") == 0
+                       ? pool_printf(pool, "%s * %s", other->name, other[1].name)
+                       : other->name;
+        }
+    }
+    return NULL;
+}
+
+/* A stub fills a buffer whose length it is told, and otherwise writes one value, or as many bytes
+ * as its script says. It leaves alone a struct with pointers, which is mostly a handle. */
 static void plan_write(struct pool *pool, struct stub *stub, size_t index)
 {
     struct parameter *parameter = &stub->signature.parameters[index];
     const struct type *target = parameter->type->target;
-    const struct parameter *next =
-        index + 1 < stub->signature.parameter_count ? parameter + 1 : NULL;
     bool is_void = strcmp(target->identity, "void") == 0;
-    if ((is_void || (target->size == 1 && target->kind == TYPE_INTEGER)) && next &&
-        next->type->kind == TYPE_INTEGER && next->type->member_count == 0) {
-        parameter->written = type_array(pool, is_void ? &type_byte : target, STUB_BUFFER_BYTES);
-        parameter->length = next->name;
-    } else if (target->kind != TYPE_OPAQUE && target->spelling &&
-               (!target->has_pointers || target->kind == TYPE_POINTER)) {
-        parameter->written = target;
+    bool is_byte = target->size == 1 && target->kind == TYPE_INTEGER;
+    if (!is_void && (target->kind == TYPE_OPAQUE || !target->spelling ||
+                     (target->has_pointers && target->kind != TYPE_POINTER))) {
+        return;
     }
+    parameter->length =
+        is_void || target->kind < TYPE_POINTER ? length_of(pool, stub, index) : NULL;
+    if (!parameter->length && is_byte) {
+        const char *more = pool_printf(pool, "%s_more", parameter->name);
+        parameter->length = pool_printf(pool, "(1 + this_step->%s)", more);
+        type_add_member(pool, &stub->step, more, &type_byte);
+    }
+    target = is_void ? &type_byte : target;
+    parameter->written = parameter->length ? type_array(pool, target, STUB_BUFFER_LENGTH)
+                         : is_void         ? NULL
+                                           : target;
     if (parameter->written) {
         type_add_member(pool, &stub->step, parameter->name, parameter->written);
     }

@@ -8,6 +8,7 @@
 struct type_reader {
     struct pool *pool;
     GHashTable *known; /* by spelling */
+    GHashTable *casts; /* CXType, by the name of a void pointer: what the code casts it to */
     GArray *callbacks; /* CXType: the function types that some pointer read so far leads to */
 };
 
@@ -18,6 +19,12 @@ void type_reader_clear(struct type_reader *reader);
 const char *text_of(CXString string);
 const char *type_identity(CXType type);
 const struct type *type_read(struct type_reader *reader, CXType type);
+/* Learns what void pointers lead to from the casts under the cursor. The first for a name counts.
+ */
+void type_reader_note_casts(struct type_reader *reader, CXCursor cursor);
+/* The type of a parameter or a member, with a void pointer as what it is cast to. */
+const struct type *type_as_used(struct type_reader *reader, const struct type *type,
+                                const char *name);
 /* `declaration` gives the names of the parameters; it may be the null cursor. */
 struct signature signature_read(struct type_reader *reader, CXType type, CXCursor declaration);
 struct stub *stub_read(struct type_reader *reader, enum stub_kind kind, const char *name,

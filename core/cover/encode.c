@@ -30,6 +30,7 @@ void encoder_reach(struct encoder *encoder, const struct term *condition)
 {
     struct encoding *encoding = encoder->encoding;
     if (!encoder->supposing) {
+        encoding->decisive = term_binary(encoder->terms, OP_OR, encoding->decisive, condition);
         condition = both(encoder, encoder->guard->whole, condition);
         encoding->taken = term_binary(encoder->terms, OP_OR, encoding->taken, condition);
         encoding->reached = term_binary(encoder->terms, OP_OR, encoding->reached,
@@ -363,11 +364,11 @@ static void run_region(struct encoder *encoder, struct frame *frame, const struc
 static void summarise_loop(struct encoder *encoder, struct frame *frame, const struct loop *loop,
                            const struct edge *edge)
 {
-    encoder_forget(encoder, frame, &loop->effects, 0);
+    encoder_forget(encoder, frame, &loop->effects, FROM_A_LOOP);
     EACH_ITEM (move, edge->moves, edge->move_count) {
         frame->values[move->to] =
             encoder_any_value(encoder, frame->function->registers[move->to].width,
-                              frame->model ? &frame->model->values[move->to] : NULL, 0);
+                              frame->model ? &frame->model->values[move->to] : NULL, FROM_A_LOOP);
     }
     const struct loop *outer = frame->confinement;
     frame->confinement = loop;
@@ -425,7 +426,7 @@ struct encoding *encode(const struct encoding_plan *plan)
     struct terms *terms = &encoding->terms;
     *terms = terms_new();
     encoding->memory = memory_new(terms, plan->memory);
-    encoding->taken = encoding->reached = terms->no;
+    encoding->decisive = encoding->taken = encoding->reached = terms->no;
     encoding->clean = terms->yes;
     encoding->folded = g_array_new(FALSE, FALSE, sizeof(struct folded_call));
     struct encoder encoder = {plan,

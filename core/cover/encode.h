@@ -22,6 +22,9 @@ struct encoding_plan {
     double deadline;
 };
 
+/* The label of a variable is this, or 1 + the index of its folded call, or 0. */
+#define FROM_A_LOOP UINT64_MAX
+
 struct folded_call {
     uint64_t key;
     const struct function *callee;
@@ -32,9 +35,10 @@ struct folded_call {
 struct encoding {
     struct terms terms;
     struct memory *memory;
-    const struct term *taken;   /* the branches lead to the goal */
-    const struct term *reached; /* and nothing on the way there is undefined */
-    const struct term *clean;   /* nothing up to the end is undefined */
+    const struct term *decisive; /* the goal's own condition, wherever it is met */
+    const struct term *taken;    /* the branches lead to the goal */
+    const struct term *reached;  /* and nothing on the way there is undefined */
+    const struct term *clean;    /* nothing up to the end is undefined */
     GArray *folded;
     size_t unfolded_count;
     bool is_cut, is_too_large;

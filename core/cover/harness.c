@@ -139,6 +139,24 @@ static void write_struct(GString *out, struct pool *pool, const char *spelling,
     g_string_append(out, type->member_count ? "};\n" : "    char nothing;\n};\n");
 }
 
+/* Past the script's elements come zeros. The C library ends its strings. */
+static void write_filling(GString *out, const struct stub *stub, const struct parameter *parameter)
+{
+    const struct type *element = parameter->written->target;
+    const char *name = parameter->name;
+    g_string_append_printf(
+        out,
+        "    if (%s && %s > 0) {\n"
+        "        unsigned long this_size = (unsigned long)(%s) * sizeof *this_step->%s;\n"
+        "        __builtin_memset((void *)%s, 0, this_size);\n"
+        "        if (this_size > sizeof this_step->%s)\n"
+        "            this_size = sizeof this_step->%s;\n"
+        "        __builtin_memcpy((void *)%s, (void *)this_step->%s, this_size%s);\n"
+        "    }\n",
+        name, parameter->length, parameter->length, name, name, name, name, name, name,
+        stub->is_from_system && element->is_character ? " - 1" : "");
+}
+
 static void write_stub_body(GString *out, const struct unit *unit, const struct stub *stub)
 {
     const struct signature *signature = &stub->signature;
@@ -154,12 +172,7 @@ static void write_stub_body(GString *out, const struct unit *unit, const struct 
     EACH_ITEM (parameter, signature->parameters, signature->parameter_count) {
         const char *name = parameter->name;
         if (parameter->length) {
-            g_string_append_printf(
-                out,
-                "    if (%s && %s > 0)\n"
-                "        __builtin_memcpy((void *)%s, this_step->%s, %s < %zu ? %s : %zu);\n",
-                name, parameter->length, name, name, parameter->length, parameter->written->size,
-                parameter->length, parameter->written->size);
+            write_filling(out, stub, parameter);
         } else if (parameter->written) {
             g_string_append_printf(
                 out,

@@ -11,11 +11,12 @@ enum {
     FIRST_EFFORT = 600000,
     FIRST_TERM_LIMIT = 40000,
     LAST_TERM_LIMIT = 3000000,
-    FIRST_PATIENCE = 2500000,
+    FIRST_PATIENCE = 8000000,
     FIRST_LOOP_BOUND = 4,
     LONGEST_LOOP = 1 << 14,
     WEIGHT_GROWTH = 16,
     LAST_ROUND = 12,
+    THIN_SLICE = 2,
     SHORT_RUN = 100000,
 };
 
@@ -57,7 +58,8 @@ struct attempt {
     struct verdict *verdict;
     struct encoding *encoding;
     bool has_unfolded_more;
-    bool repairs; /* a candidate that misses is steered, and nothing is refined */
+    bool is_single; /* nothing is refined */
+    bool repairs;   /* a candidate that misses is steered */
 };
 
 static size_t term_limit(const struct layers *layers)
@@ -78,6 +80,15 @@ static size_t cone_weight(const struct encoding *encoding, const struct term *ro
     return count;
 }
 
+/* The folded call that this term is a variable of, or NULL. */
+static const struct folded_call *source_of(const struct encoding *encoding, uint32_t number)
+{
+    const struct term *term = encoding->terms.all->pdata[number];
+    return term->operation.code == OP_VARIABLE && term->value > 0 && term->value != FROM_A_LOOP
+               ? &g_array_index(encoding->folded, struct folded_call, term->value - 1)
+               : NULL;
+}
+
 /* Marks for unfolding the folded calls that `root` depends on. Of those that may hold the goal,
  * `chosen` says which the model has used; it may be NULL. */
 static bool unfold_cone(struct attempt *attempt, const struct term *root, const uint64_t *chosen)
@@ -88,11 +99,11 @@ static bool unfold_cone(struct attempt *attempt, const struct term *root, const 
     bool has_holder = false;
     for (uint32_t i = 0; i <= root->number && attempt->plan.unfolded; i++) {
         const struct term *term = encoding->terms.all->pdata[i];
-        if (cone[i] && term->operation.code == OP_VARIABLE && term->value > 0) {
-            const struct folded_call *call =
-                &g_array_index(encoding->folded, struct folded_call, term->value - 1);
+        const struct folded_call *call = cone[i] ? source_of(encoding, i) : NULL;
+        if (call) {
             bool is_holder = term == call->takes_goal;
-            if (call->can_unfold && (!is_holder || (chosen[term->value - 1] && !has_holder))) {
+            if (call->can_unfold &&
+                (!is_holder || (chosen && chosen[term->value - 1] && !has_holder))) {
                 has_more |= g_hash_table_add(attempt->plan.unfolded,
                                              g_memdup2(&call->key, sizeof call->key));
                 has_holder |= is_holder;
@@ -100,6 +111,19 @@ static bool unfold_cone(struct attempt *attempt, const struct term *root, const 
         }
     }
     return has_more;
+}
+
+/* While the goal depends on just a call or two, they are unfolded without asking the solver. */
+static bool follow_slice(struct attempt *attempt)
+{
+    const struct encoding *encoding = attempt->encoding;
+    g_autofree bool *cone = terms_cone(&encoding->terms, encoding->taken);
+    size_t count = 0;
+    for (uint32_t i = 0; i <= encoding->taken->number; i++) {
+        const struct folded_call *call = cone[i] ? source_of(encoding, i) : NULL;
+        count += !call ? 0 : call->takes_goal ? THIN_SLICE + 1 : 1;
+    }
+    return count <= THIN_SLICE && unfold_cone(attempt, encoding->taken, NULL);
 }
 
 static const char *layer_name(const struct attempt *attempt)
@@ -121,13 +145,10 @@ static struct question question_for(const struct attempt *attempt, const struct 
                                     const GPtrArray *probes)
 {
     const struct layers *layers = attempt->layers;
-    /* Z3 does not count all of its work, so the clock backs the count up. */
-    const double seconds_for_first_effort = 2;
-    return (struct question){
-        &attempt->encoding->terms, formula, probes,
-        .effort = (unsigned)FIRST_EFFORT << layers->round,
-        .deadline =
-            MIN(layers->deadline, clock_now() + seconds_for_first_effort * (1U << layers->round))};
+
+    return (struct question){&attempt->encoding->terms, formula, probes,
+                             .effort = (unsigned)FIRST_EFFORT << layers->round,
+                             .deadline = layers->deadline};
 }
 
 /* Cheaper forms of the question come first: each can settle it one way. */
@@ -312,29 +333,34 @@ static void pursue(struct attempt *attempt)
     struct layers *layers = attempt->layers;
     struct progress *progress = attempt->progress;
     uint64_t budget = solver_effort(layers->solver) + ((uint64_t)FIRST_EFFORT << layers->round);
-    for (bool goes_on = true; goes_on;) {
+    for (bool goes_on = true, is_refining = false; goes_on;) {
         attempt->plan.loop_bound = progress->loop_bound;
         attempt->plan.lightness = progress->lightness;
-        attempt->has_unfolded_more = false;
         struct encoding *encoding = attempt->encoding = encode(&attempt->plan);
-        enum outcome outcome =
-            encoding->is_too_large ? TOO_HARD : solve(attempt, encoding->reached);
+        uint64_t effort = solver_effort(layers->solver);
+        attempt->has_unfolded_more =
+            is_refining && !encoding->is_too_large && follow_slice(attempt);
+        enum outcome outcome = encoding->is_too_large       ? TOO_HARD
+                               : attempt->has_unfolded_more ? TOO_MANY
+                                                            : solve(attempt, encoding->reached);
+        is_refining = attempt->has_unfolded_more;
         layers->suite->unfolded_count += encoding->unfolded_count;
         explain(attempt, outcome);
         bool is_stuck = outcome != TOO_HARD && !attempt->has_unfolded_more;
         bool needs_heavier = is_stuck && encoding->has_cut_weight;
         bool needs_longer =
             is_stuck && encoding->has_hit_bound && progress->loop_bound < LONGEST_LOOP;
-        bool is_small = encoding->terms.all->len < attempt->plan.term_limit / 16;
+        bool was_free = solver_effort(layers->solver) == effort;
+        bool is_small = encoding->terms.all->len < attempt->plan.term_limit / (was_free ? 2 : 16);
         progress->is_exhausted = is_stuck && !needs_longer && !needs_heavier;
         progress->has_cut_weight = encoding->has_cut_weight || encoding->is_too_large;
         progress->loop_bound *= needs_longer ? 2 : 1;
         progress->lightness *= needs_heavier ? WEIGHT_GROWTH : 1;
         encoding_free(encoding);
         /* Longer loops seldom turn a candidate into a proof. */
-        bool may_grow = is_small && (attempt->plan.cuts_loops ||
+        bool may_grow = is_small && (attempt->plan.cuts_loops || was_free ||
                                      progress->loop_bound <= 2U << 2 * layers->round);
-        goes_on = outcome != DECIDED && !attempt->repairs && !clock_is_past(layers->deadline) &&
+        goes_on = outcome != DECIDED && !attempt->is_single && !clock_is_past(layers->deadline) &&
                   solver_effort(layers->solver) < budget &&
                   (attempt->has_unfolded_more || ((needs_longer || needs_heavier) && may_grow));
     }
@@ -373,11 +399,50 @@ static void try_alone(struct layers *layers, uint32_t goal)
     }
 }
 
+/* The bound past which the goal's own condition no longer depends on the rest of any loop, or 1. */
+static unsigned telling_bound(struct encoding_plan plan)
+{
+    enum { LONGEST_TELLING = 1024 };
+    for (plan.loop_bound = 1; plan.loop_bound <= LONGEST_TELLING; plan.loop_bound *= 4) {
+        struct encoding *encoding = encode(&plan);
+        g_autofree bool *cone = terms_cone(&encoding->terms, encoding->decisive);
+        bool is_too_large = encoding->is_too_large;
+        bool has_rest = false;
+        for (uint32_t i = 0; i <= encoding->decisive->number; i++) {
+            const struct term *term = encoding->terms.all->pdata[i];
+            has_rest |=
+                cone[i] && term->operation.code == OP_VARIABLE && term->value == FROM_A_LOOP;
+        }
+        encoding_free(encoding);
+        if (is_too_large || !has_rest) {
+            return is_too_large ? 1 : plan.loop_bound;
+        }
+    }
+    return 1;
+}
+
+/* One question, with every call summarised, settles most of what is infeasible. */
+static void try_quick_proof(struct layers *layers, uint32_t goal)
+{
+    struct attempt attempt = new_attempt(layers, goal, &layers->goals[goal].proof);
+    attempt.is_single = true;
+    if (layers->round == 0 && attempt.verdict->approach.distance > 0) {
+        struct encoding_plan probing = attempt.plan;
+        probing.term_limit /= 4;
+        attempt.progress->loop_bound = telling_bound(probing);
+        pursue(&attempt);
+    }
+}
+
 static void try_proof(struct layers *layers, uint32_t goal)
 {
     struct attempt attempt = new_attempt(layers, goal, &layers->goals[goal].proof);
     /* A run has come there, so no proof can exist. */
     attempt.progress->is_exhausted |= attempt.verdict->approach.distance == 0;
+    const struct progress *light = &layers->goals[goal].light;
+    if (light->is_exhausted) {
+        attempt.progress->loop_bound = MAX(attempt.progress->loop_bound, light->loop_bound);
+    }
     if (!attempt.progress->is_exhausted) {
         pursue(&attempt);
     }
@@ -419,7 +484,7 @@ static void try_summary(struct layers *layers, uint32_t goal)
 {
     struct progress once = {0};
     struct attempt attempt = new_test_attempt(layers, goal, &once);
-    attempt.repairs = true;
+    attempt.repairs = attempt.is_single = true;
     if (layers->analysis) {
         pursue(&attempt);
     }
@@ -447,7 +512,8 @@ static void try_sliced(struct layers *layers, uint32_t goal)
 static void run_round(struct layers *layers, struct search *search)
 {
     static void (*const tries[])(struct layers *, uint32_t) = {
-        try_nearest, try_summary, try_nearest, try_light, try_alone, try_proof, try_sliced};
+        try_quick_proof, try_nearest, try_summary, try_nearest,
+        try_light,       try_alone,   try_proof,   try_sliced};
     struct suite *suite = layers->suite;
     uint64_t patience = (uint64_t)FIRST_PATIENCE << layers->round;
     search_run(search, patience, layers->deadline);
@@ -455,6 +521,7 @@ static void run_round(struct layers *layers, struct search *search)
         progress->steered_from = 0;
     }
     for (size_t i = 0; i < G_N_ELEMENTS(tries); i++) {
+        guint test_count = suite->tests->len;
         for (uint32_t goal = 0;
              goal < layers->program->goal_count && !clock_is_past(layers->deadline); goal++) {
             if (suite->verdicts[goal].status == GOAL_OPEN) {
@@ -464,6 +531,7 @@ static void run_round(struct layers *layers, struct search *search)
                            layers->deadline);
             }
         }
+        search_run(search, suite->tests->len > test_count ? patience : 0, layers->deadline);
     }
     for (uint32_t goal = 0; goal < layers->program->goal_count && layers->round >= 3; goal++) {
         const struct goal_progress *progress = &layers->goals[goal];
@@ -485,11 +553,8 @@ static void find_blame(struct layers *layers, uint32_t goal)
     g_autofree bool *cone = terms_cone(&encoding->terms, encoding->taken);
     const char *blame = NULL;
     for (uint32_t i = 0; i <= encoding->taken->number; i++) {
-        const struct term *term = encoding->terms.all->pdata[i];
         const struct function *callee =
-            cone[i] && term->operation.code == OP_VARIABLE && term->value > 0
-                ? g_array_index(encoding->folded, struct folded_call, term->value - 1).callee
-                : NULL;
+            cone[i] && source_of(encoding, i) ? source_of(encoding, i)->callee : NULL;
         blame = callee && g_hash_table_contains(layers->suite->unit->own, callee->name)
                     ? callee->name
                     : blame;

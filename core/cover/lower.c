@@ -161,7 +161,9 @@ struct function *lower_callee(struct lowering *lowering, LLVMValueRef value)
     function->identity = function->stub
                              ? function->stub->identity
                              : g_hash_table_lookup(lowering->unit->functions, function->name);
-    function->parameter_count = LLVMCountParams(value);
+    function->parameter_count =
+        LLVMCountParams(value) +
+        (LLVMIsFunctionVarArg(LLVMGlobalGetValueType(value)) && !function->stub);
     function->object =
         add_object(lowering, value, (struct object){.function = function, .is_constant = true});
     *POOL_APPEND(program->pool, program->functions, program->function_count) = function;

@@ -299,6 +299,33 @@ static bool lower_math(struct coding *coding, LLVMValueRef call, const char *nam
     return true;
 }
 
+static void store(struct coding *coding, reg base, uint64_t offset, reg value)
+{
+    struct instruction *made = emit(
+        coding, OP_STORE, 0, compute(coding, OP_OFFSET, base, constant(coding, offset, 64)), value);
+    made->alignment = sizeof(uint64_t);
+    made->used_bits = UINT64_MAX;
+}
+
+/* The va_list of x86-64, with its registers used up, so that va_arg goes to the rest. */
+static bool lower_variadic(struct coding *coding, LLVMValueRef call, const char *name)
+{
+    enum { LIST_BYTES = 24, INTEGERS_END = 48, FLOATS_END = 176 };
+    if (!g_str_has_prefix(name, "llvm.va_") ||
+        !g_str_has_prefix(LLVMGetTarget(coding->lowering->module), "x86_64")) {
+        return false;
+    }
+    reg list = operand(coding, call, 0);
+    if (strcmp(name, "llvm.va_copy") == 0) {
+        reg size = constant(coding, LIST_BYTES, 64);
+        emit(coding, OP_COPY, 0, list, operand(coding, call, 1))->c = size;
+    } else {
+        store(coding, list, 0, constant(coding, (uint64_t)FLOATS_END << 32 | INTEGERS_END, 64));
+        store(coding, list, sizeof(uint64_t), (reg)coding->function->parameter_count);
+    }
+    return true;
+}
+
 /* The functions that are one instruction, or none. */
 static bool lower_built_in(struct coding *coding, LLVMValueRef call, const char *name)
 {
@@ -336,7 +363,8 @@ static bool lower_built_in(struct coding *coding, LLVMValueRef call, const char 
     } else {
         return g_regex_match_simple("^llvm\\.(dbg|lifetime|stackrestore|prefetch|assume|va_end)",
                                     name, 0, 0) ||
-               lower_checked_arithmetic(coding, call, name) || lower_math(coding, call, name);
+               lower_checked_arithmetic(coding, call, name) || lower_math(coding, call, name) ||
+               lower_variadic(coding, call, name);
     }
     return true;
 }
@@ -349,6 +377,30 @@ static bool is_idle_assembly(LLVMValueRef call)
                    (strstr(text, " \"\",") || strstr(text, " \"nop\","));
     LLVMDisposeMessage(text);
     return is_idle;
+}
+
+static void add_arguments(struct coding *coding, struct call *call, LLVMValueRef value,
+                          LLVMValueRef target)
+{
+    LLVMTypeRef type =
+        LLVMIsAFunction(target) ? LLVMGlobalGetValueType(target) : LLVMGetCalledFunctionType(value);
+    unsigned count = LLVMGetNumArgOperands(value);
+    bool has_rest = LLVMIsFunctionVarArg(type) && LLVMCountParamTypes(type) > 0;
+    unsigned named = has_rest ? MIN(LLVMCountParamTypes(type), count) : count;
+    reg rest = has_rest ? compute(coding, OP_LOCAL,
+                                  constant(coding, (count - named) * sizeof(uint64_t), 64), 0)
+                        : 0;
+    for (unsigned i = 0; i < count; i++) {
+        reg argument = operand(coding, value, i);
+        if (i < named) {
+            *POOL_APPEND(coding->pool, call->arguments, call->argument_count) = argument;
+        } else {
+            store(coding, rest, (i - named) * sizeof(uint64_t), widened(coding, argument, OP_ZEXT));
+        }
+    }
+    if (has_rest) {
+        *POOL_APPEND(coding->pool, call->arguments, call->argument_count) = rest;
+    }
 }
 
 static void lower_call(struct coding *coding, LLVMValueRef value)
@@ -376,10 +428,7 @@ static void lower_call(struct coding *coding, LLVMValueRef value)
             return;
         }
     }
-    for (unsigned i = 0; i < LLVMGetNumArgOperands(value); i++) {
-        reg argument = operand(coding, value, i);
-        *POOL_APPEND(coding->pool, call->arguments, call->argument_count) = argument;
-    }
+    add_arguments(coding, call, value, target);
     reg address = call->callee ? 0 : register_of(coding, target);
     struct instruction *made = emit_for(coding, value, OP_CALL, 0);
     made->a = address;
@@ -567,6 +616,7 @@ static void lower_end(struct coding *coding, LLVMBasicBlockRef from, LLVMValueRe
     struct block *block = coding->block;
     LLVMOpcode opcode = value_opcode(end);
     unsigned count = successor_count(end);
+    block->position = coding->position;
     if (opcode == LLVMRet) {
         block->returns = true;
         block->value = LLVMGetNumOperands(end) ? operand(coding, end, 0) : 0;
@@ -616,6 +666,9 @@ static void lower_parameters(struct coding *coding, LLVMValueRef body)
         remember(
             coding, coding->registers, LLVMGetParam(body, i),
             new_register(coding, lower_width(coding->lowering, LLVMTypeOf(LLVMGetParam(body, i)))));
+    }
+    if (coding->function->parameter_count > LLVMCountParams(body)) {
+        new_register(coding, 64);
     }
     for (unsigned i = 0; i < LLVMCountParams(body); i++) {
         if (LLVMGetEnumAttributeAtIndex(body, i + 1, by_value)) {

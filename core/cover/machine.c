@@ -8,6 +8,7 @@ enum {
     LARGEST_ALLOCATION = 1 << 24,
     DEEPEST_CALL = 1000,
     MOST_CELLS = 1024,
+    FEW_HITS = 8,
     UNSET_BYTE = 0xA5,
 };
 
@@ -33,7 +34,7 @@ struct machine {
     GArray *open_locals;      /* the numbers of those that the active calls own */
     struct arena heap, stack;
     uint64_t run_number, step_limit;
-    unsigned depth;
+    unsigned depth, comparisons;
 };
 
 struct machine *machine_new(struct places *places)
@@ -349,7 +350,10 @@ static void take_goal(struct machine *machine, const struct function *function,
     struct approach *goals = machine->run.goals + mark->goal;
     bool outcome = values[mark->a];
     const struct instruction *test = function->registers[mark->a].definition;
-    goals[!outcome].hits++;
+    if (goals[!outcome].hits++ < FEW_HITS && test && opcode_compares(test->operation.code)) {
+        machine->run.compared[machine->comparisons++ % REMEMBERED_OPERANDS] = values[test->a];
+        machine->run.compared[machine->comparisons++ % REMEMBERED_OPERANDS] = values[test->b];
+    }
     if (test && goals[outcome].hits == 0) {
         bool compares = opcode_compares(test->operation.code);
         approach(&goals[outcome], compares ? test->operation : (struct operation){OP_EQ, 1, 1, 0},
@@ -370,10 +374,6 @@ static bool call(struct machine *machine, const struct instruction *instruction,
         return fail(machine, callee || values[instruction->a] ? FAULT_POINTER : FAULT_NULL);
     }
     if (!enter(machine, callee, call->arguments, call->argument_count, values, results)) {
-        /* The user's own line says more than one in a model or a stub. */
-        if (callee->stub || (machine->run.culprit && !machine->run.culprit->position.line)) {
-            machine->run.culprit = instruction;
-        }
         return false;
     }
     for (reg i = 0; instruction->result && i <= instruction->is_pair; i++) {
@@ -423,6 +423,7 @@ static bool execute(struct machine *machine, const struct function *function,
         take_goal(machine, function, instruction, values);
         return true;
     case OP_UNSUPPORTED:
+        machine->run.unsupported = instruction->what;
         return fail(machine, FAULT_UNSUPPORTED);
     default:
         *result = operation_apply(instruction->operation, a, values[instruction->b]);
@@ -455,12 +456,14 @@ static bool run_blocks(struct machine *machine, const struct function *function,
     for (const struct block *block = function->blocks;;) {
         machine->run.steps += block->instruction_count + 1;
         if (machine->run.steps > machine->step_limit) {
-            machine->run.culprit = block->instructions;
+            machine->run.position = block->position;
             return fail(machine, FAULT_ENDLESS);
         }
         EACH_ITEM (instruction, block->instructions, block->instruction_count) {
             if (!execute(machine, function, instruction, values)) {
-                machine->run.culprit = machine->run.culprit ? machine->run.culprit : instruction;
+                /* The models of the library have no lines, so a fault there is the call's. */
+                machine->run.position =
+                    machine->run.position.line ? machine->run.position : instruction->position;
                 return false;
             }
         }
@@ -512,9 +515,11 @@ const struct run *machine_run(struct machine *machine, struct input *input, uint
     const struct program *program = machine->program;
     const struct place *arguments = machine->places->arguments;
     struct run *run = &machine->run;
-    *run = (struct run){.goals = run->goals,
-                        .results = g_byte_array_set_size(run->results, 0),
-                        .undefined_results = g_byte_array_set_size(run->undefined_results, 0)};
+    run->fault = FAULT_NONE;
+    run->position = (struct position){.file = ""};
+    run->steps = run->calls_made = 0;
+    g_byte_array_set_size(run->results, 0);
+    g_byte_array_set_size(run->undefined_results, 0);
     for (size_t i = 0; i < program->goal_count; i++) {
         run->goals[i] = (struct approach){.distance = FAR_AWAY};
     }

@@ -146,7 +146,8 @@ static void mark_switch(struct marking *marking, LLVMValueRef choice)
 static void mark_instruction(struct marking *marking, LLVMValueRef instruction)
 {
     LLVMOpcode opcode = value_opcode(instruction);
-    if (opcode == LLVMBr && LLVMIsConditional(instruction)) {
+    if (opcode == LLVMBr && LLVMIsConditional(instruction) &&
+        !g_str_has_prefix(LLVMGetBasicBlockName(LLVMGetSuccessor(instruction, 0)), "vaarg")) {
         mark_condition(marking, LLVMGetCondition(instruction), instruction);
     } else if (opcode == LLVMSelect && is_named(instruction, "cond")) {
         mark_condition(marking, LLVMGetOperand(instruction, 0), instruction);

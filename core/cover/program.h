@@ -121,6 +121,7 @@ struct block {
     size_t edge_count;
     reg value, second;
     bool returns;
+    struct position position; /* of its end */
     uint32_t dominator, entry_count;
     struct loop *loop; /* the innermost */
 };
@@ -131,7 +132,8 @@ struct register_info {
     const struct instruction *definition; /* NULL for parameters, constants and targets of moves */
 };
 
-/* Blocks are in reverse postorder. The parameters are registers 1, 2, and so on. */
+/* Blocks are in reverse postorder. The parameters are registers 1, 2, and so on; a variadic
+ * function has a last one that points to the rest, 8 bytes each. */
 struct function {
     const char *name;
     const char *identity; /* of its C type, or NULL */

@@ -26,8 +26,9 @@ static const char *reason_for(const struct suite *suite, const struct verdict *v
                            fault_text(finding->fault), finding->position.line);
     }
     if (verdict->status != GOAL_TAKEN && suite->obstacle) {
-        return pool_printf(program->pool, "runs stop at %s on line %u, which is unsupported",
-                           suite->obstacle->what, suite->obstacle->position.line);
+        return pool_printf(program->pool, "%s; some runs stop at %s, which is unsupported",
+                           verdict->reason ? verdict->reason : "no test was found",
+                           suite->obstacle);
     }
     if (verdict->status != GOAL_TAKEN && program->defies_proof) {
         return pool_printf(program->pool, "no test was found, and code with %s gets no proofs",

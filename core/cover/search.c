@@ -13,6 +13,7 @@ struct search {
     GRand *random;
     GArray *integers, *reals; /* the program's constants */
     GPtrArray *strings;       /* struct object */
+    const struct run *last_run;
     uint32_t next_goal;
     uint64_t long_runs; /* how many have been given all the steps there are */
 };
@@ -164,6 +165,8 @@ static uint64_t vary_integer(struct search *search, uint64_t old, const struct l
     unsigned width = (unsigned)leaf->width;
     uint64_t known =
         g_array_index(search->integers, uint64_t, below(search, search->integers->len));
+    known =
+        below(search, 3) ? known : search->last_run->compared[below(search, REMEMBERED_OPERANDS)];
     uint64_t gap = hint && !hint->is_float ? hint->left - hint->right : known;
     uint64_t step = UINT64_C(1) << below(search, below(search, 2) ? width : MIN(width, 4));
     uint64_t nudge = below(search, 2) ? 0 : (uint64_t)below(search, 3) - 1;
@@ -302,18 +305,37 @@ static const struct run *try_input(struct search *search, struct input *input)
         suite->longest_run = MIN(suite->longest_run, MAX(longest, LONGEST_RUN / 16));
         suite->steps = MIN(suite->steps, steps + LONGEST_RUN / 16);
     }
-    return run;
+    return search->last_run = run;
+}
+
+/* Removes a stretch of an array, against the drift towards long inputs. */
+static void cut_short(struct search *search, struct input *input)
+{
+    struct spot spot;
+    if (pick_spot(search, input, &spot) && spot.place->parent) {
+        size_t size = spot.place->type->size;
+        GByteArray *bytes = input_bytes(input, &search->suite->places, spot.place, size);
+        size_t count = bytes->len / size;
+        size_t first = below(search, count);
+        if (count > 1) {
+            g_byte_array_remove_range(bytes, (guint)(first * size),
+                                      (guint)(size * below(search, count - first)));
+        }
+    }
 }
 
 static void try_mutant(struct search *search)
 {
     struct suite *suite = search->suite;
-    struct verdict *focus = below(search, 3) ? next_focus(search) : NULL;
+    struct verdict *focus = below(search, 4) ? next_focus(search) : NULL;
     struct approach hint = focus ? focus->approach : (struct approach){0};
     struct input *input = input_copy(
         focus ? focus->nearest : suite->variety->pdata[below(search, suite->variety->len)]);
     for (unsigned count = 1U << below(search, 1 + below(search, 4)); count > 0; count--) {
         mutate(search, input, focus ? &hint : NULL);
+    }
+    if (below(search, 8) == 0) {
+        cut_short(search, input);
     }
     const struct run *run = try_input(search, input);
     /* Drifting over a plateau finds the edges that single steps do not. */
@@ -321,7 +343,7 @@ static void try_mutant(struct search *search)
         below(search, 4) == 0) {
         const struct approach *now = &run->goals[focus - suite->verdicts];
         if ((now->hits ? 0 : now->distance) == focus->approach.distance &&
-            run->steps <= MAX(suite->longest_run, 1000)) {
+            run->steps <= focus->nearest_steps + focus->nearest_steps / 4) {
             input_free(focus->nearest);
             focus->nearest = g_steal_pointer(&input);
         }
@@ -333,7 +355,7 @@ void search_run(struct search *search, uint64_t patience, double deadline)
 {
     enum { MOST_PATIENCES = 6 };
     struct suite *suite = search->suite;
-    if (suite->variety->len == 0) {
+    if (!search->last_run) {
         struct input *input = input_new();
         try_input(search, input);
         input_free(input);

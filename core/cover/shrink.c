@@ -75,9 +75,9 @@ static bool adopt(struct shrinking *shrinking, struct input *candidate)
     const struct run *run =
         machine_run(shrinking->suite->machine, candidate, 2 * test->steps + 1000);
     const struct finding *finding = shrinking->finding;
-    bool is_good = finding ? run->fault == finding->fault && run->culprit &&
-                                 run->culprit->position.line == finding->position.line
-                           : !run->fault;
+    bool is_good =
+        finding ? run->fault == finding->fault && run->position.line == finding->position.line
+                : !run->fault;
     shrinking->steps += run->steps + 100;
     for (size_t goal = 0; goal < goal_count; goal++) {
         is_good &= !shrinking->needed[goal] || run->goals[goal].hits > 0;

@@ -6,10 +6,11 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/time.h>
 #include <unistd.h>
 #include <z3.h>
 
-enum { SMALL_BITS = 10, EFFORT_OF_A_START = 20000 };
+enum { SMALL_BITS = 10, EFFORT_OF_A_START = 20000, MICROSECONDS_PER_EFFORT = 2 };
 
 struct reply {
     enum answer answer;
@@ -378,6 +379,12 @@ enum answer solver_ask(struct solver *solver, const struct question *question, u
     pid_t child = fork();
     if (child == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
+        /* Z3 does not count all of its work, so processor time backs the count up. */
+        uint64_t microseconds = (uint64_t)question->effort * MICROSECONDS_PER_EFFORT;
+        setitimer(ITIMER_PROF,
+                  &(struct itimerval){.it_value = {(time_t)(microseconds / G_USEC_PER_SEC),
+                                                   (suseconds_t)(microseconds % G_USEC_PER_SEC)}},
+                  NULL);
         decide(solver->context, question, shared);
         _exit(0);
     }

@@ -49,11 +49,10 @@ void suite_free(struct suite *suite)
 /* Returns its number, or 0 if the end of this run is no finding. */
 static size_t note_finding(struct suite *suite, const struct run *run, const struct input *input)
 {
-    struct finding found = {run->fault,
-                            run->culprit ? run->culprit->position : (struct position){"", 0, 0},
-                            NULL, NULL};
-    if (run->fault == FAULT_UNSUPPORTED) {
-        suite->obstacle = suite->obstacle ? suite->obstacle : run->culprit;
+    struct finding found = {run->fault, run->position, NULL, NULL};
+    if (run->fault == FAULT_UNSUPPORTED && !suite->obstacle) {
+        suite->obstacle = pool_printf(suite->program->pool, "%s on line %u", run->unsupported,
+                                      run->position.line);
     }
     if (run->fault >= FAULT_ASSUMPTION || g_str_has_suffix(found.position.file, "/" HARNESS_FILE)) {
         return 0;
@@ -61,8 +60,7 @@ static size_t note_finding(struct suite *suite, const struct run *run, const str
     for (guint i = 0; i < suite->findings->len; i++) {
         const struct finding *known = &g_array_index(suite->findings, struct finding, i);
         if (known->fault == found.fault && known->position.file == found.position.file &&
-            (known->fault == FAULT_ENDLESS || (known->position.line == found.position.line &&
-                                               known->position.column == found.position.column))) {
+            known->position.line == found.position.line) {
             return i + 1;
         }
     }
@@ -114,7 +112,10 @@ const struct run *suite_try(struct suite *suite, struct input *input, const char
         } else if (verdict->status == GOAL_OPEN) {
             approach.distance = approach.hits > 0 ? 0 : approach.distance;
             verdict->finding = approach.hits > 0 && finding ? finding : verdict->finding;
-            if (approach.distance < verdict->approach.distance && run->fault != FAULT_ENDLESS) {
+            bool is_shorter = approach.distance == verdict->approach.distance &&
+                              run->steps < verdict->nearest_steps && !run->fault;
+            if ((approach.distance < verdict->approach.distance || is_shorter) && !is_cut_short) {
+                verdict->nearest_steps = run->steps;
                 input_free(verdict->nearest);
                 verdict->nearest = input_copy(input);
                 verdict->approach = approach;

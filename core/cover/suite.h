@@ -29,7 +29,8 @@ struct verdict {
     bool needs_its_test;  /* no other takes it */
     struct input *nearest;
     struct approach approach; /* of the nearest */
-    uint32_t seen_counts;     /* a bit for each order of magnitude of its hits */
+    uint64_t nearest_steps;
+    uint32_t seen_counts; /* a bit for each order of magnitude of its hits */
 };
 
 struct test {
@@ -48,8 +49,8 @@ struct suite {
     GArray *tests;      /* each took a goal that none before it did */
     GPtrArray *variety; /* inputs that did something new, faulty ones included */
     GArray *findings;
-    const struct instruction *obstacle; /* an unsupported one that has stopped a run */
-    uint64_t steps, longest_run;        /* of all runs; and of those that ended well */
+    const char *obstacle;        /* something unsupported that has stopped a run */
+    uint64_t steps, longest_run; /* of all runs; and of those that ended well */
     size_t model_count, unfolded_count;
 };
 

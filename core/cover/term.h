@@ -10,7 +10,7 @@ struct term {
     struct operation operation;
     uint32_t number; /* larger than those of its operands */
     const struct term *a, *b, *c;
-    uint64_t value; /* of a constant. Of a variable: 1 + the folded call that it comes from, or 0 */
+    uint64_t value; /* of a constant. Of a variable: a label of where it comes from */
     uint64_t
         sample; /* its value on the input that guides the encoding; variables are 0 without one */
     bool is_outside; /* a pointer that was there before the entry was called */

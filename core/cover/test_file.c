@@ -229,8 +229,7 @@ static char *run_natively(struct suite *suite, const struct build *build, GStrin
     LLVMModuleRef module = toolchain_compile(build, text, BUILD_FOR_RUNNING, messages);
     if (module && mark_goals(suite->program, module) && library_link_runner(module) &&
         toolchain_link(build, module, messages) &&
-        g_file_set_contents_full(rows_path, zeros, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0600,
-                                 NULL)) {
+        g_file_set_contents(rows_path, zeros, (gssize)size, NULL)) {
         child_run((const char *[]){program, NULL}, build->scratch, build->scratch, build->deadline,
                   messages);
         size_t length = 0;

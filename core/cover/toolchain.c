@@ -151,7 +151,7 @@ LLVMModuleRef toolchain_compile(const struct build *build, const char *text,
     LLVMMemoryBufferRef buffer = NULL;
     LLVMModuleRef module = NULL;
     char *message = NULL;
-    if (g_file_set_contents_full(source, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL) &&
+    if (g_file_set_contents(source, text, -1, NULL) &&
         child_run((const char **)command->pdata, NULL, build->scratch, build->deadline, messages) &&
         !LLVMCreateMemoryBufferWithContentsOfFile(bitcode, &buffer, &message)) {
         LLVMParseBitcodeInContext2(build->context, buffer, &module);

@@ -376,12 +376,15 @@ static bool read_together(struct reading *reading, struct diag *diag)
         return diag_error(diag, (struct span){0}, "the files define no function '%s'",
                           unit->options->function);
     }
+    type_reader_note_casts(&reading->types, reading->entry);
+    type_reader_note_casts(&reading->types, clang_getTranslationUnitCursor(reading->parsed));
     unit->entry =
         signature_read(&reading->types, clang_getCursorType(reading->entry), reading->entry);
     unit->entry.name = name_of(reading->entry);
     unit->arguments = (struct type){.kind = TYPE_STRUCT, .size = 1};
     EACH_ITEM (parameter, unit->entry.parameters, unit->entry.parameter_count) {
-        type_add_member(unit->pool, &unit->arguments, parameter->name, parameter->type);
+        type_add_member(unit->pool, &unit->arguments, parameter->name,
+                        type_as_used(&reading->types, parameter->type, parameter->name));
     }
     visit_all(reading, note_reference);
     g_hash_table_remove_all(reading->seen);

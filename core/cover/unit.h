@@ -35,7 +35,7 @@ struct parameter {
     const struct type *type;
     bool is_writable;           /* a pointer, and not to const */
     const struct type *written; /* what a stub writes through it, or NULL */
-    const char *length;         /* the parameter that limits the bytes written, or NULL */
+    const char *length;         /* how many elements are written, in C; or NULL for one */
 };
 
 struct signature {

@@ -344,6 +344,25 @@ MODEL(const void *, bsearch,
     return NULL;
 }
 
+MODEL(void, qsort,
+      (char *items, size_t count, size_t size, int (*order)(const void *, const void *)))
+{
+    /* The real one may compare any two; in proofs, a volatile value is any value. */
+    volatile size_t any = 0;
+    while (any) {
+        order(items + any, items + any);
+    }
+    for (size_t i = 1; i < count; i++) {
+        for (char *at = items + i * size; at > items && order(at - size, at) > 0; at -= size) {
+            for (char *byte = at; byte < at + size; byte++) {
+                char held = *byte;
+                *byte = *(byte - size);
+                *(byte - size) = held;
+            }
+        }
+    }
+}
+
 #define BIT_COUNTS(bits)                                                                           \
     MODEL(uint##bits##_t, llvm_bswap_i##bits, (uint##bits##_t value))                              \
     {                                                                                              \
