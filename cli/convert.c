@@ -67,6 +67,6 @@ const struct command convert_command = {
     .arguments = "MODEL [QUERYFILE] -o OUT",
     .summary = "Write a model as .xml, .xta or .tck, or draw it as .svg or .dot.",
     .example = "foliot convert train-gate.xml -o train-gate.svg",
-    .groups = OPTIONS_QUERIES | OPTIONS_LINT | OPTIONS_OUTPUT,
+    .groups = OPTIONS_QUERIES | OPTIONS_LINT | OPTIONS_OUTPUT | OPTIONS_PLC,
     .run = run_convert,
 };

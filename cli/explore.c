@@ -20,6 +20,6 @@ const struct command explore_command = {
     .arguments = "MODEL",
     .summary = "Visit the whole state space and count it.",
     .example = "foliot explore fischer.xta -D N=8 --json",
-    .groups = OPTIONS_TRACE | OPTIONS_TRACE_FILE,
+    .groups = OPTIONS_TRACE | OPTIONS_TRACE_FILE | OPTIONS_PLC,
     .run = run_explore,
 };

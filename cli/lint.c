@@ -10,9 +10,9 @@ static enum status run_lint(struct session *session)
             "%s: warning: this model cannot be checked: %s\n", path, network->unsupported);
         console_complain(&session->console, warning);
     }
-    console_report(&session->console, session->options.json
-                                          ? report_lint_json(path, network, list)
-                                          : report_lint_text(path, network, list));
+    console_report(&session->console,
+                   session->options.json ? report_lint_json(path, network, session->program, list)
+                                         : report_lint_text(path, network, session->program, list));
     enum status status = STATUS_OK;
     for (size_t i = 0; i < list->count; i++) {
         status = status_after(status, lint_verdict(&list->queries[i]));
@@ -25,6 +25,6 @@ const struct command lint_command = {
     .arguments = "MODEL [QUERYFILE]",
     .summary = "Read and type-check a model and its queries; explore nothing.",
     .example = "foliot lint train-gate.xml",
-    .groups = OPTIONS_QUERIES | OPTIONS_LINT,
+    .groups = OPTIONS_QUERIES | OPTIONS_LINT | OPTIONS_PLC,
     .run = run_lint,
 };

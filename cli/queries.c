@@ -74,6 +74,9 @@ bool queries_gather(struct model *model, const struct options *options, struct q
                                 .numbers = POOL_NEW(pool, size_t, offers->len)};
     for (size_t i = 0; i < offers->len; i++) {
         const struct offer *offer = &g_array_index(offers, struct offer, i);
+        if (model->plc && offer->kind != REQUEST_QUERY) {
+            return diag_file_error(diag, model->path, "a PLC program has no labels; ask with -q");
+        }
         if (offer->is_selected || options->only->len == 0) {
             list->numbers[list->count] = i + 1;
             list->queries[list->count++] =

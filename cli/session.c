@@ -1,5 +1,6 @@
 #include "cli/session.h"
 
+#include "cli/plc.h"
 #include "cli/queries.h"
 #include "cli/resume.h"
 #include "core/lang/file.h"
@@ -96,6 +97,9 @@ static bool read_input(struct session *session, const struct command *command)
     if (session->model && (command->groups & OPTIONS_QUERIES) && !options->no_queries) {
         queries_gather(session->model, options, &session->queries, &diag);
     }
+    if (session->model && !diag.errors) {
+        plc_prepare(session, command, &diag);
+    }
     if (!session_agree(session, &diag)) {
         return false;
     }
@@ -167,6 +171,7 @@ enum status session_run(struct session *session, int argc, char **argv)
     }
     bool may_run = session_agree(session, &diag) && command;
     enum status status = may_run ? run_command(session, command) : STATUS_ERROR;
+    json_decref(session->program);
     model_free(session->model);
     options_clear(&session->options);
     if (command && command->peer_flags) {
@@ -194,6 +199,7 @@ struct run_facts session_facts(struct session *session)
     const struct checkpoint *checkpoint = session->options.settings.search.checkpoint;
     return (struct run_facts){
         .usage = usage,
+        .program = session->program,
         .model = session->options.model,
         .threads = session->options.settings.search.threads,
         .ranks = cluster_size(session->cluster),
@@ -216,6 +222,7 @@ bool session_reads(const struct session *session, const char *path)
 {
     return is_same_file(path, session->options.model) ||
            is_same_file(path, session->options.query_file) ||
+           is_same_file(path, session->options.plc.plant) ||
            is_same_file(path, session->options.game.skeleton);
 }
 

@@ -15,6 +15,7 @@ struct session {
     struct options options;
     struct model *model;
     struct query_list queries;
+    json_t *program; /* of a PLC program: what runs, and how; or NULL */
     struct profile profile;
     double reading_seconds;
 };

@@ -10,7 +10,7 @@ static bool read_model_again(struct session *session, const json_t *file, struct
 {
     g_autoptr(GArray) definitions = g_array_copy(session->options.definitions);
     trace_file_add_definitions(file, definitions);
-    if (definitions->len > session->options.definitions->len) {
+    if (definitions->len > session->options.definitions->len && !session->model->plc) {
         model_free(session->model);
         session->model = model_read(session->options.model, (struct definition *)definitions->data,
                                     definitions->len, diag);
@@ -136,6 +136,6 @@ const struct command simulate_command = {
     .arguments = "MODEL",
     .summary = "Step through a model by hand or at random, or replay a saved trace.",
     .example = "foliot simulate fischer.xta --replay trace.json",
-    .groups = OPTIONS_SIMULATE | OPTIONS_TRACE_FILE,
+    .groups = OPTIONS_SIMULATE | OPTIONS_TRACE_FILE | OPTIONS_PLC,
     .run = run_simulate,
 };

@@ -1,6 +1,7 @@
 #include "core/lang/model.h"
 
 #include "core/lang/file.h"
+#include "core/lang/plc/plc.h"
 #include "core/lang/tchecker/tchecker.h"
 #include "core/lang/uppaal/uppaal.h"
 
@@ -64,7 +65,9 @@ static bool read_network(struct model *model, const struct definition *definitio
     enum language language = language_of(source);
     switch (language) {
     case LANGUAGE_PLC:
-        return diag_file_error(diag, model->path, "PLC programs are not supported");
+        model->plc = plc_read(model->network->pool, source,
+                              language_of_text(source->text) == LANGUAGE_XML, diag);
+        return model->plc != NULL;
     case LANGUAGE_TCHECKER:
         if (definition_count > 0) {
             return diag_file_error(diag, model->path, "-D %s: a TChecker model has no constants",
@@ -91,9 +94,18 @@ struct model *model_read(const char *path, const struct definition *definitions,
     return model;
 }
 
+bool model_add_network(struct model *model, const char *path, struct diag *diag)
+{
+    struct model other = {path, .network = model->network};
+    bool is_read = read_network(&other, NULL, 0, diag);
+    uppaal_free_scope(other.scope);
+    return is_read;
+}
+
 void model_free(struct model *model)
 {
     if (model) {
+        g_clear_pointer(&model->plc, plc_clear);
         uppaal_free_scope(model->scope);
         network_free(model->network);
     }
@@ -139,6 +151,9 @@ struct span model_query_text(struct model *model, const char *origin, const char
 
 struct query model_parse_query(struct model *model, struct span text)
 {
+    if (model->plc) {
+        return (struct query){.text = plc_query_line(model->network->pool, text), .where = text};
+    }
     if (!model->scope) {
         model->scope = uppaal_foreign_scope(model->network);
     }

@@ -11,8 +11,9 @@ struct definition {
 
 struct model {
     const char *path;
-    const char *text; /* of the whole file */
-    struct network *network;
+    const char *text;          /* of the whole file */
+    struct network *network;   /* of a PLC program: empty until it is converted */
+    struct plc *plc;           /* NULL unless it is a PLC program */
     struct query_scope *scope; /* the names that queries may use */
     /* The texts of the queries inside the file, without the blank and comment-only ones. */
     struct span *embedded_queries;
@@ -22,6 +23,8 @@ struct model {
 /* NULL after reporting to `diag`. A definition that matches no constant is an error. */
 struct model *model_read(const char *path, const struct definition *definitions,
                          size_t definition_count, struct diag *diag);
+/* Reads another file into the empty network of a PLC program. False after reporting to `diag`. */
+bool model_add_network(struct model *model, const char *path, struct diag *diag);
 void model_free(struct model *model);
 
 /* Splits a .q file into the texts of its queries, kept in the network's pool. */
@@ -34,7 +37,7 @@ GPtrArray *model_list_queries(const char *path, bool is_query_file, struct diag 
 struct span model_query_text(struct model *model, const char *origin, const char *text);
 
 /* These always give a query: one that is wrong has the kind QUERY_ERROR. They may add functions
- * and local cells to the network. */
+ * and local cells to the network. Those on a PLC program only mean something after plc_compile. */
 struct query model_parse_query(struct model *model, struct span text);
 /* `labels` is a list with commas. Asks for a state with all of them, or for a Buchi run. */
 struct query model_label_query(struct model *model, const char *labels, bool is_buchi);

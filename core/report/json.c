@@ -61,6 +61,9 @@ static void set_run(json_t *object, const struct run_facts *run)
     set_count(object, "ranks", run->ranks);
     set_text(object, "simd", simd_name(run->simd));
     set_count(object, "peak_bytes", run->peak_bytes);
+    if (run->program) {
+        json_object_set_new(object, "program", json_deep_copy(run->program));
+    }
     if (run->has_checkpoint) {
         json_object_set_new(object, "resumed", json_boolean(run->has_resumed));
     }
@@ -111,6 +114,9 @@ char *report_check_json(const struct run_facts *run, const struct query_list *li
         set_statistics(result, &answers[i].statistics);
         set_reductions(result, answers[i].techniques);
         set_trace(result, answers[i].trace);
+        if (list->details) {
+            json_object_update(result, list->details[i]);
+        }
     }
     set_run(document, run);
     return report_document(document);
@@ -130,16 +136,20 @@ char *report_exploration_json(const struct run_facts *run, const struct answer *
     return report_document(document);
 }
 
-char *report_lint_json(const char *model, const struct network *network,
+char *report_lint_json(const char *model, const struct network *network, const json_t *program,
                        const struct query_list *list)
 {
     struct network_size size = network_size(network);
     json_t *document = document_new(model);
-    set_count(document, "processes", size.processes);
-    set_count(document, "locations", size.locations);
-    set_count(document, "edges", size.edges);
-    set_count(document, "clocks", size.clocks);
-    set_count(document, "variables", size.variables);
+    if (program) {
+        json_object_set_new(document, "program", json_deep_copy(program));
+    } else {
+        set_count(document, "processes", size.processes);
+        set_count(document, "locations", size.locations);
+        set_count(document, "edges", size.edges);
+        set_count(document, "clocks", size.clocks);
+        set_count(document, "variables", size.variables);
+    }
     json_t *results = add_results(document, list);
     for (size_t i = 0; i < list->count; i++) {
         const struct query *query = &list->queries[i];

@@ -11,6 +11,7 @@ struct query_list {
     struct query *queries;
     size_t *numbers;
     size_t count;
+    json_t **details; /* for a PLC program: further members of each result; or NULL */
 };
 
 /* For --stats. */
@@ -28,6 +29,7 @@ struct run_facts {
     uint64_t peak_bytes; /* summed over the ranks */
     bool has_checkpoint, has_resumed;
     struct usage usage;
+    const json_t *program; /* of a PLC program: what runs, and how; or NULL */
 };
 
 struct network_size {
@@ -47,7 +49,8 @@ struct network_size network_size(const struct network *network);
 
 char *report_answer_text(size_t number, const struct query *query, const struct answer *answer);
 char *report_exploration_text(const struct run_facts *run, const struct answer *answer);
-char *report_lint_text(const char *model, const struct network *network,
+/* `program` is as in struct run_facts. */
+char *report_lint_text(const char *model, const struct network *network, const json_t *program,
                        const struct query_list *list);
 char *report_replay_text(const struct replay_result *results, size_t count);
 char *report_usage_text(const struct run_facts *run);
@@ -61,7 +64,7 @@ json_t *report_usage_json(const struct run_facts *run);
 char *report_check_json(const struct run_facts *run, const struct query_list *list,
                         const struct answer *answers);
 char *report_exploration_json(const struct run_facts *run, const struct answer *answer);
-char *report_lint_json(const char *model, const struct network *network,
+char *report_lint_json(const char *model, const struct network *network, const json_t *program,
                        const struct query_list *list);
 char *report_replay_json(const char *model, const struct replay_result *results, size_t count);
 /* For a random run. `error` is the run-time error that ended it, or NULL. */

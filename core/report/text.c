@@ -1,5 +1,7 @@
 #include "core/report/report.h"
 
+#include "core/report/scans.h"
+
 #include <inttypes.h>
 
 static void append_verdict(GString *out, enum verdict verdict, const char *reason)
@@ -61,14 +63,17 @@ char *report_exploration_text(const struct run_facts *run, const struct answer *
     return g_string_free(out, FALSE);
 }
 
-char *report_lint_text(const char *model, const struct network *network,
+char *report_lint_text(const char *model, const struct network *network, const json_t *program,
                        const struct query_list *list)
 {
     struct network_size size = network_size(network);
     GString *out = g_string_new(NULL);
-    g_string_append_printf(
-        out, "%s: processes %zu, locations %zu, edges %zu, clocks %zu, variables %zu\n", model,
-        size.processes, size.locations, size.edges, size.clocks, size.variables);
+    g_autofree char *summary =
+        program ? report_program_text(program)
+                : g_strdup_printf(
+                      "processes %zu, locations %zu, edges %zu, clocks %zu, variables %zu\n",
+                      size.processes, size.locations, size.edges, size.clocks, size.variables);
+    g_string_append_printf(out, "%s: %s", model, summary);
     for (size_t i = 0; i < list->count; i++) {
         const struct query *query = &list->queries[i];
         append_query(out, list->numbers[i], query);

@@ -1,0 +1,127 @@
+#include "cli/plc.h"
+
+#include "cli/trace_output.h"
+#include "core/lang/plc/verify.h"
+#include "core/report/page.h"
+#include "core/report/scans.h"
+#include "core/scan/decide.h"
+
+#include <string.h>
+
+static bool has_plc_option(const struct plc_settings *settings)
+{
+    return settings->pou || settings->cycle || settings->plant || settings->assumptions ||
+           settings->inputs || settings->dialect || settings->order;
+}
+
+bool plc_prepare(struct session *session, const struct command *command, struct diag *diag)
+{
+    const struct options *options = &session->options;
+    struct model *model = session->model;
+    struct query_list *list = &session->queries;
+    if (!model->plc) {
+        return !has_plc_option(&options->plc) ||
+               diag_file_error(diag, model->path,
+                               "this is no PLC program, so it takes no --pou, --cycle, --assume, "
+                               "--plant, --input, --dialect or --rung-order");
+    }
+    if (!(command->groups & OPTIONS_PLC)) {
+        return diag_file_error(
+            diag, model->path,
+            "%s does not read PLC programs; write a network first, with foliot convert",
+            command->name);
+    }
+    if (!plc_compile(model->plc, &options->plc,
+                     (const struct definition *)options->definitions->data,
+                     options->definitions->len, list->queries, list->count, diag)) {
+        return false;
+    }
+    session->program = plc_describe(model->plc);
+    if (command == &lint_command) {
+        plc_warn_of_gaps(model->plc, diag);
+        return true;
+    }
+    if (command == &check_command) {
+        return plc_require_cycle(model->plc, diag);
+    }
+    return (!options->plc.plant || model_add_network(model, options->plc.plant, diag)) &&
+           plc_convert(model->plc, model->network, list->queries, list->count, diag);
+}
+
+void plc_introduce(struct session *session)
+{
+    const struct plc *plc = session->model->plc;
+    if (!session->options.json) {
+        console_report(&session->console, report_program_text(session->program));
+    }
+    if (plc->settings.assumptions && !plc->settings.plant &&
+        scan_assumes_too_much(plc->readings[0].program, &session->options.settings)) {
+        console_complain(
+            &session->console,
+            "foliot: warning: the assumptions cut every run short, so the verdicts say little\n");
+    }
+}
+
+static bool has_extension(const char *path, const char *extension)
+{
+    return same_name(strrchr(path, '.'), extension);
+}
+
+/* Each entry has the members of a result that say which table it is. */
+static json_t *list_tables(const struct query_list *list)
+{
+    json_t *tables = json_array();
+    for (size_t i = 0; i < list->count; i++) {
+        const json_t *orders = json_object_get(list->details[i], "orders");
+        for (size_t k = 0; k < MAX(json_array_size(orders), 1); k++) {
+            const json_t *holder = orders ? json_array_get(orders, k) : list->details[i];
+            if (json_object_get(holder, "scan_table")) {
+                json_array_append_new(
+                    tables, json_pack("{sI so sO* sO}", "index", (json_int_t)list->numbers[i],
+                                      "query", text_json(list->queries[i].text), "rung_order",
+                                      json_object_get(holder, "rung_order"), "scan_table",
+                                      json_object_get(holder, "scan_table")));
+            }
+        }
+    }
+    return tables;
+}
+
+/* Such a file holds one table, so later ones go beside it, under the numbers of their queries. */
+static void save_each(struct session *session, const json_t *tables, struct diag *diag)
+{
+    const char *path = session->options.trace_file;
+    const char *extension = strrchr(path, '.');
+    if (json_array_size(tables) == 0) {
+        diag_warning(diag, (struct span){0}, "there is no scan table, so %s is not written", path);
+    }
+    for (size_t i = 0; i < json_array_size(tables); i++) {
+        const json_t *entry = json_array_get(tables, i);
+        const char *order = SCAN_TEXT(entry, "rung_order");
+        g_autofree char *own =
+            i == 0 ? g_strdup(path)
+                   : g_strdup_printf("%.*s-%d%s%s%s", (int)(extension - path), path,
+                                     (int)SCAN_NUMBER(entry, "index"), order ? "-" : "",
+                                     order ? order : "", extension);
+        g_autofree char *text = (has_extension(path, ".vcd") ? report_scans_vcd : report_scans_csv)(
+            json_object_get(entry, "scan_table"));
+        session_write(session, own, text, diag);
+    }
+}
+
+enum status plc_save_tables(struct session *session)
+{
+    const char *path = session->options.trace_file;
+    struct diag diag = {0};
+    if (path && session->console.is_open) {
+        json_auto_t *tables = list_tables(&session->queries);
+        if (has_extension(path, ".vcd") || has_extension(path, ".csv")) {
+            save_each(session, tables, &diag);
+        } else {
+            g_autofree char *text = report_document(json_pack(
+                "{so sO}", "model", text_json(session->options.model), "results", tables));
+            session_write(session, path, text, &diag);
+        }
+    }
+    return output_is_saved(session, &diag) ? STATUS_OK : STATUS_ERROR;
+}

@@ -1,0 +1,21 @@
+/* verify.h: answers the queries that a PLC program was compiled with. */
+#pragma once
+
+#include "core/check/check.h"
+#include "core/lang/plc/plc.h"
+
+#include <jansson.h>
+
+/* Fills one answer for each query, and one object with the further members of its JSON, such as
+ * "scan_table". `listener` may be NULL. With a transport it is collective. */
+void plc_verify(struct plc *plc, const struct query *queries, size_t count,
+                const struct check_settings *settings, const struct answer_listener *listener,
+                struct answer *answers, json_t **details);
+
+/* Adds the whole program to the network, which holds the plant if there is one, and translates the
+ * queries. False after reporting to `diag`. */
+bool plc_convert(const struct plc *plc, struct network *network, struct query *queries,
+                 size_t count, struct diag *diag);
+
+/* What runs, how, and with which inputs. */
+json_t *plc_describe(const struct plc *plc);

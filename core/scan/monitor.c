@@ -1,0 +1,534 @@
+#include "core/scan/monitor.h"
+
+#include "core/scan/translation.h"
+#include "dbm/bound.h"
+
+#include <string.h>
+
+enum { MAX_CHOICES = 1 << 16 };
+
+struct building {
+    const struct monitor_request *request;
+    const struct scan_program *program;
+    struct network *network;
+    struct circuit *circuit;
+    struct cone *cone;
+    struct translation translation;
+    struct monitor result;
+    struct process process;
+    GArray *roots;
+    GPtrArray *clearing; /* statements that forget what a scan picked */
+    bool *is_stored;     /* by cell */
+    uint32_t *clocks;    /* by cell: that of an age, or 0 if it is counted */
+    uint32_t at;         /* the last location of the row */
+    uint32_t cycle_clock, gap;
+    bool is_dense, has_gap; /* else clocks have closed guards, or else delays are whole */
+};
+
+static const struct expr *number(struct building *self, int64_t value)
+{
+    return expr_constant(self->network, (int32_t)value);
+}
+
+static const struct expr *binary(struct building *self, enum operation op, const struct expr *left,
+                                 const struct expr *right)
+{
+    return expr_binary(self->network, op, left, right, (struct span){0});
+}
+
+static uint32_t add_variable(struct building *self, const char *name, struct range range,
+                             int64_t initial, bool is_boolean)
+{
+    struct network *network = self->network;
+    const char *own =
+        pool_printf(network->pool, "%s%s", self->request->link_count ? "plc_" : "", name);
+    if (!range_holds(form_range(FORM_I32), initial)) {
+        self->translation.refusal =
+            "a network has no REAL values, and none beyond 32 bits with a sign";
+    }
+    uint32_t cell = network_add_cell(
+        network, (struct cell){own, (int32_t)CLAMP(range.low, INT32_MIN, INT32_MAX),
+                               (int32_t)CLAMP(range.high, INT32_MIN, INT32_MAX), (int32_t)initial,
+                               CELL_STATE, is_boolean});
+    *POOL_APPEND(network->pool, network->variables, network->variable_count) =
+        (struct variable){own, VARIABLE_DATA, cell, 1, false};
+    return cell;
+}
+
+static uint32_t add_scratch(struct building *self, const char *name, struct range range)
+{
+    uint32_t cell = add_variable(self, name, range, MAX(range.low, INT32_MIN),
+                                 range.low == 0 && range.high == 1);
+    g_ptr_array_add(self->clearing,
+                    (void *)store_to(self->network, cell, number(self, MAX(range.low, INT32_MIN))));
+    return cell;
+}
+
+static uint32_t add_clock(struct building *self, const char *name)
+{
+    struct network *network = self->network;
+    const char *own = pool_printf(network->pool, "%s", name);
+    uint32_t cell = network_add_clock(network, own);
+    *POOL_APPEND(network->pool, network->variables, network->variable_count) =
+        (struct variable){own, VARIABLE_CLOCK, cell, 1, false};
+    return (uint32_t)network->clock_count - 1;
+}
+
+static const struct expr *clock_test(struct building *self, uint32_t clock, enum operation op,
+                                     const struct expr *bound)
+{
+    return EXPR_NEW(self->network, (.kind = EXPR_CLOCK_TEST, .op = op), number(self, clock),
+                    number(self, 0), bound);
+}
+
+static const struct expr *clock_reset(struct building *self, uint32_t clock)
+{
+    return EXPR_NEW(self->network, (.kind = EXPR_CLOCK_SET), number(self, clock), number(self, 0),
+                    number(self, 0));
+}
+
+static uint32_t add_location(struct building *self, const char *name, enum location_kind kind)
+{
+    struct pool *pool = self->network->pool;
+    uint32_t index = (uint32_t)self->process.location_count;
+    *POOL_APPEND(pool, self->process.locations, self->process.location_count) = (struct location){
+        kind == LOCATION_COMMITTED ? pool_printf(pool, "%s%u", name, index) : name, kind,
+        index == 0, .invariant = number(self, 1)};
+    return index;
+}
+
+/* Both trees may be NULL. */
+static struct edge *add_edge(struct building *self, uint32_t source, uint32_t target,
+                             const struct expr *guard, const struct expr *update)
+{
+    struct edge *edge =
+        POOL_APPEND(self->network->pool, self->process.edges, self->process.edge_count);
+    *edge = (struct edge){source, target, .event = NO_EVENT, guard ? guard : number(self, 1),
+                          update ? update : expr_list(self->network, EXPR_SEQUENCE, NULL, 0)};
+    return edge;
+}
+
+static const struct expr *sequence(struct building *self, const GPtrArray *statements)
+{
+    return expr_list(self->network, EXPR_SEQUENCE, (const struct expr *const *)statements->pdata,
+                     statements->len);
+}
+
+/* Gives the location before the new one. */
+static uint32_t go_on(struct building *self, const char *name)
+{
+    uint32_t before = self->at;
+    self->at = add_location(self, name, LOCATION_COMMITTED);
+    return before;
+}
+
+static void store_cell(struct building *self, uint32_t cell)
+{
+    self->is_stored[cell] = true;
+    g_array_append_val(self->roots, self->circuit->next[cell]);
+}
+
+static void find_cone(struct building *self)
+{
+    const struct monitor_request *request = self->request;
+    const struct scan_program *program = self->program;
+    store_cell(self, program->is_assumed);
+    for (size_t i = 0; i < request->query_count; i++) {
+        if (request->queries[i].kind == QUERY_FORMULA) {
+            store_cell(self, request->questions[i].first);
+            store_cell(self, request->questions[i].second);
+        }
+    }
+    for (size_t i = 0; i < request->link_count; i++) {
+        if (request->links[i].kind == LINK_OUTPUT) {
+            store_cell(self, request->links[i].cell);
+        }
+    }
+    for (uint32_t i = 0; !request->is_sliced && i < program->cell_count; i++) {
+        const struct scan_cell *cell = &program->cells[i];
+        if (cell->kind == SCAN_STATE && !cell->is_hidden && !cell->is_pin) {
+            store_cell(self, i);
+        }
+    }
+    self->cone = cone_new(self->circuit, (const uint32_t *)self->roots->data, self->roots->len);
+}
+
+static uint32_t age_at(const struct building *self, uint32_t term)
+{
+    const struct term *leaf = &self->circuit->terms.items[term];
+    return leaf->kind == TERM_CELL && self->program->cells[leaf->value].kind == SCAN_AGE
+               ? (uint32_t)leaf->value
+               : NO_CELL;
+}
+
+/* An age can be a clock if it is only ever compared, and not with another. */
+static void choose_clocks(struct building *self)
+{
+    const struct terms *terms = &self->circuit->terms;
+    g_autofree bool *is_data = g_new0(bool, self->program->cell_count);
+    for (uint32_t i = 0; i < terms->count; i++) {
+        const struct term *term = &terms->items[i];
+        for (unsigned k = 0; self->cone->has_term[i] && k < term_arity(term); k++) {
+            uint32_t age = age_at(self, term->operands[k]);
+            if (age != NO_CELL) {
+                is_data[age] |=
+                    term->kind != TERM_LESS || age_at(self, term->operands[!k]) != NO_CELL;
+            }
+        }
+        if (self->cone->has_term[i] && age_at(self, i) != NO_CELL) {
+            is_data[term->value] |= self->cone->horizons[i] > DBM_MAX_CONSTANT;
+        }
+    }
+    for (uint32_t i = 0; i < self->program->cell_count; i++) {
+        if (self->cone->has_cell[i] && self->program->cells[i].kind == SCAN_AGE) {
+            self->clocks[i] = is_data[i] ? 0 : add_clock(self, self->program->cells[i].name);
+            self->has_gap |= is_data[i];
+        }
+    }
+}
+
+static void choose_time(struct building *self)
+{
+    const struct monitor_request *request = self->request;
+    struct range cycle = self->program->cycle;
+    self->cycle_clock = add_clock(self, "since_scan");
+    choose_clocks(self);
+    /* Between closed guards lie time-locks, which reachability alone does not see. */
+    for (size_t i = 0; !self->is_dense && i < request->query_count; i++) {
+        self->has_gap |= request->questions[i].kind > QUESTION_ALWAYS;
+    }
+    self->has_gap &= !range_is_point(cycle);
+    if (cycle.high > DBM_MAX_CONSTANT || (self->has_gap && cycle.high - cycle.low >= MAX_CHOICES)) {
+        self->translation.refusal = "the cycle is too long or varies too much for a network";
+    } else if (self->has_gap) {
+        self->gap = add_variable(self, "gap", cycle, cycle.low, false);
+    }
+}
+
+static const struct expr *delay_bound(struct building *self, int64_t otherwise)
+{
+    return self->has_gap ? load_of(self->network, self->gap) : number(self, otherwise);
+}
+
+static void add_variables(struct building *self)
+{
+    for (uint32_t i = 0; i < self->program->cell_count; i++) {
+        const struct scan_cell *cell = &self->program->cells[i];
+        bool is_read = self->cone->has_cell[i];
+        self->result.cells[i] = NO_CELL;
+        if (self->clocks[i] || (!is_read && !self->is_stored[i])) {
+            continue;
+        }
+        uint32_t term = circuit_cell(self->circuit, i);
+        struct range range =
+            is_read ? self->cone->cell_ranges[i] : self->cone->term_ranges[self->circuit->next[i]];
+        if (cell->kind == SCAN_AGE) {
+            range.high = self->cone->horizons[term];
+        }
+        self->is_stored[i] |= cell->kind == SCAN_STATE;
+        range = cell->kind == SCAN_INPUT
+                    ? range
+                    : range_join(range, (struct range){cell->initial, cell->initial});
+        self->result.cells[i] =
+            cell->kind == SCAN_INPUT && self->request->is_sliced
+                ? add_scratch(self, cell->name, range)
+                : add_variable(self, cell->name, range, CLAMP(cell->initial, range.low, range.high),
+                               cell->form == FORM_BOOL);
+        const struct expr *value = load_of(self->network, self->result.cells[i]);
+        if (is_read) {
+            self->translation.given[term] =
+                cell->kind == SCAN_AGE
+                    ? binary(self, OP_ADD, value, delay_bound(self, self->program->cycle.low))
+                    : value;
+        }
+    }
+}
+
+static void read_inputs(struct building *self)
+{
+    struct network *network = self->network;
+    g_autoptr(GPtrArray) statements = g_ptr_array_new();
+    g_autofree bool *is_linked = g_new0(bool, self->program->cell_count);
+    for (size_t i = 0; i < self->request->link_count; i++) {
+        const struct plant_link *link = &self->request->links[i];
+        if (link->kind != LINK_OUTPUT && self->result.cells[link->cell] != NO_CELL) {
+            const struct expr *value = link->kind == LINK_INPUT
+                                           ? load_of(network, link->other)
+                                           : expr_at(network, link->process, link->other);
+            value = self->program->cells[link->cell].form == FORM_BOOL
+                        ? binary(self, OP_NOT_EQUAL, value, number(self, 0))
+                        : value;
+            g_ptr_array_add(statements,
+                            (void *)store_to(network, self->result.cells[link->cell], value));
+            is_linked[link->cell] = true;
+        }
+    }
+    if (statements->len > 0) {
+        uint32_t before = go_on(self, "read");
+        add_edge(self, before, self->at, NULL, sequence(self, statements));
+    }
+    for (uint32_t i = 0; i < self->program->cell_count && !self->translation.refusal; i++) {
+        const struct scan_cell *cell = &self->program->cells[i];
+        if (cell->kind != SCAN_INPUT || is_linked[i] || self->result.cells[i] == NO_CELL) {
+            continue;
+        }
+        if ((uint64_t)cell->range.high - (uint64_t)cell->range.low >= MAX_CHOICES ||
+            self->process.edge_count > NETWORK_MAX_EDGES / 2) {
+            self->translation.refusal = pool_printf(
+                network->pool,
+                "a network needs an edge for each value of the input %s; narrow it with --input",
+                cell->name);
+            return;
+        }
+        uint32_t before = go_on(self, "read");
+        for (int64_t value = cell->range.low; value <= cell->range.high; value++) {
+            add_edge(self, before, self->at, NULL,
+                     store_to(network, self->result.cells[i], number(self, value)));
+        }
+    }
+}
+
+static const struct expr *bound_of(struct building *self, uint32_t term)
+{
+    g_autoptr(GPtrArray) statements = g_ptr_array_new();
+    const struct expr *bound = NULL;
+    translate_terms(&self->translation, &term, 1, statements, &bound);
+    if (statements->len == 0) {
+        return bound;
+    }
+    uint32_t cell = add_scratch(self, pool_printf(self->network->pool, "bound%u", self->at),
+                                self->cone->term_ranges[term]);
+    g_ptr_array_add(statements, (void *)store_to(self->network, cell, bound));
+    uint32_t before = go_on(self, "bound");
+    add_edge(self, before, self->at, NULL, sequence(self, statements));
+    return load_of(self->network, cell);
+}
+
+/* `side` is that of the clock in a TERM_LESS. */
+static void compare_clock(struct building *self, uint32_t number_of_term, size_t side)
+{
+    struct network *network = self->network;
+    const struct term *term = &self->circuit->terms.items[number_of_term];
+    uint32_t age = age_at(self, term->operands[side]);
+    const struct expr *bound = bound_of(self, term->operands[!side]);
+    const struct expr *runs = load_of(network, self->result.cells[age + AGE_IS_RUNNING]);
+    enum operation strict = side ? OP_GREATER : OP_LESS;
+    const struct expr *holds =
+        self->is_dense
+            ? clock_test(self, self->clocks[age], strict, bound)
+            : clock_test(self, self->clocks[age], side ? OP_GREATER_EQUAL : OP_LESS_EQUAL,
+                         binary(self, OP_ADD, bound, number(self, side ? 1 : -1)));
+    uint32_t flag =
+        add_scratch(self, pool_printf(network->pool, "test%u", self->at), (struct range){0, 1});
+    uint32_t before = go_on(self, "time");
+    add_edge(self, before, self->at, expr_not(network, runs), NULL);
+    add_edge(self, before, self->at, expr_and(network, runs, holds),
+             store_to(network, flag, number(self, 1)));
+    add_edge(self, before, self->at,
+             expr_and(network, runs,
+                      clock_test(self, self->clocks[age], comparison_negated(strict), bound)),
+             NULL);
+    self->translation.given[number_of_term] = load_of(network, flag);
+}
+
+static void compare_clocks(struct building *self)
+{
+    const struct terms *terms = &self->circuit->terms;
+    for (uint32_t i = 0; i < terms->count; i++) {
+        bool is_open = self->cone->has_term[i] && terms->items[i].kind == TERM_LESS &&
+                       !range_is_point(self->cone->term_ranges[i]);
+        for (size_t side = 0; is_open && side < 2; side++) {
+            uint32_t age = age_at(self, terms->items[i].operands[side]);
+            if (age != NO_CELL && self->clocks[age]) {
+                compare_clock(self, i, side);
+            }
+        }
+    }
+}
+
+static const struct expr *age_update(struct building *self, uint32_t age,
+                                     const struct expr *restarts, const struct expr *runs)
+{
+    struct network *network = self->network;
+    const struct expr *is_zero = expr_or(network, restarts, expr_not(network, runs));
+    if (self->clocks[age]) {
+        return EXPR_NEW(network, (.kind = EXPR_CONDITIONAL), is_zero,
+                        clock_reset(self, self->clocks[age]),
+                        expr_list(network, EXPR_SEQUENCE, NULL, 0));
+    }
+    uint32_t cell = self->result.cells[age];
+    const struct expr *older =
+        binary(self, OP_MINIMUM, self->translation.given[circuit_cell(self->circuit, age)],
+               number(self, network->cells[cell].max));
+    return store_to(network, cell,
+                    EXPR_NEW(network, (.kind = EXPR_CONDITIONAL), is_zero, number(self, 0), older));
+}
+
+static void run_program(struct building *self)
+{
+    struct network *network = self->network;
+    size_t count = self->program->cell_count;
+    g_autofree uint32_t *terms = g_new0(uint32_t, count + 1);
+    g_autofree const struct expr **values = g_new0(const struct expr *, count + 1);
+    g_autoptr(GPtrArray) statements = g_ptr_array_new();
+    for (uint32_t i = 0; i < count; i++) {
+        bool is_age = self->program->cells[i].kind == SCAN_AGE && self->cone->has_cell[i];
+        terms[i] = is_age               ? self->circuit->next[i + AGE_IS_RESTARTED]
+                   : self->is_stored[i] ? self->circuit->next[i]
+                                        : 0;
+    }
+    terms[count] = self->cone->failure;
+    translate_terms(&self->translation, terms, count + 1, statements, values);
+    if (!expr_is(values[count], 0)) {
+        g_ptr_array_add(
+            statements,
+            (void *)EXPR_NEW(
+                network,
+                (.kind = EXPR_ASSERT,
+                 .reason = "the PLC program divides by zero, has a bad index, or loops too long"),
+                expr_not(network, values[count])));
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        if (self->program->cells[i].kind == SCAN_AGE && self->cone->has_cell[i]) {
+            g_ptr_array_add(statements,
+                            (void *)age_update(self, i, values[i], values[i + AGE_IS_RUNNING]));
+        } else if (self->is_stored[i]) {
+            g_ptr_array_add(statements,
+                            (void *)store_to(network, self->result.cells[i], values[i]));
+        }
+    }
+    g_ptr_array_extend(statements, self->clearing, NULL, NULL);
+    self->result.running = go_on(self, "ran");
+    add_edge(self, self->result.running, self->at, NULL, sequence(self, statements));
+}
+
+static const struct expr *flag_of(struct building *self, uint32_t cell)
+{
+    return load_of(self->network, self->result.cells[cell]);
+}
+
+static void announce(struct building *self, struct edge *edge)
+{
+    for (size_t i = 0; i < self->network->channel_count; i++) {
+        if (g_str_equal(self->network->channels[i].name, "scan") &&
+            self->network->channels[i].is_broadcast) {
+            edge->kind = EDGE_SEND;
+            edge->channel = number(self, (int64_t)i);
+        }
+    }
+}
+
+static void observe(struct building *self, uint32_t observed)
+{
+    struct network *network = self->network;
+    struct range cycle = self->program->cycle;
+    g_autoptr(GPtrArray) statements = g_ptr_array_new();
+    for (size_t i = 0; i < self->request->link_count; i++) {
+        const struct plant_link *link = &self->request->links[i];
+        if (link->kind == LINK_OUTPUT) {
+            g_ptr_array_add(statements,
+                            (void *)store_to(network, link->other, flag_of(self, link->cell)));
+        }
+    }
+    g_ptr_array_add(statements, (void *)clock_reset(self, self->cycle_clock));
+    for (int64_t gap = cycle.low; gap <= (self->has_gap ? cycle.high : cycle.low); gap++) {
+        const struct expr *update = sequence(self, statements);
+        if (self->has_gap) {
+            update = EXPR_NEW(network, (.kind = EXPR_SEQUENCE), update,
+                              store_to(network, self->gap, number(self, gap)));
+        }
+        announce(self, add_edge(self, self->at, observed, flag_of(self, self->program->is_assumed),
+                                update));
+    }
+    self->process.locations[observed].invariant =
+        clock_test(self, self->cycle_clock, OP_LESS_EQUAL, delay_bound(self, cycle.high));
+    add_edge(self, observed, 0,
+             clock_test(self, self->cycle_clock, OP_GREATER_EQUAL, delay_bound(self, cycle.low)),
+             NULL);
+}
+
+/* A run that the assumptions cut is no infinite run, so it refutes nothing. */
+static void translate_query(struct building *self, const struct scan_question *question,
+                            struct query *query, const struct expr *is_observed,
+                            const struct expr *is_cut)
+{
+    static const enum temporal temporals[] = {TEMPORAL_EF, TEMPORAL_AG, TEMPORAL_EG, TEMPORAL_AF};
+    struct network *network = self->network;
+    const struct expr *is_seen = expr_and(network, is_observed, flag_of(self, question->first));
+    const struct expr *is_kept =
+        expr_or(network, expr_not(network, is_observed), flag_of(self, question->first));
+    if (question->kind == QUESTION_LEADS_TO) {
+        query->kind = QUERY_LEADS_TO;
+        query->formula = is_seen;
+        query->response = expr_or(
+            network, expr_and(network, is_observed, flag_of(self, question->second)), is_cut);
+        return;
+    }
+    const struct expr *formulas[] = {is_seen, is_kept,
+                                     expr_and(network, is_kept, expr_not(network, is_cut)),
+                                     expr_or(network, is_seen, is_cut)};
+    query->formula = expr_temporal(network, temporals[question->kind], formulas[question->kind]);
+}
+
+static void build(struct building *self)
+{
+    const struct monitor_request *request = self->request;
+    struct network *network = self->network;
+    choose_time(self);
+    add_variables(self);
+    add_location(self, "scan", LOCATION_COMMITTED);
+    read_inputs(self);
+    compare_clocks(self);
+    run_program(self);
+    if (self->translation.refusal) {
+        return;
+    }
+    uint32_t observed = add_location(self, "observed", LOCATION_NORMAL);
+    observe(self, observed);
+    const struct expr *is_cut = number(self, 0);
+    if (self->circuit->next[self->program->is_assumed] != TERM_TRUE) {
+        uint32_t cut = add_location(self, "cut", LOCATION_NORMAL);
+        add_edge(self, self->at, cut, expr_not(network, flag_of(self, self->program->is_assumed)),
+                 NULL);
+        is_cut = expr_at(network, self->result.process, cut);
+    }
+    *POOL_APPEND(network->pool, network->processes, network->process_count) = self->process;
+    for (size_t i = 0; i < request->query_count; i++) {
+        if (request->queries[i].kind == QUERY_FORMULA) {
+            translate_query(self, &request->questions[i], &request->queries[i],
+                            expr_at(network, self->result.process, observed), is_cut);
+        }
+    }
+}
+
+struct monitor monitor_add(const struct monitor_request *request, struct network *network)
+{
+    const struct scan_program *program = request->program;
+    struct pool *pool = network->pool;
+    struct scan_question all = {.begin = program->common_end, (uint32_t)program->code_count};
+    g_autoptr(GArray) roots = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    g_autoptr(GPtrArray) clearing = g_ptr_array_new();
+    struct building self = {request,
+                            program,
+                            network,
+                            circuit_new(program, &all, CIRCUIT_FIRST_TURNS),
+                            .result = {(uint32_t)network->process_count,
+                                       .cells = POOL_NEW(pool, uint32_t, program->cell_count)},
+                            .process.name = "Scan",
+                            .roots = roots,
+                            clearing,
+                            POOL_NEW(pool, bool, program->cell_count),
+                            POOL_NEW(pool, uint32_t, program->cell_count),
+                            .is_dense = network->process_count > 0};
+    find_cone(&self);
+    self.translation = (struct translation){
+        network, self.cone, POOL_NEW(pool, const struct expr *, self.circuit->terms.count),
+        self.cone->unsupported ? pool_printf(pool, "%s", self.cone->unsupported) : NULL};
+    if (!self.translation.refusal) {
+        build(&self);
+    }
+    self.result.refusal = self.translation.refusal;
+    cone_free(self.cone);
+    circuit_free(self.circuit);
+    return self.result;
+}

@@ -1,0 +1,11 @@
+/* plant.h: how a scan program is tied to a network that models its plant. */
+#pragma once
+
+#include "core/scan/program.h"
+
+struct plant_link {
+    enum { LINK_INPUT, LINK_OUTPUT, LINK_LOCATION } kind;
+    uint32_t cell;  /* of the program */
+    uint32_t other; /* a cell of the plant, or a location of `process` */
+    uint32_t process;
+};

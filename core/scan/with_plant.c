@@ -1,0 +1,102 @@
+#include "core/check/check.h"
+#include "core/reach/answer.h"
+#include "core/scan/decide.h"
+#include "core/scan/inquiry.h"
+#include "core/trace/cursor.h"
+
+static void add_passage(struct script *script, const struct scan_program *program,
+                        const struct monitor *monitor, const int32_t *values, int64_t delay,
+                        struct pool *pool)
+{
+    struct leaf *choices = NULL;
+    size_t count = 0;
+    for (uint32_t i = 0; i < program->cell_count; i++) {
+        if (program->cells[i].kind == SCAN_INPUT && monitor->cells[i] != NO_CELL) {
+            int32_t value = values[monitor->cells[i]];
+            *POOL_APPEND(pool, choices, count) = (struct leaf){.cell = i, {value, value}};
+        }
+    }
+    *POOL_APPEND(pool, script->passages, script->count) =
+        (struct passage){choices, count, .delay = delay};
+}
+
+/* False if some scan is not at a whole tick. */
+static bool read_script(const struct scan_program *program, const struct monitor *monitor,
+                        const struct trace *trace, struct script *script)
+{
+    struct trace_cursor *cursor = trace_cursor_new(trace);
+    bool is_whole = true;
+    bool was_running = false;
+    int64_t time = 0;
+    do {
+        bool is_running = cursor->locations[monitor->process] == monitor->running;
+        if (is_running && !was_running) {
+            int64_t now = mpz_get_si(mpq_numref(cursor->time));
+            is_whole &= mpz_cmp_ui(mpq_denref(cursor->time), 1) == 0;
+            add_passage(script, program, monitor, cursor->values, now - time, trace->pool);
+            time = now;
+        }
+        was_running = is_running;
+    } while (trace_cursor_advance(cursor));
+    trace_cursor_free(cursor);
+    return is_whole && script->count > 0;
+}
+
+/* A trace that the program itself repeats is shown as its scans. Any other stays a network's. */
+static void tabulate(const struct inquiry *inquiry, const struct monitor *monitor,
+                     struct scan_answer *answer)
+{
+    static const struct replay_effort unbounded = {UINT64_MAX, UINT64_MAX};
+    struct script script = {0};
+    if (!answer->answer.trace ||
+        !read_script(inquiry->program, monitor, answer->answer.trace, &script)) {
+        return;
+    }
+    struct replay replay =
+        replay_script(inquiry->cone, NULL, inquiry->question, &script, unbounded);
+    if (replay.showing == SHOWS_FAILURE) {
+        struct search_statistics statistics = answer->answer.statistics;
+        answer_clear(&answer->answer);
+        answer->answer = answer_of_failed_scan(inquiry->program, &replay);
+        answer->answer.statistics = statistics;
+    }
+    if (replay.table) {
+        g_clear_pointer(&answer->answer.trace, trace_free);
+        answer->table = replay.table;
+    }
+}
+
+static void refuse(struct query *query, const char *reason, struct pool *pool)
+{
+    if (reason && query->kind != QUERY_ERROR) {
+        query->kind = QUERY_UNSUPPORTED;
+        query->reason = pool_printf(pool, "%s", reason);
+    }
+}
+
+void scan_decide_with_plant(struct monitor_request request, struct network *plant,
+                            const struct check_settings *settings, struct scan_answer *answers)
+{
+    size_t count = request.query_count;
+    struct inquiry *inquiries = POOL_NEW(plant->pool, struct inquiry, count);
+    struct answer *found = POOL_NEW(plant->pool, struct answer, count);
+    request.queries = pool_copy(plant->pool, request.queries, count * sizeof *request.queries);
+    for (size_t i = 0; i < count; i++) {
+        if (request.queries[i].kind == QUERY_FORMULA) {
+            inquiry_begin(&inquiries[i], request.program, &request.questions[i], settings);
+            refuse(&request.queries[i], inquiries[i].cone->unsupported, plant->pool);
+        }
+    }
+    struct monitor monitor = monitor_add(&request, plant);
+    for (size_t i = 0; i < count; i++) {
+        refuse(&request.queries[i], monitor.refusal, plant->pool);
+    }
+    check_queries(plant, request.queries, count, settings, NULL, found);
+    for (size_t i = 0; i < count; i++) {
+        answers[i] = (struct scan_answer){.answer = found[i]};
+        if (inquiries[i].cone) {
+            tabulate(&inquiries[i], &monitor, &answers[i]);
+            inquiry_end(&inquiries[i]);
+        }
+    }
+}
