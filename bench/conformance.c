@@ -27,8 +27,7 @@ static bool measure_soundness(struct job job)
         try_soundness(job.seed + i, SOUNDNESS_STEPS, &counts);
     }
     printf("%" PRIu64 " specifications (%" PRIu64 " not exact), %" PRIu64 " tests, %" PRIu64
-           " steps: %" PRIu64 " false failures; %" PRIu64 " after an ignored input, %" PRIu64
-           " void\n",
+           " steps: %" PRIu64 " false failures; %" PRIu64 " fair, %" PRIu64 " void\n",
            counts.specifications, counts.inexact, counts.tests, counts.steps, counts.false_failures,
            counts.fair_failures, counts.void_runs);
     return counts.false_failures == 0;

@@ -16,6 +16,8 @@ enum {
     SKETCH_ROWS_PER_EDGE = 20,
     MOST_SKETCH_ROWS = 20000, /* beside two for each edge */
     SKETCH_ROW_WORK = 5000,
+    FEW_LOCATIONS = 32,
+    SHRINKAGE = 8,
 };
 
 struct contest {
@@ -275,14 +277,24 @@ static struct strategy *lose_hastily(struct contest *contest)
     game->detail = DETAIL_DIFFERENCES;
     game->step = 0;
     game->is_frugal = false;
-    losses_release(&contest->losses);
-    arena_rank(game, contest->budget, contest->pace, &contest->losses);
-    struct strategy *sketch =
-        strategy_sketch(game, &contest->losses, rows, rows * SKETCH_ROW_WORK, contest->pace);
-    if (!pace_agree(contest->pace)) {
-        g_clear_pointer(&sketch, strategy_free);
+    for (;;) {
+        losses_release(&contest->losses);
+        arena_rank(game, contest->budget, contest->pace, &contest->losses);
+        struct strategy *sketch =
+            strategy_sketch(game, &contest->losses, rows, rows * SKETCH_ROW_WORK, contest->pace);
+        if (!pace_agree(contest->pace)) {
+            strategy_free(sketch);
+            return NULL;
+        }
+        /* A silent cycle can make a few states take it all, the more so the higher the constant. */
+        if (!sketch->is_partial || strategy_size(sketch) >= FEW_LOCATIONS ||
+            (game->max_constant == 0 && game->detail == DETAIL_PINS)) {
+            return sketch;
+        }
+        strategy_free(sketch);
+        game->max_constant /= game->detail == DETAIL_PINS ? SHRINKAGE : 1;
+        game->detail = DETAIL_PINS;
     }
-    return sketch;
 }
 
 static struct strategy *find_strategy(struct job *self)

@@ -200,7 +200,7 @@ struct vista estimate_look_ahead(struct estimate *estimate, int64_t units, int64
     estimate_refine(estimate, parts);
     int64_t horizon = terrain_multiply(terrain, units, terrain->scale);
     spread_out(terrain, &estimate->later, &estimate->now, REACH_SILENTLY, horizon);
-    return (struct vista){terrain, &estimate->later, horizon};
+    return (struct vista){terrain, &estimate->later, .horizon = horizon};
 }
 
 int64_t vista_span(struct vista vista)
@@ -218,6 +218,40 @@ int64_t vista_span(struct vista vista)
         }
     }
     return span + 2;
+}
+
+static bool has_silent_edge(struct vista vista)
+{
+    bool has = false;
+    for (size_t i = 0; !has && i < vista.states->count; i++) {
+        const struct flat_location *location = spread_location(vista.terrain, vista.states, i);
+        for (size_t k = 0; k < location->edge_count; k++) {
+            has |= automaton_is_silent(vista.terrain->automaton, location->edges[k].letter);
+        }
+    }
+    return has;
+}
+
+struct vista estimate_look_far(struct estimate *estimate, int64_t least, int64_t most,
+                               size_t enough_states, int64_t parts)
+{
+    enum { GROWTH = 4 };
+    struct vista vista = estimate_look_ahead(estimate, 0, parts);
+    int64_t wish = MAX(least, 1);
+    int64_t first_slice = FIRST_SLICE_UNITS * (int64_t)estimate->terrain.automaton->time_unit;
+    for (int64_t units = has_silent_edge(vista) ? MIN(wish, first_slice) : wish;;
+         units = MIN(GROWTH * units, most)) {
+        vista = estimate_look_ahead(estimate, units, parts);
+        int64_t span = vista_span(vista);
+        if (spread_end(vista.terrain, vista.states) < dbm_weak(vista.horizon) ||
+            units >= MAX(wish, MIN(span, most)) || !terrain_is_well(vista.terrain)) {
+            return vista;
+        }
+        if (vista.states->count > enough_states) {
+            vista.is_cut_short = true;
+            return vista;
+        }
+    }
 }
 
 static struct window window_of(const struct terrain *terrain, struct stretch stretch)

@@ -40,7 +40,8 @@ bool estimate_is_accepting(const struct estimate *estimate);
 struct vista {
     struct terrain *terrain;
     const struct spread *states;
-    int64_t horizon; /* in ticks */
+    int64_t horizon;   /* in ticks */
+    bool is_cut_short; /* there is more to see, but silent edges make too many states */
 };
 
 /* In units of time: a delay that takes the clocks of these states past their constants. */
@@ -48,6 +49,11 @@ int64_t vista_span(struct vista vista);
 
 /* The estimate keeps its states. A unit of time then has a multiple of `parts` ticks. */
 struct vista estimate_look_ahead(struct estimate *estimate, int64_t units, int64_t parts);
+
+/* The same up to the deadline if there is one; or else for `least` units and, within `most`, until
+ * silent edges bring nothing new. */
+struct vista estimate_look_far(struct estimate *estimate, int64_t least, int64_t most,
+                               size_t enough_states, int64_t parts);
 
 /* What may come next, after a delay of at most some horizon. */
 struct forecast {

@@ -108,9 +108,10 @@ static void add_candidate(struct follower *self, uint32_t state, bool is_after_i
     uint32_t set = catalogue_add(&self->location_sets, locations, count * sizeof *locations);
     uint64_t namesakes = ++g_array_index(
         g_array_set_size(self->namesakes, self->location_sets.count), uint32_t, set);
+    uint64_t weight = namesakes == 1 ? count : namesakes * position->count;
     struct candidate_state *candidate = g_new(struct candidate_state, 1);
-    *candidate = (struct candidate_state){
-        namesakes * position->count * count * (is_after_input ? OUTPUT_FAVOUR : 1), state};
+    *candidate =
+        (struct candidate_state){weight * count * (is_after_input ? OUTPUT_FAVOUR : 1), state};
     g_sequence_insert_sorted(self->candidates, candidate, cheapest_first, NULL);
 }
 
@@ -318,6 +319,7 @@ struct strategy *strategy_sketch(const struct game *game, const struct losses *l
     g_array_set_size(numbers, self.states.count);
     if (link_locations(&self, (const uint32_t *)numbers->data)) {
         add_the_unknown(&self);
+        self.strategy->is_partial = true;
     }
     catalogue_release(&self.location_sets);
     return close_follower(&self);

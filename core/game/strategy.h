@@ -35,6 +35,7 @@ struct strategy {
     struct catalogue nature_list, feat_lists;
     GArray *blemishes; /* by rising location */
     uint64_t work;
+    bool is_partial; /* a sketch that has left states out */
 };
 
 struct strategy *strategy_new(uint32_t clock_count);

@@ -6,7 +6,13 @@
 #define BLANKS " \t\r"
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
-enum { POLL_MICROSECONDS = 50 * 1000, QUOTED_BYTES = 60, LISTED_WINDOWS = 4, SPANS_AHEAD = 4 };
+enum {
+    POLL_MICROSECONDS = 50 * 1000,
+    QUOTED_BYTES = 60,
+    LISTED_WINDOWS = 4,
+    SPANS_AHEAD = 4,
+    ENOUGH_STATES = 2048
+};
 
 void dialogue_open(struct dialogue *dialogue)
 {
@@ -167,11 +173,12 @@ char *dialogue_trace(const struct dialogue *dialogue)
 /* Far enough to show what should have come, even if it was to come later. */
 static void find_horizon(const struct dialogue *self, mpq_t horizon)
 {
-    struct vista vista = estimate_look_ahead(self->estimate, 0, 1);
-    mpz_cdiv_q(mpq_numref(horizon), mpq_numref(self->pause), mpq_denref(self->pause));
-    mpz_add_ui(mpq_numref(horizon), mpq_numref(horizon),
-               SPANS_AHEAD * (unsigned long)vista_span(vista));
-    mpz_set_ui(mpq_denref(horizon), 1);
+    int64_t span = vista_span(estimate_look_ahead(self->estimate, 0, 1));
+    int64_t least =
+        span + (int64_t)MIN(mpq_get_d(self->pause), (double)MOST_TICKS / SPANS_AHEAD / 2);
+    struct vista vista =
+        estimate_look_far(self->estimate, least, least * SPANS_AHEAD, ENOUGH_STATES, 1);
+    mpq_set_si(horizon, vista.horizon / vista.terrain->scale, 1);
 }
 
 static void describe_window(const struct dialogue *self, const struct window *window,
@@ -213,17 +220,19 @@ static void describe_allowed(const struct dialogue *self, const struct forecast 
             self,
             g_string_append(out, forecast->delays.excludes_to ? " for less than " : " up to "),
             forecast->delays.to);
+    } else if (mpq_cmp(horizon, self->pause) < 0) {
+        append_time(self, g_string_append(out, "; only shown up to "), horizon);
     }
 }
 
 static const char *verdict_on(const struct dialogue *self, const struct forecast *forecast,
-                              uint32_t letter)
+                              const mpq_t horizon, uint32_t letter)
 {
     if (letter == NO_LETTER) {
         return "is unknown";
     }
     const GArray *windows = forecast->windows[letter];
-    if (windows->len == 0) {
+    if (windows->len == 0 || mpq_cmp(horizon, self->pause) < 0) {
         return "is not allowed";
     }
     return mpq_cmp(self->pause, g_array_index(windows, struct window, 0).from) <= 0 ? "is too early"
@@ -250,7 +259,7 @@ void protocol_blame(struct dialogue *self, const char *output)
     if (output) {
         g_autofree char *name = g_strescape(output, NULL);
         protocol_end(self, ENDING_FAULT, "the output %s, %s, %s", name, when->str,
-                     verdict_on(self, &forecast, protocol_find_output(self, output)));
+                     verdict_on(self, &forecast, self->delay, protocol_find_output(self, output)));
         append_action(self, name);
     } else {
         protocol_end(self, ENDING_FAULT, "a deadline was missed: there was still no output %s",

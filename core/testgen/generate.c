@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST_NAME = 100, LONGEST_SILENT_CHAIN = 3 };
+enum { LONGEST_NAME = 100, USUAL_SPANS = 3 };
 
 struct generator {
     struct automaton *specification;
@@ -46,20 +46,59 @@ struct automaton *specification_of(struct network *network, struct roles roles, 
     return specification;
 }
 
-static bool sets_clocks_silently(const struct automaton *automaton)
+static bool has_lasting_deadline(const struct flat_location *location)
 {
-    bool sets = false;
-    for (size_t i = 0; i < automaton->location_count; i++) {
-        const struct flat_location *location = automaton->locations[i];
-        for (size_t k = 0; k < location->edge_count; k++) {
-            sets |= location->edges[k].assignment_count &&
-                    automaton_is_silent(automaton, location->edges[k].letter);
-        }
+    bool has = false;
+    for (size_t i = 0; i < location->invariant.count; i++) {
+        has |= location->invariant.tests[i].bound > DBM_ZERO;
     }
-    return sets;
+    return has;
 }
 
-/* No new clock sees a silent reset, so it must measure several of the model's spans in a row. */
+static bool is_silent_step(const struct automaton *automaton, const struct flat_edge *edge)
+{
+    return !edge->mishap && automaton_is_silent(automaton, edge->letter);
+}
+
+/* No new clock sees a silent reset, so it must measure several of the model's spans in a row. This
+ * gives how many, by the longest chain of silent edges that is not on a cycle or after one. */
+static int32_t spans_in_a_row(const struct automaton *automaton)
+{
+    size_t count = automaton->location_count;
+    g_autofree uint32_t *arrivals = g_new0(uint32_t, count);
+    g_autofree uint32_t *order = g_new0(uint32_t, count + 1);
+    g_autofree int32_t *spans = g_new0(int32_t, count); /* before the location */
+    int32_t most = 1;
+    for (size_t i = 0; i < count; i++) {
+        const struct flat_location *location = automaton->locations[i];
+        for (const struct flat_edge *edge = location->edges;
+             edge < location->edges + location->edge_count; edge++) {
+            arrivals[edge->target] += is_silent_step(automaton, edge);
+            most = is_silent_step(automaton, edge) && edge->assignment_count ? USUAL_SPANS : most;
+        }
+    }
+    size_t listed = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        order[listed] = i;
+        listed += arrivals[i] == 0;
+    }
+    for (size_t next = 0; next < listed; next++) {
+        const struct flat_location *location = automaton->locations[order[next]];
+        most = MAX(most, spans[order[next]] + 1);
+        for (const struct flat_edge *edge = location->edges;
+             edge < location->edges + location->edge_count; edge++) {
+            if (is_silent_step(automaton, edge)) {
+                int32_t after =
+                    spans[order[next]] + (edge->assignment_count && has_lasting_deadline(location));
+                spans[edge->target] = MAX(spans[edge->target], after);
+                order[listed] = edge->target;
+                listed += --arrivals[edge->target] == 0;
+            }
+        }
+    }
+    return most;
+}
+
 static bool determinize_well(const struct generator *self, struct automaton *model,
                              struct determinized *result)
 {
@@ -68,7 +107,7 @@ static bool determinize_well(const struct generator *self, struct automaton *mod
         given->clock_count,        given->max_constant,
         .is_directed = true,       .is_hasty = !given->is_patient,
         .keeps_acceptances = true, .simd = given->simd};
-    settings.constant_factor = sets_clocks_silently(model) ? LONGEST_SILENT_CHAIN : 1;
+    settings.constant_factor = spans_in_a_row(model);
     return determinize(model, &settings, self->pace, result, self->diag);
 }
 

@@ -3,7 +3,10 @@
 enum {
     GRAINS = 8,             /* to a unit of time: an open end is approached within one */
     FINEST_SCALE = 1 << 16, /* beyond it no tick is halved, lest denominators grow for ever */
-    EXTENSIONS = 2,         /* of the horizon, for what silent edges lead to */
+    REAL_REACH = 4, /* how many times further than the constants silent edges are followed */
+    VIRTUAL_REACH = 4096,
+    MOST_DOUBLINGS = 6, /* of a wait beyond the horizon */
+    ENOUGH_STATES = 64,
     MERGE_REACH = 16,
 };
 
@@ -56,13 +59,12 @@ static enum letter_kind kind_of(const struct view *self, uint32_t letter)
 static struct view look(struct planner *planner)
 {
     int64_t parts = planner->leeway.parts ? planner->leeway.parts : GRAINS;
-    int64_t units = 0;
-    struct vista vista = estimate_look_ahead(planner->estimate, units, parts);
-    int64_t lead = planner->leeway.lead / parts + planner->leeway.slack / parts;
-    for (int i = 0; i <= EXTENSIONS && vista_span(vista) > units; i++) {
-        units = (vista_span(vista) + lead) << (i ? 0 : 2 * planner->patience);
-        vista = estimate_look_ahead(planner->estimate, units, parts);
-    }
+    int64_t span = vista_span(estimate_look_ahead(planner->estimate, 0, parts));
+    int64_t least = (span + (planner->leeway.lead + planner->leeway.slack) / parts)
+                    << 2 * planner->patience;
+    struct vista vista = estimate_look_far(
+        planner->estimate, least, least * (planner->leeway.parts ? REAL_REACH : VIRTUAL_REACH),
+        ENOUGH_STATES, parts);
     g_array_set_size(planner->choices, 0);
     return (struct view){planner,
                          vista,
@@ -163,13 +165,29 @@ static dbm_bound end_of_wait(const struct view *self, struct stretch window)
     return has_deadline(self) && window.to >= self->end ? end + overtime : end ? end : self->grain;
 }
 
+/* Nothing is known of what lies beyond a horizon that was cut short, so any distance will do. */
+static dbm_bound end_of_silence(const struct view *self, struct stretch window)
+{
+    if (!self->vista.is_cut_short || self->planner->leeway.parts) {
+        return end_of_wait(self, window);
+    }
+    int64_t units = self->vista.horizon / self->terrain->scale
+                    << g_rand_int_range(self->planner->random, 0, MOST_DOUBLINGS + 1);
+    int64_t span = vista_span(self->vista);
+    units = g_rand_boolean(self->planner->random)
+                ? units
+                : MAX(span - self->vista.horizon / self->terrain->scale / 2, 1);
+    return dbm_strict(terrain_multiply(self->terrain, units, self->terrain->scale));
+}
+
 static struct move move_for(const struct view *self, const struct choice *choice,
                             enum moment moment)
 {
     enum letter_kind kind = kind_of(self, choice->letter);
     dbm_bound reading = kind == LETTER_INPUT    ? reading_at(self, choice->window, moment)
                         : kind == LETTER_SILENT ? reading_at(self, choice->window, MOMENT_OPENING)
-                                                : end_of_wait(self, choice->window);
+                        : kind == LETTER_OUTPUT ? end_of_wait(self, choice->window)
+                                                : end_of_silence(self, choice->window);
     return (struct move){kind == LETTER_INPUT ? choice->letter : NO_LETTER, reading,
                          2 * self->terrain->scale};
 }

@@ -5,16 +5,15 @@
 enum {
     MOST_IDLE_WAITS = 4,       /* in a row, before nothing more is expected */
     STEPS_BEFORE_DETOURS = 12, /* without a lower rank */
-    STEPS_BEFORE_GIVING_UP = 40,
     SHORTEST_STROLL = 3,
     LONGEST_STROLL = 14,
     STEPS_IN_DOUBT = 8,
     LONG_WAIT_ODDS = 16,
 };
 
-/* Without options, by whether time is real. */
+/* By whether time is real. */
 static const uint64_t ON_LINE_RESTARTS[] = {200, 10}, OFF_LINE_RESTARTS[] = {30, 3};
-static const uint64_t EDGE_LAPS[] = {USUAL_COUNT, 2};
+static const uint64_t EDGE_LAPS[] = {USUAL_COUNT, 2}, STEPS_BEFORE_GIVING_UP[] = {40, 20};
 
 struct tester {
     const struct trial *trial;
@@ -100,6 +99,7 @@ enum lap { LAP_PASSED, LAP_LOST, LAP_STUCK, LAP_CUT };
 
 static enum lap run_lap(struct tester *self)
 {
+    bool is_real = self->trial->time.unit != 0;
     uint32_t lowest = NO_RANK;
     for (uint64_t stalls = 0; !self->dialogue.has_accepted; stalls++) {
         struct move move;
@@ -113,7 +113,8 @@ static enum lap run_lap(struct tester *self)
         }
         stalls = self->planner.rank < lowest ? 0 : stalls;
         lowest = MIN(lowest, self->planner.rank);
-        if ((stalls > STEPS_BEFORE_GIVING_UP && (self->goes_on || may_restart(self))) ||
+        if ((stalls > STEPS_BEFORE_GIVING_UP[is_real] &&
+             (is_real || self->goes_on || may_restart(self))) ||
             (stalls >= MOST_IDLE_WAITS && self->idle_waits >= MOST_IDLE_WAITS)) {
             return LAP_STUCK;
         }

@@ -129,8 +129,8 @@ static bool shows_fault(struct exercise *self, const char *trace)
     return !is_trace && !is_input;
 }
 
-/* It may ignore an input that another of its runs would have taken, and then it does not conform.
- * */
+/* It does not conform if it ignores an input that another of its runs would have taken, or if the
+ * blueprint blocks time. Then its true trace must show the fault. */
 static void try_mock(struct exercise *self, struct mock *mock, const struct trial *trial,
                      struct soundness *counts)
 {
@@ -140,7 +140,7 @@ static void try_mock(struct exercise *self, struct mock *mock, const struct tria
         counts->steps += result.steps;
         if (result.verdict == TEST_FAIL && mock->is_void) {
             counts->void_runs++;
-        } else if (result.verdict == TEST_FAIL && mock->has_refused &&
+        } else if (result.verdict == TEST_FAIL && mock->has_strayed &&
                    shows_fault(self, mock->trace->str)) {
             counts->fair_failures++;
         } else if (result.verdict == TEST_FAIL || result.trouble) {

@@ -32,7 +32,7 @@ struct trial exercise_trial(struct exercise *exercise, struct mock *mock, uint64
 /* Counts of tests. */
 struct soundness {
     uint64_t specifications, inexact, tests, steps;
-    uint64_t fair_failures; /* the mock had ignored an input that the specification provides for */
+    uint64_t fair_failures; /* the mock had strayed, and its true trace shows a fault */
     uint64_t void_runs, false_failures;
 };
 

@@ -54,7 +54,7 @@ static void plan(struct mock *self)
             self->due = self->date + draw_delay(self, chance);
         }
     }
-    self->is_void |= options == 0;
+    self->has_strayed |= options == 0;
 }
 
 static void wait_until(struct mock *self, int64_t date)
@@ -89,7 +89,7 @@ static int run_until(struct mock *self, int64_t date)
             note_action(self, letter_names[letter]);
             return letter;
         }
-        self->is_void |= steps == MOST_SILENT_STEPS;
+        self->has_strayed |= steps == MOST_SILENT_STEPS;
         self->planned = steps == MOST_SILENT_STEPS ? NULL : self->planned;
     }
     wait_until(self, date);
@@ -110,7 +110,7 @@ static void take_input(struct mock *self, const char *name)
         }
     }
     note_action(self, name);
-    self->has_refused |= !taken;
+    self->has_strayed |= !taken;
     self->owes_output = !taken && self->is_spiteful;
     if (taken) {
         point_take(&self->point, taken);
@@ -173,7 +173,8 @@ static void run_in_real_time(struct mock *self, int64_t date)
             return;
         }
     }
-    self->is_void = true;
+    self->has_strayed = true;
+    self->is_void |= self->to_mock.length > 0;
     self->planned = NULL;
 }
 
@@ -203,7 +204,7 @@ static bool start(struct black_box *box, GString *cause G_GNUC_UNUSED)
     struct mock *self = (struct mock *)box;
     self->point = (struct point){0};
     g_string_assign(self->trace, "0");
-    self->has_refused = self->is_void = self->owes_output = false;
+    self->has_strayed = self->is_void = self->owes_output = false;
     return true;
 }
 

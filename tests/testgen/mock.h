@@ -14,9 +14,9 @@ struct mock {
     int64_t most_lag, most_stall;
 
     /* About the last run. */
-    bool has_refused; /* an input */
+    bool has_strayed; /* it has ignored an input, or let time pass where the blueprint cannot */
     GString *trace; /* at its true dates, as `foliot accepts` reads it, but with delays in a row */
-    bool is_void;   /* ticks were too coarse, or edges without end kept time from passing */
+    bool is_void;   /* its trace is not the one that the tester saw */
 
     struct point point;
     int64_t date, clock; /* the point's, and the tester's */
