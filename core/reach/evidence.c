@@ -1,6 +1,7 @@
 #include "core/reach/evidence.h"
 
 #include "core/reach/answer.h"
+#include "core/reach/local_space.h"
 #include "core/reach/walks.h"
 #include "core/trace/replay.h"
 #include "parallel/checkpoint.h"
@@ -183,9 +184,15 @@ static struct evidence evidence_of_lifting(const struct timed_space *timed, stru
     return evidence;
 }
 
+static const struct evidence unsettled_in_local_time = {.answer.verdict = VERDICT_UNKNOWN,
+                                                        .needs_global_time = true};
+
 static struct evidence evidence_of_faulty_state(struct gathering *self, state_id state)
 {
     const struct timed_space *timed = self->timed;
+    if (timed->reduction.timelines) {
+        return unsettled_in_local_time;
+    }
     struct search_path path = path_to(self, state);
     struct lifting lifting = is_reduced(timed)
                                  ? reduction_lift(&timed->reduction, timed->simd, &path)
@@ -245,7 +252,12 @@ static struct evidence evidence_of_path(const struct timed_space *timed, struct 
                                         const struct reach_question *question)
 {
     bool is_suspicion = may_overstate(timed->system, question);
-    if (is_reduced(timed)) {
+    if (timed->reduction.timelines) {
+        if (!local_space_lift(timed, goal, path) ||
+            misses_goal(timed, path->states[path->length - 1], goal)) {
+            return unsettled_in_local_time;
+        }
+    } else if (is_reduced(timed)) {
         struct lifting lifting = reduction_lift(&timed->reduction, timed->simd, path);
         if (lifting.length < path->length ||
             (!is_suspicion && misses_goal(timed, path->states[path->length - 1], goal))) {
@@ -301,13 +313,19 @@ struct evidence evidence_gather(const struct timed_space *timed, const struct na
                                 const struct search_settings *settings, struct evidence *found)
 {
     struct gathering self = {.timed = timed};
+    struct local_space local;
+    const struct space *space = &timed->space;
     if (narrowing) {
         narrowed_space_init(&self.narrowed, timed, *narrowing);
+        space = &self.narrowed.space;
+    } else if (timed->reduction.timelines) {
+        local_space_init(&local, timed);
+        space = &local.space;
     }
     struct search_settings frugal = *settings;
     frugal.starts_on_one_rank = !settings->eager_team;
     frugal.identity = identity_of(&timed->reduction, narrowing);
-    self.search = search_run(narrowing ? &self.narrowed.space : &timed->space, &frugal);
+    self.search = search_run(space, &frugal);
     const struct search_goal *goals = search_result(self.search)->goals;
     struct evidence end = evidence_of_end(&self, settings);
     for (size_t i = 0; i < timed->space.goal_count; i++) {

@@ -3,9 +3,10 @@
 #include "core/reach/answer.h"
 #include "core/reach/attempts.h"
 #include "core/reach/gauge.h"
+#include "core/reach/local_space.h"
+#include "core/reach/ranks.h"
 #include "core/reach/refine.h"
 #include "core/reach/walks.h"
-#include "parallel/transport.h"
 
 enum { STEPS_FOR_A_REAL_RUN = 1 << 20, STEPS_WITHOUT_LIMIT = 1 << 25 };
 
@@ -15,6 +16,7 @@ struct exploration {
     size_t count;
     const struct expr *horizon;
     bool may_overstate_deadlock;
+    unsigned forgone; /* techniques that an earlier attempt could not finish with */
     struct attempts *attempts;
 };
 
@@ -23,6 +25,10 @@ static bool heed_setback(struct exploration *self, const struct evidence *eviden
 {
     if (evidence->is_overstated) {
         self->may_overstate_deadlock = false;
+        self->attempts->must_repeat = true;
+    }
+    if (evidence->needs_global_time) {
+        self->forgone |= TECHNIQUE_LOCAL_TIME;
         self->attempts->must_repeat = true;
     }
     return attempts_learn(self->attempts, lesson_of(&evidence->fault));
@@ -93,9 +99,10 @@ static unsigned allowed_techniques(const struct exploration *self, const struct 
     if (self->count == 0 || evidence_was_saved_unreduced(system, narrowing, &settings->search)) {
         return 0;
     }
-    unsigned unfit =
-        narrowing || has_gauge(self) ? TECHNIQUE_STUBBORN_SETS | TECHNIQUE_RANDOM_WALKS : 0;
-    return ALL_TECHNIQUES & ~settings->forgone & ~unfit;
+    unsigned unfit = narrowing || has_gauge(self)
+                         ? TECHNIQUE_STUBBORN_SETS | TECHNIQUE_RANDOM_WALKS | TECHNIQUE_LOCAL_TIME
+                         : 0;
+    return ALL_TECHNIQUES & ~(settings->forgone | self->forgone | unfit);
 }
 
 static unsigned techniques_of_all_ranks(const struct reductions *reduction,
@@ -104,12 +111,23 @@ static unsigned techniques_of_all_ranks(const struct reductions *reduction,
     unsigned techniques = 0;
     for (unsigned left = reduction_techniques(reduction); left; left &= left - 1) {
         uint64_t used = atomic_load(reduction->effective) & left & -left;
-        if (transport) {
-            transport->reduce(transport, REDUCE_MAX, &used, 1);
-        }
-        techniques |= (unsigned)used;
+        techniques |= (unsigned)over_ranks(transport, REDUCE_MAX, used);
     }
     return techniques;
+}
+
+static void choose_time(struct timed_space *timed, const struct check_settings *settings)
+{
+    struct reductions *reduction = &timed->reduction;
+    bool is_alone =
+        (~settings->forgone & ALL_TECHNIQUES & ~TECHNIQUE_DEAD_VARIABLES) == TECHNIQUE_LOCAL_TIME;
+    if (reduction->timelines && (is_alone || local_time_pays(timed, &settings->search))) {
+        reduction->coupling = NULL;
+        atomic_store(reduction->effective,
+                     TECHNIQUE_LOCAL_TIME | (reduction->lifetimes ? TECHNIQUE_DEAD_VARIABLES : 0));
+    } else {
+        reduction->timelines = NULL;
+    }
 }
 
 static struct evidence only_walk(struct walks *walks, const struct search_settings *settings,
@@ -151,14 +169,16 @@ static struct answer search_system(struct exploration *self, struct system *syst
         only_walks ? TECHNIQUE_RANDOM_WALKS : allowed_techniques(self, system, narrowing);
     struct reductions reduction = reduction_new(system, observations, allowed);
     timed_space_reduce(&timed, reduction);
+    choose_time(&timed, settings);
     if (allowed & TECHNIQUE_RANDOM_WALKS) {
         timed_space_walk(&timed, walks_new(system, goals, self->questions, self->count, settings));
     }
     struct evidence end =
         only_walks ? only_walk(timed.walks, &settings->search, found)
                    : evidence_gather(&timed, narrowing, self->questions, &settings->search, found);
-    unsigned techniques = techniques_of_all_ranks(&reduction, settings->search.transport);
+    unsigned techniques = techniques_of_all_ranks(&timed.reduction, settings->search.transport);
     reduction.coupling = NULL;
+    reduction.timelines = NULL;
     for (size_t i = 0; i < self->count; i++) {
         struct inquiry inquiry = {
             .question = self->questions[i], .horizon = horizon, .settings = settings->search};

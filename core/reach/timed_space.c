@@ -16,6 +16,11 @@ struct worker {
     size_t states_until_walk;
 };
 
+static bool has_reducers(const struct timed_space *timed)
+{
+    return reduction_techniques(&timed->reduction) & ~TECHNIQUE_LOCAL_TIME;
+}
+
 static void *open_worker(void *shared)
 {
     const struct timed_space *timed = shared;
@@ -27,7 +32,7 @@ static void *open_worker(void *shared)
     const struct network *network = timed->system->network;
     worker->states_until_walk =
         WORK_BEFORE_WALKS / (network->process_count + network->clock_count) + 1;
-    if (reduction_techniques(&timed->reduction)) {
+    if (has_reducers(timed)) {
         worker->reducer = reducer_new(&timed->reduction, expander, worker->memo);
     }
     return worker;
@@ -134,7 +139,7 @@ void timed_space_init(struct timed_space *timed, const struct system *system,
 void timed_space_reduce(struct timed_space *timed, struct reductions reduction)
 {
     timed->reduction = reduction;
-    if (reduction_techniques(&reduction)) {
+    if (has_reducers(timed)) {
         timed->space.initial = initial_reduced;
         timed->space.expand = expand_reduced;
     }
@@ -143,16 +148,10 @@ void timed_space_reduce(struct timed_space *timed, struct reductions reduction)
 struct failure timed_space_failure(const struct timed_space *timed, const struct search_path *path,
                                    uint64_t *state)
 {
-    const struct space *space = &timed->space;
     g_autofree char *room = g_malloc(system_successor_room(timed->system));
     struct batch out = {room, room, .drain = batch_discard};
     struct expander *expander = expander_new(timed->system, timed->simd);
-    if (path->length == 0) {
-        expander_initial(expander, &out);
-    } else {
-        const uint64_t *key = path->states[path->length - 1]->words;
-        expander_expand(expander, key, key + space->key_words, &out);
-    }
+    expander_continue(expander, path->length ? path->states[path->length - 1] : NULL, &out);
     struct failure failure = expander->failure;
     g_assert(failure.fault.kind != FAULT_NONE);
     memcpy(state, expander->source, timed->system->words * sizeof *state);

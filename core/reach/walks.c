@@ -1,10 +1,10 @@
 #include "core/reach/walks.h"
 
 #include "core/reach/answer.h"
+#include "core/reach/ranks.h"
 #include "core/reduce/rambler.h"
 #include "core/trace/replay.h"
 #include "parallel/checkpoint.h"
-#include "parallel/transport.h"
 
 /* Walks go through the gaits, and then get twice as long. */
 static const struct gait gaits[] = {
@@ -156,17 +156,9 @@ size_t hiker_go(struct hiker *hiker, size_t steps, const uint64_t *open, uint32_
     return count;
 }
 
-static uint64_t over_ranks(const struct walks *walks, enum reduction how, uint64_t value)
-{
-    if (walks->transport) {
-        walks->transport->reduce(walks->transport, how, &value, 1);
-    }
-    return value;
-}
-
 struct trace *walks_witness(struct walks *walks, size_t goal)
 {
-    uint64_t number = over_ranks(walks, REDUCE_MAX, atomic_load(&walks->finders[goal]));
+    uint64_t number = over_ranks(walks->transport, REDUCE_MAX, atomic_load(&walks->finders[goal]));
     if (!number) {
         return NULL;
     }
@@ -262,7 +254,7 @@ struct answer walks_run(struct walks *walks, uint64_t most_steps,
     struct search *search = search_run(&space, &unsaved);
     struct search_result result = *search_result(search);
     search_free(search);
-    uint64_t steps = over_ranks(walks, REDUCE_SUM, atomic_exchange(&walks->steps, 0));
+    uint64_t steps = over_ranks(walks->transport, REDUCE_SUM, atomic_exchange(&walks->steps, 0));
     struct answer answer =
         result.end == SEARCH_EXHAUSTED || result.end == SEARCH_GOALS_REACHED
             ? answer_with_reason(

@@ -78,15 +78,9 @@ static void list_channels(struct analysis *self, const struct edge *edge)
 static void survey_process(struct analysis *self, uint32_t number)
 {
     const struct process *process = &self->network->processes[number];
-    footprint_clear(self->footprint);
-    for (size_t i = 0; i < process->location_count; i++) {
-        footprint_add(self->footprint, process->locations[i].invariant);
-    }
+    footprint_of_process(self->footprint, process, MOST_EFFORT);
     for (size_t i = 0; i < process->edge_count && !is_exhausted(self); i++) {
         const struct edge *edge = &process->edges[i];
-        footprint_add(self->footprint, edge->guard);
-        footprint_add(self->footprint, edge->channel);
-        footprint_add(self->footprint, edge->update);
         list_channels(self, edge);
         enrol(self, edge->kind == EDGE_SEND ? self->senders : self->receivers, self->channels,
               number);

@@ -246,6 +246,20 @@ void footprint_add(struct footprint *footprint, const struct expr *tree)
     }
 }
 
+void footprint_of_process(struct footprint *footprint, const struct process *process,
+                          size_t most_effort)
+{
+    footprint_clear(footprint);
+    for (size_t i = 0; i < process->location_count && footprint->effort <= most_effort; i++) {
+        footprint_add(footprint, process->locations[i].invariant);
+    }
+    for (size_t i = 0; i < process->edge_count && footprint->effort <= most_effort; i++) {
+        footprint_add(footprint, process->edges[i].guard);
+        footprint_add(footprint, process->edges[i].channel);
+        footprint_add(footprint, process->edges[i].update);
+    }
+}
+
 struct forecast {
     const struct program *program;
     bool may_fail;

@@ -36,6 +36,22 @@ static inline void numbers_add(GArray *numbers, uint32_t number)
     g_array_append_val(numbers, number);
 }
 
+/* Union-find, in which the least number of a class stands for it. */
+static inline uint32_t class_of(uint32_t *leaders, uint32_t number)
+{
+    while (leaders[number] != number) {
+        number = leaders[number] = leaders[leaders[number]];
+    }
+    return number;
+}
+
+static inline void classes_unite(uint32_t *leaders, uint32_t first, uint32_t second)
+{
+    first = class_of(leaders, first);
+    second = class_of(leaders, second);
+    leaders[MAX(first, second)] = MIN(first, second);
+}
+
 struct footprint {
     const struct network *network;
     GArray *reads, *writes; /* resources, each once */
@@ -53,6 +69,10 @@ void footprint_free(struct footprint *footprint);
 void footprint_clear(struct footprint *footprint);
 /* `tree` may be NULL. */
 void footprint_add(struct footprint *footprint, const struct expr *tree);
+
+/* Makes it that of all the code of a process, unless the effort passes `most_effort`. */
+void footprint_of_process(struct footprint *footprint, const struct process *process,
+                          size_t most_effort);
 
 /* Fills `numbers` with those that a clock or channel operand may give, of `count` in all. */
 void footprint_handles(const struct network *network, const struct expr *operand, size_t count,

@@ -9,24 +9,16 @@ bool painter_gives_up(struct painter *self)
     return self->gives_up;
 }
 
-static uint32_t find_sort(struct painter *self, uint32_t sort)
-{
-    while (self->sorts[sort] != sort) {
-        sort = self->sorts[sort] = self->sorts[self->sorts[sort]];
-    }
-    return sort;
-}
-
 uint32_t sort_of_cell(struct painter *self, uint32_t cell)
 {
-    return find_sort(self, FIRST_CELL_SORT + cell);
+    return class_of(self->sorts, FIRST_CELL_SORT + cell);
 }
 
 /* `second` may be any use. The lower sort stands for both, so a plain one stays plain. */
 void unite_sorts(struct painter *self, uint32_t first, uint32_t second)
 {
-    first = find_sort(self, first);
-    second = find_sort(self, second);
+    first = class_of(self->sorts, first);
+    second = class_of(self->sorts, second);
     if (first != second && second > USE_TRUTH) {
         self->gives_up |= MIN(first, second) < SORT_PLAIN || self->terms;
         self->sorts[MAX(first, second)] = MAX(MIN(first, second), SORT_PLAIN);
@@ -77,7 +69,7 @@ uint32_t paint_cell(struct painter *self, uint32_t cell)
 
 uint32_t paint_value(struct painter *self, uint32_t sort, int32_t value)
 {
-    sort = find_sort(self, sort);
+    sort = class_of(self->sorts, sort);
     if (sort == SORT_CHANNEL || (sort == SORT_CLOCK && value != 0)) {
         return paint_point(
             self, (struct meaning){sort == SORT_CLOCK ? POINT_CLOCK : POINT_OTHER, value}, 0);

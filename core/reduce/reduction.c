@@ -3,6 +3,7 @@
 #include "core/reduce/dead_variables.h"
 #include "core/reduce/sorter.h"
 #include "core/reduce/stubborn.h"
+#include "core/reduce/timelines.h"
 #include "parallel/checkpoint.h"
 
 /* While no dead variable has been found set, only some expansions look for one. */
@@ -21,6 +22,9 @@ struct reductions reduction_new(const struct system *system,
     if (allowed & TECHNIQUE_STUBBORN_SETS) {
         self.coupling = coupling_find(system, observations, self.symmetry, self.pool);
     }
+    if ((allowed & TECHNIQUE_LOCAL_TIME) && !self.symmetry) {
+        self.timelines = timelines_find(system, observations, self.pool);
+    }
     self.effective = POOL_NEW(self.pool, atomic_uint, 1);
     atomic_init(self.effective, self.symmetry ? TECHNIQUE_SYMMETRY : 0);
     return self;
@@ -36,7 +40,8 @@ unsigned reduction_techniques(const struct reductions *reduction)
 {
     return (reduction->symmetry ? TECHNIQUE_SYMMETRY : 0) |
            (reduction->lifetimes ? TECHNIQUE_DEAD_VARIABLES : 0) |
-           (reduction->coupling ? TECHNIQUE_STUBBORN_SETS : 0);
+           (reduction->coupling ? TECHNIQUE_STUBBORN_SETS : 0) |
+           (reduction->timelines ? TECHNIQUE_LOCAL_TIME : 0);
 }
 
 uint64_t reduction_identity(const struct reductions *reduction)
@@ -241,9 +246,7 @@ static bool match_successor(struct batch *batch)
 static bool expand_prefix(struct expander *expander, const struct search_path *path, size_t length,
                           struct batch *out)
 {
-    const uint64_t *key = length ? path->states[length - 1]->words : NULL;
-    return key ? expander_expand(expander, key, key + expander->system->key_words, out)
-               : expander_initial(expander, out);
+    return expander_continue(expander, length ? path->states[length - 1] : NULL, out);
 }
 
 struct lifting reduction_lift(const struct reductions *reduction, enum simd simd,

@@ -13,8 +13,10 @@ struct reductions {
     struct symmetry *symmetry;
     const struct lifetimes *lifetimes;
     const struct coupling *coupling; /* for stubborn sets, which do not keep distances */
-    atomic_uint
-        *effective; /* the techniques that have changed something, once reducers are freed */
+    /* For local time, which takes the place of this layer and of all but `lifetimes`. */
+    const struct timelines *timelines;
+    /* The techniques that have changed something, once all reducers are freed. */
+    atomic_uint *effective;
 };
 
 /* Tries the techniques in `allowed`. */

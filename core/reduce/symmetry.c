@@ -205,22 +205,12 @@ struct permutation symmetry_compile(const struct symmetry *symmetry, const uint3
     return result;
 }
 
-static uint32_t find_orbit(uint32_t *orbits, uint32_t point)
-{
-    while (orbits[point] != point) {
-        point = orbits[point] = orbits[orbits[point]];
-    }
-    return point;
-}
-
 static void note_generator(struct finder *self, const uint32_t *images)
 {
     struct symmetry *symmetry = self->symmetry;
     for (size_t i = 0; i < self->points->len; i++) {
         uint32_t point = number_at(self->points, i);
-        uint32_t first = find_orbit(symmetry->orbits, point);
-        uint32_t second = find_orbit(symmetry->orbits, images[point]);
-        symmetry->orbits[MAX(first, second)] = MIN(first, second);
+        classes_unite(symmetry->orbits, point, images[point]);
     }
 }
 
@@ -375,7 +365,7 @@ static void describe_families(struct finder *self)
     struct symmetry *symmetry = self->symmetry;
     for (size_t i = 0; i < self->points->len; i++) {
         uint32_t point = number_at(self->points, i);
-        symmetry->orbits[point] = find_orbit(symmetry->orbits, point);
+        symmetry->orbits[point] = class_of(symmetry->orbits, point);
     }
     for (size_t i = 0; i < symmetry->family_count; i++) {
         find_features(self, &symmetry->families[i], self->owners->pdata[i]);

@@ -7,13 +7,14 @@ enum technique {
     TECHNIQUE_DEAD_VARIABLES = 2,
     TECHNIQUE_STUBBORN_SETS = 4,
     TECHNIQUE_RANDOM_WALKS = 8,
-    ALL_TECHNIQUES = 15,
+    TECHNIQUE_LOCAL_TIME = 16,
+    ALL_TECHNIQUES = 31,
 };
 
 /* The name of the first technique in a set that is not empty. */
 static inline const char *technique_name(unsigned set)
 {
     static const char *const names[] = {"symmetry", "dead variables", "stubborn sets",
-                                        "random walks"};
+                                        "random walks", "local time"};
     return names[__builtin_ctz(set)];
 }

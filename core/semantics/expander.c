@@ -325,3 +325,10 @@ bool expander_initial(struct expander *expander, struct batch *out)
     }
     return expander->failure.fault.kind == FAULT_NONE;
 }
+
+bool expander_continue(struct expander *expander, const struct successor *from, struct batch *out)
+{
+    return from ? expander_expand(expander, from->words, from->words + expander->system->key_words,
+                                  out)
+                : expander_initial(expander, out);
+}

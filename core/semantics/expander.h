@@ -91,6 +91,9 @@ bool expander_initial(struct expander *expander, struct batch *out);
 bool expander_expand(struct expander *expander, const uint64_t *key, const void *signature,
                      struct batch *out);
 
+/* Expands a state of a path, or with NULL gives the initial ones. */
+bool expander_continue(struct expander *expander, const struct successor *from, struct batch *out);
+
 /* Makes a stored state the source. */
 void expander_load(struct expander *expander, const uint64_t *key, const void *signature);
 

@@ -239,12 +239,7 @@ void plan_step(struct plan *plan, const struct successor *from, const struct suc
 {
     char *room = (char *)plan->state;
     struct matcher matcher = {{room, room, .drain = match_successor}, plan, to, false};
-    if (from) {
-        expander_expand(plan->expander, from->words, from->words + plan->system->key_words,
-                        &matcher.batch);
-    } else {
-        expander_initial(plan->expander, &matcher.batch);
-    }
+    expander_continue(plan->expander, from, &matcher.batch);
     plan->is_lost |= !matcher.is_found;
 }
 

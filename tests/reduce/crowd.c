@@ -15,7 +15,7 @@ struct maker {
     int haste;      /* percent */
     int draws_left; /* until one is changed; or 0 */
     bool holds_ids; /* a member's own variable */
-    bool is_asking;
+    bool is_asking, are_apart;
     const struct symbol *id, *count, *flags, *note, *clock_array;
     const struct symbol *own[MOST_MEMBERS], *clocks[MOST_MEMBERS + 1], *channels[CHANNEL_KINDS];
     const struct symbol *selector;
@@ -172,14 +172,15 @@ static void make_edge(struct maker *self, struct toy_edge *edge)
             ? toy_declare(toy, (struct symbol){.storage = STORAGE_INDEX, .max = self->members - 1})
             : NULL;
     bool may_read_clocks = true;
-    bool synchronises = chance(self, is_member(self) ? self->sharing / 2 + 10 : 60);
+    bool synchronises =
+        chance(self, is_member(self) && !self->are_apart ? self->sharing / 2 + 10 : 50);
     if (synchronises && toy->is_tchecker) {
         edge->event = draw(self, 1, 2);
     } else if (synchronises) {
         const struct symbol *channel = self->channels[draw(self, 0, CHANNEL_KINDS - 1)];
         edge->channel = toy_name(toy, channel, channel->size ? some_member(self) : NULL);
         edge->is_sender = chance(self, 50);
-        edge->update = chance(self, 30) ? passed_value(self, edge) : NULL;
+        edge->update = chance(self, self->are_apart ? 0 : 30) ? passed_value(self, edge) : NULL;
         may_read_clocks =
             !channel->is_urgent && (!channel->is_broadcast || edge->is_sender || chance(self, 20));
     }
@@ -200,7 +201,7 @@ static void make_location(struct maker *self, struct toy_location *location)
             toy_join(self->toy, OP_AND, location->invariant, pairing(self, OP_UNEQUAL));
     }
     if (chance(self, self->haste)) {
-        location->haste = chance(self, 50) ? HASTE_COMMITTED : HASTE_URGENT;
+        location->haste = chance(self, self->are_apart ? 0 : 50) ? HASTE_COMMITTED : HASTE_URGENT;
     }
 }
 
@@ -273,7 +274,7 @@ static void declare(struct maker *self)
     for (int i = 0; i < CHANNEL_KINDS; i++) {
         struct symbol channel = {.sort = SORT_CHANNEL, .size = i % 2 ? members : 0};
         channel.is_broadcast = chance(self, 50);
-        channel.is_urgent = chance(self, 20);
+        channel.is_urgent = chance(self, self->are_apart ? 0 : 20);
         self->channels[i] = toy_declare(toy, channel);
     }
     if (chance(self, 20)) {
@@ -353,12 +354,14 @@ struct crowd crowd_draw(enum crowd_kind kind, uint32_t seed, bool asks_oracle)
 {
     enum { SEEDS_EACH = 32 };
     struct toy *toy = toy_new();
-    struct maker self = {toy, .random = g_rand_new_with_seed(3 * seed + kind)};
+    struct maker self = {toy, .random = g_rand_new_with_seed(4 * seed + kind)};
     bool is_loose = kind == CROWD_LOOSE;
     self.members = chance(&self, 70) ? MOST_MEMBERS : 2;
     self.locations = draw(&self, 2, 3 + is_loose);
     self.sharing = is_loose ? draw(&self, 0, 40) : draw(&self, 30, 90);
     self.haste = is_loose ? draw(&self, 20, 60) : draw(&self, 0, 30);
+    self.are_apart = kind == CROWD_APART;
+    self.sharing = self.are_apart ? 0 : self.sharing;
     self.holds_ids = chance(&self, 50);
     toy->is_tchecker = chance(&self, 30);
     toy->process_count = self.members + chance(&self, 40);
@@ -366,7 +369,7 @@ struct crowd crowd_draw(enum crowd_kind kind, uint32_t seed, bool asks_oracle)
     int flawed_member = kind == CROWD_ALMOST_SYMMETRIC ? draw(&self, 0, self.members - 1) : -1;
     int flawed = draw(&self, 0, 2 * self.locations - 1);
     int flawed_draw = draw(&self, 1, 12);
-    bool differ = is_loose && chance(&self, 70);
+    bool differ = (is_loose || self.are_apart) && chance(&self, 70);
     uint32_t first = g_rand_int(self.random);
     for (self.me = 0; self.me < toy->process_count; self.me++) {
         uint32_t variant = differ || !is_member(&self) ? (uint32_t)self.me + 1 : 0;

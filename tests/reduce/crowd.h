@@ -9,6 +9,7 @@ enum crowd_kind {
     CROWD_SYMMETRIC,        /* members are equal up to their identifiers */
     CROWD_ALMOST_SYMMETRIC, /* but for one choice */
     CROWD_LOOSE,            /* they differ, share little, and often stop time */
+    CROWD_APART,            /* they share next to nothing, but synchronise */
 };
 
 enum { CROWD_QUESTIONS = 7 };

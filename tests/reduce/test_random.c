@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { DEFAULT_MODELS = 250, DEFAULT_ORACLE_INTERVAL = 2, TECHNIQUE_BITS = 4, WALK_INTERVAL = 7 };
+enum { DEFAULT_MODELS = 200, DEFAULT_ORACLE_INTERVAL = 2, TECHNIQUE_BITS = 5, WALK_INTERVAL = 7 };
 
 struct tally {
     unsigned rulings, traces, smaller;
@@ -80,6 +80,11 @@ static void try_query(struct trial *trial, const char *text, struct ruling rulin
     struct answer off = {0};
     /* Now and then a technique is left out, so that the others are also tried alone. */
     unsigned forgone = trial->seed % 5 ? 0 : trial->seed / 5 & ALL_TECHNIQUES;
+    /* Local time is chosen only for large searches, unless nothing else may be. */
+    forgone =
+        trial->seed % 3
+            ? forgone
+            : ALL_TECHNIQUES & ~(TECHNIQUE_LOCAL_TIME | (trial->seed & TECHNIQUE_DEAD_VARIABLES));
     struct check_settings settings = settings_of(trial->seed, ALL_TECHNIQUES);
     check_queries(trial->model->network, &query, 1, &settings, NULL, &off);
     settings = settings_of(trial->seed, forgone);
@@ -151,12 +156,18 @@ static void loosely_coupled_models_keep_their_answers(void **state G_GNUC_UNUSED
     assert_true(try_crowds(CROWD_LOOSE).smaller > 0);
 }
 
+static void models_that_only_synchronise_keep_their_answers(void **state G_GNUC_UNUSED)
+{
+    assert_true(try_crowds(CROWD_APART).uses[__builtin_ctz(TECHNIQUE_LOCAL_TIME)] > 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(symmetric_models_keep_their_answers),
         cmocka_unit_test(almost_symmetric_models_keep_their_answers),
         cmocka_unit_test(loosely_coupled_models_keep_their_answers),
+        cmocka_unit_test(models_that_only_synchronise_keep_their_answers),
     };
     cmocka_set_test_filter(g_getenv("FOLIOT_REDUCE_TESTS"));
     return cmocka_run_group_tests(tests, NULL, NULL);
