@@ -2,9 +2,8 @@
 
 #include "core/reach/answer.h"
 #include "core/reach/attempts.h"
+#include "core/reach/choice.h"
 #include "core/reach/gauge.h"
-#include "core/reach/local_space.h"
-#include "core/reach/ranks.h"
 #include "core/reach/refine.h"
 #include "core/reach/walks.h"
 
@@ -17,6 +16,7 @@ struct exploration {
     const struct expr *horizon;
     bool may_overstate_deadlock;
     unsigned forgone; /* techniques that an earlier attempt could not finish with */
+    bool must_split;  /* each question gets an exploration of its own */
     struct attempts *attempts;
 };
 
@@ -83,53 +83,6 @@ static void refine(struct exploration *self, struct inquiry *inquiry, enum trace
     }
 }
 
-static bool has_gauge(const struct exploration *self)
-{
-    bool has = false;
-    for (size_t i = 0; i < self->count; i++) {
-        has |= self->questions[i]->gauge != NULL;
-    }
-    return has;
-}
-
-static unsigned allowed_techniques(const struct exploration *self, const struct system *system,
-                                   const struct narrowing *narrowing)
-{
-    const struct check_settings *settings = &self->attempts->settings;
-    if (self->count == 0 || evidence_was_saved_unreduced(system, narrowing, &settings->search)) {
-        return 0;
-    }
-    unsigned unfit = narrowing || has_gauge(self)
-                         ? TECHNIQUE_STUBBORN_SETS | TECHNIQUE_RANDOM_WALKS | TECHNIQUE_LOCAL_TIME
-                         : 0;
-    return ALL_TECHNIQUES & ~(settings->forgone | self->forgone | unfit);
-}
-
-static unsigned techniques_of_all_ranks(const struct reductions *reduction,
-                                        struct transport *transport)
-{
-    unsigned techniques = 0;
-    for (unsigned left = reduction_techniques(reduction); left; left &= left - 1) {
-        uint64_t used = atomic_load(reduction->effective) & left & -left;
-        techniques |= (unsigned)over_ranks(transport, REDUCE_MAX, used);
-    }
-    return techniques;
-}
-
-static void choose_time(struct timed_space *timed, const struct check_settings *settings)
-{
-    struct reductions *reduction = &timed->reduction;
-    bool is_alone =
-        (~settings->forgone & ALL_TECHNIQUES & ~TECHNIQUE_DEAD_VARIABLES) == TECHNIQUE_LOCAL_TIME;
-    if (reduction->timelines && (is_alone || local_time_pays(timed, &settings->search))) {
-        reduction->coupling = NULL;
-        atomic_store(reduction->effective,
-                     TECHNIQUE_LOCAL_TIME | (reduction->lifetimes ? TECHNIQUE_DEAD_VARIABLES : 0));
-    } else {
-        reduction->timelines = NULL;
-    }
-}
-
 static struct evidence only_walk(struct walks *walks, const struct search_settings *settings,
                                  struct evidence *found)
 {
@@ -145,44 +98,19 @@ static struct evidence only_walk(struct walks *walks, const struct search_settin
     return end;
 }
 
-static struct answer search_system(struct exploration *self, struct system *system,
-                                   const struct observations *observations,
-                                   const struct check_settings *settings)
+static void settle_questions(struct exploration *self, const struct timed_space *timed,
+                             const struct goal *horizon, struct evidence *found)
 {
-    g_autofree const struct goal **goals = g_new(const struct goal *, self->count + 1);
-    g_autofree struct evidence *found = g_new(struct evidence, self->count + 1);
-    for (size_t i = 0; i < self->count; i++) {
-        const struct reach_question *question = self->questions[i];
-        goals[i] = question->gauge ? gauge_goal(question->gauge, system)
-                                   : goal_new(system, question->goal);
-    }
-    const struct goal *horizon = self->horizon ? goal_new(system, self->horizon) : NULL;
-    struct narrowing hurried = {.max_steps = NO_STEP_LIMIT, .horizon = horizon};
-    const struct narrowing *narrowing = horizon ? &hurried : NULL;
-    struct timed_space timed;
-    timed_space_init(&timed, system, goals, self->count, settings->simd);
-    for (size_t i = 0; i < self->count; i++) {
-        timed.space.optional_goals += self->questions[i]->is_optional;
-    }
-    bool only_walks = settings->only_walks && self->count && !horizon && !has_gauge(self);
-    unsigned allowed =
-        only_walks ? TECHNIQUE_RANDOM_WALKS : allowed_techniques(self, system, narrowing);
-    struct reductions reduction = reduction_new(system, observations, allowed);
-    timed_space_reduce(&timed, reduction);
-    choose_time(&timed, settings);
-    if (allowed & TECHNIQUE_RANDOM_WALKS) {
-        timed_space_walk(&timed, walks_new(system, goals, self->questions, self->count, settings));
-    }
-    struct evidence end =
-        only_walks ? only_walk(timed.walks, &settings->search, found)
-                   : evidence_gather(&timed, narrowing, self->questions, &settings->search, found);
-    unsigned techniques = techniques_of_all_ranks(&timed.reduction, settings->search.transport);
+    const struct check_settings *settings = &self->attempts->settings;
+    unsigned techniques = effective_techniques(&timed->reduction, settings->search.transport);
+    /* The searches for a better trace need the distances between states. */
+    struct reductions reduction = timed->reduction;
     reduction.coupling = NULL;
     reduction.timelines = NULL;
     for (size_t i = 0; i < self->count; i++) {
         struct inquiry inquiry = {
             .question = self->questions[i], .horizon = horizon, .settings = settings->search};
-        timed_space_init(&inquiry.timed, system, &goals[i], 1, settings->simd);
+        timed_space_init(&inquiry.timed, timed->system, &timed->goals[i], 1, settings->simd);
         timed_space_reduce(&inquiry.timed, reduction);
         refine(self, &inquiry, settings->trace, &found[i]);
         found[i].answer.techniques |= techniques;
@@ -190,12 +118,58 @@ static struct answer search_system(struct exploration *self, struct system *syst
             statistics_after(found[i].answer.statistics, self->attempts->earlier);
         self->questions[i]->answer = found[i].answer;
     }
-    if (self->count == 0) {
-        refine(self, &(struct inquiry){timed, .settings = settings->search}, settings->trace, &end);
+}
+
+static struct answer search_space(struct exploration *self, struct timed_space *timed,
+                                  const struct narrowing *narrowing)
+{
+    const struct check_settings *settings = &self->attempts->settings;
+    g_autofree struct evidence *found = g_new(struct evidence, self->count + 1);
+    for (size_t i = 0; i < self->count; i++) {
+        timed->space.optional_goals += self->questions[i]->is_optional;
     }
-    walks_free(timed.walks);
-    reduction_clear(&reduction);
+    choose_time(timed, settings);
+    struct evidence end =
+        settings->only_walks && timed->walks
+            ? only_walk(timed->walks, &settings->search, found)
+            : evidence_gather(timed, narrowing, self->questions, &settings->search, found);
+    settle_questions(self, timed, narrowing ? narrowing->horizon : NULL, found);
+    if (self->count == 0) {
+        refine(self, &(struct inquiry){*timed, .settings = settings->search}, settings->trace,
+               &end);
+    }
     return end.answer;
+}
+
+static struct answer search_system(struct exploration *self, struct system *system,
+                                   const struct observations *observations)
+{
+    const struct check_settings *settings = &self->attempts->settings;
+    g_autofree const struct goal **goals = g_new(const struct goal *, self->count + 1);
+    for (size_t i = 0; i < self->count; i++) {
+        const struct reach_question *question = self->questions[i];
+        goals[i] = question->gauge ? gauge_goal(question->gauge, system)
+                                   : goal_new(system, question->goal);
+    }
+    struct narrowing hurried = {.max_steps = NO_STEP_LIMIT,
+                                .horizon = self->horizon ? goal_new(system, self->horizon) : NULL};
+    const struct narrowing *narrowing = self->horizon ? &hurried : NULL;
+    unsigned allowed =
+        choose_techniques(system, self->questions, self->count, narrowing, settings) &
+        ~self->forgone;
+    struct timed_space timed;
+    timed_space_init(&timed, system, goals, self->count, settings->simd);
+    timed_space_reduce(&timed, reduction_new(system, observations, allowed));
+    if (allowed & TECHNIQUE_RANDOM_WALKS) {
+        timed_space_walk(&timed, walks_new(system, goals, self->questions, self->count, settings));
+    }
+    self->must_split = (allowed & TECHNIQUE_SYMMETRY) &&
+                       choose_to_split(&timed.reduction, self->questions, self->count);
+    struct answer end =
+        self->must_split ? (struct answer){0} : search_space(self, &timed, narrowing);
+    walks_free(timed.walks);
+    reduction_clear(&timed.reduction);
+    return end;
 }
 
 void reach_list_observations(const struct reach_question *question, GPtrArray *trees)
@@ -231,7 +205,7 @@ static struct answer explore_once(void *context, struct attempts *attempts)
             self->questions[i]->answer = answer_with_reason(end.verdict, "%s", end.reason);
         }
     } else {
-        end = search_system(self, system, &observations, &attempts->settings);
+        end = search_system(self, system, &observations);
     }
     if (self->count == 0 && system->has_stopwatches && end.verdict == VERDICT_SATISFIED) {
         end.verdict = VERDICT_UNKNOWN;
@@ -256,6 +230,27 @@ static void finish_trace(const struct network *network, struct reach_question *q
     }
 }
 
+/* Gives the end of the last search, or of the first that was cut short, with the cost of all. */
+static struct answer reach_each(const struct network *network,
+                                struct reach_question *const *questions, size_t count,
+                                const struct check_settings *settings)
+{
+    struct answer end = {.verdict = VERDICT_SATISFIED};
+    for (size_t i = 0; i < count; i++) {
+        if (questions[i]->is_optional) {
+            questions[i]->answer = answer_with_reason(VERDICT_UNKNOWN, "it was not sought");
+            continue;
+        }
+        struct answer next = reach(network, &questions[i], 1, settings);
+        struct search_statistics statistics = statistics_after(next.statistics, end.statistics);
+        bool is_whole = end.verdict == VERDICT_SATISFIED;
+        answer_clear(is_whole ? &end : &next);
+        end = is_whole ? next : end;
+        end.statistics = statistics;
+    }
+    return end;
+}
+
 struct answer reach(const struct network *network, struct reach_question *const *questions,
                     size_t count, const struct check_settings *settings)
 {
@@ -267,6 +262,9 @@ struct answer reach(const struct network *network, struct reach_question *const 
     }
     struct answer end =
         attempts_run(network, settings, (struct search_statistics){0}, explore_once, &self);
+    if (self.must_split) {
+        return reach_each(network, questions, count, settings);
+    }
     for (size_t i = 0; i < count; i++) {
         name_whole_time_limit(&questions[i]->answer, &settings->search);
         finish_trace(network, questions[i], settings);

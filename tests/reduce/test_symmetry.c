@@ -23,6 +23,27 @@ static void fischer_takes_polynomially_many_states(void **state G_GNUC_UNUSED)
     }
 }
 
+/* Together they name every process, and no symmetry would be left. */
+static void queries_about_different_processes_are_searched_apart(void **state G_GNUC_UNUSED)
+{
+    enum { COUNT = 8 };
+    g_autofree char *text = g_strdup_printf(FISCHER, 2 * COUNT, "2");
+    struct model *model = read_model(text);
+    struct query queries[COUNT];
+    struct answer answers[COUNT] = {0};
+    for (int i = 0; i < COUNT; i++) {
+        g_autofree char *query = g_strdup_printf("E<> P(%d).cs and P(%d).cs", 2 * i + 1, 2 * i + 2);
+        queries[i] = query_of(model, query);
+    }
+    check_queries(model->network, queries, COUNT, &thorough_settings, NULL, answers);
+    for (int i = 0; i < COUNT; i++) {
+        assert_int_equal(answers[i].verdict, VERDICT_VIOLATED);
+        assert_in_range(answers[i].statistics.stored, 1, 1 << 2 * COUNT);
+        answer_clear(&answers[i]);
+    }
+    model_free(model);
+}
+
 static void one_wrong_constant_is_found(void **state G_GNUC_UNUSED)
 {
     g_autofree char *model = g_strdup_printf(FISCHER, 20, "(pid == 13 ? 1 : 2)");
@@ -96,6 +117,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(fischer_takes_polynomially_many_states),
+        cmocka_unit_test(queries_about_different_processes_are_searched_apart),
         cmocka_unit_test(one_wrong_constant_is_found),
         cmocka_unit_test(states_are_multisets),
         cmocka_unit_test(two_families_are_sorted_apart),
