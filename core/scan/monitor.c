@@ -430,15 +430,20 @@ static void observe(struct building *self, uint32_t observed)
                             (void *)store_to(network, link->other, flag_of(self, link->cell)));
         }
     }
-    g_ptr_array_add(statements, (void *)clock_reset(self, self->cycle_clock));
+    /* The guards of those who hear the signal must see the outputs, so these go first. */
+    uint32_t source = self->at;
+    const struct expr *guard = flag_of(self, self->program->is_assumed);
+    if (statements->len > 0) {
+        source = add_location(self, "wrote", LOCATION_COMMITTED);
+        add_edge(self, self->at, source, guard, sequence(self, statements));
+    }
     for (int64_t gap = cycle.low; gap <= (self->has_gap ? cycle.high : cycle.low); gap++) {
-        const struct expr *update = sequence(self, statements);
+        const struct expr *update = clock_reset(self, self->cycle_clock);
         if (self->has_gap) {
             update = EXPR_NEW(network, (.kind = EXPR_SEQUENCE), update,
                               store_to(network, self->gap, number(self, gap)));
         }
-        announce(self, add_edge(self, self->at, observed, flag_of(self, self->program->is_assumed),
-                                update));
+        announce(self, add_edge(self, source, observed, guard, update));
     }
     self->process.locations[observed].invariant =
         clock_test(self, self->cycle_clock, OP_LESS_EQUAL, delay_bound(self, cycle.high));

@@ -431,7 +431,8 @@ static void refuse_flags(struct charting *self)
             struct phrase name = {PHRASE_NAME, .where = flag->where, flag->name};
             struct operand place = plc_name(lowering, &name, NULL);
             const char *reason =
-                pool_printf(lowering->pool, "the flag %s is not supported", flag->name);
+                pool_printf(lowering->pool, "the flag %s is not supported%s", flag->name,
+                            steers ? ", unless it is always FALSE" : "");
             uint32_t end = plc_skip_unless(
                 lowering, steers ? plc_term(lowering, place, &bool_type, flag->where) : TERM_TRUE);
             plc_assign(lowering, place,

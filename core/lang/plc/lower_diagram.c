@@ -266,6 +266,9 @@ static void store_outputs(struct circuitry *self, const struct box *block, const
     bool is_function = !call->instance.type || !call->instance.type->unit ||
                        call->instance.type->unit->kind == UNIT_FUNCTION;
     for (const struct pin *pin = block->outputs; pin; pin = pin->next) {
+        if (!is_function && !pin->expression) {
+            continue;
+        }
         struct operand value = own_output(self, call, pin);
         if (is_function && value.type && plc_is_scalar(value.type)) {
             plc_assign(lowering,

@@ -7,7 +7,9 @@ struct phrase *plc_parsed(struct lowering *self, struct phrase *phrase)
     if (phrase->kind != PHRASE_TEXT) {
         return phrase;
     }
-    struct st_reader reader = st_open(&self->context, phrase->where, false);
+    /* An attribute may hold a duration without T#. */
+    struct st_reader reader =
+        st_open(&self->context, phrase->where, g_ascii_isdigit(*phrase->text));
     struct phrase *parsed = st_initial_value(&reader);
     st_accept(&reader, ";");
     st_expect_end(&reader);

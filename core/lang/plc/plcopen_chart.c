@@ -47,7 +47,7 @@ static void walk_from(struct charting *self, struct sheet_entry *entry, const ch
         *POOL_APPEND(self->context->pool, self->found, self->found_count) = entry;
     } else if (g_str_has_suffix(tag, "vergence") || is_among(tag, "actionBlock")) {
         walk_up(self, entry->element, wanted);
-    } else {
+    } else if (!is_among(tag, "jumpStep")) { /* CODESYS wires a jump to the end of its branch */
         refuse(self, entry->element, "steps and transitions must alternate");
     }
 }
