@@ -109,8 +109,8 @@ static bool draw_event(struct estimate *estimate, GRand *random, mpq_t delay, ui
     int options = 0;
     for (size_t i = 0; i < vista.states->count; i++) {
         const struct flat_location *location = spread_location(vista.terrain, vista.states, i);
-        for (const struct flat_edge *edge = location->edges;
-             edge < location->edges + location->edge_count; edge++) {
+        for (size_t n = 0; n < location->edge_count; n++) {
+            const struct flat_edge *edge = &location->edges[n];
             if (edge->letter == SILENT || !spread_load(vista.terrain, vista.states, i) ||
                 !terrain_enable(vista.terrain, edge)) {
                 continue;
@@ -147,9 +147,10 @@ static bool follow_events(struct estimate *estimate, uint32_t seed)
             seconds[i] = machine_seconds() - start;
             most_zones = MAX(most_zones, estimate_size(estimate));
         }
+        double median = median_of(seconds, EVENTS / TENTHS);
         if (tenth == 0 || tenth == TENTHS - 1) {
             printf("%s tenth: median %.2f us, at most %zu zones, %" PRIu64 " kB resident%s",
-                   tenth ? "last" : "first", 1e6 * median_of(seconds, EVENTS / TENTHS), most_zones,
+                   tenth ? "last" : "first", 1e6 * median, most_zones,
                    machine_resident_bytes() >> 10, tenth ? "\n" : "; ");
         }
     }

@@ -3,7 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#define MOST_STEPS (100 * 1000 * 1000)
+enum { MOST_STEPS = 100 * 1000 * 1000 };
+
 #define COUNT_TEXT "a number from 1 to 100000000"
 #define DURATION_TEXT "a duration from 1us to 24h, such as 10ms or 0.5s"
 

@@ -99,13 +99,14 @@ static int cheapest_first(const void *left, const void *right, void *context G_G
 static void add_candidate(struct follower *self, uint32_t state, bool is_after_input)
 {
     const struct position *position = &self->referee.successor;
-    g_autofree uint32_t *locations = g_new(uint32_t, position->count + 1);
+    uint32_t *locations = g_new(uint32_t, position->count + 1);
     size_t count = 0;
     for (size_t i = 0; i < position->count; i++) {
         locations[count] = position->configurations[i].location;
         count += count == 0 || locations[count] != locations[count - 1];
     }
     uint32_t set = catalogue_add(&self->location_sets, locations, count * sizeof *locations);
+    g_free(locations);
     uint64_t namesakes = ++g_array_index(
         g_array_set_size(self->namesakes, self->location_sets.count), uint32_t, set);
     uint64_t weight = namesakes == 1 ? count : namesakes * position->count;

@@ -26,8 +26,8 @@ char *report_suite_text(const struct suite *suite, const char *folder, double se
 {
     GString *out = g_string_new(NULL);
     size_t inexact = 0;
-    for (const struct suite_test *test = suite->tests; test < suite->tests + suite->test_count;
-         test++) {
+    for (size_t n = 0; n < suite->test_count; n++) {
+        const struct suite_test *test = &suite->tests[n];
         g_string_append_printf(out, "%s: %s", test->file, test->goal);
         if (test->covers.count) {
             g_string_append_printf(out, ", and %zu more on the way", test->covers.count);

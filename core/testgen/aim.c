@@ -148,8 +148,8 @@ void aimed_clear(struct aimed *aimed)
 static bool plainly_implies(struct conjunction guard, struct conjunction other)
 {
     bool implies = true;
-    for (const struct clock_test *test = other.tests; implies && test < other.tests + other.count;
-         test++) {
+    for (size_t n = 0; implies && n < other.count; n++) {
+        const struct clock_test *test = &other.tests[n];
         implies = false;
         for (size_t i = 0; i < guard.count; i++) {
             implies |= guard.tests[i].first == test->first &&
@@ -190,8 +190,8 @@ static bool note_marks(const struct automaton *automaton, struct step step, cons
 bool aimed_finds_way(const struct aimed *aimed, const bool *is_barred, bool *is_met)
 {
     const struct automaton *automaton = aimed->automaton;
-    g_autofree struct step *arrivals = g_new0(struct step, automaton->location_count);
-    g_autofree uint32_t *queue = g_new0(uint32_t, automaton->location_count);
+    struct step *arrivals = g_new0(struct step, automaton->location_count);
+    uint32_t *queue = g_new0(uint32_t, automaton->location_count);
     size_t count = 1;
     size_t next = 0;
     for (; next < count && !automaton->locations[queue[next]]->is_accepting; next++) {
@@ -209,5 +209,7 @@ bool aimed_finds_way(const struct aimed *aimed, const bool *is_barred, bool *is_
     for (uint32_t at = next < count ? queue[next] : 0; at != 0; at = arrivals[at].source) {
         note_marks(automaton, arrivals[at], NULL, is_met);
     }
+    g_free(arrivals);
+    g_free(queue);
     return next < count;
 }

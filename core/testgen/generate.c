@@ -65,14 +65,14 @@ static bool is_silent_step(const struct automaton *automaton, const struct flat_
 static int32_t spans_in_a_row(const struct automaton *automaton)
 {
     size_t count = automaton->location_count;
-    g_autofree uint32_t *arrivals = g_new0(uint32_t, count);
-    g_autofree uint32_t *order = g_new0(uint32_t, count + 1);
-    g_autofree int32_t *spans = g_new0(int32_t, count); /* before the location */
+    uint32_t *arrivals = g_new0(uint32_t, count);
+    uint32_t *order = g_new0(uint32_t, count + 1);
+    int32_t *spans = g_new0(int32_t, count); /* before the location */
     int32_t most = 1;
     for (size_t i = 0; i < count; i++) {
         const struct flat_location *location = automaton->locations[i];
-        for (const struct flat_edge *edge = location->edges;
-             edge < location->edges + location->edge_count; edge++) {
+        for (size_t n = 0; n < location->edge_count; n++) {
+            const struct flat_edge *edge = &location->edges[n];
             arrivals[edge->target] += is_silent_step(automaton, edge);
             most = is_silent_step(automaton, edge) && edge->assignment_count ? USUAL_SPANS : most;
         }
@@ -85,8 +85,8 @@ static int32_t spans_in_a_row(const struct automaton *automaton)
     for (size_t next = 0; next < listed; next++) {
         const struct flat_location *location = automaton->locations[order[next]];
         most = MAX(most, spans[order[next]] + 1);
-        for (const struct flat_edge *edge = location->edges;
-             edge < location->edges + location->edge_count; edge++) {
+        for (size_t n = 0; n < location->edge_count; n++) {
+            const struct flat_edge *edge = &location->edges[n];
             if (is_silent_step(automaton, edge)) {
                 int32_t after =
                     spans[order[next]] + (edge->assignment_count && has_lasting_deadline(location));
@@ -96,6 +96,9 @@ static int32_t spans_in_a_row(const struct automaton *automaton)
             }
         }
     }
+    g_free(arrivals);
+    g_free(order);
+    g_free(spans);
     return most;
 }
 
@@ -228,8 +231,8 @@ static void mark_edges(struct coverage *self, const size_t *first_goals)
     for (uint32_t i = 0; i < specification->location_count; i++) {
         struct flat_location *location = specification->locations[i];
         location->is_accepting = false;
-        for (struct flat_edge *edge = location->edges;
-             edge < location->edges + location->edge_count; edge++) {
+        for (size_t n = 0; n < location->edge_count; n++) {
+            struct flat_edge *edge = &location->edges[n];
             struct action action = edge->origin;
             uint32_t known = actions.count;
             edge->mark = 1 + catalogue_add(&actions, action.parties,
@@ -311,7 +314,8 @@ static void settle_on_the_way(const struct coverage *self, const struct aimed *a
     struct suite *suite = self->generator->suite;
     memset(self->is_met, 0, self->mark_count * sizeof *self->is_met);
     aimed_finds_way(aimed, NULL, self->is_met);
-    for (struct goal *goal = self->goals; goal < self->goals + self->goal_count; goal++) {
+    for (size_t n = 0; n < self->goal_count; n++) {
+        struct goal *goal = &self->goals[n];
         if (!goal->is_settled && has_any(goal, self->is_met) &&
             !aimed_finds_way(aimed, marks_of(self, goal), NULL)) {
             goal->is_settled = true;
@@ -347,7 +351,8 @@ static void cover_goals(struct coverage *self)
 {
     const struct generator *generator = self->generator;
     g_autoptr(GPtrArray) order = g_ptr_array_new();
-    for (struct goal *goal = self->goals; goal < self->goals + self->goal_count; goal++) {
+    for (size_t n = 0; n < self->goal_count; n++) {
+        struct goal *goal = &self->goals[n];
         goal->is_settled = !has_any(goal, self->is_taken);
         if (goal->is_settled) {
             names_add(generator->suite->pool, &generator->suite->unreachable, goal->description);

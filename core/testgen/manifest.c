@@ -134,9 +134,11 @@ static bool read_document(const struct reading *self, const json_t *document)
 {
     const json_t *version = json_object_get(document, "version");
     const json_t *tests = json_object_get(document, "tests");
-    if (g_strcmp0(json_string_value(json_object_get(document, "format")), FORMAT_NAME) != 0 ||
-        json_integer_value(version) < 1 || !json_is_array(tests)) {
+    if (g_strcmp0(json_string_value(json_object_get(document, "format")), FORMAT_NAME) != 0) {
         return diag_file_error(self->diag, self->path, "this is not the manifest of a test suite");
+    }
+    if (json_integer_value(version) < 1 || !json_is_array(tests)) {
+        return diag_file_error(self->diag, self->path, "'version' must be a whole number, and 'tests' a list");
     }
     if (json_integer_value(version) > SUITE_VERSION) {
         return diag_file_error(self->diag, self->path,

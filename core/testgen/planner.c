@@ -268,8 +268,8 @@ static void list_actions(const struct view *self, size_t state)
 {
     const struct spread *states = self->vista.states;
     const struct flat_location *location = spread_location(self->terrain, states, state);
-    for (const struct flat_edge *edge = location->edges;
-         edge < location->edges + location->edge_count; edge++) {
+    for (size_t n = 0; n < location->edge_count; n++) {
+        const struct flat_edge *edge = &location->edges[n];
         if (kind_of(self, edge->letter) == LETTER_SILENT) {
             self->planner->may_change = true;
         } else if (spread_load(self->terrain, states, state) &&

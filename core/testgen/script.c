@@ -46,8 +46,8 @@ static bool name_letters(struct automaton *automaton, const struct suite *suite)
 {
     size_t count = suite->inputs.count + suite->outputs.count;
     size_t next = 0;
-    for (struct letter *letter = automaton->letters;
-         letter < automaton->letters + automaton->letter_count; letter++) {
+    for (size_t n = 0; n < automaton->letter_count; n++) {
+        struct letter *letter = &automaton->letters[n];
         if (letter->kind == LETTER_SILENT) {
             continue;
         }

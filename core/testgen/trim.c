@@ -69,11 +69,10 @@ static uint32_t *measure_runs(const struct automaton *automaton, struct pool *po
 }
 
 /* FAR if all that lies on some such run fits. */
-static uint32_t longest_that_fits(const struct automaton *automaton, const uint32_t *lengths,
-                                  size_t most_edges)
+static uint32_t longest_that_fits(const struct automaton *automaton, const uint32_t *lengths, size_t most_edges, struct pool *pool)
 {
     size_t count = 2 * automaton->location_count;
-    g_autofree size_t *edges = g_new0(size_t, count); /* by length */
+    size_t *edges = POOL_NEW(pool, size_t, count); /* by length */
     for (size_t i = 0; i < automaton->location_count; i++) {
         if (lengths[i] < FAR) {
             edges[lengths[i]] += automaton->locations[i]->edge_count;
@@ -130,7 +129,7 @@ bool automaton_trim(struct automaton *automaton, size_t most_edges)
     }
     struct pool *pool = pool_new();
     const uint32_t *lengths = measure_runs(automaton, pool);
-    uint32_t longest = longest_that_fits(automaton, lengths, most_edges);
+    uint32_t longest = longest_that_fits(automaton, lengths, most_edges, pool);
     cut(automaton, lengths, MIN(longest, FAR - 1));
     pool_free(pool);
     return longest < FAR;

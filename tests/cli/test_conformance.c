@@ -40,7 +40,7 @@ static void the_example_passes_and_its_bug_is_caught(void **state)
     (void)state;
     run_expecting(0, "foliot testgen " COFFEE " -o edges");
     run_expecting(0, "foliot testgen " COFFEE " --purpose " LATE_BUTTON " -o late");
-    static const char *const sources[] = {"edges", "late", "--online " COFFEE};
+    static const char *const sources[] = {"edges", "late", ("--online " COFFEE)};
     for (size_t i = 0; i < G_N_ELEMENTS(sources); i++) {
         assert_contains(run_expecting(0, "foliot testrun %s -- ./machine", sources[i])->out,
                         " 0 failed, 0 inconclusive; seed 0");

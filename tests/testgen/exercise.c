@@ -32,10 +32,19 @@ static void read_back(struct exercise *self, struct diag *diag)
     self->scripts = g_new0(struct script, self->suite->test_count);
     for (size_t i = 0; i < self->suite->test_count; i++) {
         self->is_exact &= self->suite->tests[i].is_exact;
-        require(script_read(&self->scripts[i], self->folder, self->suite, &self->suite->tests[i],
-                            simd_best(), &self->pace, diag),
-                diag);
     }
+}
+
+const struct script *exercise_script(struct exercise *exercise, size_t number)
+{
+    struct diag diag = {0};
+    struct script *script = &exercise->scripts[number];
+    require(script->ranks ||
+                script_read(script, exercise->folder, exercise->suite,
+                            &exercise->suite->tests[number], simd_best(), &exercise->pace, &diag),
+            &diag);
+    diag_clear(&diag);
+    return script;
 }
 
 void exercise_open(struct exercise *exercise, const char *text, const char *purpose,
@@ -105,7 +114,7 @@ static struct test_result run_numbered(struct exercise *self, size_t number,
                                        const struct trial *trial)
 {
     return number < test_count(self)
-               ? test_off_line(&self->scripts[number], &self->suite->tests[number], trial)
+               ? test_off_line(exercise_script(self, number), &self->suite->tests[number], trial)
                : test_on_line(self->specification, trial);
 }
 

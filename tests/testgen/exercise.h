@@ -21,6 +21,8 @@ struct exercise {
  * error. */
 void exercise_open(struct exercise *exercise, const char *text, const char *purpose,
                    struct generation generation);
+/* Reads the test when it is first asked for. */
+const struct script *exercise_script(struct exercise *exercise, size_t number);
 void exercise_close(struct exercise *exercise);
 
 #define USUAL_GENERATION                                                                           \

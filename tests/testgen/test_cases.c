@@ -22,8 +22,8 @@ static uint32_t cooperations_for(const char *text)
 {
     struct exercise exercise;
     exercise_open(&exercise, text, GOAL "edge:G:s:t:r{}\n", FOR_PURPOSE);
-    uint32_t count =
-        ranks_at_start(exercise.scripts->ranks, exercise.scripts->automaton)->cooperations;
+    const struct script *script = exercise_script(&exercise, 0);
+    uint32_t count = ranks_at_start(script->ranks, script->automaton)->cooperations;
     exercise_close(&exercise);
     return count;
 }
@@ -59,9 +59,9 @@ static struct test_result run_on(struct exercise *exercise, const struct bluepri
     trial.time.unit = unit;
     trial.time.tolerance = unit / TENTHS;
     trial.steps = 100;
-    struct test_result result =
-        exercise->suite ? test_off_line(exercise->scripts, exercise->suite->tests, &trial)
-                        : test_on_line(exercise->specification, &trial);
+    struct test_result result = exercise->suite ? test_off_line(exercise_script(exercise, 0),
+                                                                exercise->suite->tests, &trial)
+                                                : test_on_line(exercise->specification, &trial);
     mock_close(&mock);
     return result;
 }
