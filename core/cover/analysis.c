@@ -23,6 +23,7 @@ struct analysis {
     struct cell_range *cells;
     GArray *thresholds; /* int64_t */
     bool *may_take;
+    const bool *is_refuted; /* by goal; may be NULL */
     unsigned round;
     bool has_changed;
     double deadline;
@@ -49,10 +50,33 @@ struct pass {
 
 static const struct range nothing;
 
+uint32_t analysis_object(const struct program *program, const struct range *addresses)
+{
+    uint32_t object = address_object(addresses->low);
+    return object == address_object(addresses->high) && object < program->object_count &&
+                   !program->objects[object].is_foreign
+               ? object
+               : 0;
+}
+
+/* Up to one past its end. */
+static struct range addresses_in(const struct program *program, uint32_t object)
+{
+    struct range range = range_full(64);
+    range.low = address_of(object);
+    range.high = range.low + program->objects[object].size;
+    return range_meet(&range, &range);
+}
+
 static struct range widen_to_constants(const struct analysis *analysis, const struct range *old,
                                        const struct range *joined)
 {
     struct range wide = range_widen(old, joined);
+    uint32_t object = analysis_object(analysis->program, joined);
+    if (object) {
+        wide = addresses_in(analysis->program, object);
+        return range_join(&wide, joined);
+    }
     EACH_IN (int64_t, threshold, analysis->thresholds) {
         if (*threshold >= joined->most) {
             wide.most = MIN(wide.most, *threshold);
@@ -197,34 +221,36 @@ static uint32_t object_behind(const struct pass *pass, reg pointer)
     return object < pass->analysis->program->object_count ? object : 0;
 }
 
-/* The offsets from its object that a pointer may have. */
-static struct range offsets_of(const struct pass *pass, reg pointer)
+static struct range after_offset(const struct pass *pass, const struct instruction *offset)
 {
-    const struct instruction *source = pass->function->registers[pointer].definition;
-    if (!source) {
-        return range_of((uint64_t)address_offset(pass->function->constants[pointer]), 64);
-    }
-    struct range base = offsets_of(pass, source->a);
-    struct range step = range_in(pass, source->b);
-    return range_apply((struct operation){OP_ADD, 64, 64, 0}, &base, &step, false);
+    struct range base = range_in(pass, offset->a);
+    struct range step = range_in(pass, offset->b);
+    struct range moved = range_apply((struct operation){OP_ADD, 64, 64, 0}, &base, &step, false);
+    uint32_t object = analysis_object(pass->analysis->program, &base);
+    struct range inside = object ? addresses_in(pass->analysis->program, object) : moved;
+    struct range both = range_meet(&moved, &inside);
+    /* Code that steps before the start of an array mostly gets away with it. */
+    return step.least < 0 || range_is_empty(&both) ? moved : both;
 }
 
 static struct range after_load(const struct pass *pass, const struct instruction *load)
 {
     unsigned width = load->operation.width;
+    struct range addresses = range_in(pass, load->a);
     uint32_t number = object_behind(pass, load->a);
+    number = number ? number : analysis_object(pass->analysis->program, &addresses);
     const struct object *object = &pass->analysis->program->objects[number];
     const struct range *cell = analysis_cell(pass->analysis, number, width);
-    if (load->is_volatile || !number || load->is_pointer) {
+    if (load->is_volatile || !number) {
         return range_full(width);
     }
     if (!object_is_fixed(object) || object->size > LARGEST_TABLE) {
         return cell ? *cell : range_full(width);
     }
-    struct range offsets = offsets_of(pass, load->a);
+
     struct range all = nothing;
     for (size_t offset = 0; offset + width / 8 <= object->size; offset += load->alignment) {
-        if (range_holds(&offsets, offset)) {
+        if (range_holds(&addresses, address_of(number) + offset)) {
             uint64_t value = 0;
             memcpy(&value, object->bytes + offset, width / 8);
             struct range one = range_of(value, width);
@@ -261,15 +287,21 @@ static struct range after_select(struct pass *pass, const struct instruction *se
     return all;
 }
 
-static void note_goal(struct pass *pass, const struct instruction *mark)
+static bool pass_goal(struct pass *pass, const struct instruction *mark, bool is_last_pass)
 {
-    for (unsigned outcome = 0; outcome < 2; outcome++) {
-        const struct fact *known = pass->known;
-        if (learn(pass, mark->a, range_of(outcome, 1))) {
-            pass->analysis->may_take[mark->goal + !outcome] = true;
+    const bool *is_refuted = pass->analysis->is_refuted;
+    for (unsigned side = 0; side <= mark->is_pair_of_goals; side++) {
+        if (is_refuted && is_refuted[mark->goal + side] &&
+            !learn(pass, mark->a, range_of(side, 1))) {
+            return false;
         }
+    }
+    for (unsigned side = 0; side <= mark->is_pair_of_goals && is_last_pass; side++) {
+        const struct fact *known = pass->known;
+        pass->analysis->may_take[mark->goal + side] |= learn(pass, mark->a, range_of(!side, 1));
         pass->known = known;
     }
+    return true;
 }
 
 /* False if no run gets past it. */
@@ -282,11 +314,14 @@ static bool step(struct pass *pass, const struct instruction *instruction, bool 
         struct range b = range_in(pass, instruction->b);
         result = range_apply(instruction->operation, &a, &b, instruction->a == instruction->b);
     } else if (code == OP_CHECK) {
-        return instruction->fault == FAULT_NO_RESULT || learn(pass, instruction->a, range_of(1, 1));
-    } else if (code == OP_GOAL && is_last_pass) {
-        note_goal(pass, instruction);
+        return !fault_ends_every_run(instruction->fault) ||
+               learn(pass, instruction->a, range_of(1, 1));
+    } else if (code == OP_GOAL) {
+        return pass_goal(pass, instruction, is_last_pass);
     } else if (code == OP_SELECT) {
         result = after_select(pass, instruction);
+    } else if (code == OP_OFFSET) {
+        result = after_offset(pass, instruction);
     } else if (code == OP_LOAD) {
         result = after_load(pass, instruction);
     } else if (code >= OP_STORE && code <= OP_FILL && is_last_pass) {
@@ -469,7 +504,8 @@ static void find_cells(struct analysis *analysis)
 }
 
 static struct analysis *analyse_from(const struct program *program, const struct function *root,
-                                     enum granularity granularity, double deadline)
+                                     enum granularity granularity, const bool *is_refuted,
+                                     double deadline)
 {
     struct pool *pool = pool_new();
     struct analysis *analysis = POOL_NEW(pool, struct analysis, 1);
@@ -481,6 +517,7 @@ static struct analysis *analyse_from(const struct program *program, const struct
                                   POOL_NEW(pool, struct cell_range, program->object_count),
                                   g_array_new(FALSE, FALSE, sizeof(int64_t)),
                                   POOL_NEW(pool, bool, program->goal_count + 1),
+                                  is_refuted,
                                   .has_changed = true,
                                   .deadline = deadline};
     EACH_ITEM (function, program->functions, program->function_count) {
@@ -566,9 +603,10 @@ static void add_objectives(struct analysis *analysis, const struct function *cal
 }
 
 struct analysis *analysis_new(const struct program *program, enum granularity granularity,
-                              double deadline)
+                              const bool *is_refuted, double deadline)
 {
-    struct analysis *analysis = analyse_from(program, program->driver, granularity, deadline);
+    struct analysis *analysis =
+        analyse_from(program, program->driver, granularity, is_refuted, deadline);
     EACH_ITEM (each, program->functions, analysis ? program->function_count : 0) {
         const struct function *function = *each;
         if (g_hash_table_size(analysis->models[function->number]) > 0) {
@@ -632,7 +670,7 @@ size_t analysis_model_count(const struct analysis *analysis)
 struct range analysis_any_result(const struct program *program, const struct function *function,
                                  double deadline)
 {
-    struct analysis *analysis = analyse_from(program, function, MODELS_CALLSITE, deadline);
+    struct analysis *analysis = analyse_from(program, function, MODELS_CALLSITE, NULL, deadline);
     struct range result =
         analysis
             ? ((struct model *)g_hash_table_lookup(analysis->models[function->number], analysis))

@@ -20,9 +20,10 @@ struct model {
 
 struct analysis;
 
-/* NULL if the deadline passes first. */
+/* `is_refuted` tells by goal what has been proved infeasible; it may be NULL.
+ * NULL if the deadline passes first. */
 struct analysis *analysis_new(const struct program *program, enum granularity granularity,
-                              double deadline);
+                              const bool *is_refuted, double deadline);
 void analysis_free(struct analysis *analysis);
 
 bool analysis_may_take(const struct analysis *analysis, uint32_t goal);
@@ -34,6 +35,8 @@ const struct model *analysis_whole(const struct analysis *analysis,
                                    const struct function *function);
 /* All that a scalar static ever holds; NULL if the object is no such thing. */
 const struct range *analysis_cell(const struct analysis *analysis, uint32_t object, unsigned width);
+/* The global that every address in the range is in, or 0. */
+uint32_t analysis_object(const struct program *program, const struct range *addresses);
 size_t analysis_model_count(const struct analysis *analysis);
 /* What the function may return for any arguments. */
 struct range analysis_any_result(const struct program *program, const struct function *function,

@@ -335,7 +335,8 @@ static void plan_script(struct pool *pool, struct stub *stub, CXType type)
 struct stub *stub_read(struct type_reader *reader, enum stub_kind kind, const char *name,
                        CXType type, CXCursor declaration)
 {
-    static const char *const allocators[] = {"malloc", "calloc", "realloc", "strdup", NULL};
+    static const char *const allocators[] = {"malloc", "calloc",        "realloc",
+                                             "strdup", "aligned_alloc", NULL};
     struct pool *pool = reader->pool;
     struct stub *stub = POOL_NEW(pool, struct stub, 1);
     stub->kind = kind;

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { WORK_PER_STEP = 16, SURE_ITERATIONS_PER_BOUND = 64, STEPS_PER_TERM = 8 };
+enum { WORK_PER_TERM = 128, SURE_ITERATIONS_PER_BOUND = 64, STEPS_PER_TERM = 8 };
 
 static const struct term *both(struct encoder *encoder, const struct term *a, const struct term *b)
 {
@@ -54,6 +54,11 @@ const struct term *encoder_any_value(struct encoder *encoder, unsigned width,
     const struct term *value = term_variable(encoder->terms, width, origin);
     if (range && range_is_single(range) && range->width == width) {
         return term_constant(encoder->terms, range->low, width);
+    }
+    uint32_t object = range && range->width == width ? analysis_object(encoder->program, range) : 0;
+    if (object) {
+        value = term_binary(encoder->terms, OP_OFFSET,
+                            term_constant(encoder->terms, address_of(object), 64), value);
     }
     if (range && encoder->guard) {
         encoder_assume(encoder, term_within(encoder->terms, value, range));
@@ -192,7 +197,10 @@ static const struct term *encode_instruction(struct encoder *encoder, struct fra
             guide_wish(encoder, a);
             a = terms->no;
         }
-        encoder_assume(encoder, instruction->fault == FAULT_NO_RESULT ? terms->yes : a);
+        if (fault_ends_every_run(instruction->fault) || encoder->plan->memory.is_shaped) {
+            encoder->encoding->is_cut |= !fault_ends_every_run(instruction->fault);
+            encoder_assume(encoder, a);
+        }
         return NULL;
     case OP_GOAL:
         if (encoder->plan->goal - instruction->goal <= instruction->is_pair_of_goals) {
@@ -290,8 +298,8 @@ static bool is_spent(struct encoder *encoder)
     const struct encoding_plan *plan = encoder->plan;
     encoder->encoding->is_too_large |=
         encoder->terms->all->len > plan->term_limit ||
-        encoder->steps++ + memory_work(encoder->encoding->memory) / WORK_PER_STEP >
-            plan->term_limit * STEPS_PER_TERM ||
+        encoder->steps++ > plan->term_limit * STEPS_PER_TERM ||
+        memory_is_spent(encoder->encoding->memory) ||
         (encoder->steps % STEPS_BETWEEN_CLOCKS == 0 && clock_is_past(plan->deadline));
     return encoder->encoding->is_too_large;
 }
@@ -425,7 +433,9 @@ struct encoding *encode(const struct encoding_plan *plan)
     struct encoding *encoding = g_new0(struct encoding, 1);
     struct terms *terms = &encoding->terms;
     *terms = terms_new();
-    encoding->memory = memory_new(terms, plan->memory);
+    struct memory_settings settings = plan->memory;
+    settings.work_limit = (uint64_t)plan->term_limit * WORK_PER_TERM;
+    encoding->memory = memory_new(terms, settings);
     encoding->decisive = encoding->taken = encoding->reached = terms->no;
     encoding->clean = terms->yes;
     encoding->folded = g_array_new(FALSE, FALSE, sizeof(struct folded_call));

@@ -165,7 +165,7 @@ static void write_stub_body(GString *out, const struct unit *unit, const struct 
                                stub->step.spelling, stub->name);
     }
     if (stub->is_allocator) {
-        g_string_append_printf(out, "    return this_step->fails ? 0 : __builtin_%s(%s);\n",
+        g_string_append_printf(out, "    return this_step->fails ? 0 : foliot_real_%s(%s);\n",
                                stub->name, argument_list(unit->pool, signature, false));
         return;
     }
@@ -202,6 +202,10 @@ void harness_write_stubs(GString *out, const struct unit *unit)
             write_struct(out, unit->pool, stub->step.spelling, &stub->step);
             g_string_append_printf(out, "static const %s *foliot_%s_script;\n\n",
                                    stub->step.spelling, stub->name);
+        }
+        if (stub->is_allocator) {
+            g_string_append_printf(out, "__typeof__(%s) foliot_real_%s __asm__(\"%s\");\n\n",
+                                   stub->name, stub->name, stub->name);
         }
         /* Parentheses keep a function-like macro of the same name away. */
         const char *name = pool_printf(

@@ -196,15 +196,16 @@ static bool free_newest(const struct encoding *encoding, bool *is_free, size_t c
 static bool turn_towards(struct layers *layers, uint32_t goal, struct input *input)
 {
     static const size_t freedoms[] = {2, 16};
-    struct attempt attempt = {layers, .plan = {{&layers->suite->places, NULL, true, false, input},
-                                               goal,
-                                               layers->program->driver,
-                                               input->call_count,
-                                               LONGEST_LOOP,
-                                               true,
-                                               .depth_limit = layers->options->unfold_depth,
-                                               .term_limit = term_limit(layers) / 4,
-                                               .deadline = layers->deadline}};
+    struct attempt attempt = {layers,
+                              .plan = {{&layers->suite->places, .is_shaped = true, .guide = input},
+                                       goal,
+                                       layers->program->driver,
+                                       input->call_count,
+                                       LONGEST_LOOP,
+                                       true,
+                                       .depth_limit = layers->options->unfold_depth,
+                                       .term_limit = term_limit(layers) / 4,
+                                       .deadline = layers->deadline}};
     struct encoding *encoding = attempt.encoding = encode(&attempt.plan);
     g_autoptr(GPtrArray) probes = g_ptr_array_new();
     memory_add_probes(encoding->memory, probes);
@@ -375,7 +376,7 @@ static struct attempt new_attempt(struct layers *layers, uint32_t goal, struct p
                 ? 1
                 : FIRST_LOOP_BOUND;
     }
-    struct encoding_plan plan = {{&layers->suite->places, layers->analysis, false, false, NULL},
+    struct encoding_plan plan = {{&layers->suite->places, .analysis = layers->analysis},
                                  goal,
                                  layers->program->driver,
                                  1,
@@ -399,7 +400,8 @@ static void try_alone(struct layers *layers, uint32_t goal)
     }
 }
 
-/* The bound past which the goal's own condition no longer depends on the rest of any loop, or 1. */
+/* The bound past which the goal's own condition no longer depends on the rest of any loop, or 1.
+ * Returns 0 if even the least bound makes the formula too large. */
 static unsigned telling_bound(struct encoding_plan plan)
 {
     enum { LONGEST_TELLING = 1024 };
@@ -415,7 +417,7 @@ static unsigned telling_bound(struct encoding_plan plan)
         }
         encoding_free(encoding);
         if (is_too_large || !has_rest) {
-            return is_too_large ? 1 : plan.loop_bound;
+            return is_too_large ? plan.loop_bound > 1 : plan.loop_bound;
         }
     }
     return 1;
@@ -424,13 +426,21 @@ static unsigned telling_bound(struct encoding_plan plan)
 /* One question, with every call summarised, settles most of what is infeasible. */
 static void try_quick_proof(struct layers *layers, uint32_t goal)
 {
-    struct attempt attempt = new_attempt(layers, goal, &layers->goals[goal].proof);
+    const struct function *function = layers->program->goals[goal].function;
+    bool is_alone =
+        layers->analysis && function != layers->program->entry && !function->is_irreducible;
+    struct attempt attempt = new_attempt(
+        layers, goal, is_alone ? &layers->goals[goal].alone : &layers->goals[goal].proof);
+    attempt.plan.root = is_alone ? function : attempt.plan.root;
     attempt.is_single = true;
     if (layers->round == 0 && attempt.verdict->approach.distance > 0) {
-        struct encoding_plan probing = attempt.plan;
-        probing.term_limit /= 4;
-        attempt.progress->loop_bound = telling_bound(probing);
+        attempt.plan.term_limit /= 4;
+        unsigned bound = telling_bound(attempt.plan);
+        struct progress before = *attempt.progress;
+        attempt.plan.memory.is_blurred = bound == 0;
+        attempt.progress->loop_bound = MAX(bound, 1);
         pursue(&attempt);
+        *attempt.progress = bound == 0 ? before : *attempt.progress;
     }
 }
 
@@ -509,6 +519,34 @@ static void try_sliced(struct layers *layers, uint32_t goal)
     }
 }
 
+/* Each proof lets the ranges rule out what lies behind that branch. */
+static void apply_summaries(struct layers *layers)
+{
+    const struct program *program = layers->program;
+    struct verdict *verdicts = layers->suite->verdicts;
+    if (layers->options->granularity == MODELS_NONE || program->defies_proof) {
+        return;
+    }
+    g_autofree bool *is_refuted = g_new0(bool, program->goal_count + 1);
+    for (uint32_t goal = 0; goal < program->goal_count; goal++) {
+        is_refuted[goal] = verdicts[goal].status == GOAL_INFEASIBLE;
+    }
+    struct analysis *analysis = analysis_new(program, layers->options->granularity, is_refuted,
+                                             (clock_now() * 3 + layers->deadline) / 4);
+    if (!analysis) {
+        return;
+    }
+    analysis_free(layers->analysis);
+    layers->analysis = analysis;
+    layers->suite->model_count = MAX(layers->suite->model_count, analysis_model_count(analysis));
+    for (uint32_t goal = 0; goal < program->goal_count; goal++) {
+        if (verdicts[goal].status == GOAL_OPEN && !analysis_may_take(analysis, goal)) {
+            verdicts[goal].status = GOAL_INFEASIBLE;
+            verdicts[goal].layer = "summary";
+        }
+    }
+}
+
 static void run_round(struct layers *layers, struct search *search)
 {
     static void (*const tries[])(struct layers *, uint32_t) = {
@@ -526,6 +564,10 @@ static void run_round(struct layers *layers, struct search *search)
              goal < layers->program->goal_count && !clock_is_past(layers->deadline); goal++) {
             if (suite->verdicts[goal].status == GOAL_OPEN) {
                 tries[i](layers, goal);
+                if (suite->verdicts[goal].status == GOAL_INFEASIBLE && layers->analysis &&
+                    suite_count(suite, GOAL_OPEN) > 0) {
+                    apply_summaries(layers);
+                }
                 /* A new test often opens the way to its neighbours. */
                 search_run(search, suite->verdicts[goal].status == GOAL_TAKEN ? patience / 16 : 0,
                            layers->deadline);
@@ -568,22 +610,6 @@ static void find_blame(struct layers *layers, uint32_t goal)
         attempt.verdict->blame = blame;
     }
     encoding_free(encoding);
-}
-
-static void apply_summaries(struct layers *layers)
-{
-    const struct program *program = layers->program;
-    if (layers->options->granularity != MODELS_NONE && !program->defies_proof) {
-        layers->analysis = analysis_new(program, layers->options->granularity,
-                                        (clock_now() * 3 + layers->deadline) / 4);
-    }
-    for (uint32_t goal = 0; layers->analysis && goal < program->goal_count; goal++) {
-        if (!analysis_may_take(layers->analysis, goal)) {
-            layers->suite->verdicts[goal].status = GOAL_INFEASIBLE;
-            layers->suite->verdicts[goal].layer = "summary";
-        }
-    }
-    layers->suite->model_count = layers->analysis ? analysis_model_count(layers->analysis) : 0;
 }
 
 void layers_decide(struct suite *suite, double deadline)

@@ -72,7 +72,7 @@ bool library_provides(const char *name)
         }
     }
     return is_listed(built_in, name) || library_math(name) || library_ending(name) ||
-           (has_model(name) && !is_listed(" calloc realloc strdup ", name));
+           (has_model(name) && !is_listed(" aligned_alloc calloc realloc strdup ", name));
 }
 
 static bool link_in(LLVMModuleRef module, const char *begin, const char *end)

@@ -84,6 +84,10 @@ static reg register_of(struct coding *coding, LLVMValueRef value)
     if (known || LLVMGetTypeKind(type) == LLVMVoidTypeKind) {
         return known ? *known : 0;
     }
+    if (LLVMIsAConstantExpr(value) && value_opcode(value) == LLVMPtrToInt) {
+        reg pointer = register_of(coding, LLVMGetOperand(value, 0));
+        return emit(coding, OP_ADDRESS, new_registers(coding, type), pointer, 0)->result;
+    }
     if (LLVMIsConstant(value) && !lower_constant(coding->lowering, value, &bits)) {
         struct instruction *unknown =
             emit(coding, OP_UNSUPPORTED, new_registers(coding, type), 0, 0);
@@ -99,7 +103,11 @@ static reg register_of(struct coding *coding, LLVMValueRef value)
 
 static reg operand(struct coding *coding, LLVMValueRef value, unsigned index)
 {
-    return register_of(coding, LLVMGetOperand(value, index));
+    LLVMValueRef given = LLVMGetOperand(value, index);
+    bool is_subtracted_pointer =
+        LLVMIsAConstantExpr(given) && value_opcode(given) == LLVMPtrToInt &&
+        value_opcode(value) == LLVMSub && g_str_has_prefix(value_name(value), "sub.ptr");
+    return register_of(coding, is_subtracted_pointer ? LLVMGetOperand(given, 0) : given);
 }
 
 static struct instruction *emit_for(struct coding *coding, LLVMValueRef value, enum opcode code,
@@ -244,11 +252,25 @@ static void lower_access(struct coding *coding, LLVMValueRef access)
     }
 }
 
+/* Only pointers into one object have an order or a difference. */
+static void check_related(struct coding *coding, LLVMValueRef value)
+{
+    reg first = operand(coding, value, 0);
+    reg difference = compute(coding, OP_XOR, first, operand(coding, value, 1));
+    reg limit = constant(coding, UINT64_C(1) << ADDRESS_OFFSET_BITS, 64);
+    check(coding, emit(coding, OP_ULT, new_register(coding, 1), difference, limit)->result,
+          FAULT_INPUT_SHAPE);
+}
+
 static void lower_comparison(struct coding *coding, LLVMValueRef value)
 {
     static const enum opcode codes[] = {OP_EQ,  OP_NE,  OP_ULT, OP_ULE, OP_ULT,
                                         OP_ULE, OP_SLT, OP_SLE, OP_SLT, OP_SLE};
     LLVMIntPredicate predicate = LLVMGetICmpPredicate(value);
+    if (predicate > LLVMIntNE &&
+        LLVMGetTypeKind(LLVMTypeOf(LLVMGetOperand(value, 0))) == LLVMPointerTypeKind) {
+        check_related(coding, value);
+    }
     struct instruction *made = emit_for(coding, value, codes[predicate - LLVMIntEQ], 2);
     if (predicate == LLVMIntUGT || predicate == LLVMIntUGE || predicate == LLVMIntSGT ||
         predicate == LLVMIntSGE) {
@@ -510,6 +532,9 @@ static void lower_instruction(struct coding *coding, LLVMValueRef value)
 {
     LLVMOpcode opcode = value_opcode(value);
     bool is_access = opcode == LLVMLoad || opcode == LLVMStore;
+    if (opcode == LLVMSub && g_str_has_prefix(value_name(value), "sub.ptr")) {
+        check_related(coding, value);
+    }
     if (opcode == LLVMCall) {
         lower_call(coding, value);
     } else if (opcode == LLVMPHI || opcode == LLVMFence) {

@@ -187,6 +187,22 @@ static bool locate(struct machine *machine, uint64_t address, uint64_t size, str
            (slot->place ? grow(machine, slot, access->offset + size) : fail(machine, FAULT_BOUNDS));
 }
 
+/* A pointer must stay within its object, so an input grows to meet it. */
+static bool offset_pointer(struct machine *machine, uint64_t base, uint64_t moved)
+{
+    struct access access;
+    if (address_object(base) == 0) {
+        return base != 0 || fail(machine, FAULT_NULL);
+    }
+    if (address_object(moved) != address_object(base)) {
+        return fail(machine, places_find(machine->places, address_object(base)) ? FAULT_INPUT_SHAPE
+                                                                                : FAULT_BOUNDS);
+    }
+    const struct place *place = places_find(machine->places, address_object(base));
+    return !place || place->kind != PLACE_POINTEE || address_offset(moved) < 0 ||
+           locate(machine, moved, 0, &access);
+}
+
 static void note_read(struct machine *machine, struct access access, size_t size, size_t step,
                       bool is_pointer)
 {
@@ -228,7 +244,12 @@ static bool access_memory(struct machine *machine, const struct instruction *ins
         values[instruction->result] = 0;
         memcpy(&values[instruction->result], access.slot->bytes + access.offset, size);
         note_read(machine, access, size, size, instruction->is_pointer);
-        return !(undefined & instruction->used_bits) || fail(machine, FAULT_UNINITIALISED);
+        uint64_t value = values[instruction->result];
+        if (undefined & instruction->used_bits) {
+            return fail(machine, FAULT_UNINITIALISED);
+        }
+        return !instruction->is_pointer || address_offset(value) <= 0 ||
+               offset_pointer(machine, value, value);
     }
     if (!note_write(machine, access, size)) {
         return false;
@@ -301,22 +322,6 @@ static bool release(struct machine *machine, uint64_t address)
     access.slot->is_dead = true;
     return (access.offset == 0 && (place ? place->kind == PLACE_POINTEE : access.slot->is_heap)) ||
            fail(machine, FAULT_POINTER);
-}
-
-/* A pointer must stay within its object, so an input grows to meet it. */
-static bool offset_pointer(struct machine *machine, uint64_t base, uint64_t moved)
-{
-    struct access access;
-    if (address_object(base) == 0) {
-        return base != 0 || fail(machine, FAULT_NULL);
-    }
-    if (address_object(moved) != address_object(base)) {
-        return fail(machine, places_find(machine->places, address_object(base)) ? FAULT_INPUT_SHAPE
-                                                                                : FAULT_BOUNDS);
-    }
-    const struct place *place = places_find(machine->places, address_object(base));
-    return !place || place->kind != PLACE_POINTEE || address_offset(moved) < 0 ||
-           locate(machine, moved, 0, &access);
 }
 
 /* The value's place among all values of its kind, in rising order. */

@@ -2,6 +2,8 @@
 
 #include "core/cover/origin.h"
 
+enum { WORK_OF_AN_OVERLAY = 16 };
+
 /* One of the objects that an address may be in. */
 struct target {
     const struct term *condition;
@@ -71,9 +73,11 @@ const struct term *memory_take_needs(struct memory *memory)
     return needs;
 }
 
-uint64_t memory_work(const struct memory *memory)
+bool memory_is_spent(const struct memory *memory)
 {
-    return memory->origins.work;
+    enum { WORK_OF_A_TERM = 32 };
+    return memory->origins.work + (uint64_t)memory->terms->all->len * WORK_OF_A_TERM >
+           memory->origins.settings.work_limit;
 }
 
 bool memory_is_narrowed(const struct memory *memory)
@@ -325,6 +329,9 @@ static const struct term *read_location(struct memory *memory, struct reading re
     const struct program *program = memory->origins.settings.places->program;
     bool is_constant =
         at.object && at.object < program->object_count && program->objects[at.object].is_constant;
+    if ((memory->origins.settings.is_blurred && !is_constant) || memory_is_spent(memory)) {
+        return term_variable(terms, reading.size * 8, 0);
+    }
     g_autoptr(GArray) visible = g_array_new(FALSE, FALSE, sizeof(guint));
     const struct term *value = NULL;
     for (guint i = is_constant ? 0 : before; !value && i-- > 0;) {
@@ -342,6 +349,7 @@ static const struct term *read_location(struct memory *memory, struct reading re
                   : origin_read(&memory->origins, memory->origins.initial, at, reading.size,
                                 reading.is_pointer);
     for (guint i = visible->len; i-- > 0;) {
+        memory->origins.work += WORK_OF_AN_OVERLAY;
         guint index = g_array_index(visible, guint, i);
         const struct write *write = &g_array_index(memory->writes, struct write, index);
         const struct term *happened = term_binary(

@@ -12,7 +12,9 @@ struct memory_settings {
     const struct analysis *analysis; /* may be NULL */
     bool is_shaped, has_aliases;
     struct input
-        *guide; /* if set, pointers are as there, and variables take their samples from it */
+        *guide;      /* if set, pointers are as there, and variables take their samples from it */
+    bool is_blurred; /* all but fixed objects may hold anything at any time */
+    uint64_t work_limit; /* past it, a read may give anything */
 };
 
 struct memory;
@@ -22,8 +24,7 @@ void memory_free(struct memory *memory);
 
 /* What the accesses since the last call of this need in order to be defined. */
 const struct term *memory_take_needs(struct memory *memory);
-/* How many writes and earlier reads have been looked at. */
-uint64_t memory_work(const struct memory *memory);
+bool memory_is_spent(const struct memory *memory);
 /* Whether shapes or initial contents have left out some runs. */
 bool memory_is_narrowed(const struct memory *memory);
 

@@ -41,7 +41,7 @@ enum fault {
     FAULT_NULL,
     FAULT_POINTER,
     FAULT_UNINITIALISED,
-    FAULT_NO_RESULT, /* undefined only if the caller uses it, so proofs do not rely on it */
+    FAULT_NO_RESULT,
     FAULT_UNDEFINED,
     FAULT_ASSERTION,
     FAULT_EXIT,
@@ -187,6 +187,13 @@ struct program {
     bool has_state;           /* calls may leave something behind that is no input */
     const char *defies_proof; /* a construct whose control flow is not modelled, or NULL */
 };
+
+/* Tests avoid a missing result and the ordering of unrelated pointers, but real code gets away
+ * with both, so proofs do not rely on them. */
+static inline bool fault_ends_every_run(enum fault fault)
+{
+    return fault != FAULT_NO_RESULT && fault != FAULT_INPUT_SHAPE;
+}
 
 const char *fault_text(enum fault fault);
 uint64_t instruction_math(const struct instruction *instruction, uint64_t a, uint64_t b);

@@ -30,6 +30,7 @@ struct scene {
     /* Of the walk in progress: */
     struct prop *prop;
     const uint8_t *bytes, *undefined;
+    size_t size; /* of those, where they are checked */
     GPtrArray *entries;
 };
 
@@ -78,14 +79,18 @@ static struct prop *add_prop(struct scene *scene, const struct place *place, con
     return kept;
 }
 
+static bool is_address(const struct scene *scene, uint64_t bits)
+{
+    uint32_t object = address_object(bits);
+    return object > 0 &&
+           (object < scene->suite->places.by_number->len || object >= FIRST_LOCAL_OBJECT) &&
+           (uint64_t)address_offset(bits) <= LARGEST_POINTEE;
+}
+
 static bool is_pointer_set(struct leaf_walk *walk, const struct leaf *leaf)
 {
     const struct scene *scene = walk->context;
-    uint64_t address = leaf_read(leaf, scene->bytes);
-    return address_object(address) > 0 &&
-           (address_object(address) < scene->suite->places.by_number->len ||
-            address_object(address) >= FIRST_LOCAL_OBJECT) &&
-           (uint64_t)address_offset(address) <= LARGEST_POINTEE;
+    return is_address(scene, leaf_read(leaf, scene->bytes));
 }
 
 static void walk_value(struct scene *scene, const struct type *type, size_t offset,
@@ -273,19 +278,19 @@ static const char *braces(struct scene *scene)
 static const char *initialiser(struct scene *scene, struct prop *prop)
 {
     const struct type *type = prop->place->type;
+    size_t length = prop->count * type->size;
+    while (length > 0 && !prop->bytes[length - 1]) {
+        length--;
+    }
     if (type->is_character) {
-        size_t length = prop->count;
         g_autoptr(GString) text = g_string_new(NULL);
-        while (length > 0 && !prop->bytes[length - 1]) {
-            length--;
-        }
         write_quoted(text, (const char *)prop->bytes, length);
         return pool_printf(scene->pool, prop->remains.is_freed ? "{%s}" : "%s", text->str);
     }
     scene->bytes = prop->bytes;
-    if (type->kind < TYPE_POINTER && prop->count <= LINE_WIDTH) {
-        for (size_t i = 0; i < prop->count; i++) {
-            struct leaf leaf = {type, i * type->size * 8, .width = type->size * 8};
+    if (type->kind < TYPE_POINTER && length <= LINE_WIDTH * type->size) {
+        for (size_t offset = 0; offset < MAX(length, 1); offset += type->size) {
+            struct leaf leaf = {type, offset * 8, .width = type->size * 8};
             g_ptr_array_add(scene->entries, (char *)leaf_text(scene, &leaf));
         }
         return prop->is_array ? braces(scene) : g_ptr_array_steal_index(scene->entries, 0);
@@ -373,9 +378,10 @@ static void write_check(struct scene *scene, const struct leaf *leaf, const char
 /* What looks like an address of the machine would be another number in a native run. */
 static bool is_checkable(const struct scene *scene, const struct leaf *leaf)
 {
-    uint64_t bits = leaf_read(leaf, scene->bytes);
-    bool may_be_address = leaf->type->kind == TYPE_INTEGER && address_object(bits) > 0 &&
-                          (uint64_t)address_offset(bits) <= LARGEST_POINTEE;
+    struct leaf word = {.bit_offset = leaf->bit_offset / 64 * 64, .width = 64};
+    bool may_be_address = leaf->type->kind != TYPE_POINTER &&
+                          word.bit_offset / 8 + sizeof(uint64_t) <= scene->size &&
+                          is_address(scene, leaf_read(&word, scene->bytes));
     return leaf_read(leaf, scene->undefined) == 0 && !may_be_address;
 }
 
@@ -431,6 +437,7 @@ static void write_call(struct scene *scene, size_t call)
     const char *text = call_text(scene, call);
     scene->bytes = scene->run->results->data;
     scene->undefined = scene->run->undefined_results->data;
+    scene->size = scene->run->results->len;
     struct leaf whole = {type, call * type->size * 8, .width = type->size * 8};
     if (scene->run->fault || type->kind == TYPE_OPAQUE ||
         (type->kind <= TYPE_POINTER && !is_checkable(scene, &whole))) {
@@ -478,6 +485,7 @@ static void write_effects(struct scene *scene)
         bool is_script = prop->place->kind == PLACE_GLOBAL &&
                          scene->suite->program->objects[prop->place->number].is_internal;
         scene->undefined = prop->remains.undefined;
+        scene->size = prop->remains.size;
         if (!prop->remains.is_freed && !is_script) {
             walk_prop(scene, prop, prop->remains.bytes, false, check_written);
         }

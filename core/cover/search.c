@@ -113,21 +113,40 @@ static uint8_t *bytes_for(struct search *search, struct input *input, const stru
         ->data;
 }
 
-static uint64_t vary_pointer(struct search *search, const struct input *input,
-                             const struct spot *spot)
+static void add_alias(struct search *search, const struct spot *spot, uint64_t address,
+                      GArray *choices)
 {
-    enum { FARTHEST_ALIAS = 12 };
+    enum { FARTHEST_STEP = 12 };
+    const struct place *place = places_find(&search->suite->places, address_object(address));
+    if (place && place_suits(place, spot->leaf.type)) {
+        int64_t steps = place->kind == PLACE_POINTEE && below(search, 3)
+                            ? (int64_t)below(search, FARTHEST_STEP) - 2
+                            : 0;
+        int64_t offset = MAX(address_offset(address) + steps * (int64_t)place->type->size, 0);
+        uint64_t alias = address_of(place->number) + (uint64_t)offset;
+        g_array_append_val(choices, alias);
+    }
+}
+
+static uint64_t vary_pointer(struct search *search, struct input *input, const struct spot *spot,
+                             uint64_t old)
+{
     g_autoptr(GArray) choices = g_array_new(FALSE, FALSE, sizeof(uint64_t));
-    places_choices(&search->suite->places, spot->place, &spot->leaf, choices);
-    bool may_alias = below(search, 3) == 0;
-    EACH_IN (struct contents, other, input->contents) {
-        if (may_alias && place_suits(other->place, spot->leaf.type)) {
-            bool is_inside = other->place->kind == PLACE_POINTEE && below(search, 2);
-            uint64_t alias =
-                address_of(other->place->number) +
-                (is_inside ? below(search, FARTHEST_ALIAS) * other->place->type->size : 0);
-            g_array_append_val(choices, alias);
-        }
+    struct spot other;
+    if (address_offset(old) > 0 && below(search, 4)) {
+        add_alias(search, spot, old, choices);
+    } else if (below(search, 2) && pick_spot(search, input, &other) &&
+               other.leaf.type->kind == TYPE_POINTER) {
+        add_alias(search, spot, leaf_read(&other.leaf, bytes_for(search, input, &other)), choices);
+    } else if (below(search, 4) == 0) {
+        add_alias(search, spot,
+                  address_of(g_array_index(input->contents, struct contents,
+                                           below(search, input->contents->len))
+                                 .place->number),
+                  choices);
+    }
+    if (choices->len == 0) {
+        places_choices(&search->suite->places, spot->place, &spot->leaf, choices);
     }
     return g_array_index(choices, uint64_t, below(search, choices->len));
 }
@@ -262,7 +281,7 @@ static void mutate(struct search *search, struct input *input, const struct appr
     uint64_t value = leaf_read(leaf, bytes_for(search, input, &spot));
     struct spot other;
     if (leaf->type->kind == TYPE_POINTER) {
-        value = vary_pointer(search, input, &spot);
+        value = vary_pointer(search, input, &spot, value);
     } else if (leaf->type->kind == TYPE_BOOL) {
         value = !value;
     } else if (below(search, 8) == 0 && pick_spot(search, input, &other) &&

@@ -169,8 +169,10 @@ static void shrink_cell(struct shrinking *shrinking, struct cell cell)
     if (leaf.type->kind == TYPE_POINTER) {
         g_autoptr(GArray) choices = g_array_new(FALSE, FALSE, sizeof(uint64_t));
         places_choices(&shrinking->suite->places, cell.place, &leaf, choices);
-        if (bits != g_array_index(choices, uint64_t, 0)) {
-            try_value(shrinking, cell.place, &leaf, g_array_index(choices, uint64_t, 0));
+        uint64_t usual = g_array_index(choices, uint64_t, 0);
+        if (bits != usual && !try_value(shrinking, cell.place, &leaf, usual) &&
+            address_offset(bits) > 0) {
+            try_value(shrinking, cell.place, &leaf, address_of(address_object(bits)));
         }
     } else if (bits != 0 && !try_value(shrinking, cell.place, &leaf, 0)) {
         (leaf.type->kind == TYPE_FLOAT ? shrink_real : shrink_integer)(shrinking, cell.place, &leaf,

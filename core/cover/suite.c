@@ -103,6 +103,8 @@ const struct run *suite_try(struct suite *suite, struct input *input, const char
     for (size_t i = 0; i < suite->program->goal_count; i++) {
         struct verdict *verdict = &suite->verdicts[i];
         struct approach approach = run->goals[i];
+        is_new |= approach.hits > 0 && run->fault && !is_cut_short &&
+                  verdict->status == GOAL_OPEN && verdict->approach.distance > 0;
         if (approach.hits > 0 && !run->fault) {
             is_new |= !(verdict->seen_counts & count_class(approach.hits));
             verdict->seen_counts |= count_class(approach.hits);

@@ -368,7 +368,7 @@ static bool read_together(struct reading *reading, struct diag *diag)
     struct unit *unit = reading->unit;
     g_autoptr(GString) text = g_string_new(NULL);
     harness_write_includes(text, unit, NULL);
-    if (!parse(reading, "tests.c", text->str, diag)) {
+    if (!parse(reading, HARNESS_FILE, text->str, diag)) {
         return false;
     }
     visit_all(reading, note_declaration);

@@ -74,7 +74,8 @@ static size_t examine_provers(const struct program *program, const struct unit *
 {
     struct places places = places_new(program, unit);
     struct solver *solver = solver_new();
-    struct analysis *analysis = analysis_new(program, seed / CODE_KINDS % MODELS_NONE, G_MAXDOUBLE);
+    struct analysis *analysis =
+        analysis_new(program, seed / CODE_KINDS % MODELS_NONE, NULL, G_MAXDOUBLE);
     g_autoptr(GHashTable) none = g_hash_table_new(g_int64_hash, g_int64_equal);
     size_t count = 0;
     for (uint32_t i = 0; i < program->goal_count; i++) {
@@ -84,7 +85,9 @@ static size_t examine_provers(const struct program *program, const struct unit *
             continue;
         }
         unsigned variety = seed + (unsigned)count++;
-        struct encoding_plan plan = {{.places = &places, .analysis = variety % 5 ? analysis : NULL},
+        struct encoding_plan plan = {{.places = &places,
+                                      .analysis = variety % 5 ? analysis : NULL,
+                                      .is_blurred = variety % 11 == 0},
                                      i,
                                      variety % 3 ? program->driver : goal->function,
                                      1,
@@ -121,9 +124,9 @@ static void no_prover_refutes_a_branch_that_enumeration_reaches(void **state)
         assert_non_null(unit);
         const struct program *program = lower_unit(&build, unit, false, &diag);
         if (!program) {
-fail_msg("%s", diag.text->str);
-return;
-}
+            fail_msg("%s", diag.text->str);
+            return;
+        }
         count += examine_provers(program, unit, seed);
         LLVMContextDispose(build.context);
         unit_close(unit);

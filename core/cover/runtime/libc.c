@@ -248,6 +248,12 @@ MODEL(char *, strdup, (const char *text))
     return foliot_model_strcpy(malloc(strlen(text) + 1), text);
 }
 
+MODEL(void *, aligned_alloc, (size_t alignment, size_t size))
+{
+    (void)alignment;
+    return malloc(size);
+}
+
 MODEL(void *, calloc, (size_t count, size_t size))
 {
     size_t bytes = 0;

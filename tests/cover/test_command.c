@@ -1,0 +1,124 @@
+#include "tests/cover/session.h"
+
+#include <string.h>
+
+static const char square[] = "static int square(int v) { return v * v; }\n"
+                             "int f(int x, int y) {\n"
+                             "  if (square(y) < 0) return -1;\n"
+                             "  if (square(x) == 1369) return 1;\n"
+                             "  return 0; }\n";
+
+static void the_example_is_decided_and_gives_the_same_files_twice(void **state)
+{
+    (void)state;
+    const char *command = "foliot cover examples/charger.c --function charger_step -o";
+    assert_contains(run_expecting(0, "%s one", command)->out, "15 covered by");
+    run_expecting(0, "%s two && cmp one/tests.c two/tests.c", command);
+    run_expecting(0, "here=$PWD && cd / && cc -Wall -Wextra -Werror $here/one/tests.c -lcmocka -lm "
+                     "-o $here/tests && $here/tests");
+    assert_contains(run_expecting(0, "grep -A1 'millivolts > 5000' one/listing.txt")->out,
+                    "^ true: infeasible");
+}
+
+static void integration_names_the_callee_whose_stub_alone_reaches_a_branch(void **state)
+{
+    (void)state;
+    const json_t *report = cover_code(0, square, "");
+    assert_counts(report, 3, 1, 0);
+    assert_true(json_is_true(json_object_get(goal_at(report, 3, "true"), "stub_only")));
+    assert_string_equal(text_member(goal_at(report, 3, "true"), "callee"), "square");
+}
+
+static void unit_mode_flags_a_stub_that_the_callee_cannot_match(void **state)
+{
+    (void)state;
+    const json_t *report = cover_code(0, square, "--mode unit");
+    assert_counts(report, 4, 0, 0);
+    assert_true(json_is_true(json_object_get(goal_at(report, 3, "true"), "unrealistic_stub")));
+    assert_null(json_object_get(goal_at(report, 4, "true"), "unrealistic_stub"));
+    assert_contains(run_expecting(0, "sed -n 3p out/stubbed1_code.c")->out, "square(y) < 0");
+}
+
+static void assumptions_and_initial_globals_narrow_the_inputs(void **state)
+{
+    (void)state;
+    const json_t *report =
+        cover_code(0,
+                   "int mode = 2;\nint f(int x) {\nif (x < 0) return 1;\nif (mode == 3) return 2;\n"
+                   "return x == 71234 ? 3 : 4; }\n",
+                   "--assume 'x > 70000 /* big */' --globals initial");
+    assert_counts(report, 4, 2, 0);
+    assert_string_equal(
+        json_string_value(json_array_get(json_object_get(report, "assumptions"), 0)),
+        "x > 70000 /* big */");
+}
+
+static void files_with_clashing_names_and_flags_become_one_program(void **state)
+{
+    (void)state;
+    scratch_write(
+        "other.c",
+        "#define STEP 2\nstruct box { char c; };\nstatic int count;\n"
+        "static int twice(int v) { return v > LIMIT ? 0 : v * STEP; }\n"
+        "int g(short v) { return twice(v) + (count & 1); }\nint main(void) { return 1; }\n");
+    const json_t *report =
+        cover_code(0,
+                   "\xEF\xBB\xBF#define STEP 3\r\nstruct box { int v; };\r\nstatic float "
+                   "count;\r\nint g(short);\r\n"
+                   "static int twice(int v) { return v + STEP; }\r\n"
+                   "int f(struct box b) { return g(b.v) == twice(8) && count > 1; }\r\n",
+                   "other.c -- -DLIMIT=100");
+    assert_counts(report, 6, 0, 0);
+}
+
+static void bad_input_gets_status_2_and_its_cause(void **state)
+{
+    (void)state;
+    scratch_write("bad.c", "int f(void)\n{ return missing; }\n");
+    scratch_write("good.c", "int f(int x) { return x; }\n");
+    assert_contains(run_expecting(2, "foliot cover bad.c --function f -o no")->err,
+                    "bad.c:2:10: error: use of undeclared identifier");
+    assert_contains(run_expecting(2, "foliot cover good.c --function g -o no")->err,
+                    "no function 'g'");
+    assert_contains(run_expecting(2, "foliot cover absent.c --function f -o no")->err, "absent.c");
+    assert_contains(
+        run_expecting(2, "foliot cover good.c --function f -o no --assume 'y > 0'")->err,
+        "--assume:1:1");
+    assert_contains(run_expecting(2, "foliot cover good.c --function f -o no --models some")->err,
+                    "callsite");
+    run_expecting(2, "foliot cover good.c -o no");
+    run_expecting(0, "test ! -e no");
+}
+
+static void a_file_of_the_user_is_never_replaced(void **state)
+{
+    (void)state;
+    scratch_write("tests.c", "int f(int x) { return x; }\n");
+    scratch_write("good.c", "int f(int x) { return x; }\n");
+    assert_contains(run_expecting(2, "foliot cover tests.c --function f -o .")->err,
+                    "will not replace");
+    run_expecting(2, "foliot cover good.c --function f -o .");
+    run_expecting(0, "cmp tests.c good.c");
+}
+
+static void without_the_companion_the_command_says_what_to_install(void **state)
+{
+    (void)state;
+    assert_contains(run_expecting(2, "cp \"$(command -v foliot)\" lone && ./lone cover a.c")->err,
+                    "libz3-dev");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_example_is_decided_and_gives_the_same_files_twice),
+        cmocka_unit_test(integration_names_the_callee_whose_stub_alone_reaches_a_branch),
+        cmocka_unit_test(unit_mode_flags_a_stub_that_the_callee_cannot_match),
+        cmocka_unit_test(assumptions_and_initial_globals_narrow_the_inputs),
+        cmocka_unit_test(files_with_clashing_names_and_flags_become_one_program),
+        cmocka_unit_test(bad_input_gets_status_2_and_its_cause),
+        cmocka_unit_test(a_file_of_the_user_is_never_replaced),
+        cmocka_unit_test(without_the_companion_the_command_says_what_to_install),
+    };
+    return cmocka_run_group_tests(tests, scratch_open, session_close);
+}

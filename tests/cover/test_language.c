@@ -1,0 +1,127 @@
+#include "tests/cover/session.h"
+
+#include <string.h>
+
+static void faults_are_findings_and_cover_nothing(void **state)
+{
+    (void)state;
+    const json_t *report = cover_code(
+        3,
+        "#include <assert.h>\nint f(int a) { int unset, row[2] = {0};\n"
+        "if (a == 1) return unset;\nif (a == 2) return row[a];\nif (a == 3) return 1 / (a - 3);\n"
+        "if (a == 4) for (;;) {}\nassert(a != 5);\nreturn 0; }\n",
+        "--time-limit 6");
+    static const char *const kinds[] = {"uninitialised", "out of bounds", "division", "endless",
+                                        "assertion"};
+    assert_counts(report, 5, 0, 5);
+    for (int i = 0; i < 5; i++) {
+        const json_t *goal = goal_at(report, 3 + i, i < 4 ? "true" : "false");
+        const json_t *finding =
+            json_array_get(json_object_get(report, "findings"), count_member(goal, "finding") - 1);
+        g_autofree char *call = g_strdup_printf("f(/* a */ %d)", i + 1);
+        assert_contains(text_member(finding, "kind"), kinds[i]);
+        assert_contains(text_member(finding, "inputs"), call);
+    }
+}
+
+/* Each of these branches can be taken, though by no test that foliot builds. */
+static void what_only_the_world_outside_can_do_is_not_infeasible(void **state)
+{
+    (void)state;
+    const json_t *report =
+        cover_code(3,
+                   "#include <stdint.h>\nvolatile int port; int flag; void wait_for_irq(void);\n"
+                   "int f(int *p, char *q) { static char cell;\n"
+                   "int first = port;\nif (first != port) return 1;\n"
+                   "flag = 0; wait_for_irq();\nif (flag) return 2;\n"
+                   "*p = 0; *q = 1;\nif (*p == 256) return 3;\n"
+                   "if (((uintptr_t)&cell >> 12) == 0x55555) return 4;\n"
+                   "return 0; }\n",
+                   "--time-limit 4");
+    assert_int_equal(count_member(report, "infeasible"), 0);
+}
+
+static void input_and_output_are_stubbed_and_strings_are_solved(void **state)
+{
+    (void)state;
+    scratch_write("precious", "");
+    const json_t *report =
+        cover_code(0,
+                   "#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n"
+                   "int f(void) { char line[24]; FILE *in = fopen(\"settings\", \"r\");\n"
+                   "if (!in || !fgets(line, sizeof line, in)) return -1;\n"
+                   "if (strncmp(line, \"*/\\\"?\\?/\", 6) == 0 && atoi(line + 6) == 42) return "
+                   "remove(\"precious\");\n"
+                   "char *copy = strdup(line);\nif (!copy) return -2;\nfree(copy); return 0; }\n",
+                   "");
+    assert_counts(report, 10, 0, 0);
+    run_expecting(0, "test -e precious");
+}
+
+static void pointers_lead_to_lists_ranges_callbacks_and_registers(void **state)
+{
+    (void)state;
+    const json_t *report = cover_code(
+        0,
+        "#include <stdlib.h>\nstruct node { struct node *next; int (*visit)(int); };\n"
+        "int f(void *context, const char *begin, const char *end) { struct node *list = context;\n"
+        "if (*(volatile unsigned *)0x40021000 != 0x20) return 0;\n"
+        "if (end - begin == 3 && begin[2] == 'x') return 1;\n"
+        "if (list->next == list) return 2;\n"
+        "if (list->next && list->next->visit(1) == 99) free(list->next);\nreturn 3; }\n",
+        "");
+    assert_counts(report, 12, 0, 0);
+}
+
+static void statics_are_reached_by_calls_and_bounded_by_invariants(void **state)
+{
+    (void)state;
+    const json_t *report =
+        cover_code(0,
+                   "int f(_Bool go) { static int n;\nif (go && ++n == 40) { n = 0; return 1; }\n"
+                   "if (n > 40) return -1;\nreturn 0; }\n",
+                   "");
+    assert_counts(report, 5, 1, 0);
+}
+
+static void structs_floats_and_variadic_calls_pass_by_value(void **state)
+{
+    (void)state;
+    const json_t *report =
+        cover_code(0,
+                   "#include <math.h>\n#include <stdarg.h>\nstruct v { float x, y; }; struct w { "
+                   "long a; char b; };\n"
+                   "static double second(int n, ...) { va_list l; va_start(l, n); va_arg(l, int);\n"
+                   "double d = va_arg(l, double); va_end(l); return d; }\n"
+                   "struct w f(struct v v) { struct w w = {1, 0};\n"
+                   "if (v.x > 0 && v.x + 1 == v.x) w.b = 1;\n"
+                   "if (sin(second(2, 0, v.y)) > 0.9999) w.a = 2;\n"
+                   "if (fabsf(v.y) < 0) w.a = 3;\nreturn w; }\n",
+                   "");
+    assert_counts(report, 7, 1, 0);
+}
+
+static void a_loop_of_any_length_is_proved_by_induction(void **state)
+{
+    (void)state;
+    const json_t *report =
+        cover_code(0,
+                   "int f(const int *v, unsigned long n) { unsigned long i = 0;\n"
+                   "while (i < n && v[i] != 7) i++;\nif (i > n) return -1;\nreturn 0; }\n",
+                   "");
+    assert_string_equal(text_member(goal_at(report, 3, "true"), "status"), "infeasible");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(faults_are_findings_and_cover_nothing),
+        cmocka_unit_test(what_only_the_world_outside_can_do_is_not_infeasible),
+        cmocka_unit_test(input_and_output_are_stubbed_and_strings_are_solved),
+        cmocka_unit_test(pointers_lead_to_lists_ranges_callbacks_and_registers),
+        cmocka_unit_test(statics_are_reached_by_calls_and_bounded_by_invariants),
+        cmocka_unit_test(structs_floats_and_variadic_calls_pass_by_value),
+        cmocka_unit_test(a_loop_of_any_length_is_proved_by_induction),
+    };
+    return cmocka_run_group_tests(tests, scratch_open, session_close);
+}
