@@ -6,6 +6,8 @@
  * instants that it must. They come in the order of the run, so a push rarely goes far. */
 #include "core/trace/schedule.h"
 
+#include "parallel/hash.h"
+
 typedef __int128 ticks;
 
 /* How much pushing may be spent on making delays whole, for short traces that people will read. */
@@ -24,13 +26,19 @@ struct change {
     uint32_t instant;
 };
 
+/* When a constraint is added. */
+struct turn {
+    uint64_t due;
+    uint32_t place, constraint;
+};
+
 struct solver {
     const struct schedule *schedule;
     ticks unit;
     ticks *times;
     uint32_t *heads;
     size_t known; /* the instants that are linked so far */
-    GArray *links;
+    GArray *turns, *links;
     GArray *changes; /* to undo; the last ones are also the queue of instants to push from */
     bool *is_queued;
     size_t effort;
@@ -91,29 +99,56 @@ static bool add_constraint(struct solver *self, struct time_constraint constrain
                     !dbm_is_weak(constraint.bound) - self->unit * dbm_constant(constraint.bound));
 }
 
-/* A lower bound on a clock that is hardly ever set. A row of those could each push all the instants
- * before it a little further, so they are added last, and the latest first. */
-static bool is_far_reaching(const struct schedule *schedule, struct time_constraint constraint)
+static struct turn turn_of(const struct schedule *schedule, uint32_t index, uint32_t now)
 {
-    enum { SHARE_OF_RUN = 16 };
-    const struct time_term *terms = schedule_terms(schedule, constraint);
-    return terms[0].factor > 0 &&
-           terms[1].instant - terms[0].instant > schedule->instant_count / SHARE_OF_RUN;
+    enum { SHORT_SPAN = 16 };
+    const struct time_term *terms = schedule_terms(schedule, schedule_constraint(schedule, index));
+    uint32_t span = terms[1].instant - terms[0].instant;
+    if (terms[0].factor < 0 || span < SHORT_SPAN) {
+        return (struct turn){2 * (uint64_t)now, index, index};
+    }
+    uint32_t due = now | (UINT32_MAX >> __builtin_clz(span));
+    return (struct turn){2 * (uint64_t)due + 1, (uint32_t)hash_key(&(uint64_t){index}, 1), index};
+}
+
+static int by_turn(const void *left, const void *right)
+{
+    const struct turn *a = left;
+    const struct turn *b = right;
+    if (a->due != b->due) {
+        return a->due < b->due ? -1 : 1;
+    }
+    return (a->place > b->place) - (a->place < b->place);
+}
+
+/* A row of lower bounds on a clock that is seldom set could each push all the instants before it a
+ * little further. So each waits for about as long as it spans. In the scrambled order that they
+ * then come in, only logarithmically many are expected to push any one instant. */
+static GArray *order_constraints(const struct schedule *schedule)
+{
+    GArray *turns = g_array_new(FALSE, FALSE, sizeof(struct turn));
+    uint32_t now = 0;
+    for (uint32_t i = 0; i < schedule->constraints->len; i++) {
+        struct time_constraint constraint = schedule_constraint(schedule, i);
+        if (constraint.term_count) {
+            now = MAX(now, schedule_terms(schedule, constraint)[1].instant);
+            struct turn turn = turn_of(schedule, i, now);
+            g_array_append_val(turns, turn);
+        }
+    }
+    g_array_sort(turns, by_turn);
+    return turns;
 }
 
 static bool solve_in(struct solver *self, size_t unit)
 {
     const struct schedule *schedule = self->schedule;
-    size_t count = schedule->constraints->len;
     self->unit = unit;
     self->known = self->effort = 0;
     g_array_set_size(self->links, 0);
-    for (size_t i = 0; i < 2 * count; i++) {
-        bool is_late = i >= count;
-        struct time_constraint constraint =
-            schedule_constraint(schedule, is_late ? 2 * count - 1 - i : i);
-        if (constraint.term_count && is_far_reaching(schedule, constraint) == is_late &&
-            !add_constraint(self, constraint)) {
+    for (size_t i = 0; i < self->turns->len; i++) {
+        uint32_t next = g_array_index(self->turns, struct turn, i).constraint;
+        if (!add_constraint(self, schedule_constraint(schedule, next))) {
             return false;
         }
         if (schedule->manner.may_give_up && self->effort > MOST_EFFORT) {
@@ -196,6 +231,7 @@ bool schedule_solve_differences(const struct schedule *schedule, mpq_t *times)
         .schedule = schedule,
         .times = g_new0(ticks, count),
         .heads = g_new0(uint32_t, count),
+        .turns = order_constraints(schedule),
         .links = g_array_new(FALSE, FALSE, sizeof(struct link)),
         .changes = g_array_new(FALSE, FALSE, sizeof(struct change)),
         .is_queued = g_new0(bool, count),
@@ -209,6 +245,7 @@ bool schedule_solve_differences(const struct schedule *schedule, mpq_t *times)
     }
     g_free(self.times);
     g_free(self.heads);
+    g_array_unref(self.turns);
     g_array_unref(self.links);
     g_array_unref(self.changes);
     g_free(self.is_queued);
