@@ -124,7 +124,7 @@ static struct answer search_space(struct exploration *self, struct timed_space *
                                   const struct narrowing *narrowing)
 {
     const struct check_settings *settings = &self->attempts->settings;
-    g_autofree struct evidence *found = g_new(struct evidence, self->count + 1);
+    struct evidence *found = POOL_NEW(timed->system->pool, struct evidence, self->count + 1);
     for (size_t i = 0; i < self->count; i++) {
         timed->space.optional_goals += self->questions[i]->is_optional;
     }

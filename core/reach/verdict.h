@@ -39,7 +39,7 @@ struct answer {
      * Bounds are maximal intervals: "[0,2] (3,inf)", or for an integer "[0,2] [5,5]". */
     char *value;
     struct search_statistics statistics;
-    unsigned techniques; /* those that were used */
+    unsigned techniques; /* those that had an effect */
     struct trace *trace; /* it has been replayed; or NULL */
 };
 

@@ -51,7 +51,7 @@ static void add_reads(struct analysis *self, const struct expr *tree, const uint
     }
 }
 
-/* Follows the statements that are sure to run. `transfer.needs` may be NULL. */
+/* Follows the statements that are sure to run.  */
 static void follow(struct analysis *self, const struct expr *statement, struct transfer transfer)
 {
     if (statement->kind == EXPR_SEQUENCE) {
@@ -60,9 +60,7 @@ static void follow(struct analysis *self, const struct expr *statement, struct t
         }
         return;
     }
-    if (transfer.needs) {
-        add_reads(self, statement, transfer.writes, transfer.needs);
-    }
+    add_reads(self, statement, transfer.writes, transfer.needs);
     bool writes = statement->kind == EXPR_STORE || statement->kind == EXPR_COPY;
     if (writes && statement->operands[0]->kind == EXPR_CELL) {
         const struct field *first =
@@ -89,12 +87,13 @@ static void intersect(const struct analysis *self, uint64_t *bits, const uint64_
 
 static void note_senders(struct analysis *self, const struct process *process)
 {
+    uint64_t *needs = new_sets(self, 1);
     uint64_t *writes = new_sets(self, 1);
     for (size_t i = 0; i < process->edge_count && !is_exhausted(self); i++) {
         const struct edge *edge = &process->edges[i];
         if (edge->kind == EDGE_SEND) {
             memset(writes, 0, self->words * sizeof *writes);
-            follow(self, edge->update, (struct transfer){NULL, writes});
+            follow(self, edge->update, (struct transfer){needs, writes});
             list_channels(self, edge);
             for (size_t k = 0; k < self->channels->len; k++) {
                 intersect(self, self->sent + number_at(self->channels, k) * self->words, writes);

@@ -336,8 +336,10 @@ static size_t load(struct stepper *stepper, const struct clock_limits *const *li
         size_t now = self->timelines->of_clock[clock];
         size_t zero = variable_of(self, clock);
         const int32_t *source = self->source;
-        self->opposites[2 * (size_t)clock] = source ? source[now * self->stride + zero] : DBM_ZERO;
-        self->opposites[2 * clock + 1] = source ? source[zero * self->stride + now] : DBM_ZERO;
+        self->opposites[2 * (size_t)clock] =
+            source ? source[now * self->stride + zero] : (int32_t)DBM_ZERO;
+        self->opposites[2 * clock + 1] =
+            source ? source[zero * self->stride + now] : (int32_t)DBM_ZERO;
     }
     return 0;
 }

@@ -79,7 +79,7 @@ struct reducer *reducer_new(const struct reductions *reduction, struct expander 
         .memo = memo,
         .sorter = reduction->symmetry ? sorter_new(reduction->symmetry) : NULL,
         .pruner = reduction->coupling ? pruner_new(reduction->coupling, expander) : NULL,
-        .live = reduction->lifetimes ? g_new(uint64_t, reduction->system->words) : NULL,
+        .live = reduction->lifetimes ? g_new0(uint64_t, reduction->system->words) : NULL,
     };
     return self;
 }
@@ -242,11 +242,9 @@ static bool match_successor(struct batch *batch)
     return !self->is_found;
 }
 
-/* False on a fault. */
-static bool expand_prefix(struct expander *expander, const struct search_path *path, size_t length,
-                          struct batch *out)
+static const struct successor *last_of(const struct search_path *path, size_t length)
 {
-    return expander_continue(expander, length ? path->states[length - 1] : NULL, out);
+    return length ? path->states[length - 1] : NULL;
 }
 
 struct lifting reduction_lift(const struct reductions *reduction, enum simd simd,
@@ -255,7 +253,7 @@ struct lifting reduction_lift(const struct reductions *reduction, enum simd simd
     const struct system *system = reduction->system;
     const struct symmetry *symmetry = reduction->symmetry;
     g_autofree char *room = g_malloc(system_successor_room(system));
-    g_autofree struct successor *seen = g_malloc(system_successor_room(system));
+    struct successor *seen = g_malloc(system_successor_room(system));
     g_autofree uint32_t *images = symmetry ? symmetry_identity_images(symmetry) : NULL;
     struct expander *expander = expander_new(system, simd);
     struct lifter self = {{room, room, .drain = match_successor},
@@ -269,14 +267,15 @@ struct lifting reduction_lift(const struct reductions *reduction, enum simd simd
         self.wanted = path->states[length];
         self.is_found = false;
         forget(self.reducer, self.wanted);
-        expand_prefix(expander, path, length, &self.batch);
+        expander_continue(expander, last_of(path, length), &self.batch);
         if (symmetry) {
             sorter_compose(self.reducer->sorter, images);
             pool_free(pool);
         }
     }
-    bool is_sound =
-        expand_prefix(expander, path, length, &(struct batch){room, room, .drain = batch_discard});
+    bool is_sound = expander_continue(expander, last_of(path, length),
+                                      &(struct batch){room, room, .drain = batch_discard});
+    g_free(seen);
     reducer_free(self.reducer);
     expander_free(expander);
     return (struct lifting){length, !is_sound};

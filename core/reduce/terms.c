@@ -152,7 +152,7 @@ void terms_refine(const struct terms *terms, uint64_t *colours)
         }
         colours[i] = term->form == FORM_POINT ? colours[i] : colours_mixed(term->label, sum);
     }
-    g_autofree uint64_t *contexts = g_new0(uint64_t, count);
+    uint64_t *contexts = g_new0(uint64_t, count);
     for (size_t i = count; i-- > 0;) {
         const struct term *term = term_at(terms, i);
         bool is_used = contexts[i] != 0 || i == count - 1;
@@ -161,6 +161,7 @@ void terms_refine(const struct terms *terms, uint64_t *colours)
             contexts[term->parts[k]] += colours_mixed(colours[i], position_in(term, k));
         }
     }
+    g_free(contexts);
 }
 
 static uint32_t image_of(const struct terms *self, const struct term *term, const uint32_t *images,
@@ -185,14 +186,16 @@ static uint32_t image_of(const struct terms *self, const struct term *term, cons
 bool terms_are_kept_by(const struct terms *terms, uint32_t *images)
 {
     size_t count = terms_count(terms);
-    g_autofree uint32_t *parts = g_new(uint32_t, terms->widest + 1);
+    uint32_t *parts = g_new(uint32_t, terms->widest + 1);
+    bool keeps_labels = true;
     for (size_t i = 0; i < count; i++) {
         const struct term *term = term_at(terms, i);
         if (term->form != FORM_POINT) {
             images[i] = image_of(terms, term, images, parts);
-        } else if (term_at(terms, images[i])->label != term->label) {
-            return false;
+        } else {
+            keeps_labels &= term_at(terms, images[i])->label == term->label;
         }
     }
-    return images[count - 1] == count - 1;
+    g_free(parts);
+    return keeps_labels && images[count - 1] == count - 1;
 }

@@ -53,8 +53,8 @@ static void claim(const struct system *system, const GArray *resources, uint32_t
 static bool find_groups(struct timelines *self, struct pool *pool)
 {
     const struct network *network = self->system->network;
-    g_autofree uint32_t *owners = g_new(uint32_t, resource_count(network));
-    g_autofree uint32_t *leaders = g_new(uint32_t, network->process_count);
+    uint32_t *owners = POOL_NEW(pool, uint32_t, resource_count(network));
+    uint32_t *leaders = POOL_NEW(pool, uint32_t, network->process_count);
     memset(owners, 0xFF, resource_count(network) * sizeof *owners);
     for (uint32_t p = 0; p < network->process_count; p++) {
         owners[location_resource(network, p)] = leaders[p] = p;

@@ -30,7 +30,7 @@ static void queries_about_different_processes_are_searched_apart(void **state G_
     g_autofree char *text = g_strdup_printf(FISCHER, 2 * COUNT, "2");
     struct model *model = read_model(text);
     struct query queries[COUNT];
-    struct answer answers[COUNT] = {0};
+    struct answer *answers = POOL_NEW(model->network->pool, struct answer, COUNT);
     for (int i = 0; i < COUNT; i++) {
         g_autofree char *query = g_strdup_printf("E<> P(%d).cs and P(%d).cs", 2 * i + 1, 2 * i + 2);
         queries[i] = query_of(model, query);
