@@ -8,6 +8,7 @@
 enum {
     MAX_ENUMERATED = 16, /* values of a cell that the view does not keep */
     MIN_REMEMBERED = 8,  /* open nodes; fewer are cheaper to split again */
+    MUCH_DEEPER = 16,
     MEMORY_SLOTS = 1 << 14,
     SPLITS_BETWEEN_POLLS = 1 << 10,
 };
@@ -210,7 +211,11 @@ static struct descent descend(const struct cases *cases, struct descent from)
         int64_t first = operands_read(cases, node).low;
         return (struct descent){node->operands[first], first && from.has_threshold, from.threshold};
     }
-    size_t side = !is_open(cases, node->operands[0]);
+    /* What feeds a long chain goes first, or each link would multiply the cases. */
+    const uint32_t *depths = cases->view->depths;
+    size_t side = !is_open(cases, node->operands[0]) ||
+                  (is_open(cases, node->operands[1]) &&
+                   depths[node->operands[1]] > depths[node->operands[0]] + MUCH_DEEPER);
     struct descent plain = {.node = node->operands[side]};
     struct range other = cases->ranges[node->operands[!side]];
     if (!range_is_point(other) || form_is_real(node->form)) {

@@ -6,6 +6,8 @@
 
 /* A range that still grows after so many scans becomes that of its type. */
 enum { EXACT_SCANS = 8 };
+/* The least size, as a tree, of the logic between two seams. */
+enum { SEAM_SIZE = 48 };
 
 struct gathering {
     struct cone *cone;
@@ -167,6 +169,28 @@ static void find_horizons(struct cone *cone, const uint32_t *roots, size_t count
     }
 }
 
+static void find_seams(struct cone *cone)
+{
+    const struct circuit *circuit = cone->circuit;
+    g_autofree uint32_t *sizes = g_new0(uint32_t, circuit->terms.count);
+    memset(cone->seams, 0xFF, circuit->terms.count * sizeof *cone->seams);
+    for (uint32_t i = 0; i < circuit->program->cell_count; i++) {
+        const struct scan_cell *cell = &circuit->program->cells[i];
+        if (cell->form == FORM_BOOL && !cell->is_hidden) {
+            cone->seams[circuit->next[i]] = i;
+        }
+    }
+    for (uint32_t i = 0; i < circuit->terms.count; i++) {
+        const struct term *term = &circuit->terms.items[i];
+        uint32_t size = 1;
+        for (unsigned k = 0; k < term_arity(term); k++) {
+            size += sizes[term->operands[k]];
+        }
+        cone->seams[i] = size < SEAM_SIZE ? NO_CELL : cone->seams[i];
+        sizes[i] = cone->seams[i] == NO_CELL ? MIN(size, SEAM_SIZE) : 1;
+    }
+}
+
 struct cone *cone_new(struct circuit *circuit, const uint32_t *roots, size_t count)
 {
     const struct scan_program *program = circuit->program;
@@ -177,6 +201,8 @@ struct cone *cone_new(struct circuit *circuit, const uint32_t *roots, size_t cou
     find_terms(cone, roots, count);
     cone->term_ranges = g_new0(struct range, circuit->terms.count);
     cone->horizons = g_new0(int64_t, circuit->terms.count);
+    cone->seams = g_new(uint32_t, circuit->terms.count);
+    find_seams(cone);
     if (!cone->unsupported) {
         find_ranges(cone);
         find_horizons(cone, roots, count);
@@ -193,6 +219,7 @@ void cone_free(struct cone *cone)
     g_free(cone->term_ranges);
     g_free(cone->cell_ranges);
     g_free(cone->horizons);
+    g_free(cone->seams);
     g_free(cone);
 }
 

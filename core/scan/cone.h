@@ -14,6 +14,10 @@ struct cone {
     uint32_t failure;
     char *unsupported; /* the first thing in it that is not understood; or NULL */
 
+    /* By term: a BOOL variable that it gives its value to, if much logic lies behind it; or else
+     * NO_CELL. A view may cut the cone there. */
+    uint32_t *seams;
+
     struct range *term_ranges, *cell_ranges; /* over all runs */
     int64_t *horizons; /* by term: it does not matter which of the values from here up it has */
 };

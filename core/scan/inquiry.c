@@ -12,6 +12,7 @@ enum {
      * the view reads, and after the second the whole cone. */
     CAREFUL_REFINEMENTS = 24,
     MAX_REFINEMENTS = 64,
+    UNCUT_AFTER = 2, /* refinements */
     MAX_CLOCKS = 1024,
     FIRST_LAPS = 3,
     MAX_LAPS = 200,
@@ -34,6 +35,10 @@ static bool wants_every_error(const struct inquiry *self)
 static void keep(struct inquiry *self, uint32_t cell)
 {
     const struct scan_program *program = self->program;
+    if (cell >= program->cell_count) {
+        self->is_kept[cell] = true;
+        return;
+    }
     uint32_t group = program->cells[cell].group;
     for (uint32_t i = 0; group && !self->is_kept[cell] && i < program->cell_count; i++) {
         self->is_kept[i] |= i != cell && program->cells[i].group == group;
@@ -46,7 +51,7 @@ static void keep(struct inquiry *self, uint32_t cell)
 
 static void keep_all(struct inquiry *self)
 {
-    memset(self->is_kept, true, self->program->cell_count * sizeof *self->is_kept);
+    memset(self->is_kept, true, 2 * self->program->cell_count);
 }
 
 static uint32_t within_limit(struct inquiry *self, struct length_limit limit)
@@ -114,7 +119,7 @@ void inquiry_begin(struct inquiry *inquiry, const struct scan_program *program,
                                 *settings,
                                 .circuit = circuit_new(program, question, CIRCUIT_FIRST_TURNS),
                                 .turns = CIRCUIT_FIRST_TURNS,
-                                .is_kept = g_new0(bool, program->cell_count)};
+                                .is_kept = g_new0(bool, 2 * program->cell_count)};
     if (wants_every_error(inquiry)) {
         keep_all(inquiry);
     }
@@ -165,14 +170,17 @@ static bool is_exact(const struct view *view)
 static uint64_t identity_of(const struct inquiry *self)
 {
     return IDENTITY_OF('S', inquiry_digest(self), self->circuit->terms.count,
-                       XXH3_64bits(self->is_kept, self->program->cell_count * sizeof(bool)));
+                       XXH3_64bits(self->is_kept, 2 * self->program->cell_count));
 }
 
 /* With `seconds` not 0, the search gives way after that long. */
 static struct probe run_probe(struct inquiry *self, const struct view *view, double seconds)
 {
     struct search_settings search = self->settings.search;
-    search.time_limit = seconds > 0 ? seconds : search.time_limit;
+    if (seconds > 0) {
+        search.time_limit = search.time_limit > 0 ? MIN(seconds, search.time_limit) : seconds;
+        search.checkpoint = NULL;
+    }
     search.identity = search.checkpoint ? identity_of(self) : 0;
     struct probe probe = probe_view(view, self->settings.simd, &search, view->pool);
     search_settings_spend(&self->settings.search, probe.statistics.seconds);
@@ -300,8 +308,8 @@ static bool heed_probe(struct inquiry *self, const struct view *view, const stru
 
 static bool race_whole_cone(struct inquiry *self, struct sighting *sighting)
 {
-    g_autofree bool *all = g_new(bool, self->program->cell_count);
-    memset(all, true, self->program->cell_count * sizeof *all);
+    g_autofree bool *all = g_new(bool, 2 * self->program->cell_count);
+    memset(all, true, 2 * self->program->cell_count);
     struct view *view = view_new(self->cone, &self->aim, all);
     struct probe probe = {.end = SEARCH_TIME_LIMIT};
     if (view->clock_count <= MAX_CLOCKS) {
@@ -328,6 +336,30 @@ static bool try_view(struct inquiry *self, const struct view *view, bool may_rac
                                                       : heed_probe(self, view, &probe, sighting);
 }
 
+/* Much holds in every scan whatever the state, but only through all the logic. */
+static bool holds_without_cells(struct inquiry *self)
+{
+    size_t count = self->program->cell_count;
+    g_autofree bool *is_kept = g_new0(bool, 2 * count);
+    memset(is_kept + count, true, count);
+    if (self->aim.marker != NO_CELL) {
+        is_kept[self->aim.marker] = true;
+    }
+    struct view *view = view_new(self->cone, &self->aim, is_kept);
+    struct probe probe = run_probe(self, view, RACE_SECONDS);
+    view_free(view);
+    return probe.end == SEARCH_EXHAUSTED && probe.finding == FOUND_NOTHING;
+}
+
+static bool has_cuts(const struct view *view)
+{
+    bool has_some = false;
+    for (size_t i = 0; i < view->free_count; i++) {
+        has_some |= view->free_leaves[i].cell >= view->cone->circuit->program->cell_count;
+    }
+    return has_some;
+}
+
 struct sighting inquiry_seek(struct inquiry *inquiry, struct length_limit limit)
 {
     const struct search_settings *search = &inquiry->settings.search;
@@ -343,7 +375,12 @@ struct sighting inquiry_seek(struct inquiry *inquiry, struct length_limit limit)
         }
         uint32_t turns = inquiry->turns;
         struct view *view = view_new(inquiry->cone, &inquiry->aim, inquiry->is_kept);
-        goes_on = try_view(inquiry, view, may_race, &sighting);
+        if (inquiry->refinements == UNCUT_AFTER && has_cuts(view) && holds_without_cells(inquiry)) {
+            sighting.answer.verdict = VERDICT_VIOLATED;
+            goes_on = false;
+        } else {
+            goes_on = try_view(inquiry, view, may_race, &sighting);
+        }
         view_free(view);
         if (inquiry->turns != turns) {
             circuit_free(inquiry->circuit);

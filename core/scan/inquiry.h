@@ -22,7 +22,7 @@ struct inquiry {
     uint32_t turns;
     struct cone *cone;
     struct aim aim;
-    bool *is_kept; /* by cell */
+    bool *is_kept; /* by cell and seam */
     unsigned refinements;
     bool has_raced;
 };

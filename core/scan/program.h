@@ -112,6 +112,12 @@ uint32_t scan_add_cell(struct scan_program *program, struct scan_cell cell);
 /* Turns these three cells into an age. */
 void scan_make_age(struct scan_program *program, uint32_t first);
 
+/* False for a number that is no cell. */
+static inline bool scan_is_input(const struct scan_program *program, uint32_t cell)
+{
+    return cell < program->cell_count && program->cells[cell].kind == SCAN_INPUT;
+}
+
 /* The instruction that runs after the common code's last, or the one asked for. */
 static inline uint32_t scan_continue(const struct scan_program *program,
                                      const struct scan_question *question, uint32_t instruction)

@@ -77,7 +77,7 @@ static bool pass(struct replaying *self, struct passage rest, bool must_show)
     int64_t *inputs = self->controller->inputs;
     for (size_t i = 0; i < rest.choice_count; i++) {
         const struct leaf *choice = &rest.choices[i];
-        if (self->controller->program->cells[choice->cell].kind == SCAN_INPUT) {
+        if (scan_is_input(self->controller->program, choice->cell)) {
             inputs[choice->cell] =
                 CLAMP(inputs[choice->cell], choice->range.low, choice->range.high);
         }

@@ -31,8 +31,8 @@ static void add_root(struct view *view, uint32_t term)
 
 static bool keeps(const struct building *self, uint32_t cell, enum scan_cell_kind kind)
 {
-    return self->is_kept[cell] && self->view->cone->has_cell[cell] &&
-           self->circuit->program->cells[cell].kind == kind;
+    return cell < self->circuit->program->cell_count && self->is_kept[cell] &&
+           self->view->cone->has_cell[cell] && self->circuit->program->cells[cell].kind == kind;
 }
 
 static void lay_out(struct building *self)
@@ -81,15 +81,23 @@ static void place_leaf(struct building *self, uint32_t term, uint32_t node)
         view->nodes[node].value = self->owner[cell];
     } else {
         *POOL_APPEND(view->pool, view->free_leaves, view->free_count) =
-            (struct leaf){node, cell, view->cone->cell_ranges[cell]};
+            (struct leaf){node, cell, view->cone->term_ranges[term]};
     }
+}
+
+/* NO_CELL unless the view cuts the cone at this term. */
+static uint32_t cut_at(const struct building *self, uint32_t term)
+{
+    uint32_t cell = self->view->cone->seams[term];
+    uint32_t seam = cell + (uint32_t)self->circuit->program->cell_count;
+    return cell == NO_CELL || self->is_kept[cell] || self->is_kept[seam] ? NO_CELL : seam;
 }
 
 /* A check is no part of its value, and a term with one possible value needs no operands. */
 static unsigned needed_operands(const struct building *self, uint32_t number)
 {
     const struct term *term = &self->circuit->terms.items[number];
-    if (range_is_point(self->view->cone->term_ranges[number])) {
+    if (range_is_point(self->view->cone->term_ranges[number]) || cut_at(self, number) != NO_CELL) {
         return 0;
     }
     return term->kind == TERM_CHECKED ? 1 : term_arity(term);
@@ -102,6 +110,8 @@ static void copy_term(struct building *self, uint32_t number)
     struct range range = view->cone->term_ranges[number];
     if (range_is_point(range)) {
         term = (struct term){.kind = TERM_CONSTANT, .value = range.low};
+    } else if (cut_at(self, number) != NO_CELL) {
+        term = (struct term){TERM_CELL, FORM_BOOL, .value = cut_at(self, number)};
     }
     for (unsigned i = 0; i < term_arity(&term); i++) {
         term.operands[i] = self->node_of[term.operands[i]];
@@ -112,6 +122,10 @@ static void copy_term(struct building *self, uint32_t number)
     }
     self->node_of[number] = (uint32_t)view->node_count++;
     view->nodes[self->node_of[number]] = term;
+    for (unsigned i = 0; i < term_arity(&term); i++) {
+        uint32_t *depth = &view->depths[self->node_of[number]];
+        *depth = MAX(*depth, view->depths[term.operands[i]] + 1);
+    }
     if (term.kind == TERM_CELL) {
         place_leaf(self, number, self->node_of[number]);
     }
@@ -128,6 +142,7 @@ static void copy_terms(struct building *self)
         }
     }
     self->view->nodes = POOL_NEW(self->view->pool, struct term, count + 1);
+    self->view->depths = POOL_NEW(self->view->pool, uint32_t, count + 1);
     self->view->cells = POOL_NEW(self->view->pool, uint32_t, count + 1);
     for (uint32_t i = 0; i < terms->count; i++) {
         if (self->is_needed[i]) {

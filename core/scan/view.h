@@ -1,5 +1,8 @@
 /* view.h: a cone as one search sees it. Only some cells are kept in its states. The others take any
- * value at each scan, as inputs do, so a view has all the runs of the program and perhaps more. */
+ * value at each scan, as inputs do, and so do the seams that it cuts. So a view has all the runs of
+ * the program and perhaps more.
+ *
+ * The seam of a cell goes by that cell's number plus the number of cells. */
 #pragma once
 
 #include "core/scan/cone.h"
@@ -39,7 +42,8 @@ struct view {
     struct pool *pool;
     /* Terms, numbered afresh. The value of a TERM_CELL is its clock, or NO_CLOCK. */
     struct term *nodes;
-    uint32_t *cells; /* by node, for a TERM_CELL */
+    uint32_t *cells;  /* by node, for a TERM_CELL */
+    uint32_t *depths; /* by node */
     struct leaf *free_leaves;
     struct slot *slots;
     struct view_clock *clocks;
@@ -58,7 +62,7 @@ struct view {
     struct range delay;
 };
 
-/* `is_kept` is by cell. A kept age needs its AGE_IS_RUNNING kept. */
+/* `is_kept` is by cell and seam. A kept age needs its AGE_IS_RUNNING kept. */
 struct view *view_new(const struct cone *cone, const struct aim *aim, const bool *is_kept);
 void view_free(struct view *view);
 
@@ -68,5 +72,5 @@ void slot_write(const struct slot *slot, uint64_t *key, int64_t value);
 
 static inline bool view_is_input(const struct view *view, uint32_t cell)
 {
-    return view->cone->circuit->program->cells[cell].kind == SCAN_INPUT;
+    return scan_is_input(view->cone->circuit->program, cell);
 }
