@@ -8,7 +8,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { VERDICTS = TEST_INCONC + 1, SHOWN_LOG_LINES = 10 };
+enum { VERDICTS = TEST_INCONC + 1, SHOWN_LOG_LINES = 10, SHOWN_TRACE_BYTES = 200 };
 
 static json_t *seconds_json(double seconds)
 {
@@ -74,10 +74,21 @@ static const char *verdict_word(enum test_verdict verdict)
     return words[verdict];
 }
 
+/* Only a failure needs all of its trace. */
+static char *shown_trace(const struct test_result *result)
+{
+    size_t length = result->trace ? strlen(result->trace) : 0;
+    const char *end = result->verdict != TEST_FAIL && length > SHOWN_TRACE_BYTES
+                          ? strchr(result->trace + length - SHOWN_TRACE_BYTES, ' ')
+                          : NULL;
+    return end ? g_strconcat("...", end, NULL) : g_strdup(result->trace);
+}
+
 static void append_details(GString *out, const struct test_report *test, const char *indent)
 {
+    g_autofree char *trace = shown_trace(&test->result);
     const char *const lines[][2] = {
-        {"allowed", test->result.allowed}, {"trace", test->result.trace}, {"goal", test->goal}};
+        {"allowed", test->result.allowed}, {"trace", trace}, {"goal", test->goal}};
     for (size_t i = 0; i < G_N_ELEMENTS(lines); i++) {
         if (lines[i][1] && *lines[i][1]) {
             g_string_append_printf(out, "%s%s: %s\n", indent, lines[i][0], lines[i][1]);

@@ -26,8 +26,9 @@ struct child {
     GPid process;
     int in, out, err; /* by the child's names; -1 once closed */
     GString *unread, *log;
-    size_t taken;     /* of `unread` */
-    bool is_stubborn; /* it has once ignored `quit`, and is not waited for again */
+    size_t taken; /* of `unread` */
+                  /* Once it has, it is not waited for long again. */
+    bool ignores_quit, ignores_sigterm;
 };
 
 static int64_t now(struct black_box *box G_GNUC_UNUSED)
@@ -174,9 +175,10 @@ static enum contact read_line(struct black_box *box, GString *line, int64_t dead
     return line->len > LONGEST_LINE ? CONTACT_OVERLONG : CONTACT_MADE;
 }
 
-static bool ends_within(struct child *self, int64_t microseconds, siginfo_t *how)
+static bool ends_soon(struct child *self, bool is_hopeless, siginfo_t *how)
 {
-    int64_t deadline = g_get_monotonic_time() + microseconds;
+    int64_t deadline =
+        g_get_monotonic_time() + (is_hopeless ? LONGEST_NAP_MICROSECONDS : GRACE_MICROSECONDS);
     for (int64_t nap = FIRST_NAP_MICROSECONDS; !has_ended(self, how);
          nap = MIN(2 * nap, LONGEST_NAP_MICROSECONDS)) {
         int64_t present = g_get_monotonic_time();
@@ -207,14 +209,13 @@ static void stop(struct black_box *box, struct farewell *farewell)
     struct child *self = (struct child *)box;
     siginfo_t how;
     close_pipe(&self->in);
-    if (ends_within(self, self->is_stubborn ? LONGEST_NAP_MICROSECONDS : GRACE_MICROSECONDS,
-                    &how)) {
+    if (ends_soon(self, self->ignores_quit, &how)) {
         describe_end(&how, farewell);
     } else {
         g_string_append(farewell->manner, "closed its input or its output");
-        self->is_stubborn = true;
+        self->ignores_quit = true;
         kill(-self->process, SIGTERM);
-        ends_within(self, GRACE_MICROSECONDS, &how);
+        self->ignores_sigterm = !ends_soon(self, self->ignores_sigterm, &how);
     }
     kill(-self->process, SIGKILL);
     kill(self->process, SIGKILL); /* if it has left its group */

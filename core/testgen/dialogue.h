@@ -37,7 +37,7 @@ struct dialogue {
     uint32_t last_letter;
     bool has_accepted; /* the client clears it */
     bool is_doubtful;  /* in real time, an input may have come where the automaton has none */
-    bool is_cut_short; /* outputs have come too thick and fast to go on, though none was wrong */
+    bool is_cut_short; /* in real time, the estimate cannot go on, though nothing was wrong */
 
     bool is_running, is_ready;
     GString *line, *words; /* the last one read, and a copy that is cut up */

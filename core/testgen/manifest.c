@@ -138,7 +138,8 @@ static bool read_document(const struct reading *self, const json_t *document)
         return diag_file_error(self->diag, self->path, "this is not the manifest of a test suite");
     }
     if (json_integer_value(version) < 1 || !json_is_array(tests)) {
-        return diag_file_error(self->diag, self->path, "'version' must be a whole number, and 'tests' a list");
+        return diag_file_error(self->diag, self->path,
+                               "'version' must be a whole number, and 'tests' a list");
     }
     if (json_integer_value(version) > SUITE_VERSION) {
         return diag_file_error(self->diag, self->path,

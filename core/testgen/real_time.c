@@ -125,7 +125,9 @@ static void judge(struct dialogue *self, struct record *record)
         dating.output_count < burst->output_count ? &burst->outputs[dating.output_count] : NULL;
     pause_until(self, culprit ? culprit->to : burst->end);
     self->base += burst->end;
-    if (!dating.exists) {
+    if (!dating.exists && !culprit && dating.is_doubtful && !dating.has_input) {
+        self->is_cut_short = true; /* the input has missed its window altogether */
+    } else if (!dating.exists) {
         protocol_blame(self, !culprit ? NULL
                              : culprit->letter == NO_LETTER
                                  ? record->stranger

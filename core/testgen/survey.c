@@ -122,10 +122,7 @@ void survey_time_locks(struct automaton *specification, const struct network *ne
     struct pace pace = pace_start(&(struct search_settings){.time_limit = TIME_LOCK_SECONDS,
                                                             .memory_limit = settings->memory_limit,
                                                             .interrupt = settings->interrupt});
-    struct diag ignored = {0};
-    bool is_built = automaton_build_reachable(specification, simd, &pace, &ignored);
-    diag_clear(&ignored);
-    if (!is_built) {
+    if (!automaton_build_reachable(specification, simd, &pace, diag)) {
         return;
     }
     struct automaton *alone = left_alone(specification);

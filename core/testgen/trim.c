@@ -69,7 +69,8 @@ static uint32_t *measure_runs(const struct automaton *automaton, struct pool *po
 }
 
 /* FAR if all that lies on some such run fits. */
-static uint32_t longest_that_fits(const struct automaton *automaton, const uint32_t *lengths, size_t most_edges, struct pool *pool)
+static uint32_t longest_that_fits(const struct automaton *automaton, const uint32_t *lengths,
+                                  size_t most_edges, struct pool *pool)
 {
     size_t count = 2 * automaton->location_count;
     size_t *edges = POOL_NEW(pool, size_t, count); /* by length */

@@ -254,6 +254,43 @@ static void unreachable_edges_are_listed(void **state)
         "edge P: busy -> idle on milk, line 11");
 }
 
+static void a_run_time_error_of_the_specification_is_reported(void **state)
+{
+    (void)state;
+    scratch_write("full.xta", "chan a; int[0,3] n; process P() { state s; init s; trans s -> s { "
+                              "sync a?; assign n++; }; } system P;");
+    assert_contains(run_expecting(2, "foliot testgen full.xta -o overflow")->err, "full.xta:1:");
+    assert_contains(run_expecting(2, "foliot testrun --online full.xta -- sh tea.sh")->err,
+                    "full.xta:1:");
+}
+
+/* The script's argument is how long its tea takes. */
+static void a_deadline_behind_many_silent_edges_is_tested(void **state)
+{
+    (void)state;
+    scratch_write(
+        "slow.xta",
+        "chan coin, tea; clock x; int[0,200] n; process P() { state idle, busy { x <= 1 }; init "
+        "idle; trans"
+        " idle -> busy { sync coin?; assign x = 0, n = 1; }, busy -> busy { guard x == 1 && n < "
+        "200; assign x = 0, n++; },"
+        " busy -> idle { guard x == 1 && n == 200; sync tea!; assign n = 0; }; } system P;");
+    scratch_write(
+        "slow.sh",
+        "read -r l; echo ready; while read -r verb rest; do\n"
+        "  if [ $verb = input ]; then left=$(($1 * 8)); elif [ $verb != wait ]; then exit\n"
+        "  elif [ \"$left\" ] && [ $left -le $((8 * $rest)) ]; then echo output tea $left/8; "
+        "left=\n"
+        "  else left=${left:+$((left - 8 * $rest))}; echo waited; fi; done\n");
+    run_expecting(0, "foliot testgen slow.xta -o slow");
+    for (int is_on_line = 0; is_on_line < 2; is_on_line++) {
+        const char *source = is_on_line ? "--online slow.xta" : "slow";
+        run_expecting(0, "foliot testrun %s --steps 100 -- sh slow.sh 200", source);
+        assert_contains(run_expecting(1, "foliot testrun %s -- sh slow.sh 201", source)->out,
+                        "allowed: tea at 200; silence up to 200");
+    }
+}
+
 static void tests_are_models(void **state)
 {
     (void)state;
@@ -374,6 +411,8 @@ int main(void)
         cmocka_unit_test(a_purpose_may_only_watch),
         cmocka_unit_test(junit_has_a_case_for_each_verdict),
         cmocka_unit_test(unreachable_edges_are_listed),
+        cmocka_unit_test(a_run_time_error_of_the_specification_is_reported),
+        cmocka_unit_test(a_deadline_behind_many_silent_edges_is_tested),
         cmocka_unit_test(tests_are_models),
         cmocka_unit_test(the_protocol_has_the_specifications_names),
         cmocka_unit_test(a_new_suite_replaces_only_the_old_ones_own_files),

@@ -38,6 +38,33 @@ static void mutants_that_are_proved_wrong_are_killed(void **state)
     assert_true(100 * power_sum(counts.on_line) >= 95 * mutants);
 }
 
+/* Its determinization is sketched, and its tests are trimmed. */
+static void a_large_suite_is_sound_and_reaches_its_goals(void **state)
+{
+    (void)state;
+    g_autoptr(GRand) random = g_rand_new_with_seed(0);
+    struct blueprint blueprint = blueprint_controller(random, 50, BLUEPRINT_CLOCKS);
+    g_autofree char *text = blueprint_text(&blueprint);
+    struct exercise exercise;
+    exercise_open(&exercise, text, NULL, USUAL_GENERATION);
+    assert_false(exercise.is_exact);
+    assert_true(exercise.suite->test_count > 100);
+    struct mock mock = {.blueprint = &blueprint, .random = random};
+    struct trial trial = exercise_trial(&exercise, &mock, 0);
+    size_t tried = 0;
+    size_t passed = 0;
+    for (size_t i = 0; i < exercise.suite->test_count; i += 10, tried++) {
+        struct test_result result =
+            test_off_line(exercise_script(&exercise, i), &exercise.suite->tests[i], &trial);
+        assert_true(result.verdict != TEST_FAIL || mock.has_strayed);
+        passed += result.passes > 0;
+        test_result_clear(&result);
+    }
+    assert_true(4 * passed >= 3 * tried);
+    mock_close(&mock);
+    exercise_close(&exercise);
+}
+
 /* After a, p comes in [2, 3]. */
 static void a_witness_exists_only_for_more_outputs_or_delays(void **state)
 {
@@ -66,6 +93,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_test_fails_a_simulation_of_its_specification),
         cmocka_unit_test(mutants_that_are_proved_wrong_are_killed),
+        cmocka_unit_test(a_large_suite_is_sound_and_reaches_its_goals),
         cmocka_unit_test(a_witness_exists_only_for_more_outputs_or_delays),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
