@@ -148,7 +148,7 @@ struct input *input_new(void)
 {
     struct input *input = g_new(struct input, 1);
     *input = (struct input){g_array_new(FALSE, FALSE, sizeof(struct contents)), 1,
-                            g_array_new(FALSE, FALSE, sizeof(struct cell))};
+                            .cells = g_array_new(FALSE, FALSE, sizeof(struct cell))};
     g_array_set_clear_func(input->contents, clear_contents);
     return input;
 }
@@ -157,6 +157,8 @@ struct input *input_copy(const struct input *input)
 {
     struct input *copy = input_new();
     copy->call_count = input->call_count;
+    copy->comparison_count = input->comparison_count;
+    memcpy(copy->compared, input->compared, sizeof copy->compared);
     g_array_append_vals(copy->cells, input->cells->data, input->cells->len);
     EACH_IN (struct contents, contents, input->contents) {
         struct contents twin = {

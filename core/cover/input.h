@@ -9,6 +9,7 @@
 enum {
     LARGEST_POINTEE = 1 << 16,
     MOST_CALLS = 2048,
+    REMEMBERED_COMPARISONS = 32,
     REGISTER_PAGE = 4096,
     LOWEST_REGISTER = 1 << 16
 };
@@ -44,7 +45,10 @@ struct cell {
 struct input {
     GArray *contents;
     unsigned call_count;
-    GArray *cells; /* those that its last run read, in that order */
+    /* Of its last run: */
+    GArray *cells; /* those read, in that order */
+    uint64_t compared[REMEMBERED_COMPARISONS][2];
+    size_t comparison_count; /* may be larger than the array, which then has the latest */
 };
 
 struct places places_new(const struct program *program, const struct unit *unit);

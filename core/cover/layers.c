@@ -49,6 +49,8 @@ struct layers {
     struct goal_progress *goals;
     unsigned round;
     double deadline;
+    const struct function
+        *too_heavy; /* for light paths to get through to its later goals in this round */
 };
 
 struct attempt {
@@ -58,13 +60,16 @@ struct attempt {
     struct verdict *verdict;
     struct encoding *encoding;
     bool has_unfolded_more;
-    bool is_single; /* nothing is refined */
-    bool repairs;   /* a candidate that misses is steered */
+    bool is_out_of_reach; /* the formula grew too large before it came to the goal */
+    bool is_single;       /* nothing is refined but a thin slice */
+    bool repairs;         /* a candidate that misses is steered */
 };
 
 static size_t term_limit(const struct layers *layers)
 {
-    return MIN((size_t)FIRST_TERM_LIMIT << layers->round, LAST_TERM_LIMIT);
+    bool flattens = layers->options->granularity == MODELS_NONE;
+    return flattens ? LAST_TERM_LIMIT
+                    : MIN((size_t)FIRST_TERM_LIMIT << layers->round, LAST_TERM_LIMIT);
 }
 
 static size_t cone_weight(const struct encoding *encoding, const struct term *root, unsigned first,
@@ -114,16 +119,15 @@ static bool unfold_cone(struct attempt *attempt, const struct term *root, const 
 }
 
 /* While the goal depends on just a call or two, they are unfolded without asking the solver. */
-static bool follow_slice(struct attempt *attempt)
+static bool is_thin(const struct encoding *encoding)
 {
-    const struct encoding *encoding = attempt->encoding;
     g_autofree bool *cone = terms_cone(&encoding->terms, encoding->taken);
     size_t count = 0;
     for (uint32_t i = 0; i <= encoding->taken->number; i++) {
         const struct folded_call *call = cone[i] ? source_of(encoding, i) : NULL;
         count += !call ? 0 : call->takes_goal ? THIN_SLICE + 1 : 1;
     }
-    return count <= THIN_SLICE && unfold_cone(attempt, encoding->taken, NULL);
+    return count > 0 && count <= THIN_SLICE;
 }
 
 static const char *layer_name(const struct attempt *attempt)
@@ -196,23 +200,24 @@ static bool free_newest(const struct encoding *encoding, bool *is_free, size_t c
 static bool turn_towards(struct layers *layers, uint32_t goal, struct input *input)
 {
     static const size_t freedoms[] = {2, 16};
-    struct attempt attempt = {layers,
-                              .plan = {{&layers->suite->places, .is_shaped = true, .guide = input},
-                                       goal,
-                                       layers->program->driver,
-                                       input->call_count,
-                                       LONGEST_LOOP,
-                                       true,
-                                       .depth_limit = layers->options->unfold_depth,
-                                       .term_limit = term_limit(layers) / 4,
-                                       .deadline = layers->deadline}};
+    struct attempt attempt = {
+        layers, .plan = {{&layers->suite->places, .is_shaped = true, .guide = input},
+                         goal,
+                         layers->program->driver,
+                         input->call_count,
+                         LONGEST_LOOP,
+                         true,
+                         .depth_limit = layers->options->unfold_depth,
+                         .term_limit =
+                             MIN(((size_t)FIRST_TERM_LIMIT << layers->round) / 4, LAST_TERM_LIMIT),
+                         .deadline = layers->deadline}};
     struct encoding *encoding = attempt.encoding = encode(&attempt.plan);
     g_autoptr(GPtrArray) probes = g_ptr_array_new();
     memory_add_probes(encoding->memory, probes);
     g_autofree uint64_t *values = g_new0(uint64_t, probes->len + 1);
     g_autofree bool *is_free = g_new0(bool, encoding->terms.all->len);
     struct question question = question_for(&attempt, encoding->reached, probes);
-    question.effort /= 4;
+    question.effort /= 2;
     enum answer answer = ANSWER_NO;
     bool has_more = true;
     for (size_t i = 0; i <= G_N_ELEMENTS(freedoms) && answer == ANSWER_NO &&
@@ -339,15 +344,21 @@ static void pursue(struct attempt *attempt)
         attempt->plan.lightness = progress->lightness;
         struct encoding *encoding = attempt->encoding = encode(&attempt->plan);
         uint64_t effort = solver_effort(layers->solver);
-        attempt->has_unfolded_more =
-            is_refining && !encoding->is_too_large && follow_slice(attempt);
-        enum outcome outcome = encoding->is_too_large       ? TOO_HARD
+        attempt->has_unfolded_more = is_refining && !encoding->is_too_large && is_thin(encoding) &&
+                                     unfold_cone(attempt, encoding->taken, NULL);
+        /* The part that has been encoded may be enough for a test. */
+        bool is_useless = encoding->is_too_large &&
+                          (!attempt->plan.cuts_loops || encoding->reached == encoding->terms.no);
+        enum outcome outcome = is_useless                   ? TOO_HARD
                                : attempt->has_unfolded_more ? TOO_MANY
                                                             : solve(attempt, encoding->reached);
         is_refining = attempt->has_unfolded_more;
+        bool follows = is_refining && !attempt->repairs && is_thin(encoding);
         layers->suite->unfolded_count += encoding->unfolded_count;
         explain(attempt, outcome);
-        bool is_stuck = outcome != TOO_HARD && !attempt->has_unfolded_more;
+        attempt->is_out_of_reach = is_useless;
+        bool is_stuck =
+            outcome != TOO_HARD && !encoding->is_too_large && !attempt->has_unfolded_more;
         bool needs_heavier = is_stuck && encoding->has_cut_weight;
         bool needs_longer =
             is_stuck && encoding->has_hit_bound && progress->loop_bound < LONGEST_LOOP;
@@ -361,8 +372,8 @@ static void pursue(struct attempt *attempt)
         /* Longer loops seldom turn a candidate into a proof. */
         bool may_grow = is_small && (attempt->plan.cuts_loops || was_free ||
                                      progress->loop_bound <= 2U << 2 * layers->round);
-        goes_on = outcome != DECIDED && !attempt->is_single && !clock_is_past(layers->deadline) &&
-                  solver_effort(layers->solver) < budget &&
+        goes_on = outcome != DECIDED && (follows || !attempt->is_single) &&
+                  !clock_is_past(layers->deadline) && solver_effort(layers->solver) < budget &&
                   (attempt->has_unfolded_more || ((needs_longer || needs_heavier) && may_grow));
     }
 }
@@ -507,7 +518,13 @@ static void try_light(struct layers *layers, uint32_t goal)
     struct attempt attempt = new_test_attempt(layers, goal, progress);
     attempt.plan.unfolded = NULL;
     progress->lightness = layers->analysis ? MAX(progress->lightness, 1) : 0;
-    pursue_test(&attempt);
+    const struct function *function = layers->program->goals[goal].function;
+    if (layers->too_heavy == function) {
+        progress->has_cut_weight = true;
+    } else {
+        pursue_test(&attempt);
+        layers->too_heavy = attempt.is_out_of_reach ? function : NULL;
+    }
 }
 
 static void try_sliced(struct layers *layers, uint32_t goal)
@@ -554,6 +571,7 @@ static void run_round(struct layers *layers, struct search *search)
         try_light,       try_alone,   try_proof,   try_sliced};
     struct suite *suite = layers->suite;
     uint64_t patience = (uint64_t)FIRST_PATIENCE << layers->round;
+    layers->too_heavy = NULL;
     search_run(search, patience, layers->deadline);
     EACH_ITEM (progress, layers->goals, layers->program->goal_count) {
         progress->steered_from = 0;
@@ -616,8 +634,8 @@ void layers_decide(struct suite *suite, double deadline)
 {
     const struct program *program = suite->program;
     g_autofree struct goal_progress *goals = g_new0(struct goal_progress, program->goal_count + 1);
-    struct layers layers = {suite, program, suite->unit->options, NULL, solver_new(), goals,
-                            0,     deadline};
+    struct layers layers = {suite,    program, suite->unit->options, NULL, solver_new(), goals, 0,
+                            deadline, NULL};
     struct search *search = search_new(suite);
     apply_summaries(&layers);
     do {

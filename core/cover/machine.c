@@ -8,7 +8,7 @@ enum {
     LARGEST_ALLOCATION = 1 << 24,
     DEEPEST_CALL = 1000,
     MOST_CELLS = 1024,
-    FEW_HITS = 8,
+    FEW_HITS = 4,
     UNSET_BYTE = 0xA5,
 };
 
@@ -34,7 +34,7 @@ struct machine {
     GArray *open_locals;      /* the numbers of those that the active calls own */
     struct arena heap, stack;
     uint64_t run_number, step_limit;
-    unsigned depth, comparisons;
+    unsigned depth;
 };
 
 struct machine *machine_new(struct places *places)
@@ -356,8 +356,10 @@ static void take_goal(struct machine *machine, const struct function *function,
     bool outcome = values[mark->a];
     const struct instruction *test = function->registers[mark->a].definition;
     if (goals[!outcome].hits++ < FEW_HITS && test && opcode_compares(test->operation.code)) {
-        machine->run.compared[machine->comparisons++ % REMEMBERED_OPERANDS] = values[test->a];
-        machine->run.compared[machine->comparisons++ % REMEMBERED_OPERANDS] = values[test->b];
+        uint64_t *pair =
+            machine->input->compared[machine->input->comparison_count++ % REMEMBERED_COMPARISONS];
+        pair[0] = values[test->a];
+        pair[1] = values[test->b];
     }
     if (test && goals[outcome].hits == 0) {
         bool compares = opcode_compares(test->operation.code);
@@ -530,6 +532,7 @@ const struct run *machine_run(struct machine *machine, struct input *input, uint
     }
     g_array_set_size(machine->locals, 0);
     g_array_set_size(input->cells, 0);
+    input->comparison_count = 0;
     machine->input = input;
     machine->step_limit = step_limit;
     machine->heap.used = 0;

@@ -6,8 +6,6 @@
 
 #define FAR_AWAY UINT64_MAX
 
-enum { REMEMBERED_OPERANDS = 64 };
-
 struct approach {
     uint32_t hits;
     uint64_t distance;    /* from the outcome, in units or in steps of a float; or FAR_AWAY */
@@ -23,9 +21,9 @@ struct run {
     uint64_t steps;
     unsigned calls_made;
     struct approach *goals;
-    uint64_t compared[REMEMBERED_OPERANDS]; /* by recent branches, of earlier runs too */
-    GByteArray *results;                    /* of each call in turn */
-    GByteArray *undefined_results;          /* the bits of those that nothing has set */
+
+    GByteArray *results;           /* of each call in turn */
+    GByteArray *undefined_results; /* the bits of those that nothing has set */
 };
 
 enum byte_use { BYTE_READ = 1, BYTE_WRITTEN = 2 };

@@ -13,7 +13,7 @@ struct search {
     GRand *random;
     GArray *integers, *reals; /* the program's constants */
     GPtrArray *strings;       /* struct object */
-    const struct run *last_run;
+
     uint32_t next_goal;
     uint64_t long_runs; /* how many have been given all the steps there are */
 };
@@ -184,8 +184,7 @@ static uint64_t vary_integer(struct search *search, uint64_t old, const struct l
     unsigned width = (unsigned)leaf->width;
     uint64_t known =
         g_array_index(search->integers, uint64_t, below(search, search->integers->len));
-    known =
-        below(search, 3) ? known : search->last_run->compared[below(search, REMEMBERED_OPERANDS)];
+
     uint64_t gap = hint && !hint->is_float ? hint->left - hint->right : known;
     uint64_t step = UINT64_C(1) << below(search, below(search, 2) ? width : MIN(width, 4));
     uint64_t nudge = below(search, 2) ? 0 : (uint64_t)below(search, 3) - 1;
@@ -217,6 +216,21 @@ static uint64_t vary_integer(struct search *search, uint64_t old, const struct l
     default:
         return hint && below(search, 2) ? (below(search, 2) ? hint->left : hint->right) + nudge : 0;
     }
+}
+
+/* What the run compared with this value, or else with any. */
+static uint64_t counterpart(struct search *search, const struct input *input, uint64_t value,
+                            size_t width)
+{
+    size_t count = 2 * MIN(input->comparison_count, REMEMBERED_COMPARISONS);
+    uint64_t chosen = input->compared[below(search, count / 2)][below(search, 2)];
+    for (size_t i = 0, matches = 0; i < count; i++) {
+        if ((input->compared[i / 2][i % 2] & bits_mask((unsigned)width)) == value &&
+            below(search, ++matches) == 0) {
+            chosen = input->compared[i / 2][1 - i % 2];
+        }
+    }
+    return chosen + (below(search, 2) ? 0 : (uint64_t)below(search, 3) - 1);
 }
 
 /* Inserts, removes or repeats elements, or puts in one of the program's strings. */
@@ -287,6 +301,8 @@ static void mutate(struct search *search, struct input *input, const struct appr
     } else if (below(search, 8) == 0 && pick_spot(search, input, &other) &&
                other.leaf.type->kind == leaf->type->kind) {
         value = leaf_read(&other.leaf, bytes_for(search, input, &other));
+    } else if (below(search, 6) == 0 && input->comparison_count > 0) {
+        value = counterpart(search, input, value, leaf->width);
     } else if (leaf->type->kind == TYPE_FLOAT) {
         value = vary_real(search, value, (unsigned)leaf->width, hint);
     } else {
@@ -324,7 +340,7 @@ static const struct run *try_input(struct search *search, struct input *input)
         suite->longest_run = MIN(suite->longest_run, MAX(longest, LONGEST_RUN / 16));
         suite->steps = MIN(suite->steps, steps + LONGEST_RUN / 16);
     }
-    return search->last_run = run;
+    return run;
 }
 
 /* Removes a stretch of an array, against the drift towards long inputs. */
@@ -374,7 +390,7 @@ void search_run(struct search *search, uint64_t patience, double deadline)
 {
     enum { MOST_PATIENCES = 6 };
     struct suite *suite = search->suite;
-    if (!search->last_run) {
+    if (suite->variety->len == 0) {
         struct input *input = input_new();
         try_input(search, input);
         input_free(input);
