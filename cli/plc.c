@@ -1,9 +1,11 @@
 #include "cli/plc.h"
 
 #include "cli/trace_output.h"
+#include "core/lang/file.h"
 #include "core/lang/plc/verify.h"
 #include "core/report/page.h"
 #include "core/report/scans.h"
+#include "core/scan/audit.h"
 #include "core/scan/decide.h"
 
 #include <string.h>
@@ -41,7 +43,7 @@ bool plc_prepare(struct session *session, const struct command *command, struct 
         plc_warn_of_gaps(model->plc, diag);
         return true;
     }
-    if (command == &check_command) {
+    if (command == &check_command || options->replay) {
         return plc_require_cycle(model->plc, diag);
     }
     return (!options->plc.plant || model_add_network(model, options->plc.plant, diag)) &&
@@ -124,4 +126,49 @@ enum status plc_save_tables(struct session *session)
         }
     }
     return output_is_saved(session, &diag) ? STATUS_OK : STATUS_ERROR;
+}
+
+static json_t *read_tables(struct session *session, struct diag *diag)
+{
+    const char *path = session->options.replay;
+    size_t length = 0;
+    const char *bytes = file_read(session->model->network->pool, path, &length, diag);
+    const struct source *source =
+        bytes ? file_decode(session->model->network->pool, path, bytes, length, diag) : NULL;
+    json_auto_t *file = source ? json_loads(source->text, 0, NULL) : NULL;
+    json_t *tables = json_object_get(file, "results");
+    if (source && !json_object_get(json_array_get(tables, 0), "scan_table")) {
+        diag_file_error(diag, path,
+                        "this holds no scan table, as check --trace-file FILE.json saves them");
+    }
+    return diag->errors ? NULL : json_incref(tables);
+}
+
+enum status plc_replay(struct session *session)
+{
+    const struct plc *plc = session->model->plc;
+    struct diag diag = {0};
+    json_auto_t *tables = read_tables(session, &diag);
+    if (!tables) {
+        return session_fail(session, &diag);
+    }
+    size_t count = json_array_size(tables);
+    struct replay_result *results = POOL_NEW(plc->pool, struct replay_result, count);
+    enum status status = STATUS_OK;
+    for (size_t i = 0; i < count; i++) {
+        const json_t *entry = json_array_get(tables, i);
+        const json_t *table = json_object_get(entry, "scan_table");
+        bool is_second =
+            plc->reading_count > 1 && same_name(SCAN_TEXT(entry, "rung_order"), "position");
+        g_autofree char *fault = scan_table_audit(plc->readings[is_second].program, table);
+        results[i] =
+            (struct replay_result){SCAN_TEXT(entry, "query"), (size_t)SCAN_NUMBER(table, "scans"),
+                                   fault ? pool_printf(plc->pool, "%s", fault) : NULL};
+        status = fault ? STATUS_VIOLATED : status;
+    }
+    console_report(&session->console,
+                   session->options.json
+                       ? report_replay_json(session->options.model, results, count)
+                       : report_replay_text(results, count));
+    return status;
 }

@@ -9,5 +9,7 @@ bool plc_prepare(struct session *session, const struct command *command, struct 
 
 /* These are collective. Prints what runs, and warns of assumptions that leave no run. */
 void plc_introduce(struct session *session);
+/* Checks the scan tables in the file of --replay. */
+enum status plc_replay(struct session *session);
 /* Saves the scan tables to --trace-file. */
 enum status plc_save_tables(struct session *session);

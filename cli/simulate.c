@@ -1,5 +1,6 @@
 #include "cli/simulate.h"
 
+#include "cli/plc.h"
 #include "cli/trace_output.h"
 #include "core/report/trace_text.h"
 
@@ -10,7 +11,7 @@ static bool read_model_again(struct session *session, const json_t *file, struct
 {
     g_autoptr(GArray) definitions = g_array_copy(session->options.definitions);
     trace_file_add_definitions(file, definitions);
-    if (definitions->len > session->options.definitions->len && !session->model->plc) {
+    if (definitions->len > session->options.definitions->len) {
         model_free(session->model);
         session->model = model_read(session->options.model, (struct definition *)definitions->data,
                                     definitions->len, diag);
@@ -119,6 +120,13 @@ static enum status simulate(struct session *session)
 static enum status run_simulate(struct session *session)
 {
     const struct options *options = &session->options;
+    if (session->model->plc && options->trace_file) {
+        struct diag diag = {0};
+        diag_file_error(&diag, options->model,
+                        "a simulation steps through the program's network; to save it, simulate "
+                        "the file that foliot convert writes");
+        return session_fail(session, &diag);
+    }
     if (!options->replay) {
         return simulate(session);
     }
@@ -128,7 +136,7 @@ static enum status run_simulate(struct session *session)
                    "--replay cannot be combined with --seed, --steps or --trace-file");
         return session_fail(session, &diag);
     }
-    return replay(session);
+    return session->model->plc ? plc_replay(session) : replay(session);
 }
 
 const struct command simulate_command = {

@@ -2,6 +2,7 @@
 
 #include "core/reach/answer.h"
 #include "core/scan/inquiry.h"
+#include "parallel/machine.h"
 
 #define SHORT_SEARCH_SECONDS 0.25
 
@@ -58,7 +59,7 @@ struct scan_answer scan_decide(struct scan_task task, const struct check_setting
         g_clear_pointer(&sighting.replay.table, json_decref);
     }
     sighting.answer.statistics = inquiry.statistics;
-    name_whole_time_limit(&sighting.answer, &settings->search);
+    sighting.answer.statistics.seconds = machine_seconds() - inquiry.start;
     struct scan_answer answer = {seeks_witness ? sighting.answer : answer_negated(sighting.answer),
                                  sighting.replay.table, has_unsought_checks(inquiry.cone)};
     inquiry_end(&inquiry);

@@ -2,7 +2,9 @@
 
 #include "core/reach/answer.h"
 #include "core/scan/probe.h"
+#include "core/scan/ramble.h"
 #include "parallel/checkpoint.h"
+#include "parallel/machine.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -19,9 +21,10 @@ enum {
     TURNS_GROWTH = 8,
 };
 
-/* A coarse view may have more states than the cone. One that takes this long is raced against it.
+/* A coarse view may have more states than the cone. One that takes this long is raced against it,
+ * and against random runs.
  */
-#define RACE_SECONDS 1.0
+#define RACE_SECONDS 0.5
 
 static const struct replay_effort cursory = {50000000, 1000000};
 static const struct replay_effort usual = {4000000000, 20000000};
@@ -119,6 +122,7 @@ void inquiry_begin(struct inquiry *inquiry, const struct scan_program *program,
                                 *settings,
                                 .circuit = circuit_new(program, question, CIRCUIT_FIRST_TURNS),
                                 .turns = CIRCUIT_FIRST_TURNS,
+                                .start = machine_seconds(),
                                 .is_kept = g_new0(bool, 2 * program->cell_count)};
     if (wants_every_error(inquiry)) {
         keep_all(inquiry);
@@ -145,8 +149,11 @@ uint64_t inquiry_digest(const struct inquiry *inquiry)
     return cone_digest(inquiry->cone, roots, G_N_ELEMENTS(roots));
 }
 
-struct answer answer_of_failed_scan(const struct scan_program *program, const struct replay *replay)
+struct answer answer_of_replay(const struct scan_program *program, const struct replay *replay)
 {
+    if (replay->showing != SHOWS_FAILURE) {
+        return (struct answer){.verdict = VERDICT_SATISFIED};
+    }
     const struct scan_instruction *instruction = &program->code[replay->failure];
     struct diag diag = {0};
     diag_error(&diag, instruction->where, "%s, in scan %" PRId64 " (%s)",
@@ -177,13 +184,14 @@ static uint64_t identity_of(const struct inquiry *self)
 static struct probe run_probe(struct inquiry *self, const struct view *view, double seconds)
 {
     struct search_settings search = self->settings.search;
+    search_settings_spend(&search, machine_seconds() - self->start);
     if (seconds > 0) {
         search.time_limit = search.time_limit > 0 ? MIN(seconds, search.time_limit) : seconds;
         search.checkpoint = NULL;
     }
     search.identity = search.checkpoint ? identity_of(self) : 0;
     struct probe probe = probe_view(view, self->settings.simd, &search, view->pool);
-    search_settings_spend(&self->settings.search, probe.statistics.seconds);
+
     self->statistics = statistics_after(probe.statistics, self->statistics);
     return probe;
 }
@@ -262,9 +270,7 @@ static bool heed_run(struct inquiry *self, const struct view *view, const struct
     }
     enum showing showing = sighting->replay.showing;
     if (sighting->replay.table) {
-        sighting->answer = showing == SHOWS_FAILURE
-                               ? answer_of_failed_scan(self->program, &sighting->replay)
-                               : (struct answer){.verdict = VERDICT_SATISFIED};
+        sighting->answer = answer_of_replay(self->program, &sighting->replay);
     } else if (is_doubtful) {
         refine(self, view);
         return true;
@@ -318,22 +324,37 @@ static bool race_whole_cone(struct inquiry *self, struct sighting *sighting)
     bool goes_on = probe.end == SEARCH_TIME_LIMIT || probe.end == SEARCH_MEMORY_LIMIT ||
                    heed_probe(self, view, &probe, sighting);
     view_free(view);
-    self->has_raced = true;
     return goes_on;
 }
 
-static bool try_view(struct inquiry *self, const struct view *view, bool may_race,
-                     struct sighting *sighting)
+/* For a search that takes long. */
+static bool try_other_ways(struct inquiry *self, const struct view *view, struct sighting *sighting)
+{
+    self->has_raced = true;
+    if (!self->aim.is_endless && !self->is_limited &&
+        !(self->settings.forgone & TECHNIQUE_RANDOM_WALKS)) {
+        sighting->replay = ramble(self->cone, self->question, self->settings.search.seed);
+    }
+    if (sighting->replay.table) {
+        sighting->answer = answer_of_replay(self->program, &sighting->replay);
+        sighting->answer.techniques = TECHNIQUE_RANDOM_WALKS;
+        return false;
+    }
+    return is_exact(view) || race_whole_cone(self, sighting);
+}
+
+static bool try_view(struct inquiry *self, const struct view *view, struct sighting *sighting)
 {
     if (view->clock_count > MAX_CLOCKS) {
         sighting->answer = answer_with_reason(
             VERDICT_UNSUPPORTED, "the query depends on more than %d timers", MAX_CLOCKS);
         return false;
     }
-    may_race &= !self->has_raced && !is_exact(view);
+    bool may_race = !self->has_raced && !self->settings.search.checkpoint;
     struct probe probe = run_probe(self, view, may_race ? RACE_SECONDS : 0);
-    return may_race && probe.end == SEARCH_TIME_LIMIT ? race_whole_cone(self, sighting)
-                                                      : heed_probe(self, view, &probe, sighting);
+    return may_race && probe.end == SEARCH_TIME_LIMIT && probe.statistics.seconds >= RACE_SECONDS
+               ? try_other_ways(self, view, sighting)
+               : heed_probe(self, view, &probe, sighting);
 }
 
 /* Much holds in every scan whatever the state, but only through all the logic. */
@@ -362,10 +383,9 @@ static bool has_cuts(const struct view *view)
 
 struct sighting inquiry_seek(struct inquiry *inquiry, struct length_limit limit)
 {
-    const struct search_settings *search = &inquiry->settings.search;
-    bool may_race =
-        !search->checkpoint && (search->time_limit == 0 || search->time_limit > 4 * RACE_SECONDS);
+
     struct sighting sighting = {0};
+    inquiry->is_limited = limit.kind != LIMIT_NONE;
     take_aim(inquiry, limit);
     for (bool goes_on = true; goes_on;) {
         if (inquiry->cone->unsupported) {
@@ -379,7 +399,7 @@ struct sighting inquiry_seek(struct inquiry *inquiry, struct length_limit limit)
             sighting.answer.verdict = VERDICT_VIOLATED;
             goes_on = false;
         } else {
-            goes_on = try_view(inquiry, view, may_race, &sighting);
+            goes_on = try_view(inquiry, view, &sighting);
         }
         view_free(view);
         if (inquiry->turns != turns) {

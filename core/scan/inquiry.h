@@ -14,7 +14,8 @@ struct length_limit {
 struct inquiry {
     const struct scan_program *program;
     const struct scan_question *question;
-    struct check_settings settings; /* the time limit is what is left */
+    struct check_settings settings;
+    double start; /* by machine_seconds */
     bool needs_table;
     struct search_statistics statistics;
 
@@ -24,7 +25,7 @@ struct inquiry {
     struct aim aim;
     bool *is_kept; /* by cell and seam */
     unsigned refinements;
-    bool has_raced;
+    bool has_raced, is_limited;
 };
 
 /* A run that is found is VERDICT_SATISFIED, or VERDICT_ERROR if it ends in a run-time error. */
@@ -42,6 +43,5 @@ void sighting_clear(struct sighting *sighting);
 
 /* Equal for two inquiries, without a limit, only if they must have one answer. */
 uint64_t inquiry_digest(const struct inquiry *inquiry);
-/* The answer for a replay that shows a failure. */
-struct answer answer_of_failed_scan(const struct scan_program *program,
-                                    const struct replay *replay);
+/* The answer for a replay that has a table. */
+struct answer answer_of_replay(const struct scan_program *program, const struct replay *replay);

@@ -44,7 +44,7 @@ static bool scan(struct replaying *self, int64_t delay, bool must_show)
     struct replay *result = &self->result;
     result->failure = controller_scan(self->controller, delay);
     result->time += delay;
-    bool is_folded = table_add(self->table, ++result->scans, result->time, must_show);
+    bool is_folded = table_add(self->table, ++result->scans, result->time, delay, must_show);
     self->folds = is_folded ? self->folds + 1 : 0;
     if (!controller_is_assumed(self->controller, result->failure)) {
         return false;
@@ -163,6 +163,7 @@ struct replay replay_script(const struct cone *cone, const struct view *view,
     if (self.result.showing != SHOWS_NOTHING && self.result.showing != SHOWS_TOO_LONG) {
         self.result.table = finish_table(&self);
     }
+    self.result.steps = controller->steps;
     table_free(self.table);
     controller_free(controller);
     return self.result;

@@ -16,7 +16,8 @@ struct replay {
     enum showing showing;
     uint32_t failure; /* an instruction */
     int64_t scans, time;
-    json_t *table; /* NULL if it shows nothing or is too long; the caller's */
+    uint64_t steps; /* instructions run */
+    json_t *table;  /* NULL if it shows nothing or is too long; the caller's */
 };
 
 struct replay_effort {

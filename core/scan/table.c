@@ -7,7 +7,7 @@
 enum { MAX_ROWS = 100 * 1000, MAX_VALUES = 1 << 21, MIN_ROWS = 200 };
 
 struct row {
-    int64_t scan, time;
+    int64_t scan, time, delay;
     bool is_before_gap; /* the scans up to the next row are not all like it */
     int64_t values[];
 };
@@ -15,9 +15,10 @@ struct row {
 struct table {
     const struct controller *controller;
     GArray *cells, *watched;
-    bool *is_named; /* by cell */
+    bool *is_named;     /* by cell */
+    size_t input_count; /* the first columns, which show what was read */
     GPtrArray *rows;
-    int64_t scan, time; /* the last that was added */
+    int64_t scan, time, delay; /* of the last that was added */
 };
 
 static bool matters(const struct cone *cone, uint32_t cell)
@@ -26,6 +27,12 @@ static bool matters(const struct cone *cone, uint32_t cell)
     return cone->has_cell[cell] ||
            (cone->has_term[next] && !term_is_constant(&cone->circuit->terms, next) &&
             cone->circuit->terms.items[next].kind != TERM_CELL);
+}
+
+static bool is_unchanged(const struct circuit *circuit, uint32_t cell)
+{
+    const struct term *next = &circuit->terms.items[circuit->next[cell]];
+    return next->kind == TERM_CELL && next->value == cell;
 }
 
 struct table *table_new(const struct cone *cone, const struct controller *controller)
@@ -42,8 +49,11 @@ struct table *table_new(const struct cone *cone, const struct controller *contro
     for (unsigned pass = 0; pass < 2; pass++) {
         for (uint32_t i = 0; i < program->cell_count; i++) {
             const struct scan_cell *cell = &program->cells[i];
-            if ((cell->kind == SCAN_INPUT) == (pass == 0) &&
-                (table->is_named[i] || (!cell->is_hidden && matters(cone, i)))) {
+            bool is_overwritten = table->is_named[i] && !is_unchanged(cone->circuit, i);
+            bool is_due =
+                pass == 0 ? cell->kind == SCAN_INPUT : cell->kind != SCAN_INPUT || is_overwritten;
+            if (is_due && (table->is_named[i] || (!cell->is_hidden && matters(cone, i)))) {
+                table->input_count += pass == 0;
                 g_array_append_val(table->cells, i);
                 /* An elapsed time changes at every scan. */
                 g_array_append_vals(table->watched, &i, !cell->is_time || pass == 0);
@@ -78,13 +88,11 @@ static const struct scan_cell *about(const struct table *table, size_t column)
     return &table->controller->program->cells[cell_of(table, column)];
 }
 
-/* An input shows what was read, even if the program overwrote it, unless the query is about it. */
 static int64_t shown(const struct table *table, size_t column)
 {
     uint32_t cell = cell_of(table, column);
-    return about(table, column)->kind == SCAN_INPUT && !table->is_named[cell]
-               ? table->controller->inputs[cell]
-               : table->controller->values[cell];
+    return column < table->input_count ? table->controller->inputs[cell]
+                                       : table->controller->values[cell];
 }
 
 static struct row *row_at(const struct table *table, size_t index)
@@ -101,21 +109,22 @@ static void add_row(struct table *table)
         row_at(table, most / 2 - 1)->is_before_gap = true;
     }
     struct row *row = g_malloc(sizeof *row + width * sizeof *row->values);
-    *row = (struct row){table->scan, table->time, false};
+    *row = (struct row){table->scan, table->time, table->delay, false};
     for (size_t i = 0; i < width; i++) {
         row->values[i] = shown(table, i);
     }
     g_ptr_array_add(table->rows, row);
 }
 
-bool table_add(struct table *table, int64_t scan, int64_t time, bool must_show)
+bool table_add(struct table *table, int64_t scan, int64_t time, int64_t delay, bool must_show)
 {
+    table->delay = delay;
     table->scan = scan;
     table->time = time;
     bool is_same = table->rows->len > 0 && !must_show;
     for (size_t i = 0; is_same && i < table->cells->len; i++) {
         int64_t above = row_at(table, table->rows->len - 1)->values[i];
-        bool may_grow = about(table, i)->is_time && about(table, i)->kind != SCAN_INPUT;
+        bool may_grow = about(table, i)->is_time && i >= table->input_count;
         is_same = shown(table, i) == above || (may_grow && shown(table, i) > above);
     }
     if (!is_same) {
@@ -124,8 +133,7 @@ bool table_add(struct table *table, int64_t scan, int64_t time, bool must_show)
     return is_same;
 }
 
-static json_t *value_json(const struct scan_program *program, const struct scan_cell *cell,
-                          int64_t value)
+json_t *table_value(const struct scan_program *program, const struct scan_cell *cell, int64_t value)
 {
     for (size_t i = 0; i < cell->enumerator_count; i++) {
         if (cell->enumerators[i].value == value) {
@@ -153,9 +161,9 @@ static json_t *column_json(const struct table *table, size_t column)
                        : form_is_real(cell->form) ? "real"
                                                   : "integer";
     bool is_named = table->is_named[cell_of(table, column)];
-    json_t *entry =
-        json_pack("{ss ss si sb sb}", "name", cell->name, "type", type, "bits",
-                  form_bits(cell->form), "input", cell->kind == SCAN_INPUT, "in_query", is_named);
+    json_t *entry = json_pack("{ss ss si sb sb}", "name", cell->name, "type", type, "bits",
+                              form_bits(cell->form), "input", column < table->input_count,
+                              "in_query", is_named);
     if (cell->enumerator_count) {
         json_t *numbers = json_object();
         for (size_t i = 0; i < cell->enumerator_count; i++) {
@@ -165,7 +173,7 @@ static json_t *column_json(const struct table *table, size_t column)
         json_object_set_new(entry, "enumerators", numbers);
     }
     uint32_t writer = table->controller->writer[cell_of(table, column)];
-    if (is_named && writer != NO_INSTRUCTION) {
+    if (is_named && column >= table->input_count && writer != NO_INSTRUCTION) {
         const struct scan_instruction *instruction = &table->controller->program->code[writer];
         json_object_set_new(entry, "last_written",
                             json_sprintf("%s, line %u", instruction->origin,
@@ -177,8 +185,7 @@ static json_t *column_json(const struct table *table, size_t column)
 /* A variable that never leaves its initial value tells nothing, unless the query names it. */
 static bool is_telling(const struct table *table, size_t column)
 {
-    bool is_telling =
-        table->is_named[cell_of(table, column)] || about(table, column)->kind == SCAN_INPUT;
+    bool is_telling = table->is_named[cell_of(table, column)] || column < table->input_count;
     for (size_t i = 0; !is_telling && i < table->rows->len; i++) {
         is_telling = row_at(table, i)->values[column] != about(table, column)->initial;
     }
@@ -196,8 +203,9 @@ json_t *table_finish(struct table *table)
     for (size_t i = 0; i < table->rows->len; i++) {
         const struct row *row = row_at(table, i);
         int64_t skipped = i + 1 < table->rows->len ? row_at(table, i + 1)->scan - row->scan - 1 : 0;
-        json_t *entry = json_pack("{sI sI s[]}", "scan", (json_int_t)row->scan, "time",
-                                  (json_int_t)row->time * program->tick, "values");
+        json_t *entry = json_pack("{sI sI sI s[]}", "scan", (json_int_t)row->scan, "time",
+                                  (json_int_t)row->time * program->tick, "delay",
+                                  (json_int_t)row->delay * program->tick, "values");
         if (skipped) {
             json_object_set_new(entry, row->is_before_gap ? "omitted" : "repeats",
                                 json_integer(skipped));
@@ -210,10 +218,10 @@ json_t *table_finish(struct table *table)
             for (size_t i = 0; i < table->rows->len; i++) {
                 json_array_append_new(
                     json_object_get(json_array_get(rows, i), "values"),
-                    value_json(program, about(table, column), row_at(table, i)->values[column]));
+                    table_value(program, about(table, column), row_at(table, i)->values[column]));
             }
         }
     }
-    return json_pack("{si sI so so}", "version", 1, "scans", (json_int_t)table->scan, "columns",
-                     columns, "rows", rows);
+    return json_pack("{si sI so so}", "version", TABLE_VERSION, "scans", (json_int_t)table->scan,
+                     "columns", columns, "rows", rows);
 }

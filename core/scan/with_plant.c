@@ -57,7 +57,7 @@ static void tabulate(const struct inquiry *inquiry, const struct monitor *monito
     if (replay.showing == SHOWS_FAILURE) {
         struct search_statistics statistics = answer->answer.statistics;
         answer_clear(&answer->answer);
-        answer->answer = answer_of_failed_scan(inquiry->program, &replay);
+        answer->answer = answer_of_replay(inquiry->program, &replay);
         answer->answer.statistics = statistics;
     }
     if (replay.table) {

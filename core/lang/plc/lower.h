@@ -7,7 +7,7 @@
 #include "core/lang/plc/plc.h"
 #include "core/lang/plc/reader.h"
 
-enum { PLC_MAX_CELLS = 1 << 20, PLC_MAX_INSTRUCTIONS = 1 << 21 };
+enum { PLC_MAX_CELLS = 1 << 20, PLC_MAX_INSTRUCTIONS = 1 << 21, PLC_MAX_SELECTED = 1 << 22 };
 
 enum sort {
     SORT_BOOL,
@@ -121,7 +121,8 @@ struct lowering {
     struct top *tops;
     struct phrase **early_assumptions; /* those that read only inputs */
     bool *is_defined;                  /* by -D: it named a constant */
-    size_t fact_count, label_count, global_count, allocated_globals, top_count, early_count;
+    size_t fact_count, label_count, global_count, allocated_globals, top_count, early_count,
+        selected_cells;
 
     struct frame *frame;
     struct span where; /* these two go into each instruction */

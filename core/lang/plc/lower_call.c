@@ -204,7 +204,10 @@ static void prepare_members(struct lowering *self, struct frame *frame)
         const struct plc_member *member = frame->type->members[i];
         const struct declaration *declaration = member->declaration;
         struct operand place = plc_place_at(self, member->type, frame->base + member->offset);
-        if (declaration->section == SECTION_TEMPORARY) {
+        bool is_local_to_call =
+            frame->type->unit->kind == UNIT_FUNCTION && !same_name(declaration->name, "ENO") &&
+            (declaration->section == SECTION_LOCAL || declaration->section == SECTION_OUTPUT);
+        if (declaration->section == SECTION_TEMPORARY || is_local_to_call) {
             start_afresh(self, place.cells[0], member->type->size);
         } else if (declaration->trigger && plc_is_stored(member)) {
             uint32_t memory =

@@ -478,9 +478,12 @@ uint32_t plc_read_condition(struct circuitry *circuitry, const struct pin *pin, 
         FAIL(lowering, pin->where, "this transition has no condition");
     }
     const char *origin = lowering->origin;
+    /* Blocks also run while the steps before the transition are not active. */
+    const struct chart_transition *transition = g_steal_pointer(&lowering->frame->transition);
     if (pulls) {
         pull(circuitry, pin);
     }
+    lowering->frame->transition = transition;
     lowering->origin = origin;
     return plc_term(lowering, read_pin(circuitry, pin), &bool_type, pin->where);
 }

@@ -22,6 +22,12 @@ struct operand plc_part(struct lowering *self, struct operand whole, const struc
 
 static uint32_t add_selection(struct lowering *self, struct operand place, bool is_written)
 {
+    self->selected_cells += place.count;
+    if (self->selected_cells > PLC_MAX_SELECTED) {
+        FAIL(self, self->where,
+             "the program is too large: its variable indices may reach %d elements in all",
+             PLC_MAX_SELECTED);
+    }
     uint32_t *cells = POOL_NEW(self->pool, uint32_t, place.count);
     for (uint32_t i = 0; i < place.count; i++) {
         cells[i] = self->facts[place.cells[i]].alias;

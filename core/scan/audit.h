@@ -1,0 +1,9 @@
+/* audit.h: checks a saved scan table against a program, scan by scan. */
+#pragma once
+
+#include "core/scan/program.h"
+
+#include <jansson.h>
+
+/* NULL if the program can run like this. Otherwise where and why not, to release with g_free. */
+char *scan_table_audit(const struct scan_program *program, const json_t *table);

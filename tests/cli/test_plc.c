@@ -1,0 +1,100 @@
+#include "tests/cli/program.h"
+
+#define WATER "examples/plc/water.xml --cycle 100ms"
+#define STARTS_LATE "-q 'A[] L1_pump imply held(L1_up, 5100ms)'"
+
+static const char water_verdicts[] =
+    "satisfied satisfied satisfied violated violated satisfied satisfied satisfied";
+
+static void the_worked_example_fails_two_requirements(void **state G_GNUC_UNUSED)
+{
+    assert_string_equal(
+        verdicts(run_expecting(1, "foliot check " WATER " examples/plc/water.q --json")),
+        water_verdicts);
+    assert_string_equal(verdicts(run_expecting(1, MPIRUN " -n 2 foliot check " WATER
+                                                         " examples/plc/water.q --json")),
+                        water_verdicts);
+    const char *text =
+        run_expecting(1, "foliot check " WATER " " STARTS_LATE " --trace shortest")->out;
+    assert_contains(text, "inputs, declared as an input: H_flow");
+    assert_contains(text, "49 more scans");
+    assert_contains(text, "L1_pump was last written by water, rung 6");
+}
+
+static void the_converted_network_has_the_same_verdicts(void **state G_GNUC_UNUSED)
+{
+    run_expecting(0, "foliot convert " WATER " examples/plc/water.q -o network.xml");
+    assert_string_equal(verdicts(run_expecting(1, "foliot check network.xml --json")),
+                        water_verdicts);
+}
+
+static void a_trace_is_saved_in_each_form(void **state G_GNUC_UNUSED)
+{
+    run_expecting(1, "foliot check " WATER " " STARTS_LATE
+                     " --trace shortest --trace-file t.vcd --report t.html");
+    assert_contains(run_expecting(0, "cat t.vcd")->out, "\n#5000\n");
+    assert_contains(run_expecting(0, "cat t.html")->out, "Timing diagram");
+    run_expecting(1, "foliot check " WATER " " STARTS_LATE " --trace shortest --trace-file t.csv");
+    assert_contains(run_expecting(0, "cat t.csv")->out, "\r\n51,5000,0,");
+    run_expecting(1, "foliot check " WATER "..130ms " STARTS_LATE " --trace-file t.json");
+    assert_contains(run_expecting(0, "foliot simulate " WATER "..130ms --replay t.json")->out,
+                    "legal");
+    assert_contains(
+        run_expecting(1, "foliot simulate examples/plc/water.xml --cycle 1s --replay t.json")->out,
+        "does not fit the cycle");
+    assert_contains(
+        run_expecting(1, "foliot simulate " WATER "..130ms -D SP_fail=TRUE --replay t.json")->out,
+        "another value");
+}
+
+static void a_finished_query_is_recalled_from_its_checkpoint(void **state G_GNUC_UNUSED)
+{
+    scratch_write("count.st", "PROGRAM p VAR n : LINT; END_VAR n := n + 1; END_PROGRAM");
+    for (int round = 0; round < 2; round++) {
+        const struct run *run = run_expecting(
+            3, "foliot check count.st --cycle 1ms -q 'A[] n < 3' -q 'A[] n < 9999999999' "
+               "--time-limit 0.3 --checkpoint saved --json");
+        assert_string_equal(verdicts(run), "violated unknown");
+        assert_contains(run->out, "scan_table");
+        assert_int_equal(json_is_true(json_object_get(run->json, "resumed")), round);
+    }
+}
+
+static void a_campaign_takes_the_options(void **state G_GNUC_UNUSED)
+{
+    scratch_write("plc.yaml", "jobs:\n"
+                              "  - model: examples/plc/water.xml\n"
+                              "    cycle: 10ms..20ms\n"
+                              "    assume: [not L1_fail, not L2_fail, not Line_swap]\n"
+                              "    queries: ['E<> L1_pump', 'E<> L2_pump']\n"
+                              "    expect: [violated, satisfied]\n");
+    assert_string_equal(verdicts(run_expecting(0, "foliot campaign plc.yaml -o plc --json")),
+                        "violated satisfied");
+}
+
+static void misuse_is_named(void **state G_GNUC_UNUSED)
+{
+    scratch_write("bare.st", "PROGRAM p VAR a : BOOL; END_VAR END_PROGRAM");
+    assert_contains(run_expecting(2, "foliot check bare.st -q 'A[] a'")->err, "--cycle");
+    assert_contains(run_expecting(0, "foliot lint bare.st")->out, "cycle not given");
+    assert_contains(
+        run_expecting(2, "foliot check examples/fischer.xta -q 'E<> true' --cycle 1s")->err,
+        "no PLC program");
+    assert_contains(
+        run_expecting(0, "foliot check " WATER " -q 'A[] false' --assume 'H_flow and not H_flow'")
+            ->err,
+        "cut every run");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_worked_example_fails_two_requirements),
+        cmocka_unit_test(the_converted_network_has_the_same_verdicts),
+        cmocka_unit_test(a_trace_is_saved_in_each_form),
+        cmocka_unit_test(a_finished_query_is_recalled_from_its_checkpoint),
+        cmocka_unit_test(a_campaign_takes_the_options),
+        cmocka_unit_test(misuse_is_named),
+    };
+    return cmocka_run_group_tests(tests, scratch_open, scratch_close);
+}
