@@ -23,9 +23,9 @@ execute_process(COMMAND ${COVER_CLANG} --print-runtime-dir OUTPUT_VARIABLE clang
 # The runtime is linked with the user's code, so the companion carries it as bitcode.
 foreach(name libc runner)
   add_custom_command(
-    OUTPUT ${name}.bc DEPENDS runtime/${name}.c
+    OUTPUT ${name}.bc DEPENDS runtime/${name}.c runtime/ending.h
     COMMAND ${COVER_CLANG} -O0 -Xclang -disable-O0-optnone -D__NO_CTYPE -fno-discard-value-names
-            -emit-llvm -c ${CMAKE_CURRENT_SOURCE_DIR}/runtime/${name}.c -o ${name}.bc)
+            -I${PROJECT_SOURCE_DIR} -emit-llvm -c ${CMAKE_CURRENT_SOURCE_DIR}/runtime/${name}.c -o ${name}.bc)
   list(APPEND bitcode ${CMAKE_CURRENT_BINARY_DIR}/${name}.bc)
 endforeach()
 # Never built: it tells linters how to read these files.

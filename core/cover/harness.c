@@ -188,6 +188,9 @@ static void write_stub_body(GString *out, const struct unit *unit, const struct 
 
 void harness_write_stubs(GString *out, const struct unit *unit)
 {
+    EACH_ITEM (name, unit->inlines, unit->inline_count) {
+        g_string_append_printf(out, "extern __typeof__(%s) %s;\n", *name, *name);
+    }
     EACH_ITEM (each, unit->variables, unit->variable_count) {
         const struct variable *variable = *each;
         if (variable->is_undefined) {
@@ -224,28 +227,33 @@ void harness_write_driver(GString *out, const struct unit *unit)
     const struct signature *entry = &unit->entry;
     struct pool *pool = unit->pool;
     write_struct(out, pool, "struct foliot_arguments", &unit->arguments);
-    const char *call =
-        pool_printf(pool, "(%s)(%s)", entry->name, argument_list(pool, entry, false));
     if (entry->result->size > 0) {
         g_string_append_printf(out, "_Alignas(16) char " RESULT_NAME "[%zu];\n",
                                entry->result->size);
     }
     g_string_append(out, "void foliot_reject(void) __attribute__((noreturn));\n"
                          "void " DRIVER_NAME "(struct foliot_arguments *foliot_call)\n{\n");
-    EACH_ITEM (parameter, entry->parameters, entry->parameter_count) {
-        g_string_append_printf(out, "%s = foliot_call->%s;\n",
-                               type_declare(pool, parameter->spelling, parameter->name),
-                               parameter->name);
+    /* The parameters' own names may hide the function's, so only the assumptions see them. */
+    const char *arguments = "";
+    const char *names = "";
+    for (size_t i = 0; i < entry->parameter_count; i++) {
+        const char *name = entry->parameters[i].name;
+        g_string_append_printf(out, "__auto_type foliot_%zu = foliot_call->%s;\n", i, name);
+        arguments = pool_printf(pool, "%s%sfoliot_%zu", arguments, i ? ", " : "", i);
+        names = pool_printf(pool, "%s__auto_type %s = foliot_%zu; ", names, name, i);
     }
     EACH_ITEM (assumption, unit->options->assumptions, unit->options->assumption_count) {
-        g_string_append_printf(out, "if (!(\n#line 1 \"--assume\"\n%s\n)) foliot_reject();\n",
-                               *assumption);
+        g_string_append_printf(out,
+                               "{ %s if (!(\n#line 1 \"--assume\"\n%s\n)) foliot_reject(); }\n",
+                               names, *assumption);
     }
     if (entry->result->size > 0) {
-        call = pool_printf(pool,
-                           "__auto_type foliot_value = %s;\n"
-                           "__builtin_memcpy(" RESULT_NAME ", &foliot_value, sizeof foliot_value)",
-                           call);
+        g_string_append_printf(out,
+                               "__auto_type foliot_value = (%s)(%s);\n"
+                               "__builtin_memcpy(" RESULT_NAME
+                               ", &foliot_value, sizeof foliot_value);\n}\n",
+                               entry->name, arguments);
+    } else {
+        g_string_append_printf(out, "(%s)(%s);\n}\n", entry->name, arguments);
     }
-    g_string_append_printf(out, "%s;\n}\n", call);
 }

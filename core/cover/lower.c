@@ -301,12 +301,10 @@ static LLVMModuleRef compile(const struct build *build, const struct unit *unit,
     LLVMValueRef entry = module ? LLVMGetNamedFunction(module, unit->entry.name) : NULL;
     if (!entry || LLVMIsDeclaration(entry) ||
         LLVMPointerSize(LLVMGetModuleDataLayout(module)) != 8) {
-        diag_error(
-            diag, (struct span){0}, "%s\n%s",
-            module
-                ? "the compiler gives no 64-bit code for the function; is it inline but not static?"
-                : "the code does not compile with its stubs and assumptions:",
-            g_strchomp(messages->str));
+        diag_error(diag, (struct span){0}, "%s\n%s",
+                   module ? "the compiler gives no 64-bit code for the function"
+                          : "the code does not compile with its stubs and assumptions:",
+                   g_strchomp(messages->str));
         g_clear_pointer(&module, LLVMDisposeModule);
     }
     return module;

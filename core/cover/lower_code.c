@@ -1,21 +1,9 @@
-#include "core/cover/library.h"
-#include "core/cover/lower.h"
+#include "core/cover/coding.h"
 #include "core/cover/marks.h"
 
 #include <string.h>
 
-struct coding {
-    struct lowering *lowering;
-    struct pool *pool;
-    struct function *function;
-    struct block *block;
-    GHashTable *registers; /* by value */
-    GHashTable *numbers;   /* of blocks */
-    size_t constant_count;
-    struct position position;
-};
-
-static void remember(struct coding *coding, GHashTable *table, void *key, uint32_t number)
+void coding_remember(struct coding *coding, GHashTable *table, void *key, uint32_t number)
 {
     g_hash_table_insert(table, key, pool_copy(coding->pool, &number, sizeof number));
 }
@@ -30,7 +18,7 @@ static reg new_register(struct coding *coding, unsigned width)
     return (reg)function->register_count - 1;
 }
 
-static reg constant(struct coding *coding, uint64_t value, unsigned width)
+reg coding_constant(struct coding *coding, uint64_t value, unsigned width)
 {
     reg result = new_register(coding, width);
     coding->function->registers[result].is_constant = true;
@@ -38,7 +26,7 @@ static reg constant(struct coding *coding, uint64_t value, unsigned width)
     return result;
 }
 
-static struct instruction *emit(struct coding *coding, enum opcode code, reg result, reg a, reg b)
+struct instruction *coding_emit(struct coding *coding, enum opcode code, reg result, reg a, reg b)
 {
     const struct register_info *registers = coding->function->registers;
     struct block *block = coding->block;
@@ -53,12 +41,12 @@ static struct instruction *emit(struct coding *coding, enum opcode code, reg res
     return instruction;
 }
 
-static reg compute(struct coding *coding, enum opcode code, reg a, reg b)
+reg coding_compute(struct coding *coding, enum opcode code, reg a, reg b)
 {
-    return emit(coding, code, new_register(coding, 64), a, b)->result;
+    return coding_emit(coding, code, new_register(coding, 64), a, b)->result;
 }
 
-static bool is_pair(const struct coding *coding, LLVMTypeRef type)
+bool coding_is_pair(const struct coding *coding, LLVMTypeRef type)
 {
     return LLVMGetTypeKind(type) == LLVMStructTypeKind && LLVMCountStructElementTypes(type) == 2 &&
            lower_width(coding->lowering, LLVMStructGetTypeAtIndex(type, 0)) &&
@@ -67,7 +55,7 @@ static bool is_pair(const struct coding *coding, LLVMTypeRef type)
 
 static reg new_registers(struct coding *coding, LLVMTypeRef type)
 {
-    if (!is_pair(coding, type)) {
+    if (!coding_is_pair(coding, type)) {
         return new_register(coding, lower_width(coding->lowering, type));
     }
     reg first = new_registers(coding, LLVMStructGetTypeAtIndex(type, 0));
@@ -75,8 +63,7 @@ static reg new_registers(struct coding *coding, LLVMTypeRef type)
     return first;
 }
 
-/* Blocks are lowered with definitions before uses, so only a phi is met before its turn. */
-static reg register_of(struct coding *coding, LLVMValueRef value)
+reg coding_register(struct coding *coding, LLVMValueRef value)
 {
     const reg *known = g_hash_table_lookup(coding->registers, value);
     LLVMTypeRef type = LLVMTypeOf(value);
@@ -85,65 +72,66 @@ static reg register_of(struct coding *coding, LLVMValueRef value)
         return known ? *known : 0;
     }
     if (LLVMIsAConstantExpr(value) && value_opcode(value) == LLVMPtrToInt) {
-        reg pointer = register_of(coding, LLVMGetOperand(value, 0));
-        return emit(coding, OP_ADDRESS, new_registers(coding, type), pointer, 0)->result;
+        reg pointer = coding_register(coding, LLVMGetOperand(value, 0));
+        return coding_emit(coding, OP_ADDRESS, new_registers(coding, type), pointer, 0)->result;
     }
     if (LLVMIsConstant(value) && !lower_constant(coding->lowering, value, &bits)) {
         struct instruction *unknown =
-            emit(coding, OP_UNSUPPORTED, new_registers(coding, type), 0, 0);
+            coding_emit(coding, OP_UNSUPPORTED, new_registers(coding, type), 0, 0);
         unknown->what = "a constant of an unsupported kind";
-        unknown->is_pair = is_pair(coding, type);
+        unknown->is_pair = coding_is_pair(coding, type);
         return unknown->result;
     }
-    reg result = LLVMIsConstant(value) ? constant(coding, bits, lower_width(coding->lowering, type))
-                                       : new_registers(coding, type);
-    remember(coding, coding->registers, value, result);
+    reg result = LLVMIsConstant(value)
+                     ? coding_constant(coding, bits, lower_width(coding->lowering, type))
+                     : new_registers(coding, type);
+    coding_remember(coding, coding->registers, value, result);
     return result;
 }
 
-static reg operand(struct coding *coding, LLVMValueRef value, unsigned index)
+reg coding_operand(struct coding *coding, LLVMValueRef value, unsigned index)
 {
     LLVMValueRef given = LLVMGetOperand(value, index);
     bool is_subtracted_pointer =
         LLVMIsAConstantExpr(given) && value_opcode(given) == LLVMPtrToInt &&
         value_opcode(value) == LLVMSub && g_str_has_prefix(value_name(value), "sub.ptr");
-    return register_of(coding, is_subtracted_pointer ? LLVMGetOperand(given, 0) : given);
+    return coding_register(coding, is_subtracted_pointer ? LLVMGetOperand(given, 0) : given);
 }
 
-static struct instruction *emit_for(struct coding *coding, LLVMValueRef value, enum opcode code,
+struct instruction *coding_emit_for(struct coding *coding, LLVMValueRef value, enum opcode code,
                                     unsigned operand_count)
 {
     reg operands[3] = {0};
     for (unsigned i = 0; i < operand_count; i++) {
-        operands[i] = operand(coding, value, i);
+        operands[i] = coding_operand(coding, value, i);
     }
     struct instruction *instruction =
-        emit(coding, code, register_of(coding, value), operands[0],
-             operands[operand_count == 1 && opcode_is_pure(code) ? 0 : 1]);
+        coding_emit(coding, code, coding_register(coding, value), operands[0],
+                    operands[operand_count == 1 && opcode_is_pure(code) ? 0 : 1]);
     instruction->c = operands[2];
-    instruction->is_pair = is_pair(coding, LLVMTypeOf(value));
+    instruction->is_pair = coding_is_pair(coding, LLVMTypeOf(value));
     return instruction;
 }
 
-static struct instruction *refuse(struct coding *coding, LLVMValueRef value, const char *what)
+struct instruction *coding_refuse(struct coding *coding, LLVMValueRef value, const char *what)
 {
-    struct instruction *made = emit_for(coding, value, OP_UNSUPPORTED, 0);
+    struct instruction *made = coding_emit_for(coding, value, OP_UNSUPPORTED, 0);
     made->what = what;
     return made;
 }
 
-static void check(struct coding *coding, reg condition, enum fault fault)
+void coding_check(struct coding *coding, reg condition, enum fault fault)
 {
     if (!coding->function->constants[condition]) {
-        emit(coding, OP_CHECK, 0, condition, 0)->fault = fault;
+        coding_emit(coding, OP_CHECK, 0, condition, 0)->fault = fault;
     }
 }
 
-static reg widened(struct coding *coding, reg value, enum opcode extension)
+reg coding_widened(struct coding *coding, reg value, enum opcode extension)
 {
     return coding->function->registers[value].width == 64
                ? value
-               : compute(coding, extension, value, value);
+               : coding_compute(coding, extension, value, value);
 }
 
 static void lower_element(struct coding *coding, LLVMValueRef element)
@@ -151,19 +139,19 @@ static void lower_element(struct coding *coding, LLVMValueRef element)
     int count = LLVMGetNumOperands(element);
     g_autofree uint64_t *strides = g_new0(uint64_t, count);
     uint64_t fixed = lower_offset(coding->lowering, element, strides);
-    reg offset = fixed ? constant(coding, fixed, 64) : 0;
+    reg offset = fixed ? coding_constant(coding, fixed, 64) : 0;
     for (int i = 1; i < count; i++) {
         if (strides[i]) {
-            reg part = widened(coding, operand(coding, element, i), OP_SEXT);
-            part = strides[i] == 1
-                       ? part
-                       : compute(coding, OP_MUL, part, constant(coding, strides[i], 64));
-            offset = offset ? compute(coding, OP_ADD, part, offset) : part;
+            reg part = coding_widened(coding, coding_operand(coding, element, i), OP_SEXT);
+            part = strides[i] == 1 ? part
+                                   : coding_compute(coding, OP_MUL, part,
+                                                    coding_constant(coding, strides[i], 64));
+            offset = offset ? coding_compute(coding, OP_ADD, part, offset) : part;
         }
     }
-    reg base = operand(coding, element, 0);
-    remember(coding, coding->registers, element,
-             offset ? compute(coding, OP_OFFSET, base, offset) : base);
+    reg base = coding_operand(coding, element, 0);
+    coding_remember(coding, coding->registers, element,
+                    offset ? coding_compute(coding, OP_OFFSET, base, offset) : base);
 }
 
 static LLVMValueRef only_user(LLVMValueRef value)
@@ -228,17 +216,18 @@ static void lower_access(struct coding *coding, LLVMValueRef access)
     bool is_load = LLVMIsALoadInst(access);
     LLVMValueRef value = is_load ? access : LLVMGetOperand(access, 0);
     LLVMTypeRef type = LLVMTypeOf(value);
-    reg data = register_of(coding, value);
-    reg address = operand(coding, access, !is_load);
-    bool has_parts = is_pair(coding, type);
+    reg data = coding_register(coding, value);
+    reg address = coding_operand(coding, access, !is_load);
+    bool has_parts = coding_is_pair(coding, type);
     for (unsigned i = 0; i <= has_parts; i++) {
         if (i > 0) {
-            address = compute(
+            address = coding_compute(
                 coding, OP_OFFSET, address,
-                constant(coding, LLVMOffsetOfElement(coding->lowering->layout, type, 1), 64));
+                coding_constant(coding, LLVMOffsetOfElement(coding->lowering->layout, type, 1),
+                                64));
         }
-        struct instruction *made = is_load ? emit(coding, OP_LOAD, data + i, address, 0)
-                                           : emit(coding, OP_STORE, 0, address, data + i);
+        struct instruction *made = is_load ? coding_emit(coding, OP_LOAD, data + i, address, 0)
+                                           : coding_emit(coding, OP_STORE, 0, address, data + i);
         made->alignment = has_parts ? 1
                                     : MIN(LLVMGetAlignment(access),
                                           1U << g_bit_nth_lsf(made->operation.width / 8, -1));
@@ -255,11 +244,12 @@ static void lower_access(struct coding *coding, LLVMValueRef access)
 /* Only pointers into one object have an order or a difference. */
 static void check_related(struct coding *coding, LLVMValueRef value)
 {
-    reg first = operand(coding, value, 0);
-    reg difference = compute(coding, OP_XOR, first, operand(coding, value, 1));
-    reg limit = constant(coding, UINT64_C(1) << ADDRESS_OFFSET_BITS, 64);
-    check(coding, emit(coding, OP_ULT, new_register(coding, 1), difference, limit)->result,
-          FAULT_INPUT_SHAPE);
+    reg first = coding_operand(coding, value, 0);
+    reg difference = coding_compute(coding, OP_XOR, first, coding_operand(coding, value, 1));
+    reg limit = coding_constant(coding, UINT64_C(1) << ADDRESS_OFFSET_BITS, 64);
+    coding_check(coding,
+                 coding_emit(coding, OP_ULT, new_register(coding, 1), difference, limit)->result,
+                 FAULT_INPUT_SHAPE);
 }
 
 static void lower_comparison(struct coding *coding, LLVMValueRef value)
@@ -271,7 +261,7 @@ static void lower_comparison(struct coding *coding, LLVMValueRef value)
         LLVMGetTypeKind(LLVMTypeOf(LLVMGetOperand(value, 0))) == LLVMPointerTypeKind) {
         check_related(coding, value);
     }
-    struct instruction *made = emit_for(coding, value, codes[predicate - LLVMIntEQ], 2);
+    struct instruction *made = coding_emit_for(coding, value, codes[predicate - LLVMIntEQ], 2);
     if (predicate == LLVMIntUGT || predicate == LLVMIntUGE || predicate == LLVMIntSGT ||
         predicate == LLVMIntSGE) {
         reg first = made->a;
@@ -280,189 +270,12 @@ static void lower_comparison(struct coding *coding, LLVMValueRef value)
     }
 }
 
-static bool lower_checked_arithmetic(struct coding *coding, LLVMValueRef call, const char *name)
-{
-    static const struct {
-        const char *prefix;
-        enum opcode code, wraps;
-    } kinds[] = {
-        {"llvm.sadd.with", OP_ADD, OP_SADD_WRAPS}, {"llvm.ssub.with", OP_SUB, OP_SSUB_WRAPS},
-        {"llvm.smul.with", OP_MUL, OP_SMUL_WRAPS}, {"llvm.uadd.with", OP_ADD, OP_UADD_WRAPS},
-        {"llvm.usub.with", OP_SUB, OP_ULT},        {"llvm.umul.with", OP_MUL, OP_UMUL_WRAPS}};
-    EACH_ITEM (kind, kinds, G_N_ELEMENTS(kinds)) {
-        if (g_str_has_prefix(name, kind->prefix) && is_pair(coding, LLVMTypeOf(call))) {
-            struct instruction *made = emit_for(coding, call, kind->code, 2);
-            made->operation.detail = value_is_for_sanitizer(call) && kind->wraps <= OP_SMUL_WRAPS &&
-                                     kind->wraps >= OP_SADD_WRAPS;
-            emit(coding, kind->wraps, made->result + 1, made->a, made->b);
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool lower_math(struct coding *coding, LLVMValueRef call, const char *name)
-{
-    LLVMTypeKind kind = LLVMGetTypeKind(LLVMTypeOf(call));
-    g_auto(GStrv) parts = g_strsplit(name, ".", 3);
-    bool is_intrinsic = g_strv_length(parts) == 3;
-    const char *stem = is_intrinsic ? parts[1] : name;
-    stem = !strcmp(stem, "minnum") ? "fmin" : !strcmp(stem, "maxnum") ? "fmax" : stem;
-    g_autofree char *symbol =
-        g_strconcat(stem, is_intrinsic && kind == LLVMFloatTypeKind ? "f" : "", NULL);
-    unsigned count = LLVMGetNumArgOperands(call);
-    if ((kind != LLVMFloatTypeKind && kind != LLVMDoubleTypeKind) || !library_math(symbol) ||
-        count > 2) {
-        return false;
-    }
-    bool is_exact = g_str_has_prefix(symbol, "fabs");
-    coding->lowering->calls_math |= !is_intrinsic;
-    emit_for(coding, call, is_exact ? OP_FABS : OP_MATH, count)->math = library_math(symbol);
-    return true;
-}
-
-static void store(struct coding *coding, reg base, uint64_t offset, reg value)
-{
-    struct instruction *made = emit(
-        coding, OP_STORE, 0, compute(coding, OP_OFFSET, base, constant(coding, offset, 64)), value);
-    made->alignment = sizeof(uint64_t);
-    made->used_bits = UINT64_MAX;
-}
-
-/* The va_list of x86-64, with its registers used up, so that va_arg goes to the rest. */
-static bool lower_variadic(struct coding *coding, LLVMValueRef call, const char *name)
-{
-    enum { LIST_BYTES = 24, INTEGERS_END = 48, FLOATS_END = 176 };
-    if (!g_str_has_prefix(name, "llvm.va_") ||
-        !g_str_has_prefix(LLVMGetTarget(coding->lowering->module), "x86_64")) {
-        return false;
-    }
-    reg list = operand(coding, call, 0);
-    if (strcmp(name, "llvm.va_copy") == 0) {
-        reg size = constant(coding, LIST_BYTES, 64);
-        emit(coding, OP_COPY, 0, list, operand(coding, call, 1))->c = size;
-    } else {
-        store(coding, list, 0, constant(coding, (uint64_t)FLOATS_END << 32 | INTEGERS_END, 64));
-        store(coding, list, sizeof(uint64_t), (reg)coding->function->parameter_count);
-    }
-    return true;
-}
-
-/* The functions that are one instruction, or none. */
-static bool lower_built_in(struct coding *coding, LLVMValueRef call, const char *name)
-{
-    static const struct {
-        const char *pattern;
-        enum opcode code;
-        unsigned operand_count;
-    } kinds[] = {{"llvm.memcpy.*", OP_COPY, 3}, {"llvm.memmove.*", OP_COPY, 3},
-                 {"llvm.memset.*", OP_FILL, 3}, {"malloc", OP_ALLOCATE, 1},
-                 {"free", OP_FREE, 1},          {"foliot_object_size", OP_SIZE, 1}};
-    EACH_ITEM (kind, kinds, G_N_ELEMENTS(kinds)) {
-        if (g_pattern_match_simple(kind->pattern, name) &&
-            LLVMGetNumArgOperands(call) >= kind->operand_count) {
-            struct instruction *made = emit_for(coding, call, kind->code, kind->operand_count);
-            made->is_volatile = kind->code == OP_COPY && !LLVMIsNull(LLVMGetOperand(call, 3));
-            return true;
-        }
-    }
-    if (!strcmp(name, GOAL_MARK) || !strcmp(name, CASE_MARK) || !strcmp(name, CHECK_MARK)) {
-        uint32_t number = (uint32_t)LLVMConstIntGetZExtValue(LLVMGetOperand(call, 0));
-        if (strcmp(name, CHECK_MARK) != 0) {
-            struct instruction *mark = emit(coding, OP_GOAL, 0, operand(coding, call, 1), 0);
-            mark->goal = number;
-            mark->is_pair_of_goals = !strcmp(name, GOAL_MARK);
-        } else {
-            check(coding, operand(coding, call, 1), number);
-        }
-    } else if (library_ending(name)) {
-        check(coding, constant(coding, 0, 1), library_ending(name));
-    } else if (g_str_has_prefix(name, "llvm.expect.")) {
-        remember(coding, coding->registers, call, operand(coding, call, 0));
-    } else if (!strcmp(name, "llvm.stacksave") || g_str_has_prefix(name, "llvm.is.constant")) {
-        remember(coding, coding->registers, call,
-                 register_of(coding, LLVMConstNull(LLVMTypeOf(call))));
-    } else {
-        return g_regex_match_simple("^llvm\\.(dbg|lifetime|stackrestore|prefetch|assume|va_end)",
-                                    name, 0, 0) ||
-               lower_checked_arithmetic(coding, call, name) || lower_math(coding, call, name) ||
-               lower_variadic(coding, call, name);
-    }
-    return true;
-}
-
-static bool is_idle_assembly(LLVMValueRef call)
-{
-    char *text = LLVMPrintValueToString(LLVMGetCalledValue(call));
-    bool is_idle = LLVMGetTypeKind(LLVMTypeOf(call)) == LLVMVoidTypeKind &&
-                   LLVMGetNumArgOperands(call) == 0 &&
-                   (strstr(text, " \"\",") || strstr(text, " \"nop\","));
-    LLVMDisposeMessage(text);
-    return is_idle;
-}
-
-static void add_arguments(struct coding *coding, struct call *call, LLVMValueRef value,
-                          LLVMValueRef target)
-{
-    LLVMTypeRef type =
-        LLVMIsAFunction(target) ? LLVMGlobalGetValueType(target) : LLVMGetCalledFunctionType(value);
-    unsigned count = LLVMGetNumArgOperands(value);
-    bool has_rest = LLVMIsFunctionVarArg(type) && LLVMCountParamTypes(type) > 0;
-    unsigned named = has_rest ? MIN(LLVMCountParamTypes(type), count) : count;
-    reg rest = has_rest ? compute(coding, OP_LOCAL,
-                                  constant(coding, (count - named) * sizeof(uint64_t), 64), 0)
-                        : 0;
-    for (unsigned i = 0; i < count; i++) {
-        reg argument = operand(coding, value, i);
-        if (i < named) {
-            *POOL_APPEND(coding->pool, call->arguments, call->argument_count) = argument;
-        } else {
-            store(coding, rest, (i - named) * sizeof(uint64_t), widened(coding, argument, OP_ZEXT));
-        }
-    }
-    if (has_rest) {
-        *POOL_APPEND(coding->pool, call->arguments, call->argument_count) = rest;
-    }
-}
-
-static void lower_call(struct coding *coding, LLVMValueRef value)
-{
-    LLVMValueRef target = value_without_casts(LLVMGetCalledValue(value));
-    const char *name = value_name(target);
-    struct call *call = POOL_NEW(coding->pool, struct call, 1);
-    if (LLVMIsAInlineAsm(target)) {
-        if (!is_idle_assembly(value)) {
-            refuse(coding, value, "inline assembly")->is_volatile = true;
-            coding->function->has_assembly = true;
-        }
-        return;
-    }
-    if (LLVMIsAFunction(target)) {
-        if (LLVMIsDeclaration(target) && lower_built_in(coding, value, name)) {
-            return;
-        }
-        if (strstr(name, "setjmp") || strstr(name, "getcontext")) {
-            coding->lowering->program->defies_proof = "setjmp";
-        }
-        call->callee = lower_callee(coding->lowering, target);
-        if (!call->callee) {
-            refuse(coding, value, pool_printf(coding->pool, "a call of %s", name));
-            return;
-        }
-    }
-    add_arguments(coding, call, value, target);
-    reg address = call->callee ? 0 : register_of(coding, target);
-    struct instruction *made = emit_for(coding, value, OP_CALL, 0);
-    made->a = address;
-    made->call = call;
-}
-
 static bool has_unsupported_type(const struct coding *coding, LLVMValueRef value, bool only_moves)
 {
     for (int i = -1; i < LLVMGetNumOperands(value); i++) {
         LLVMTypeRef type = LLVMTypeOf(i < 0 ? value : LLVMGetOperand(value, i));
         LLVMTypeKind kind = LLVMGetTypeKind(type);
-        if (kind != LLVMVoidTypeKind && !is_pair(coding, type) &&
+        if (kind != LLVMVoidTypeKind && !coding_is_pair(coding, type) &&
             (!lower_width(coding->lowering, type) || (kind == LLVMVectorTypeKind && !only_moves))) {
             return true;
         }
@@ -472,13 +285,14 @@ static bool has_unsupported_type(const struct coding *coding, LLVMValueRef value
 
 static void lower_local(struct coding *coding, LLVMValueRef local)
 {
-    reg size = constant(
+    reg size = coding_constant(
         coding, LLVMABISizeOfType(coding->lowering->layout, LLVMGetAllocatedType(local)), 64);
     LLVMValueRef count = LLVMGetOperand(local, 0);
     if (!LLVMIsAConstantInt(count) || LLVMConstIntGetZExtValue(count) != 1) {
-        size = compute(coding, OP_MUL, widened(coding, register_of(coding, count), OP_ZEXT), size);
+        size = coding_compute(
+            coding, OP_MUL, coding_widened(coding, coding_register(coding, count), OP_ZEXT), size);
     }
-    emit(coding, OP_LOCAL, register_of(coding, local), size, 0)->is_private =
+    coding_emit(coding, OP_LOCAL, coding_register(coding, local), size, 0)->is_private =
         lower_is_private(local);
 }
 
@@ -520,7 +334,8 @@ static bool lower_plain(struct coding *coding, LLVMValueRef value, LLVMOpcode op
                  {LLVMFCmp, OP_FCOMPARE}};
     EACH_ITEM (code, codes, G_N_ELEMENTS(codes)) {
         if (code->from == opcode) {
-            struct instruction *made = emit_for(coding, value, code->to, LLVMGetNumOperands(value));
+            struct instruction *made =
+                coding_emit_for(coding, value, code->to, LLVMGetNumOperands(value));
             made->operation.detail = opcode == LLVMFCmp ? LLVMGetFCmpPredicate(value) : 0;
             return true;
         }
@@ -540,15 +355,15 @@ static void lower_instruction(struct coding *coding, LLVMValueRef value)
     } else if (opcode == LLVMPHI || opcode == LLVMFence) {
         return;
     } else if (has_unsupported_type(coding, value, is_access || opcode == LLVMBitCast)) {
-        refuse(coding, value, "a value of more than 64 bits or a vector");
+        coding_refuse(coding, value, "a value of more than 64 bits or a vector");
     } else if (is_access) {
         lower_access(coding, value);
     } else if (opcode == LLVMBitCast ||
                (opcode == LLVMPtrToInt && g_str_has_prefix(value_name(value), "sub.ptr"))) {
-        remember(coding, coding->registers, value, operand(coding, value, 0));
+        coding_remember(coding, coding->registers, value, coding_operand(coding, value, 0));
     } else if (opcode == LLVMExtractValue) {
-        remember(coding, coding->registers, value,
-                 operand(coding, value, 0) + *LLVMGetIndices(value));
+        coding_remember(coding, coding->registers, value,
+                        coding_operand(coding, value, 0) + *LLVMGetIndices(value));
     } else if (opcode == LLVMGetElementPtr) {
         lower_element(coding, value);
     } else if (opcode == LLVMAlloca) {
@@ -556,7 +371,7 @@ static void lower_instruction(struct coding *coding, LLVMValueRef value)
     } else if (opcode == LLVMICmp) {
         lower_comparison(coding, value);
     } else if (!lower_plain(coding, value, opcode)) {
-        refuse(coding, value, "an atomic or otherwise unsupported operation");
+        coding_refuse(coding, value, "an atomic or otherwise unsupported operation");
     }
 }
 
@@ -626,9 +441,9 @@ static void add_edge(struct coding *coding, LLVMBasicBlockRef from, LLVMBasicBlo
         while (LLVMGetIncomingBlock(phi, i) != from) {
             i++;
         }
-        struct move move = {register_of(coding, phi),
-                            register_of(coding, LLVMGetIncomingValue(phi, i))};
-        for (reg part = 0; part <= is_pair(coding, LLVMTypeOf(phi)); part++) {
+        struct move move = {coding_register(coding, phi),
+                            coding_register(coding, LLVMGetIncomingValue(phi, i))};
+        for (reg part = 0; part <= coding_is_pair(coding, LLVMTypeOf(phi)); part++) {
             *POOL_APPEND(coding->pool, edge.moves, edge.move_count) =
                 (struct move){move.to + part, move.from + part};
         }
@@ -644,17 +459,17 @@ static void lower_end(struct coding *coding, LLVMBasicBlockRef from, LLVMValueRe
     block->position = coding->position;
     if (opcode == LLVMRet) {
         block->returns = true;
-        block->value = LLVMGetNumOperands(end) ? operand(coding, end, 0) : 0;
-        block->second = block->value && is_pair(coding, LLVMTypeOf(LLVMGetOperand(end, 0)))
+        block->value = LLVMGetNumOperands(end) ? coding_operand(coding, end, 0) : 0;
+        block->second = block->value && coding_is_pair(coding, LLVMTypeOf(LLVMGetOperand(end, 0)))
                             ? block->value + 1
                             : 0;
     } else if (opcode == LLVMSwitch || (opcode == LLVMBr && count > 1)) {
-        block->value =
-            opcode == LLVMBr ? register_of(coding, LLVMGetCondition(end)) : operand(coding, end, 0);
+        block->value = opcode == LLVMBr ? coding_register(coding, LLVMGetCondition(end))
+                                        : coding_operand(coding, end, 0);
     } else if (opcode != LLVMBr && opcode != LLVMUnreachable) {
         coding->lowering->program->defies_proof = "a computed goto";
-        emit(coding, OP_UNSUPPORTED, 0, 0, 0)->what = "a computed goto";
-        block->value = constant(coding, 0, 64);
+        coding_emit(coding, OP_UNSUPPORTED, 0, 0, 0)->what = "a computed goto";
+        block->value = coding_constant(coding, 0, 64);
     }
     for (unsigned i = 0; i < count; i++) {
         uint64_t value = 0;
@@ -676,7 +491,8 @@ static void lower_block(struct coding *coding, LLVMBasicBlockRef block)
             if (!LLVMIsATerminatorInst(value)) {
                 lower_instruction(coding, value);
             } else if (checked_by(value)) {
-                check(coding, register_of(coding, LLVMGetCondition(value)), checked_by(value));
+                coding_check(coding, coding_register(coding, LLVMGetCondition(value)),
+                             checked_by(value));
             }
         }
     }
@@ -688,7 +504,7 @@ static void lower_parameters(struct coding *coding, LLVMValueRef body)
 {
     unsigned by_value = LLVMGetEnumAttributeKindForName("byval", strlen("byval"));
     for (unsigned i = 0; i < LLVMCountParams(body); i++) {
-        remember(
+        coding_remember(
             coding, coding->registers, LLVMGetParam(body, i),
             new_register(coding, lower_width(coding->lowering, LLVMTypeOf(LLVMGetParam(body, i)))));
     }
@@ -698,10 +514,11 @@ static void lower_parameters(struct coding *coding, LLVMValueRef body)
     for (unsigned i = 0; i < LLVMCountParams(body); i++) {
         if (LLVMGetEnumAttributeAtIndex(body, i + 1, by_value)) {
             LLVMTypeRef type = LLVMGetElementType(LLVMTypeOf(LLVMGetParam(body, i)));
-            reg size = constant(coding, LLVMABISizeOfType(coding->lowering->layout, type), 64);
-            reg copy = compute(coding, OP_LOCAL, size, 0);
-            emit(coding, OP_COPY, 0, copy, i + 1)->c = size;
-            remember(coding, coding->registers, LLVMGetParam(body, i), copy);
+            reg size =
+                coding_constant(coding, LLVMABISizeOfType(coding->lowering->layout, type), 64);
+            reg copy = coding_compute(coding, OP_LOCAL, size, 0);
+            coding_emit(coding, OP_COPY, 0, copy, i + 1)->c = size;
+            coding_remember(coding, coding->registers, LLVMGetParam(body, i), copy);
         }
     }
 }
@@ -718,7 +535,7 @@ void lower_code(struct lowering *lowering, struct function *function, LLVMValueR
     struct coding coding = {lowering,  pool,    function,        function->blocks,
                             registers, numbers, .position = {""}};
     for (guint i = 0; i < order->len; i++) {
-        remember(&coding, numbers, order->pdata[i], order->len - 1 - i);
+        coding_remember(&coding, numbers, order->pdata[i], order->len - 1 - i);
     }
     new_register(&coding, 0);
     lower_parameters(&coding, body);

@@ -421,6 +421,7 @@ void memory_copy(struct memory *memory, const struct guard *guard, const struct 
                  const struct term *source, const struct term *size)
 {
     bool copies = term_width(source) == 64;
+    source = copies ? source : term_resize(memory->terms, source, 8);
     size = term_resize(memory->terms, size, 64);
     for (const struct target *target = copies ? targets_of(memory, source) : NULL; target;
          target = target->next) {

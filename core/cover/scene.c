@@ -27,6 +27,7 @@ struct scene {
     GHashTable *names;
     GString *out;
     unsigned needs, check_count;
+    bool has_checks;
     /* Of the walk in progress: */
     struct prop *prop;
     const uint8_t *bytes, *undefined;
@@ -439,7 +440,7 @@ static void write_call(struct scene *scene, size_t call)
     scene->undefined = scene->run->undefined_results->data;
     scene->size = scene->run->results->len;
     struct leaf whole = {type, call * type->size * 8, .width = type->size * 8};
-    if (scene->run->fault || type->kind == TYPE_OPAQUE ||
+    if (!scene->has_checks || type->kind == TYPE_OPAQUE ||
         (type->kind <= TYPE_POINTER && !is_checkable(scene, &whole))) {
         g_string_append_printf(scene->out, "    %s;\n", text);
     } else if (type->kind <= TYPE_POINTER) {
@@ -480,7 +481,7 @@ static void write_calls(struct scene *scene)
 
 static void write_effects(struct scene *scene)
 {
-    for (guint i = 1; i < scene->props->len && !scene->run->fault; i++) {
+    for (guint i = 1; i < scene->props->len && scene->has_checks; i++) {
         struct prop *prop = scene->props->pdata[i];
         bool is_script = prop->place->kind == PLACE_GLOBAL &&
                          scene->suite->program->objects[prop->place->number].is_internal;
@@ -492,13 +493,20 @@ static void write_effects(struct scene *scene)
     }
 }
 
-unsigned scene_write(GString *out, struct suite *suite, struct input *input)
+unsigned scene_write(GString *out, struct suite *suite, struct input *input, bool has_checks)
 {
     g_autoptr(GPtrArray) props = g_ptr_array_new();
     g_autoptr(GPtrArray) entries = g_ptr_array_new();
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
-    struct scene scene = {suite, pool_new(), input, machine_run(suite->machine, input, LONGEST_RUN),
-                          props, names,      out,   .entries = entries};
+    struct scene scene = {suite,
+                          pool_new(),
+                          input,
+                          machine_run(suite->machine, input, LONGEST_RUN),
+                          props,
+                          names,
+                          out,
+                          .has_checks = has_checks,
+                          .entries = entries};
     find_props(&scene);
     write_set_up(&scene);
     write_calls(&scene);

@@ -241,13 +241,13 @@ void shrink_suite(struct suite *suite, const struct range *real_results, double 
     EACH_IN (struct finding, finding, suite->findings) {
         g_autofree bool *takes = g_new0(bool, goal_count + 1);
         g_autoptr(GString) statements = g_string_new(NULL);
-        struct test test = {finding->input, takes, STEPS_FOR_A_TEST, NULL};
+        struct test test = {finding->input, takes, .steps = STEPS_FOR_A_TEST};
         if (finding->fault != FAULT_ENDLESS) {
             shrink_test(&(struct shrinking){suite, &test, needed, real_results,
                                             STEPS_FOR_A_TEST * 3 / 4, deadline, finding});
         }
         finding->input = test.input;
-        scene_write(statements, suite, finding->input);
+        scene_write(statements, suite, finding->input, false);
         finding->statements = pool_strndup(suite->program->pool, statements->str, statements->len);
     }
 }

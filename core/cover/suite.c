@@ -73,8 +73,8 @@ static size_t note_finding(struct suite *suite, const struct run *run, const str
 
 static void add_test(struct suite *suite, const struct run *run, const struct input *input)
 {
-    struct test test = {input_copy(input), g_new0(bool, suite->program->goal_count + 1), run->steps,
-                        NULL};
+    struct test test = {input_copy(input), g_new0(bool, suite->program->goal_count + 1),
+                        .steps = run->steps};
     for (size_t i = 0; i < suite->program->goal_count; i++) {
         test.takes[i] = run->goals[i].hits > 0;
     }

@@ -37,6 +37,7 @@ struct test {
     struct input *input;
     bool *takes; /* by goal */
     uint64_t steps;
+    bool asserts_nothing;
     const char *unrealistic_stub; /* the callee that cannot give what its stub does, or NULL */
 };
 

@@ -3,6 +3,7 @@
 #include "core/cover/harness.h"
 #include "core/cover/library.h"
 #include "core/cover/marks.h"
+#include "core/cover/runtime/ending.h"
 #include "core/cover/scene.h"
 
 #include <string.h>
@@ -25,8 +26,9 @@ static const char register_map[] =
     "\n#include <sys/mman.h>\n\n"
     "/* Puts a page of zeros at a fixed address. 0x20 is MAP_ANONYMOUS, which strict C hides. */\n"
     "static void foliot_map_registers(uintptr_t foliot_page)\n{\n"
-    "    assert_ptr_equal(mmap((void *)foliot_page, 4096, PROT_READ | PROT_WRITE,\n"
-    "                          MAP_PRIVATE | MAP_FIXED | 0x20, -1, 0), foliot_page);\n}\n";
+    "    if (mmap((void *)foliot_page, 4096, PROT_READ | PROT_WRITE,\n"
+    "             MAP_PRIVATE | MAP_FIXED | 0x20, -1, 0) == MAP_FAILED)\n"
+    "        _fail(__FILE__, __LINE__);\n}\n";
 
 static const char isolation[] =
     "\n/* The code keeps state between calls, so each test gets a process of its own. It ends by "
@@ -46,7 +48,7 @@ static const char isolation[] =
     "        foliot_exit(0);\n"
     "    }\n"
     "    foliot_wait(&foliot_status);\n"
-    "    assert_int_equal(foliot_status, 0);\n}\n";
+    "    if (foliot_status != 0)\n        _fail(__FILE__, __LINE__);\n}\n";
 
 const char *shown_file(const struct unit *unit, struct position position)
 {
@@ -123,6 +125,11 @@ static void write_goals(GString *out, const struct suite *suite, size_t number)
         g_string_append_printf(out, " %u:%u %s;", goal->position.line, goal->position.column,
                                goal->outcome);
     }
+    if (test->asserts_nothing) {
+        g_string_append(
+            out,
+            "\n * It asserts nothing, since its results depend on addresses or on the C library.");
+    }
     if (test->unrealistic_stub) {
         g_string_append_printf(
             out, "\n * unrealistic_stub: the real %s cannot return what its stub does here.",
@@ -141,8 +148,8 @@ static unsigned write_test(GString *out, struct suite *suite, size_t number)
         has_state ? "static void run_%s_%zu(void)\n{\n"
                   : "static void test_%s_%zu(void **foliot_state)\n{\n    (void)foliot_state;\n",
         name, number);
-    unsigned needs =
-        scene_write(out, suite, g_array_index(suite->tests, struct test, number - 1).input);
+    const struct test *test = &g_array_index(suite->tests, struct test, number - 1);
+    unsigned needs = scene_write(out, suite, test->input, !test->asserts_nothing);
     g_string_append(out, "}\n");
     if (has_state) {
         g_string_append_printf(out,
@@ -250,11 +257,12 @@ void test_file_confirm(struct suite *suite, const struct build *build, struct di
     guint kept = 0;
     for (size_t i = 0; i < count; i++) {
         const char *row = rows ? rows + i * (goal_count + 1) : "";
-        if (!row[0]) {
+        if (!(row[0] & ENDING_CLEAN)) {
             g_array_remove_index(suite->tests, kept);
             continue;
         }
-        kept++;
+        g_array_index(suite->tests, struct test, kept++).asserts_nothing =
+            row[0] & ENDING_UNEXPECTED;
         for (size_t goal = 0; goal < goal_count; goal++) {
             struct verdict *verdict = &suite->verdicts[goal];
             verdict->needs_its_test =

@@ -215,6 +215,11 @@ static enum CXChildVisitResult note_declaration(CXCursor cursor, CXCursor parent
         if (file) {
             g_hash_table_add(unit->own, name);
         }
+        if (clang_Cursor_isFunctionInlined(cursor) &&
+            clang_getCursorLinkage(cursor) == CXLinkage_External &&
+            !clang_Location_isInSystemHeader(clang_getCursorLocation(cursor))) {
+            *POOL_APPEND(unit->pool, unit->inlines, unit->inline_count) = name;
+        }
         if (is_entry(reading, file, name) && clang_Cursor_isNull(reading->entry)) {
             reading->entry = cursor;
             g_hash_table_add(unit->own, name);

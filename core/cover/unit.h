@@ -74,6 +74,8 @@ struct unit {
     struct type arguments; /* a struct of the entry's parameters */
     struct stub **stubs;
     size_t stub_count;
+    const char **inlines; /* functions that have only an inline definition */
+    size_t inline_count;
     struct variable **variables;
     size_t variable_count;
     GHashTable *names; /* every name at file scope, macros included */

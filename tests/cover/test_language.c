@@ -101,6 +101,21 @@ static void structs_floats_and_variadic_calls_pass_by_value(void **state)
     assert_counts(report, 7, 1, 0);
 }
 
+static void freestanding_code_and_sscanf_are_run(void **state)
+{
+    (void)state;
+    const json_t *report = cover_code(
+        0,
+        "#include <stdio.h>\n#include <string.h>\ninline int twice(int v) { return 2 * v; }\n"
+        "int f(const char *f) { short a; char word[4], copy[4];\n"
+        "if (sscanf(f, \"x=%2hd, %3s\", &a, word) != 2) return -1;\n"
+        "if (*(char *)memcpy(copy, word, 1) == 'q' && twice(a) == 34) return strcmp(word, "
+        "\"zz\");\n"
+        "return 0; }\n",
+        "-- -ffreestanding");
+    assert_counts(report, 6, 0, 0);
+}
+
 static void a_loop_of_any_length_is_proved_by_induction(void **state)
 {
     (void)state;
@@ -121,6 +136,7 @@ int main(void)
         cmocka_unit_test(pointers_lead_to_lists_ranges_callbacks_and_registers),
         cmocka_unit_test(statics_are_reached_by_calls_and_bounded_by_invariants),
         cmocka_unit_test(structs_floats_and_variadic_calls_pass_by_value),
+        cmocka_unit_test(freestanding_code_and_sscanf_are_run),
         cmocka_unit_test(a_loop_of_any_length_is_proved_by_induction),
     };
     return cmocka_run_group_tests(tests, scratch_open, session_close);

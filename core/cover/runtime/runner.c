@@ -1,5 +1,7 @@
 /* Takes the place of cmocka's runner when tests are confirmed. Each test gets a process and a row
- * of the file "taken": a byte that says whether it passed, then a byte for each goal. */
+ * of the file "taken": a byte of `enum ending`, then a byte for each goal. */
+#include "core/cover/runtime/ending.h"
+
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdbool.h>
@@ -26,7 +28,20 @@ void foliot_goal(uint32_t goal, bool outcome)
     }
 }
 
-/* NOLINTNEXTLINE(bugprone-reserved-identifier): the name is cmocka's. */
+/* NOLINTBEGIN(bugprone-reserved-identifier): the names are cmocka's. */
+void _assert_true(const LargestIntegralType result, const char *const expression,
+                  const char *const file, const int line)
+{
+    (void)expression, (void)file, (void)line;
+    row[0] |= result ? 0 : ENDING_UNEXPECTED;
+}
+
+void _assert_int_equal(const LargestIntegralType a, const LargestIntegralType b,
+                       const char *const file, const int line)
+{
+    _assert_true(a == b, "", file, line);
+}
+
 int _cmocka_run_group_tests(const char *group_name, const struct CMUnitTest *const tests,
                             const size_t num_tests, CMFixtureFunction group_setup,
                             CMFixtureFunction group_teardown)
@@ -41,10 +56,11 @@ int _cmocka_run_group_tests(const char *group_name, const struct CMUnitTest *con
             void *state = NULL;
             alarm(SECONDS_FOR_A_TEST);
             tests[i].test_func(&state);
-            row[0] = 1;
+            row[0] |= ENDING_CLEAN;
             _exit(0);
         }
         wait(NULL);
     }
     return rows == MAP_FAILED;
 }
+/* NOLINTEND(bugprone-reserved-identifier) */
