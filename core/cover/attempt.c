@@ -28,17 +28,23 @@ size_t attempt_term_limit(const struct layers *layers)
                     : MIN((size_t)FIRST_TERM_LIMIT << layers->round, LAST_TERM_LIMIT);
 }
 
-static size_t cone_weight(const struct encoding *encoding, const struct term *root, unsigned first,
-                          unsigned last)
+struct cost {
+    bool is_dear, has_floats, has_products;
+};
+
+static struct cost cost_of(const struct encoding *encoding, const struct term *root)
 {
     g_autofree bool *cone = terms_cone(&encoding->terms, root);
-    size_t count = 0;
+    struct cost cost = {0};
     for (uint32_t i = 0; i <= root->number; i++) {
         const struct term *term = encoding->terms.all->pdata[i];
-        count += cone[i] && term->operation.code >= first && term->operation.code <= last &&
-                 !term_is_constant(term->a) && !term_is_constant(term->b);
+        if (cone[i] && solver_finds_dear(term)) {
+            cost.is_dear = true;
+            cost.has_floats |= opcode_gives_float(term->operation.code);
+            cost.has_products |= !term_is_constant(term->b);
+        }
     }
-    return count;
+    return cost;
 }
 
 const struct folded_call *attempt_source(const struct encoding *encoding, uint32_t number)
@@ -115,18 +121,20 @@ static enum answer ask(const struct attempt *attempt, struct question question, 
 {
     struct solver *solver = attempt->layers->solver;
     const struct encoding *encoding = attempt->encoding;
-    struct question easier = question;
-    if (cone_weight(encoding, question.formula, OP_FADD, OP_FDIV) > 0) {
-        easier.blurs_floats = true;
-        enum answer answer = solver_ask(solver, &easier, values);
-        if (answer == ANSWER_NO || attempt->layers->round == 0) {
-            return answer == ANSWER_NO ? answer : ANSWER_UNKNOWN;
-        }
-    } else if (cone_weight(encoding, question.formula, OP_MUL, OP_SREM) > 0) {
-        easier.prefers_small = true;
-        if (solver_ask(solver, &easier, values) == ANSWER_YES) {
-            return ANSWER_YES;
-        }
+    struct cost cost = cost_of(encoding, question.formula);
+    struct question blurred = question;
+    struct question small = question;
+    blurred.blurs = small.prefers_small = true;
+    if (cost.is_dear && (!encoding->is_cut || cost.has_floats) &&
+        solver_ask(solver, &blurred, values) == ANSWER_NO) {
+        return ANSWER_NO;
+    }
+    /* Hill climbing mostly meets a float goal sooner. */
+    if (cost.has_floats && attempt->layers->round == 0) {
+        return ANSWER_UNKNOWN;
+    }
+    if (cost.has_products && !cost.has_floats && solver_ask(solver, &small, values) == ANSWER_YES) {
+        return ANSWER_YES;
     }
     enum answer answer = solver_ask(solver, &question, values);
     if (answer == ANSWER_UNKNOWN && !encoding->is_cut && question.formula != encoding->taken &&
@@ -169,8 +177,8 @@ static bool turn_towards(struct layers *layers, uint32_t goal, struct input *inp
     struct encoding *encoding = attempt.encoding = encode(&attempt.plan);
     g_autoptr(GPtrArray) probes = g_ptr_array_new();
     memory_add_probes(encoding->memory, probes);
-    g_autofree uint64_t *values = g_new0(uint64_t, probes->len + 1);
-    g_autofree bool *is_free = g_new0(bool, encoding->terms.all->len);
+    g_autofree uint64_t *values = ZEROED(uint64_t, probes->len + 1);
+    g_autofree bool *is_free = ZEROED(bool, encoding->terms.all->len);
     struct question question = attempt_question(&attempt, encoding->reached, probes);
     question.effort /= 2;
     enum answer answer = ANSWER_NO;
@@ -237,7 +245,7 @@ static enum outcome solve(struct attempt *attempt, const struct term *formula)
         g_ptr_array_add(probes, (void *)(call->takes_goal ? call->takes_goal : encoding->terms.no));
     }
     memory_add_probes(encoding->memory, probes);
-    g_autofree uint64_t *values = g_new0(uint64_t, probes->len + 1);
+    g_autofree uint64_t *values = ZEROED(uint64_t, probes->len + 1);
     enum answer answer = ask(attempt, attempt_question(attempt, formula, probes), values);
     bool is_whole_question = formula == encoding->reached;
     if (answer == ANSWER_NO && is_whole_question && !encoding->is_cut &&

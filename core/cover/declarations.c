@@ -1,6 +1,6 @@
 #include "core/cover/declarations.h"
 
-#include "core/cover/program.h"
+#include "core/cover/items.h"
 
 #include <dlfcn.h>
 #include <string.h>
@@ -23,7 +23,7 @@ void type_reader_clear(struct type_reader *reader)
 const char *text_of(CXString string)
 {
     const char *text = clang_getCString(string);
-    text = g_intern_string(text ? text : "");
+    text = interned(text ? text : "");
     clang_disposeString(string);
     return text;
 }
@@ -32,7 +32,7 @@ static const char *without(const char *pattern, const char *spelling)
 {
     g_auto(GStrv) parts = g_regex_split_simple(pattern, spelling, 0, 0);
     g_autofree char *joined = g_strjoinv("", parts);
-    return g_intern_string(joined);
+    return interned(joined);
 }
 
 const char *type_identity(CXType type)

@@ -18,7 +18,7 @@ void type_reader_clear(struct type_reader *reader);
 /* Takes the string over, and interns it. */
 const char *text_of(CXString string);
 const char *type_identity(CXType type);
-const struct type *type_read(struct type_reader *reader, CXType type);
+const struct type *type_read(struct type_reader *reader, CXType declared);
 /* Learns what void pointers lead to from the casts under the cursor. The first for a name counts.
  */
 void type_reader_note_casts(struct type_reader *reader, CXCursor cursor);

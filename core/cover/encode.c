@@ -14,6 +14,9 @@ static const struct term *both(struct encoder *encoder, const struct term *a, co
 void encoder_assume(struct encoder *encoder, const struct term *condition)
 {
     struct terms *terms = encoder->terms;
+    if (!encoder->guard) {
+        return;
+    }
     const struct term *holds =
         term_binary(terms, OP_OR, term_not(terms, encoder->guard->whole), condition);
     encoder->encoding->clean = both(encoder, encoder->encoding->clean, holds);
@@ -29,7 +32,7 @@ void encoder_cut(struct encoder *encoder)
 void encoder_reach(struct encoder *encoder, const struct term *condition)
 {
     struct encoding *encoding = encoder->encoding;
-    if (!encoder->supposing) {
+    if (encoder->guard && !encoder->supposing) {
         encoding->decisive = term_binary(encoder->terms, OP_OR, encoding->decisive, condition);
         condition = both(encoder, encoder->guard->whole, condition);
         encoding->taken = term_binary(encoder->terms, OP_OR, encoding->taken, condition);
@@ -60,7 +63,7 @@ const struct term *encoder_any_value(struct encoder *encoder, unsigned width,
         value = term_binary(encoder->terms, OP_OFFSET,
                             term_constant(encoder->terms, address_of(object), 64), value);
     }
-    if (range && encoder->guard) {
+    if (range) {
         encoder_assume(encoder, term_within(encoder->terms, value, range));
     }
     return value;
@@ -168,6 +171,9 @@ static const struct term *encode_instruction(struct encoder *encoder, struct fra
     const struct term *a = operands[0];
     const struct term *b = operands[1];
     const struct term *c = operands[2];
+    if (!encoder->guard) {
+        return NULL;
+    }
     switch (instruction->operation.code) {
     case OP_SELECT:
         return term_select(terms, a, b, c);
@@ -277,7 +283,7 @@ static size_t open_edges(struct encoder *encoder, const struct frame *frame,
 
 static void branch(struct encoder *encoder, struct frame *frame, const struct block *block)
 {
-    g_autofree const struct term **conditions = g_new(const struct term *, block->edge_count);
+    g_autofree const struct term **conditions = ZEROED(const struct term *, block->edge_count);
     size_t count = open_edges(encoder, frame, block, conditions);
     const struct guard *before = encoder->guard;
     uint64_t rest = before ? before->share : 0;
@@ -313,9 +319,7 @@ static void run_block(struct encoder *encoder, struct frame *frame, const struct
         const struct term *result = encode_instruction(encoder, frame, instruction);
         frame->values[instruction->result] = instruction->result ? result : NULL;
         const struct term *needs = memory_take_needs(encoder->encoding->memory);
-        if (encoder->guard) {
-            encoder_assume(encoder, needs);
-        }
+        encoder_assume(encoder, needs);
     }
     if (!encoder->guard || is_spent(encoder)) {
         return;

@@ -1,6 +1,6 @@
 #include "core/cover/harness.h"
 
-#include "core/cover/program.h"
+#include "core/cover/items.h"
 
 #include <string.h>
 

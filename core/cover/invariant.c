@@ -411,10 +411,10 @@ void invariant_find(struct analysis *analysis, struct model *model)
 {
     const struct function *function = model->function;
     size_t count = function->register_count;
-    g_autofree struct range *carried = g_new0(struct range, count);
-    g_autofree struct range *returning = g_new0(struct range, count);
-    g_autofree unsigned *changes = g_new0(unsigned, count);
-    g_autofree bool *is_reached_again = g_new0(bool, function->block_count);
+    g_autofree struct range *carried = ZEROED(struct range, count);
+    g_autofree struct range *returning = ZEROED(struct range, count);
+    g_autofree unsigned *changes = ZEROED(unsigned, count);
+    g_autofree bool *is_reached_again = ZEROED(bool, function->block_count);
     struct pass pass = {analysis, model, function, .returning = returning,
                         .is_reached_again = is_reached_again};
     model->round = analysis->round;

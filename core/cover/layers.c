@@ -172,7 +172,7 @@ static void apply_summaries(struct layers *layers)
     if (layers->options->granularity == MODELS_NONE || program->defies_proof) {
         return;
     }
-    g_autofree bool *is_refuted = g_new0(bool, program->goal_count + 1);
+    g_autofree bool *is_refuted = ZEROED(bool, program->goal_count + 1);
     for (uint32_t goal = 0; goal < program->goal_count; goal++) {
         is_refuted[goal] = verdicts[goal].status == GOAL_INFEASIBLE;
     }
@@ -250,7 +250,7 @@ static void find_blame(struct layers *layers, uint32_t goal)
     g_autoptr(GPtrArray) probes = g_ptr_array_new();
     struct question question = attempt_question(&attempt, encoding->reached, probes);
     uint64_t no_values = 0;
-    question.blurs_floats = true;
+    question.blurs = true;
     if (blame && !encoding->is_too_large &&
         solver_ask(layers->solver, &question, &no_values) == ANSWER_YES) {
         attempt.verdict->blame = blame;
@@ -261,7 +261,7 @@ static void find_blame(struct layers *layers, uint32_t goal)
 void layers_decide(struct suite *suite, double deadline)
 {
     const struct program *program = suite->program;
-    g_autofree struct goal_progress *goals = g_new0(struct goal_progress, program->goal_count + 1);
+    g_autofree struct goal_progress *goals = ZEROED(struct goal_progress, program->goal_count + 1);
     struct layers layers = {suite,    program, suite->unit->options, NULL, solver_new(), goals, 0,
                             deadline, NULL};
     struct search *search = search_new(suite);

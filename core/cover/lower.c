@@ -102,7 +102,7 @@ static void write_constant(struct lowering *lowering, LLVMValueRef constant, uin
 static uint32_t add_object(struct lowering *lowering, LLVMValueRef value, struct object object)
 {
     struct program *program = lowering->program;
-    object.name = g_intern_string(value_name(value));
+    object.name = interned(value_name(value));
     *POOL_APPEND(program->pool, program->objects, program->object_count) = object;
     g_hash_table_insert(
         lowering->numbers, value,
@@ -155,7 +155,7 @@ struct function *lower_callee(struct lowering *lowering, LLVMValueRef value)
         return value ? program->objects[known_object(lowering, value)].function : NULL;
     }
     struct function *function = POOL_NEW(program->pool, struct function, 1);
-    function->name = g_intern_string(value_name(value));
+    function->name = interned(value_name(value));
     function->number = (uint32_t)program->function_count;
     function->stub = unit_stub(lowering->unit, function->name);
     function->identity = function->stub
@@ -174,7 +174,7 @@ struct function *lower_callee(struct lowering *lowering, LLVMValueRef value)
 static bool lower_expression(struct lowering *lowering, LLVMValueRef constant, uint64_t *value)
 {
     LLVMOpcode opcode = value_opcode(constant);
-    g_autofree uint64_t *strides = g_new0(uint64_t, LLVMGetNumOperands(constant));
+    g_autofree uint64_t *strides = ZEROED(uint64_t, LLVMGetNumOperands(constant));
     if (!lower_constant(lowering, LLVMGetOperand(constant, 0), value)) {
         return false;
     }
@@ -231,7 +231,7 @@ static GHashTable *prepare(const struct unit *unit, LLVMModuleRef module)
     for (LLVMValueRef body = LLVMGetFirstFunction(module); body; body = LLVMGetNextFunction(body)) {
         if (!LLVMIsDeclaration(body)) {
             if (has_goals(unit, value_name(body))) {
-                g_hash_table_insert(goals, (char *)g_intern_string(value_name(body)),
+                g_hash_table_insert(goals, (char *)interned(value_name(body)),
                                     marks_add_goals(body, 0));
             }
             marks_add_checks(body);

@@ -137,7 +137,7 @@ reg coding_widened(struct coding *coding, reg value, enum opcode extension)
 static void lower_element(struct coding *coding, LLVMValueRef element)
 {
     int count = LLVMGetNumOperands(element);
-    g_autofree uint64_t *strides = g_new0(uint64_t, count);
+    g_autofree uint64_t *strides = ZEROED(uint64_t, count);
     uint64_t fixed = lower_offset(coding->lowering, element, strides);
     reg offset = fixed ? coding_constant(coding, fixed, 64) : 0;
     for (int i = 1; i < count; i++) {
@@ -532,8 +532,8 @@ void lower_code(struct lowering *lowering, struct function *function, LLVMValueR
     order_blocks(LLVMGetEntryBasicBlock(body), numbers, order);
     function->block_count = order->len;
     function->blocks = POOL_NEW(pool, struct block, order->len);
-    struct coding coding = {lowering,  pool,    function,        function->blocks,
-                            registers, numbers, .position = {""}};
+    struct coding coding = {
+        lowering, pool, function, function->blocks, registers, numbers, .position = {.file = ""}};
     for (guint i = 0; i < order->len; i++) {
         coding_remember(&coding, numbers, order->pdata[i], order->len - 1 - i);
     }

@@ -30,7 +30,7 @@ static _Atomic double search_deadline;
 static void stop_search(int signal_number)
 {
     signal(signal_number, SIG_DFL);
-    clock_skip_to(search_deadline);
+    clock_skipped_to = search_deadline;
 }
 
 static bool write_output(struct job *job, const char *folder, const char *name, const char *text)

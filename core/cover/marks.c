@@ -33,7 +33,7 @@ struct position value_position(LLVMValueRef instruction)
     g_autofree char *name = g_strndup(file, length);
     g_autofree char *base = g_strndup(folder, folder_length);
     g_autofree char *path = g_canonicalize_filename(name, base && *base == '/' ? base : NULL);
-    return (struct position){g_intern_string(path), LLVMGetDebugLocLine(instruction),
+    return (struct position){interned(path), LLVMGetDebugLocLine(instruction),
                              LLVMGetDebugLocColumn(instruction)};
 }
 
@@ -76,7 +76,7 @@ static void call_mark(struct marking *marking, const char *name, uint32_t number
 
 static void add_goal(struct marking *marking, struct position position, const char *outcome)
 {
-    struct goal goal = {position, .outcome = g_intern_string(outcome)};
+    struct goal goal = {position, .outcome = interned(outcome)};
     g_array_append_val(marking->goals, goal);
 }
 
@@ -121,7 +121,7 @@ static char *name_cases(LLVMValueRef choice, LLVMBasicBlockRef target)
 static void mark_switch(struct marking *marking, LLVMValueRef choice)
 {
     unsigned count = LLVMGetNumSuccessors(choice);
-    g_autofree bool *is_done = g_new0(bool, count);
+    g_autofree bool *is_done = ZEROED(bool, count);
     for (unsigned turn = 1; turn <= count; turn++) {
         if (is_done[turn % count]) {
             continue;

@@ -134,7 +134,7 @@ static void find_loop(struct program *program, struct function *function, uint32
 
 static void find_loops(struct program *program, struct function *function)
 {
-    g_autofree bool *is_header = g_new0(bool, function->block_count);
+    g_autofree bool *is_header = ZEROED(bool, function->block_count);
     for (uint32_t from = 0; from < function->block_count; from++) {
         EACH_ITEM (edge, function->blocks[from].edges, function->blocks[from].edge_count) {
             is_header[edge->target] |= edge->target <= from;
@@ -289,9 +289,9 @@ static void weigh(struct function *function)
     }
     function->weight = RECURSION_WEIGHT;
     size_t count = function->block_count;
-    g_autofree double *own = g_new0(double, count);
-    g_autofree double *before = g_new0(double, count);
-    g_autofree double *after = g_new0(double, count);
+    g_autofree double *own = ZEROED(double, count);
+    g_autofree double *before = ZEROED(double, count);
+    g_autofree double *after = ZEROED(double, count);
     double total = 0;
     for (size_t i = 0; i < count; i++) {
         total += own[i] = block_weight(&function->blocks[i]);

@@ -3,6 +3,7 @@
  * addresses that the code spells as numbers. Everything lives in the pool. */
 #pragma once
 
+#include "core/cover/items.h"
 #include "core/cover/operation.h"
 #include "core/model/pool.h"
 
@@ -205,8 +206,3 @@ bool loop_contains(const struct loop *loop, const struct block *block);
 reg function_base(const struct function *function, reg pointer);
 /* Finds dominators, loops, call targets, effects and weights. */
 void program_study(struct program *program);
-
-#define EACH_ITEM(item, items, count)                                                              \
-    for (__typeof__(*(items)) *(item) = (items); (item) && (item) < (items) + (count); (item)++)
-/* The items of a GArray. */
-#define EACH_IN(type, item, array) EACH_ITEM (item, (type *)(void *)(array)->data, (array)->len)

@@ -172,7 +172,8 @@ static uint64_t vary_real(struct search *search, uint64_t old, unsigned width,
         return bits_from_real(
             ldexp(g_rand_double_range(search->random, -1, 1), (int)below(search, 24) - 8), width);
     case 5:
-        return below(search, 2) ? 0 : random_bits(search);
+        return below(search, 4) ? bits_from_real((double)below(search, 13) - 4, width)
+                                : random_bits(search);
     default:
         return below(search, 2) ? old + step : old - step;
     }

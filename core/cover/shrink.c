@@ -22,7 +22,7 @@ struct shrinking {
 static void drop_redundant(struct suite *suite)
 {
     size_t goal_count = suite->program->goal_count;
-    g_autofree unsigned *takers = g_new0(unsigned, goal_count + 1);
+    g_autofree unsigned *takers = ZEROED(unsigned, goal_count + 1);
     struct test *tests = (struct test *)(void *)suite->tests->data;
     guint kept = 0;
     for (; kept < suite->tests->len; kept++) {
@@ -226,7 +226,7 @@ static void shrink_test(struct shrinking *shrinking)
 void shrink_suite(struct suite *suite, const struct range *real_results, double deadline)
 {
     size_t goal_count = suite->program->goal_count;
-    g_autofree bool *needed = g_new0(bool, goal_count + 1);
+    g_autofree bool *needed = ZEROED(bool, goal_count + 1);
     drop_redundant(suite);
     EACH_IN (struct test, test, suite->tests) {
         memcpy(needed, test->takes, goal_count);
@@ -239,7 +239,7 @@ void shrink_suite(struct suite *suite, const struct range *real_results, double 
     }
     memset(needed, 0, goal_count);
     EACH_IN (struct finding, finding, suite->findings) {
-        g_autofree bool *takes = g_new0(bool, goal_count + 1);
+        g_autofree bool *takes = ZEROED(bool, goal_count + 1);
         g_autoptr(GString) statements = g_string_new(NULL);
         struct test test = {finding->input, takes, .steps = STEPS_FOR_A_TEST};
         if (finding->fault != FAULT_ENDLESS) {

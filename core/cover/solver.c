@@ -36,6 +36,14 @@ struct translation {
     bool has_floats;
 };
 
+bool solver_finds_dear(const struct term *term)
+{
+    unsigned code = term->operation.code;
+    bool multiplies = code == OP_MUL || code == OP_SMUL_WRAPS || code == OP_UMUL_WRAPS;
+    return (code >= OP_FADD && code <= OP_FDIV) || (code >= OP_UDIV && code <= OP_SREM) ||
+           (multiplies && !term_is_constant(term->a) && !term_is_constant(term->b));
+}
+
 struct solver *solver_new(void)
 {
     return g_new0(struct solver, 1);
@@ -135,10 +143,8 @@ static Z3_ast compute_real(struct translation *t, const struct term *term)
     case OP_FROM_UNSIGNED:
         return Z3_mk_fpa_to_fp_unsigned(z3, nearest, bits_of(t, term->a), sort);
     default:
-        return t->question->blurs_floats
-                   ? Z3_mk_fresh_const(z3, "f", sort)
-                   : arithmetic[term->operation.code - OP_FADD](z3, nearest, real_of(t, term->a),
-                                                                real_of(t, term->b));
+        return arithmetic[term->operation.code - OP_FADD](z3, nearest, real_of(t, term->a),
+                                                          real_of(t, term->b));
     }
 }
 
@@ -251,6 +257,11 @@ static struct form translate(struct translation *t, const struct term *term)
 {
     unsigned width = term_width(term);
     unsigned code = term->operation.code;
+    if (t->question->blurs && solver_finds_dear(term)) {
+        return (struct form){.bits = width == 1
+                                         ? Z3_mk_fresh_const(t->z3, "b", Z3_mk_bool_sort(t->z3))
+                                         : fresh_bits(t, width)};
+    }
     if (width == 1) {
         return (struct form){.bits = compute_truth(t, term)};
     }
@@ -292,7 +303,7 @@ static void translate_cone(struct translation *t, const struct term *root)
 static void read_probes(struct translation *t, Z3_model model, uint64_t *values)
 {
     const GPtrArray *all = t->question->terms->all;
-    g_autofree uint64_t *known = g_new0(uint64_t, all->len);
+    g_autofree uint64_t *known = ZEROED(uint64_t, all->len);
     for (guint i = 0; i < all->len; i++) {
         const struct term *term = all->pdata[i];
         Z3_ast value = NULL;
@@ -324,7 +335,7 @@ static uint64_t effort_of(Z3_context z3, Z3_solver solver)
 
 static void decide(Z3_context z3, const struct question *question, struct reply *reply)
 {
-    g_autofree struct form *forms = g_new0(struct form, question->terms->all->len);
+    g_autofree struct form *forms = ZEROED(struct form, question->terms->all->len);
     struct translation t = {z3, question, forms, Z3_mk_ast_vector(z3), false};
     Z3_ast_vector_inc_ref(z3, t.links);
     translate_cone(&t, question->formula);

@@ -11,11 +11,14 @@ struct question {
     const struct term *formula;
     const GPtrArray *probes; /* terms whose values are wanted */
     const bool *is_free;     /* by number; the other variables keep their samples. NULL for all */
-    bool blurs_floats;       /* float arithmetic may give anything: only a "no" means much */
+    bool blurs;              /* dear arithmetic may give anything: only a "no" means much */
     bool prefers_small;      /* wide variables are small numbers: only a "yes" means much */
     unsigned effort;         /* in Z3's own steps, which unlike time are repeatable */
     double deadline;
 };
+
+/* Float arithmetic, division, and products of two unknowns. */
+bool solver_finds_dear(const struct term *term);
 
 struct solver;
 

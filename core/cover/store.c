@@ -55,6 +55,7 @@ static bool grow(struct machine *machine, struct slot *slot, size_t size)
         !reserve(machine, &machine->heap, slot, MAX(size, 4 * slot->capacity))) {
         return false;
     }
+    g_assert(slot->bytes);
     memcpy(slot->bytes + slot->size, given->data + slot->size, size - slot->size);
     machine->run.steps += (size - slot->size) / 4;
     slot->size = size;

@@ -6,8 +6,9 @@
 static guint hash_term(const void *key)
 {
     const struct term *term = key;
-    uint64_t hash = term->value * 31 + term->operation.code + term->operation.detail * 64U +
-                    term->operation.width * 4096U;
+    uint64_t hash = term->value * 31 + term->operation.code +
+                    ((uint64_t)term->operation.detail << 6) +
+                    ((uint64_t)term->operation.width << 12);
     const struct term *operands[] = {term->a, term->b, term->c};
     for (size_t i = 0; i < G_N_ELEMENTS(operands); i++) {
         hash = (hash ^ (operands[i] ? operands[i]->number : 0)) * UINT64_C(0x9E3779B97F4A7C15);
@@ -132,8 +133,8 @@ static const struct term *simplify_extract(struct terms *terms, const struct ter
         return term_extract(terms, a->a, lowest + a->operation.detail, width);
     }
     bool extends = is(a, OP_ZEXT) || is(a, OP_SEXT);
-    const struct term *low = extends ? a->a : is(a, OP_CONCAT) ? a->b : NULL;
-    if (low && lowest + width <= term_width(low)) {
+    const struct term *low = is(a, OP_CONCAT) ? a->b : a->a;
+    if ((extends || is(a, OP_CONCAT)) && lowest + width <= term_width(low)) {
         return term_extract(terms, low, lowest, width);
     }
     if (is(a, OP_CONCAT) && lowest >= term_width(a->b)) {
@@ -389,7 +390,7 @@ const struct term *term_within(struct terms *terms, const struct term *a, const 
 
 bool *terms_cone(const struct terms *terms, const struct term *root)
 {
-    bool *cone = g_new0(bool, terms->all->len);
+    bool *cone = ZEROED(bool, terms->all->len);
     cone[root->number] = true;
     for (uint32_t i = root->number; i > 0; i--) {
         const struct term *term = terms->all->pdata[i];

@@ -3,6 +3,7 @@
  * term of one bit. */
 #pragma once
 
+#include "core/cover/items.h"
 #include "core/cover/range.h"
 #include "core/model/pool.h"
 

@@ -109,7 +109,7 @@ static void write_goals(GString *out, const struct suite *suite, size_t number)
 {
     enum { LINE_WIDTH = 80 };
     const struct test *test = &g_array_index(suite->tests, struct test, number - 1);
-    const struct function *function = NULL;
+    const char *function = "";
     size_t line_start = 0;
     g_string_append(out, "\n/* Takes, by line and column:");
     for (size_t i = 0; i < suite->program->goal_count; i++) {
@@ -117,10 +117,10 @@ static void write_goals(GString *out, const struct suite *suite, size_t number)
         if (suite->verdicts[i].test != number) {
             continue;
         }
-        if (goal->function != function || out->len - line_start > LINE_WIDTH) {
-            function = goal->function;
+        if (goal->function->name != function || out->len - line_start > LINE_WIDTH) {
+            function = goal->function->name;
             line_start = out->len;
-            g_string_append_printf(out, "\n *   %s:", function->name);
+            g_string_append_printf(out, "\n *   %s:", goal->function->name);
         }
         g_string_append_printf(out, " %u:%u %s;", goal->position.line, goal->position.column,
                                goal->outcome);
@@ -231,7 +231,7 @@ static char *run_natively(struct suite *suite, const struct build *build, GStrin
     g_autofree char *rows_path = g_build_filename(build->scratch, "taken", NULL);
     g_autofree char *program = g_build_filename(build->scratch, "tests", NULL);
     size_t size = suite->tests->len * (suite->program->goal_count + 1);
-    g_autofree char *zeros = g_malloc0(size);
+    g_autofree char *zeros = ZEROED(char, size);
     char *rows = NULL;
     LLVMModuleRef module = toolchain_compile(build, text, BUILD_FOR_RUNNING, messages);
     if (module && mark_goals(suite->program, module) && library_link_runner(module) &&

@@ -1,6 +1,6 @@
 #include "core/cover/toolchain.h"
 
-#include "core/cover/program.h"
+#include "core/cover/items.h"
 #include "core/cover/unit.h"
 
 #include <fcntl.h>
@@ -15,21 +15,16 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static _Atomic double skipped_to;
+_Atomic double clock_skipped_to;
 
 double clock_now(void)
 {
     return (double)g_get_monotonic_time() / G_USEC_PER_SEC;
 }
 
-void clock_skip_to(double deadline)
-{
-    skipped_to = deadline;
-}
-
 bool clock_is_past(double deadline)
 {
-    return deadline <= skipped_to || deadline <= clock_now();
+    return deadline <= clock_skipped_to || deadline <= clock_now();
 }
 
 char *scratch_new(struct diag *diag)
@@ -164,17 +159,10 @@ LLVMModuleRef toolchain_compile(const struct build *build, const char *text,
 bool toolchain_link(const struct build *build, LLVMModuleRef module, GString *messages)
 {
     /* The shared runtime links in a fraction of the time. */
-    static const char *const command[] = {FOLIOT_CLANG,
-                                          "-w",
-                                          "-fsanitize=address",
-                                          "-shared-libasan",
-                                          "-Wl,-rpath," FOLIOT_CLANG_RUNTIME,
-                                          "tests.bc",
-                                          "-o",
-                                          "tests",
-                                          "-lcmocka",
-                                          "-lm",
-                                          NULL};
+    static const char *const command[] = {FOLIOT_CLANG,      "-w",     "-fsanitize=address",
+                                          "-shared-libasan", "-rpath", FOLIOT_CLANG_RUNTIME,
+                                          "tests.bc",        "-o",     "tests",
+                                          "-lcmocka",        "-lm",    NULL};
     g_autofree char *bitcode = g_build_filename(build->scratch, "tests.bc", NULL);
     return LLVMWriteBitcodeToFile(module, bitcode) == 0 &&
            child_run(command, build->scratch, build->scratch, build->deadline, messages);

@@ -8,9 +8,8 @@
 
 /* Seconds since some fixed moment. */
 double clock_now(void);
-/* After a call of this, which a signal handler may make, `clock_is_past` holds for the deadlines
- * up to the one given. */
-void clock_skip_to(double deadline);
+/* Deadlines up to this one count as past. A signal handler may set it. */
+extern _Atomic double clock_skipped_to;
 bool clock_is_past(double deadline);
 
 /* NULL after reporting to `diag`. */

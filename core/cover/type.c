@@ -1,6 +1,7 @@
 #include "core/cover/type.h"
 
-#include "core/cover/program.h"
+#include "core/cover/items.h"
+#include "core/cover/operation.h"
 
 #include <string.h>
 
@@ -173,7 +174,7 @@ const struct type *type_array(struct pool *pool, const struct type *element, siz
     const char *spelling = pool_printf(pool, "%s[%zu]", element->spelling, count);
     struct type array = {TYPE_ARRAY,
                          spelling,
-                         g_intern_string(spelling),
+                         interned(spelling),
                          .size = element->size * count,
                          .alignment = element->alignment,
                          .has_pointers = element->has_pointers,

@@ -2,8 +2,8 @@
 
 #include "core/cover/declarations.h"
 #include "core/cover/harness.h"
+#include "core/cover/items.h"
 #include "core/cover/library.h"
-#include "core/cover/program.h"
 #include "core/cover/toolchain.h"
 #include "core/lang/file.h"
 
@@ -151,7 +151,7 @@ static bool read_files(struct reading *reading, struct diag *diag)
         if (!file->text || !path) {
             return false;
         }
-        file->path = g_intern_string(path);
+        file->path = interned(path);
         if (strpbrk(path, "\"\n\r")) {
             return diag_file_error(diag, file->given,
                                    "C cannot include a path with a quote or a line break");
@@ -162,7 +162,7 @@ static bool read_files(struct reading *reading, struct diag *diag)
             }
         }
         if (memmem(file->text, file->length, "main", strlen("main"))) {
-            rename_in(unit->pool, file, g_intern_string("main"));
+            rename_in(unit->pool, file, interned("main"));
         }
         if (count > 1) {
             if (!parse(reading, file->path, NULL, diag)) {
@@ -234,7 +234,7 @@ static enum CXChildVisitResult note_declaration(CXCursor cursor, CXCursor parent
         g_autofree char *beside = g_canonicalize_filename(name, folder);
         if (clang_File_isEqual(clang_getIncludedFile(cursor),
                                clang_getFile(reading->parsed, beside))) {
-            add_edit(unit, file, cursor, (struct edit){.header = g_intern_string(beside)});
+            add_edit(unit, file, cursor, (struct edit){.header = interned(beside)});
         }
     }
     return cursor.kind == CXCursor_EnumDecl ? CXChildVisit_Recurse : CXChildVisit_Continue;

@@ -61,8 +61,9 @@ static bool is_refuted(struct solver *solver, const struct encoding_plan *plan)
 {
     g_autoptr(GPtrArray) probes = g_ptr_array_new();
     struct encoding *encoding = encode(plan);
-    struct question question = {&encoding->terms, encoding->reached, probes, .effort = 100000,
-                                .deadline = plan->deadline};
+    struct question question = {&encoding->terms, encoding->reached,
+                                probes,           .blurs = plan->goal % 4 == 0,
+                                .effort = 100000, .deadline = plan->deadline};
     uint64_t no_values = 0;
     bool is_proof = !encoding->is_cut && solver_ask(solver, &question, &no_values) == ANSWER_NO;
     encoding_free(encoding);

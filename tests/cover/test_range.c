@@ -165,7 +165,7 @@ static void folding_keeps_the_value_of_a_term(void **state)
 
 int main(void)
 {
-    g_autoptr(GRand) seeded = random_source = g_rand_new_with_seed(1);
+    random_source = g_rand_new_with_seed(1);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_result_stays_in_its_range),
         cmocka_unit_test(a_value_meets_the_formula_of_its_range),

@@ -206,6 +206,9 @@ MODEL(const char *, strpbrk, (const char *text, const char *set))
 MODEL(char *, strtok_r, (char *text, const char *separators, char **rest))
 {
     text = text ? text : *rest;
+    if (!text) {
+        abort();
+    }
     text += span(text, separators, true);
     *rest = text + span(text, separators, false);
     if (**rest) {
