@@ -78,3 +78,8 @@ void *pool_make_room(struct pool *pool, void *items, size_t count, size_t item_b
     void *larger = pool_alloc(pool, MAX(2 * count, 1) * item_bytes);
     return count ? memcpy(larger, items, count * item_bytes) : larger;
 }
+
+void *scratch_alloc(size_t item_bytes, size_t count)
+{
+    return g_malloc0_n(MAX(count, 1), item_bytes);
+}

@@ -18,6 +18,11 @@ size_t pool_bytes(const struct pool *pool);
 
 #define POOL_NEW(pool, type, count) ((type *)pool_alloc((pool), sizeof(type) * (size_t)(count)))
 
+/* Zeroed items outside any pool, for a g_autofree variable. The static analyser takes those of
+ * g_new0 for leaks, since it does not follow the clean-up. */
+#define SCRATCH_NEW(type, count) ((type *)scratch_alloc(sizeof(type), (count)))
+void *scratch_alloc(size_t item_bytes, size_t count) __attribute__((returns_nonnull));
+
 /* Adds a zeroed item to an array that starts as (NULL, 0) and only ever grows by this macro, and
  * gives its address. The array may move. */
 #define POOL_APPEND(pool, items, count)                                                            \

@@ -120,7 +120,7 @@ static unsigned column_rank(const json_t *table, size_t column)
 static GArray *choose_columns(const json_t *table, bool may_shorten)
 {
     size_t count = scan_column_count(table);
-    g_autofree bool *is_chosen = g_new0(bool, count + 1);
+    g_autofree bool *is_chosen = SCRATCH_NEW(bool, count + 1);
     size_t chosen = 0;
     for (unsigned rank = 0; rank < 4; rank++) {
         for (size_t i = 0; i < count && (!may_shorten || rank == 0 || chosen < FEW_COLUMNS); i++) {
@@ -159,7 +159,7 @@ static void add_row(GPtrArray *lines, const json_t *table, size_t row, const GAr
 
 static void append_lines(GString *out, const GPtrArray *lines, size_t width, size_t input_count)
 {
-    g_autofree int *widths = g_new0(int, width);
+    g_autofree int *widths = SCRATCH_NEW(int, width);
     for (size_t i = 0; i < lines->len; i++) {
         const GPtrArray *line = lines->pdata[i];
         for (size_t k = 0; line->len > 1 && k < width; k++) {

@@ -119,7 +119,7 @@ char *scan_table_audit(const struct scan_program *program, const json_t *table)
     if (number_of(table, "version") != TABLE_VERSION || json_array_size(rows) == 0) {
         return g_strdup("the start: this is no scan table that this version reads");
     }
-    g_autofree uint32_t *cells = g_new0(uint32_t, json_array_size(columns) + 1);
+    g_autofree uint32_t *cells = SCRATCH_NEW(uint32_t, json_array_size(columns) + 1);
     struct scan_question none = {.begin = program->common_end, program->common_end};
     struct auditing self = {program, columns, cells, .controller = controller_new(program, &none)};
     char *fault = find_cells(&self);

@@ -244,6 +244,7 @@ static int compare_loops(const void *key, const void *loop)
 
 static bool may_turn(struct unrolling *self, uint32_t jump, const struct path *path)
 {
+    g_assert(self->loops);
     struct loop *loop = bsearch(&jump, self->loops, self->loop_count, sizeof *loop, compare_loops);
     loop->open_turns += path != loop->path;
     loop->path = path;

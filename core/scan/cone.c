@@ -172,7 +172,7 @@ static void find_horizons(struct cone *cone, const uint32_t *roots, size_t count
 static void find_seams(struct cone *cone)
 {
     const struct circuit *circuit = cone->circuit;
-    g_autofree uint32_t *sizes = g_new0(uint32_t, circuit->terms.count);
+    g_autofree uint32_t *sizes = SCRATCH_NEW(uint32_t, circuit->terms.count);
     memset(cone->seams, 0xFF, circuit->terms.count * sizeof *cone->seams);
     for (uint32_t i = 0; i < circuit->program->cell_count; i++) {
         const struct scan_cell *cell = &circuit->program->cells[i];
@@ -191,6 +191,25 @@ static void find_seams(struct cone *cone)
     }
 }
 
+static bool is_wide(const struct cone *cone, uint32_t term)
+{
+    struct range range = cone->term_ranges[term];
+    return (uint64_t)range.high - (uint64_t)range.low > UINT8_MAX &&
+           !cone->circuit->terms.choices[term];
+}
+
+static void find_comparisons(struct cone *cone)
+{
+    const struct terms *terms = &cone->circuit->terms;
+    for (uint32_t i = 0, count = 0; i < terms->count && count < CONE_MAX_COMPARISONS; i++) {
+        const struct term *term = &terms->items[i];
+        if ((term->kind == TERM_LESS || term->kind == TERM_EQUAL) &&
+            is_wide(cone, term->operands[0]) && is_wide(cone, term->operands[1])) {
+            cone->seams[i] = (uint32_t)cone->circuit->program->cell_count + count++;
+        }
+    }
+}
+
 struct cone *cone_new(struct circuit *circuit, const uint32_t *roots, size_t count)
 {
     const struct scan_program *program = circuit->program;
@@ -206,6 +225,7 @@ struct cone *cone_new(struct circuit *circuit, const uint32_t *roots, size_t cou
     if (!cone->unsupported) {
         find_ranges(cone);
         find_horizons(cone, roots, count);
+        find_comparisons(cone);
     }
     return cone;
 }
@@ -233,7 +253,7 @@ uint64_t cone_digest(const struct cone *cone, const uint32_t *roots, size_t coun
 {
     const struct circuit *circuit = cone->circuit;
     const struct scan_program *program = circuit->program;
-    g_autofree uint64_t *digests = g_new0(uint64_t, circuit->terms.count);
+    g_autofree uint64_t *digests = SCRATCH_NEW(uint64_t, circuit->terms.count);
     for (uint32_t i = 0; i < circuit->terms.count; i++) {
         const struct term *term = &circuit->terms.items[i];
         if (cone->has_term[i]) {

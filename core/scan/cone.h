@@ -5,6 +5,8 @@
 
 #define NO_HORIZON INT64_MAX
 
+enum { CONE_MAX_COMPARISONS = 1024 };
+
 struct cone {
     struct circuit *circuit;
     bool *has_term;  /* by term */
@@ -14,8 +16,9 @@ struct cone {
     uint32_t failure;
     char *unsupported; /* the first thing in it that is not understood; or NULL */
 
-    /* By term: a BOOL variable that it gives its value to, if much logic lies behind it; or else
-     * NO_CELL. A view may cut the cone there. */
+    /* By term: the number of a seam, where a view may cut the cone; or NO_CELL. Below the number
+     * of cells, that is a BOOL variable with much logic behind it. From there on it counts the
+     * comparisons of two wide values. */
     uint32_t *seams;
 
     struct range *term_ranges, *cell_ranges; /* over all runs */

@@ -11,12 +11,11 @@ static int64_t length_of(const struct sighting *sighting, struct length_limit li
     return limit.kind == LIMIT_SCANS ? sighting->replay.scans : sighting->replay.time;
 }
 
-/* The first run is often the best, so one just below it is asked for first. */
-static void shorten(struct inquiry *inquiry, struct sighting *best)
+/* No run is shorter than `limit.most` at first; gives the same bound at the end. The first run is
+ * often the best, so one just below it is asked for first. */
+static int64_t shorten(struct inquiry *inquiry, struct sighting *best, struct length_limit limit)
 {
-    struct length_limit limit = {.kind = inquiry->settings.trace == TRACE_SHORTEST ? LIMIT_SCANS
-                                                                                   : LIMIT_TIME};
-    int64_t least = limit.kind == LIMIT_SCANS;
+    int64_t least = limit.most;
     for (limit.most = length_of(best, limit) - 1; least < length_of(best, limit);
          limit.most = (least + length_of(best, limit) - 1) / 2) {
         struct sighting sighting = inquiry_seek(inquiry, limit);
@@ -29,8 +28,48 @@ static void shorten(struct inquiry *inquiry, struct sighting *best)
             json_object_set_new(best->replay.table, "remark",
                                 json_string("there may be a shorter trace"));
             sighting_clear(&sighting);
-            return;
+            break;
         }
+    }
+    return least;
+}
+
+/* A run whose delays are all the longest often has the fewest scans, and is quick to find. */
+static void try_slowest_cycle(const struct inquiry *inquiry, struct sighting *best, int64_t least)
+{
+    struct scan_program slowest = *inquiry->program;
+    slowest.cycle.low = slowest.cycle.high;
+    struct inquiry own;
+    inquiry_begin(&own, &slowest, inquiry->question, &inquiry->settings);
+    own.start = inquiry->start;
+    own.needs_table = true;
+    struct sighting sighting =
+        inquiry_seek(&own, (struct length_limit){LIMIT_SCANS, best->replay.scans - 1});
+    if (sighting.replay.showing == SHOWS_GOAL) {
+        shorten(&own, &sighting, (struct length_limit){LIMIT_SCANS, least});
+        sighting_clear(best);
+        *best = sighting;
+    } else {
+        sighting_clear(&sighting);
+    }
+    inquiry_end(&own);
+}
+
+/* Where the cycle varies, a limit on scans makes every scan a state, so bounds are sought first. */
+static void find_best_run(struct inquiry *inquiry, struct sighting *best)
+{
+    struct range cycle = inquiry->program->cycle;
+    bool counts_scans = inquiry->settings.trace == TRACE_SHORTEST;
+    int64_t least = 1;
+    if (!counts_scans || !range_is_point(cycle)) {
+        least += (shorten(inquiry, best, (struct length_limit){LIMIT_TIME, 0}) + cycle.high - 1) /
+                 cycle.high;
+    }
+    if (counts_scans && !range_is_point(cycle) && least < best->replay.scans) {
+        try_slowest_cycle(inquiry, best, least);
+    }
+    if (counts_scans) {
+        shorten(inquiry, best, (struct length_limit){LIMIT_SCANS, least});
     }
 }
 
@@ -53,7 +92,7 @@ struct scan_answer scan_decide(struct scan_task task, const struct check_setting
     inquiry.needs_table = !seeks_witness || settings->trace != TRACE_DEFAULT;
     struct sighting sighting = inquiry_seek(&inquiry, (struct length_limit){0});
     if (settings->trace >= TRACE_SHORTEST && sighting.replay.showing == SHOWS_GOAL) {
-        shorten(&inquiry, &sighting);
+        find_best_run(&inquiry, &sighting);
     }
     if (!inquiry.needs_table && sighting.answer.verdict == VERDICT_SATISFIED) {
         g_clear_pointer(&sighting.replay.table, json_decref);

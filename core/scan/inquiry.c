@@ -27,8 +27,7 @@ enum {
 #define RACE_SECONDS 0.5
 
 static const struct replay_effort cursory = {50000000, 1000000};
-static const struct replay_effort usual = {4000000000, 20000000};
-static const struct replay_effort thorough = {8000000000, 2000000000};
+static const struct replay_effort usual = {2000000000, 4000000};
 
 static bool wants_every_error(const struct inquiry *self)
 {
@@ -54,7 +53,7 @@ static void keep(struct inquiry *self, uint32_t cell)
 
 static void keep_all(struct inquiry *self)
 {
-    memset(self->is_kept, true, 2 * self->program->cell_count);
+    memset(self->is_kept, true, view_choice_count(self->program));
 }
 
 static uint32_t within_limit(struct inquiry *self, struct length_limit limit)
@@ -123,7 +122,7 @@ void inquiry_begin(struct inquiry *inquiry, const struct scan_program *program,
                                 .circuit = circuit_new(program, question, CIRCUIT_FIRST_TURNS),
                                 .turns = CIRCUIT_FIRST_TURNS,
                                 .start = machine_seconds(),
-                                .is_kept = g_new0(bool, 2 * program->cell_count)};
+                                .is_kept = g_new0(bool, view_choice_count(program))};
     if (wants_every_error(inquiry)) {
         keep_all(inquiry);
     }
@@ -177,7 +176,8 @@ static bool is_exact(const struct view *view)
 static uint64_t identity_of(const struct inquiry *self)
 {
     return IDENTITY_OF('S', inquiry_digest(self), self->circuit->terms.count,
-                       XXH3_64bits(self->is_kept, 2 * self->program->cell_count));
+                       (uint64_t)self->program->cycle.low,
+                       XXH3_64bits(self->is_kept, view_choice_count(self->program)));
 }
 
 /* With `seconds` not 0, the search gives way after that long. */
@@ -196,15 +196,14 @@ static struct probe run_probe(struct inquiry *self, const struct view *view, dou
     return probe;
 }
 
-/* Keeps the cells that the run took for granted. False if there are none, and the run is real. */
-static bool keep_assumed_cells(struct inquiry *self, const struct view *view,
-                               const struct probe *probe)
+/* Keeps the cells and seams below `end` that the run took for granted. False if there are none. */
+static bool keep_assumed(struct inquiry *self, const struct probe *probe, size_t end)
 {
     bool has_assumed = false;
     for (size_t i = 0; i < probe->stride_count; i++) {
         for (size_t k = 0; k < probe->strides[i].choice_count; k++) {
             uint32_t cell = probe->strides[i].choices[k].cell;
-            if (!view_is_input(view, cell)) {
+            if (cell < end && !scan_is_input(self->program, cell)) {
                 keep(self, cell);
                 has_assumed = true;
             }
@@ -227,7 +226,7 @@ static void refine(struct inquiry *self, const struct view *view)
 static struct replay replay_probe(const struct inquiry *self, const struct view *view,
                                   const struct probe *probe, struct replay_effort effort)
 {
-    struct replay replay = {SHOWS_NOTHING};
+    struct replay replay = {.showing = SHOWS_NOTHING};
     struct script script;
     size_t laps = FIRST_LAPS;
     do {
@@ -259,11 +258,12 @@ static bool unroll_further(struct inquiry *self, struct sighting *sighting)
 static bool heed_run(struct inquiry *self, const struct view *view, const struct probe *probe,
                      struct sighting *sighting)
 {
-    bool is_doubtful = keep_assumed_cells(self, view, probe);
+    /* Comparisons of wide values are costly, so they are the last to be worked out. */
+    bool is_doubtful = keep_assumed(self, probe, 2 * self->program->cell_count) ||
+                       keep_assumed(self, probe, SIZE_MAX);
     bool is_failure = probe->finding == FOUND_FAILURE;
-    struct replay_effort effort = is_doubtful || !(self->needs_table || is_failure) ? cursory
-                                  : self->settings.trace == TRACE_DEFAULT           ? usual
-                                                                                    : thorough;
+    struct replay_effort effort =
+        is_doubtful || !(self->needs_table || is_failure) ? cursory : usual;
     /* The kept cells coming round proves nothing if others were read. */
     if (!is_doubtful || !probe->lap_length) {
         sighting->replay = replay_probe(self, view, probe, effort);
@@ -314,8 +314,8 @@ static bool heed_probe(struct inquiry *self, const struct view *view, const stru
 
 static bool race_whole_cone(struct inquiry *self, struct sighting *sighting)
 {
-    g_autofree bool *all = g_new(bool, 2 * self->program->cell_count);
-    memset(all, true, 2 * self->program->cell_count);
+    g_autofree bool *all = SCRATCH_NEW(bool, view_choice_count(self->program));
+    memset(all, true, view_choice_count(self->program));
     struct view *view = view_new(self->cone, &self->aim, all);
     struct probe probe = {.end = SEARCH_TIME_LIMIT};
     if (view->clock_count <= MAX_CLOCKS) {
@@ -361,7 +361,7 @@ static bool try_view(struct inquiry *self, const struct view *view, struct sight
 static bool holds_without_cells(struct inquiry *self)
 {
     size_t count = self->program->cell_count;
-    g_autofree bool *is_kept = g_new0(bool, 2 * count);
+    g_autofree bool *is_kept = SCRATCH_NEW(bool, view_choice_count(self->program));
     memset(is_kept + count, true, count);
     if (self->aim.marker != NO_CELL) {
         is_kept[self->aim.marker] = true;

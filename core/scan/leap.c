@@ -60,7 +60,7 @@ static bool is_idle(const struct leaping *self, const struct table *table)
 int64_t leap_length(const struct cone *cone, const struct controller *controller,
                     const struct table *table, struct range delay, int64_t most)
 {
-    g_autofree struct range *ranges = g_new0(struct range, cone->circuit->terms.count);
+    g_autofree struct range *ranges = SCRATCH_NEW(struct range, cone->circuit->terms.count);
     struct leaping self = {cone, controller, ranges, delay};
     struct range lengths = {0, most};
     for (int64_t scans = most; lengths.low < lengths.high;

@@ -165,7 +165,7 @@ static uint32_t age_at(const struct building *self, uint32_t term)
 static void choose_clocks(struct building *self)
 {
     const struct terms *terms = &self->circuit->terms;
-    g_autofree bool *is_data = g_new0(bool, self->program->cell_count);
+    g_autofree bool *is_data = SCRATCH_NEW(bool, self->program->cell_count);
     for (uint32_t i = 0; i < terms->count; i++) {
         const struct term *term = &terms->items[i];
         for (unsigned k = 0; self->cone->has_term[i] && k < term_arity(term); k++) {
@@ -248,7 +248,7 @@ static void read_inputs(struct building *self)
 {
     struct network *network = self->network;
     g_autoptr(GPtrArray) statements = g_ptr_array_new();
-    g_autofree bool *is_linked = g_new0(bool, self->program->cell_count);
+    g_autofree bool *is_linked = SCRATCH_NEW(bool, self->program->cell_count);
     for (size_t i = 0; i < self->request->link_count; i++) {
         const struct plant_link *link = &self->request->links[i];
         if (link->kind != LINK_OUTPUT && self->result.cells[link->cell] != NO_CELL) {
@@ -368,8 +368,8 @@ static void run_program(struct building *self)
 {
     struct network *network = self->network;
     size_t count = self->program->cell_count;
-    g_autofree uint32_t *terms = g_new0(uint32_t, count + 1);
-    g_autofree const struct expr **values = g_new0(const struct expr *, count + 1);
+    g_autofree uint32_t *terms = SCRATCH_NEW(uint32_t, count + 1);
+    g_autofree const struct expr **values = SCRATCH_NEW(const struct expr *, count + 1);
     g_autoptr(GPtrArray) statements = g_ptr_array_new();
     for (uint32_t i = 0; i < count; i++) {
         bool is_age = self->program->cells[i].kind == SCAN_AGE && self->cone->has_cell[i];

@@ -49,7 +49,7 @@ void scan_append_time(GString *out, int64_t microseconds)
 {
     uint64_t rest = microseconds < 0 ? -(uint64_t)microseconds : (uint64_t)microseconds;
     g_string_append(out, microseconds < 0 ? "-" : microseconds == 0 ? "0ms" : "");
-    for (const struct time_unit *unit = time_units; unit->name; unit++) {
+    for (const struct time_unit *unit = time_units; unit->microseconds; unit++) {
         if (rest >= unit->microseconds) {
             g_string_append_printf(out, "%" PRIu64 "%s", rest / unit->microseconds, unit->name);
             rest %= unit->microseconds;

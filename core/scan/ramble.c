@@ -72,7 +72,7 @@ struct replay ramble(const struct cone *cone, const struct scan_question *questi
     g_autoptr(GArray) constants = g_array_new(FALSE, FALSE, sizeof(int64_t));
     struct rambling self = {cone->circuit->program, random, inputs, waits, constants};
     survey(&self, cone);
-    struct replay replay = {SHOWS_NOTHING};
+    struct replay replay = {.showing = SHOWS_NOTHING};
     size_t length = FIRST_PASSAGES;
     for (uint64_t runs = 1, steps = 0; !replay.table && steps < MAX_STEPS; runs++) {
         struct pool *pool = pool_new();

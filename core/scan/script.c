@@ -69,8 +69,8 @@ bool script_schedule(const struct view *view, const struct stride *strides, size
     size_t length = stem + laps * lap_length;
     *script = (struct script){POOL_NEW(pool, struct passage, length), length, stem, lap_length};
     g_autoptr(GArray) precedences = g_array_new(FALSE, FALSE, sizeof(struct precedence));
-    g_autofree size_t *restarted = g_new0(size_t, view->clock_count + 1);
-    g_autofree int64_t *times = g_new0(int64_t, 2 * length);
+    g_autofree size_t *restarted = SCRATCH_NEW(size_t, view->clock_count + 1);
+    g_autofree int64_t *times = SCRATCH_NEW(int64_t, 2 * length);
     struct scheduling self = {view, precedences, restarted};
     for (size_t i = 0, next = 0; i < length; i++) {
         add_stride(&self, &strides[next], 2 * i);

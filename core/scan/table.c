@@ -149,7 +149,9 @@ json_t *table_value(const struct scan_program *program, const struct scan_cell *
     }
     return cell->form == FORM_BOOL
                ? json_boolean(value)
-               : json_integer((json_int_t)((uint64_t)value * (cell->is_time ? program->tick : 1)));
+               : json_integer(cell->is_time
+                                  ? CLAMP(value, -SCAN_MAX_AGE, SCAN_MAX_AGE) * program->tick
+                                  : value);
 }
 
 static json_t *column_json(const struct table *table, size_t column)

@@ -133,9 +133,9 @@ void translate_terms(struct translation *translation, const uint32_t *terms, siz
                      GPtrArray *statements, const struct expr **values)
 {
     const struct terms *all = &translation->cone->circuit->terms;
-    g_autofree uint32_t *uses = g_new0(uint32_t, all->count);
-    g_autofree bool *is_root = g_new0(bool, all->count);
-    g_autofree const struct expr **made = g_new0(const struct expr *, all->count);
+    g_autofree uint32_t *uses = SCRATCH_NEW(uint32_t, all->count);
+    g_autofree bool *is_root = SCRATCH_NEW(bool, all->count);
+    g_autofree const struct expr **made = SCRATCH_NEW(const struct expr *, all->count);
     uses[TERM_FALSE] = 1;
     for (size_t i = 0; i < count; i++) {
         uses[terms[i]]++;

@@ -89,8 +89,10 @@ static void place_leaf(struct building *self, uint32_t term, uint32_t node)
 static uint32_t cut_at(const struct building *self, uint32_t term)
 {
     uint32_t cell = self->view->cone->seams[term];
-    uint32_t seam = cell + (uint32_t)self->circuit->program->cell_count;
-    return cell == NO_CELL || self->is_kept[cell] || self->is_kept[seam] ? NO_CELL : seam;
+    uint32_t count = (uint32_t)self->circuit->program->cell_count;
+    return cell == NO_CELL || (cell < count && self->is_kept[cell]) || self->is_kept[count + cell]
+               ? NO_CELL
+               : count + cell;
 }
 
 /* A check is no part of its value, and a term with one possible value needs no operands. */
@@ -160,9 +162,9 @@ struct view *view_new(const struct cone *cone, const struct aim *aim, const bool
     *view = (struct view){cone, pool, .is_endless = aim->is_endless,
                           .unit = range_is_point(cycle) ? cycle.low : 1,
                           .delay = range_is_point(cycle) ? (struct range){1, 1} : cycle};
-    g_autofree bool *is_needed = g_new0(bool, circuit->terms.count);
-    g_autofree uint32_t *node_of = g_new0(uint32_t, circuit->terms.count);
-    g_autofree uint32_t *owner = g_new0(uint32_t, circuit->program->cell_count);
+    g_autofree bool *is_needed = SCRATCH_NEW(bool, circuit->terms.count);
+    g_autofree uint32_t *node_of = SCRATCH_NEW(uint32_t, circuit->terms.count);
+    g_autofree uint32_t *owner = SCRATCH_NEW(uint32_t, circuit->program->cell_count);
     struct building self = {view, circuit, is_kept, is_needed, node_of, owner};
     add_root(view, aim->stay);
     lay_out(&self);

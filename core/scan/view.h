@@ -2,7 +2,7 @@
  * value at each scan, as inputs do, and so do the seams that it cuts. So a view has all the runs of
  * the program and perhaps more.
  *
- * The seam of a cell goes by that cell's number plus the number of cells. */
+ * A seam goes by its number plus the number of cells. */
 #pragma once
 
 #include "core/scan/cone.h"
@@ -61,6 +61,11 @@ struct view {
     int64_t unit;
     struct range delay;
 };
+
+static inline size_t view_choice_count(const struct scan_program *program)
+{
+    return 2 * program->cell_count + CONE_MAX_COMPARISONS;
+}
 
 /* `is_kept` is by cell and seam. A kept age needs its AGE_IS_RUNNING kept. */
 struct view *view_new(const struct cone *cone, const struct aim *aim, const bool *is_kept);

@@ -137,6 +137,13 @@ TEST(inputs_follow_their_four_rules)
           "E<> b and prev(not b)");
 }
 
+TEST(wide_values_are_compared_only_if_that_matters)
+{
+    holds(PROGRAM("x AT %ID0 : DINT; most : DINT; n : INT;",
+                  "IF x > most THEN most := x; n := 3; ELSIF n > 0 THEN n := n - 1; END_IF;"),
+          "A[] n >= 0 and n <= 3");
+}
+
 TEST(the_dialects_count_and_fall_differently)
 {
     const char *text =
@@ -244,6 +251,7 @@ int main(void)
         cmocka_unit_test(run_time_errors_have_a_trace_if_they_matter),
         cmocka_unit_test(what_is_not_understood_spoils_only_what_it_can_reach),
         cmocka_unit_test(inputs_follow_their_four_rules),
+        cmocka_unit_test(wide_values_are_compared_only_if_that_matters),
         cmocka_unit_test(the_dialects_count_and_fall_differently),
         cmocka_unit_test(qualifiers_keep_their_times),
         cmocka_unit_test(a_microsecond_tick_is_taken_when_needed),

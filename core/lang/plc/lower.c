@@ -295,7 +295,7 @@ static bool lower_with_tick(struct plc *plc, struct plc_reading *reading, int64_
                             .names = names,
                             .is_defined = POOL_NEW(program->pool, bool, plc->definition_count),
                             .frame = &(struct frame){.path = ""},
-                            .where = {plc->project.source},
+                            .where.source = plc->project.source,
                             .origin = "the project",
                             .guard = TERM_TRUE};
     self.time_type = plc_time_type(&self);

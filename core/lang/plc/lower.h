@@ -33,7 +33,7 @@ struct plc_type {
 
     const struct plc_type *element; /* of an array */
     int64_t first;
-    uint32_t length;
+    size_t length;
     struct plc_member **members;
     size_t member_count;
     const struct unit *unit;
@@ -240,7 +240,7 @@ struct plc_member *plc_find_global(struct lowering *self, const char *list, cons
 void plc_share_globals(struct lowering *self, const struct plc_type *type, enum section section);
 /* Those that have no cells yet. */
 void plc_allocate_globals(struct lowering *self);
-struct operand plc_address(struct lowering *self, const char *address, struct span where);
+struct operand plc_address(struct lowering *self, const char *written, struct span where);
 /* The initial value of a member, as -D may have changed it; or NULL. */
 struct phrase *plc_initial_phrase(struct lowering *self, const struct plc_member *member);
 /* Evaluates it among the constants of `scope`, which may be NULL. False if it is not constant. */

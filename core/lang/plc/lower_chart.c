@@ -435,9 +435,12 @@ static void refuse_flags(struct charting *self)
                             steers ? ", unless it is always FALSE" : "");
             uint32_t end = plc_skip_unless(
                 lowering, steers ? plc_term(lowering, place, &bool_type, flag->where) : TERM_TRUE);
-            plc_assign(lowering, place,
-                       (steers ? plc_spoil_all : plc_unknown)(lowering, flag->where, reason),
-                       flag->where);
+            if (steers) {
+                plc_spoil_all(lowering, flag->where, reason);
+            } else {
+                plc_assign(lowering, place, plc_unknown(lowering, flag->where, reason),
+                           flag->where);
+            }
             plc_place_label(lowering, end);
         }
     }

@@ -82,19 +82,19 @@ static struct operand element_of(struct lowering *self, struct phrase *phrase)
     index = plc_save(self, plc_operand(position_type, index)).term;
     uint32_t offset = array->first ? whole_term(self, TERM_SUBTRACT, index, array->first) : index;
     uint32_t fits = term_and(terms, term_not(terms, whole_term(self, TERM_LESS, offset, 0)),
-                             whole_term(self, TERM_LESS, offset, array->length));
+                             whole_term(self, TERM_LESS, offset, (int64_t)array->length));
     if (fits == TERM_TRUE) {
         return plc_part(self, whole, array->element,
                         (uint32_t)terms->items[offset].value * array->element->size);
     }
     offset = term_if(terms, FORM_I64, fits, offset, TERM_FALSE);
     if (whole.count > 1) {
-        offset =
-            term_binary(terms, TERM_ADD, FORM_I64,
-                        whole_term(self, TERM_MULTIPLY, whole.position, array->length), offset);
+        offset = term_binary(
+            terms, TERM_ADD, FORM_I64,
+            whole_term(self, TERM_MULTIPLY, whole.position, (int64_t)array->length), offset);
     }
     const char *reason = pool_printf(self->pool, "an index is outside %" PRId64 "..%" PRId64,
-                                     array->first, array->first + (array->length - 1));
+                                     array->first, array->first + (int64_t)(array->length - 1));
     uint32_t count = array->size ? whole.count * array->length : 1;
     uint32_t *cells = POOL_NEW(self->pool, uint32_t, count);
     for (uint32_t i = 0; i < count; i++) {

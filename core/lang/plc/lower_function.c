@@ -208,6 +208,7 @@ static struct operand convert(struct lowering *self, const struct application *c
     struct terms *terms = self->terms;
     struct conversion types = conversion_named(self, call->name);
     const struct plc_type *target = types.target;
+    g_assert(target);
     struct operand value = call->operands[0];
     value = converted(self, value, types.source ? types.source : value.type, call->where);
     if (target->sort == SORT_BOOL) {

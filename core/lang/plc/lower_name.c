@@ -14,10 +14,10 @@ static struct operand constant_value(struct lowering *self, struct plc_member *m
 {
     const struct plc_type *type = plc_member_type(self, member);
     struct phrase *initial = plc_initial_phrase(self, member);
+    int64_t value = type->enumerator_count ? type->enumerators[0].value : 0;
     for (const struct plc_type *named = type; !initial && named; named = named->underlying) {
         initial = named->initial;
     }
-    int64_t value = type->enumerator_count ? type->enumerators[0].value : 0;
     if (initial && !plc_constant(self, member->scope, initial, type, &value)) {
         return plc_unknown(self, initial->where, "this initial value is not a plain constant");
     }

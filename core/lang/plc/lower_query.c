@@ -75,7 +75,7 @@ static struct operand observe(struct lowering *self, struct phrase *call)
         return previous(self, plc_save(self, plc_expression(self, subject, NULL)), call->where);
     }
     uint32_t holds = predicate(self, subject);
-    if (is_among(name, "held recent")) {
+    if (call->second->next) {
         uint32_t limit = duration(self, call->second->next->first);
         return plc_save(self, plc_operand(&bool_type, observe_time(self, call, holds, limit)));
     }

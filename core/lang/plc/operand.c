@@ -191,7 +191,7 @@ void plc_assign(struct lowering *self, struct operand target, struct operand val
         if (target.type->is_wild) {
             plc_spoil_all(self, where, target.type->reason);
         }
-    } else if (!target.cells) {
+    } else if (!target.type || !target.cells) {
         FAIL(self, where, "this cannot be written, since it is no variable");
     } else if (!plc_is_scalar(target.type)) {
         copy(self, target, plc_value(self, value), where);

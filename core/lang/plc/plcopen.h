@@ -5,8 +5,12 @@
 #include "core/lang/xml_tree.h"
 
 #define EACH_CHILD(child, parent)                                                                  \
-    for (const struct element *child = (parent) ? (parent)->first : NULL; child;                   \
-         child = child->next)
+    for (const struct element *(child) = plcopen_first(parent); (child); (child) = (child)->next)
+
+static inline const struct element *plcopen_first(const struct element *parent)
+{
+    return parent ? parent->first : NULL;
+}
 
 /* `scratch` holds the elements; nothing in the project points into it. */
 void plcopen_read_project(struct plc_context *context, struct pool *scratch,

@@ -229,8 +229,8 @@ static int compare_heights(const void *first, const void *second)
 /* A rung is what hangs together without the rails. They count from the top. */
 static void number_rungs(const struct diagram *diagram)
 {
-    g_autofree uint32_t *parents = g_new(uint32_t, diagram->count);
-    g_autofree uint32_t *numbers = g_new0(uint32_t, diagram->count);
+    g_autofree uint32_t *parents = SCRATCH_NEW(uint32_t, diagram->count);
+    g_autofree uint32_t *numbers = SCRATCH_NEW(uint32_t, diagram->count);
     g_autoptr(GPtrArray) boxes = g_ptr_array_new();
     for (uint32_t i = 0; i < diagram->count; i++) {
         parents[i] = i;

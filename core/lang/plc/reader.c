@@ -211,8 +211,9 @@ static const char *read_real(struct st_reader *reader, const char *at, const cha
     }
     char *digits = pool_alloc(reader->context->pool, (size_t)(end - at) + 1);
     for (char *out = digits; at < end; at++) {
-        *out = *at == '_' ? '\0' : *at;
-        out += *at != '_';
+        if (*at != '_') {
+            *out++ = *at;
+        }
     }
     char *rest = NULL;
     reader->word.literal = (struct phrase){PHRASE_REAL, .real = g_ascii_strtod(digits, &rest)};
@@ -321,7 +322,7 @@ static const char *read_word(struct st_reader *reader, const char *at)
 void st_advance(struct st_reader *reader)
 {
     reader->previous_end = reader->rest.begin;
-    reader->word = (struct word){WORD_END};
+    reader->word = (struct word){.kind = WORD_END};
     skip_blanks(reader);
     struct span where = reader->rest;
     if (where.begin < where.end) {

@@ -70,7 +70,7 @@ static json_t *reconcile(const struct plc *plc, struct scan_answer *answers, str
 static json_t *check_query(const struct plc *plc, size_t query,
                            const struct check_settings *settings, struct answer *result)
 {
-    struct scan_task tasks[2];
+    struct scan_task tasks[2] = {0};
     for (size_t i = 0; i < plc->reading_count; i++) {
         tasks[i] = (struct scan_task){plc->readings[i].program, &plc->readings[i].questions[query]};
     }
@@ -167,7 +167,7 @@ static void check_with_plant(struct plc *plc, const struct query *queries, size_
                              const struct check_settings *settings, struct answer *answers,
                              json_t **details)
 {
-    g_autofree struct scan_answer *found = g_new0(struct scan_answer, 2 * count);
+    g_autofree struct scan_answer *found = SCRATCH_NEW(struct scan_answer, 2 * count);
     struct check_settings own = *settings;
     for (size_t i = 0; i < plc->reading_count; i++) {
         scan_decide_with_plant(request_of(&plc->readings[i], queries, count, true),
