@@ -29,7 +29,8 @@ foreach(name libc runner)
   list(APPEND bitcode ${CMAKE_CURRENT_BINARY_DIR}/${name}.bc)
 endforeach()
 # Never built: it tells linters how to read these files.
-add_library(foliot_cover_runtime OBJECT EXCLUDE_FROM_ALL runtime/libc.c runtime/runner.c)
+add_library(foliot_cover_runtime OBJECT EXCLUDE_FROM_ALL runtime/libc.c runtime/runner.c
+            ${PROJECT_SOURCE_DIR}/examples/charger.c)
 set_source_files_properties(library.c PROPERTIES OBJECT_DEPENDS "${bitcode}")
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)

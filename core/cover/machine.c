@@ -18,8 +18,8 @@ struct machine *machine_new(struct places *places)
                          .lasting = g_array_new(FALSE, TRUE, sizeof(struct slot)),
                          .locals = g_array_new(FALSE, TRUE, sizeof(struct slot)),
                          .open_locals = g_array_new(FALSE, FALSE, sizeof(guint)),
-                         .heap = {g_malloc(ARENA_BYTES), 0, ARENA_BYTES},
-                         .stack = {g_malloc(STACK_BYTES), 0, STACK_BYTES}};
+                         .heap = {g_malloc(ARENA_BYTES + sizeof(uint64_t)), 0, ARENA_BYTES},
+                         .stack = {g_malloc(STACK_BYTES + sizeof(uint64_t)), 0, STACK_BYTES}};
     return machine;
 }
 

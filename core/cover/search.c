@@ -360,6 +360,23 @@ static void cut_short(struct search *search, struct input *input)
     }
 }
 
+/* Small whole numbers all at once: equations tend to have such solutions, and no slope leads there.
+ */
+static void make_round(struct search *search, struct input *input)
+{
+    enum { CHANGES = 10, LARGEST = 8 };
+    struct spot spot;
+    for (unsigned i = 0; i < CHANGES && pick_spot(search, input, &spot); i++) {
+        int value = (int)below(search, LARGEST + 3) - 2;
+        const struct leaf *leaf = &spot.leaf;
+        if (leaf->type->kind == TYPE_FLOAT || leaf->type->kind == TYPE_INTEGER) {
+            leaf_write(leaf, bytes_for(search, input, &spot),
+                       leaf->type->kind == TYPE_FLOAT ? bits_from_real(value, (unsigned)leaf->width)
+                                                      : (uint64_t)value);
+        }
+    }
+}
+
 static void try_mutant(struct search *search)
 {
     struct suite *suite = search->suite;
@@ -372,6 +389,8 @@ static void try_mutant(struct search *search)
     }
     if (below(search, 8) == 0) {
         cut_short(search, input);
+    } else if (below(search, 12) == 0) {
+        make_round(search, input);
     }
     const struct run *run = try_input(search, input);
     /* Drifting over a plateau finds the edges that single steps do not. */

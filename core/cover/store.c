@@ -160,26 +160,39 @@ static bool note_write(struct machine *machine, struct access access, size_t siz
     return !access.slot->is_constant || machine_fail(machine, FAULT_POINTER);
 }
 
+/* Whole words are faster than copies of a varying size. Objects and arenas have room behind them.
+ */
+static uint64_t read_word(const uint8_t *bytes, uint64_t mask)
+{
+    uint64_t word = 0;
+    memcpy(&word, bytes, sizeof word);
+    return word & mask;
+}
+
+static void write_word(uint8_t *bytes, uint64_t mask, uint64_t value)
+{
+    uint64_t word = read_word(bytes, ~mask) | value;
+    memcpy(bytes, &word, sizeof word);
+}
+
 bool store_access(struct machine *machine, const struct instruction *instruction, uint64_t *values)
 {
     size_t size = (instruction->operation.width + 7U) / 8;
     uint64_t address = values[instruction->a];
     struct access access;
-    uint64_t undefined = 0;
+    uint64_t mask = bits_mask((unsigned)size * 8);
     if (!store_locate(machine, address, size, &access)) {
         return false;
     }
     if (address & (instruction->alignment - 1U)) {
         return machine_fail(machine, FAULT_POINTER);
     }
-    if (access.slot->undefined) {
-        memcpy(&undefined, access.slot->undefined + access.offset, size);
-    }
+    uint64_t undefined =
+        access.slot->undefined ? read_word(access.slot->undefined + access.offset, mask) : 0;
     if (instruction->operation.code == OP_LOAD) {
-        values[instruction->result] = 0;
-        memcpy(&values[instruction->result], access.slot->bytes + access.offset, size);
+        uint64_t value = values[instruction->result] =
+            read_word(access.slot->bytes + access.offset, mask);
         note_read(machine, access, size, size, instruction->is_pointer);
-        uint64_t value = values[instruction->result];
         if (undefined & instruction->used_bits) {
             return machine_fail(machine, FAULT_UNINITIALISED);
         }
@@ -189,9 +202,11 @@ bool store_access(struct machine *machine, const struct instruction *instruction
     if (!note_write(machine, access, size)) {
         return false;
     }
-    undefined &= ~instruction->used_bits;
-    memcpy(access.slot->bytes + access.offset, &values[instruction->b], size);
-    memcpy(access.slot->undefined + access.offset, &undefined, size);
+    write_word(access.slot->bytes + access.offset, mask, values[instruction->b] & mask);
+    if (undefined) {
+        write_word(access.slot->undefined + access.offset, mask,
+                   undefined & ~instruction->used_bits);
+    }
     return true;
 }
 
