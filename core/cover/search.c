@@ -408,13 +408,15 @@ static void try_mutant(struct search *search)
 
 void search_run(struct search *search, uint64_t patience, double deadline)
 {
-    enum { MOST_PATIENCES = 6 };
+    enum { MOST_PATIENCES = 6, FEW_RUNS = 16 };
     struct suite *suite = search->suite;
     if (suite->variety->len == 0) {
         struct input *input = input_new();
         try_input(search, input);
         input_free(input);
     }
+    /* Where only a handful of runs fit, the solver is the better buy. */
+    patience /= suite->longest_run * FEW_RUNS > patience ? 4 : 1;
     uint64_t start = suite->steps;
     uint64_t last_news = start;
     while (

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { STEPS_FOR_A_TEST = 1500000 };
+enum { STEPS_FOR_A_TEST = 3000000, FEWEST_USEFUL_RUNS = 4 };
 
 struct shrinking {
     struct suite *suite;
@@ -64,7 +64,8 @@ static void drop_redundant(struct suite *suite)
 
 static bool has_time(const struct shrinking *shrinking)
 {
-    return shrinking->steps < STEPS_FOR_A_TEST && !clock_is_past(shrinking->deadline);
+    return shrinking->steps + shrinking->test->steps * FEWEST_USEFUL_RUNS < STEPS_FOR_A_TEST &&
+           !clock_is_past(shrinking->deadline);
 }
 
 /* Takes the candidate over, and makes it the test if it does the test's job. */
@@ -241,7 +242,7 @@ void shrink_suite(struct suite *suite, const struct range *real_results, double 
     EACH_IN (struct finding, finding, suite->findings) {
         g_autofree bool *takes = ZEROED(bool, goal_count + 1);
         g_autoptr(GString) statements = g_string_new(NULL);
-        struct test test = {finding->input, takes, .steps = STEPS_FOR_A_TEST};
+        struct test test = {finding->input, takes, .steps = STEPS_FOR_A_TEST / 64};
         if (finding->fault != FAULT_ENDLESS) {
             shrink_test(&(struct shrinking){suite, &test, needed, real_results,
                                             STEPS_FOR_A_TEST * 3 / 4, deadline, finding});
