@@ -219,7 +219,7 @@ static void add_variables(struct building *self)
         if (self->clocks[i] || (!is_read && !self->is_stored[i])) {
             continue;
         }
-        uint32_t term = circuit_cell(self->circuit, i);
+        uint32_t term = is_read ? circuit_cell(self->circuit, i) : TERM_FALSE;
         struct range range =
             is_read ? self->cone->cell_ranges[i] : self->cone->term_ranges[self->circuit->next[i]];
         if (cell->kind == SCAN_AGE) {

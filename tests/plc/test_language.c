@@ -170,6 +170,38 @@ TEST(qualifiers_keep_their_times)
         VERDICT_SATISFIED);
 }
 
+TEST(any_pou_can_run_alone)
+{
+    const char *text =
+        "FUNCTION f : INT VAR_INPUT x : BOOL; END_VAR VAR k : INT; END_VAR k := k + 1; f := k; "
+        "END_FUNCTION "
+        "FUNCTION_BLOCK b VAR_IN_OUT n : SINT; END_VAR n := MAX(n, 3); END_FUNCTION_BLOCK";
+    expect_verdict((struct trial){text, .query = "A[] f = 1", .pou = "f"}, VERDICT_SATISFIED);
+    expect_verdict((struct trial){text, .query = "A[] n >= 3", .pou = "b"}, VERDICT_SATISFIED);
+    expect_verdict((struct trial){text, .query = "A[] n = 3", .pou = "b"}, VERDICT_VIOLATED);
+}
+
+TEST(programs_share_globals_and_run_by_priority)
+{
+    const char *text =
+        "PROGRAM w VAR_EXTERNAL g : BOOL; END_VAR VAR x : BOOL; END_VAR g := x; END_PROGRAM "
+        "PROGRAM r VAR_EXTERNAL g : BOOL; END_VAR VAR x : BOOL; END_VAR x := g; END_PROGRAM "
+        "CONFIGURATION c RESOURCE q ON plc TASK late(INTERVAL := T#10ms, PRIORITY := 2); "
+        "TASK early(INTERVAL := T#10ms, PRIORITY := 1); PROGRAM one WITH late : w; "
+        "PROGRAM two WITH early : r; END_RESOURCE END_CONFIGURATION";
+    holds(text, "A[] r.x = prev(w.x) and g = one.x");
+    is_refused(text, "A[] x", VERDICT_ERROR, "several variables are named 'x'");
+}
+
+TEST(a_list_keeps_its_accumulator_across_jumps)
+{
+    holds(PROGRAM("a : BOOL; n, m : INT;",
+                  "\nLD 0\nagain: ADD 3\nST n\nLT 10\nJMPCN done\nLD n\nJMP again\n"
+                  "done: LD a\nJMPC big\nLD 1\nJMP out\nbig: LD n\nMUL( 2\nADD 1\n)\nout: MIN "
+                  "30\nST m\n"),
+          "A[] n = 12 and m = SEL(a, 1, 30)");
+}
+
 TEST(a_microsecond_tick_is_taken_when_needed)
 {
     const char *text = PROGRAM("a : BOOL; t : TON;", "t(IN := a, PT := T#1500us);");
@@ -254,6 +286,9 @@ int main(void)
         cmocka_unit_test(wide_values_are_compared_only_if_that_matters),
         cmocka_unit_test(the_dialects_count_and_fall_differently),
         cmocka_unit_test(qualifiers_keep_their_times),
+        cmocka_unit_test(any_pou_can_run_alone),
+        cmocka_unit_test(programs_share_globals_and_run_by_priority),
+        cmocka_unit_test(a_list_keeps_its_accumulator_across_jumps),
         cmocka_unit_test(a_microsecond_tick_is_taken_when_needed),
         cmocka_unit_test(a_plant_drives_the_inputs),
         cmocka_unit_test(a_guessed_order_that_matters_gives_no_verdict),

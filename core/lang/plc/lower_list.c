@@ -60,7 +60,10 @@ static void arrive(struct listing *self, struct landing *landing, struct span wh
     if (!self->is_reached) {
         return;
     }
-    if (landing->is_placed && landing->type && common != landing->type) {
+    bool fits = common && landing->type &&
+                (common == landing->type ||
+                 (landing->type == &literal_type && common->sort != SORT_OPAQUE));
+    if (landing->is_placed && landing->type && !fits) {
         plc_spoil_cell(self->lowering, landing->cell, where,
                        "an accumulator that changes its type in a loop is not supported");
     } else if (type) {

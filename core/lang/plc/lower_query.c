@@ -32,9 +32,7 @@ static uint32_t duration(struct lowering *self, struct phrase *phrase)
 
 static struct operand previous(struct lowering *self, struct operand value, struct span where)
 {
-    if (!value.type || !plc_is_scalar(value.type)) {
-        FAIL(self, where, "prev takes a single value");
-    }
+
     uint32_t memory = plc_memory(self, value.type, "previous", where, where);
     struct operand before = plc_save(self, plc_operand(value.type, plc_read_cell(self, memory)));
     plc_write_cell(self, memory, value.term);
@@ -72,7 +70,11 @@ static struct operand observe(struct lowering *self, struct phrase *call)
     const char *name = call->first->text;
     struct phrase *subject = call->second->first;
     if (same_name(name, "prev")) {
-        return previous(self, plc_save(self, plc_expression(self, subject, NULL)), call->where);
+        struct operand value = plc_save(self, plc_expression(self, subject, NULL));
+        if (!value.type || !plc_is_scalar(value.type)) {
+            FAIL(self, call->where, "prev takes a single value");
+        }
+        return previous(self, value, call->where);
     }
     uint32_t holds = predicate(self, subject);
     if (call->second->next) {

@@ -1,16 +1,11 @@
 #include "core/lang/plc/reader.h"
 
-static struct phrase *new_here(struct st_reader *reader, enum phrase_kind kind)
-{
-    return phrase_new(reader->context, kind, reader->word.where, NULL);
-}
-
 static struct phrase *read_element(struct st_reader *reader)
 {
     if (reader->word.kind != WORD_LITERAL || !st_sees_next(reader, "(")) {
         return st_initial_value(reader);
     }
-    struct phrase *repeated = new_here(reader, PHRASE_REPEATED);
+    struct phrase *repeated = st_phrase(reader, PHRASE_REPEATED);
     repeated->first = st_operand(reader);
     st_expect(reader, "(");
     repeated->second = st_sees(reader, ")") ? NULL : st_initial_value(reader);
@@ -21,10 +16,10 @@ static struct phrase *read_element(struct st_reader *reader)
 /* "(a := 1, b)", after the parenthesis. */
 static struct phrase *read_named_values(struct st_reader *reader, enum phrase_kind kind)
 {
-    struct phrase *whole = new_here(reader, kind);
+    struct phrase *whole = st_phrase(reader, kind);
     struct phrase **end = &whole->first;
     do {
-        struct phrase *item = new_here(reader, PHRASE_ARGUMENT);
+        struct phrase *item = st_phrase(reader, PHRASE_ARGUMENT);
         item->text = st_name(reader);
         item->first = st_accept(reader, ":=") ? st_initial_value(reader) : NULL;
         LINK(end, item);
@@ -44,7 +39,7 @@ struct phrase *st_initial_value(struct st_reader *reader)
     plc_enter(reader->context, reader->word.where);
     struct phrase *value = NULL;
     if (st_sees(reader, "[")) {
-        value = new_here(reader, PHRASE_ELEMENTS);
+        value = st_phrase(reader, PHRASE_ELEMENTS);
         struct phrase **end = &value->first;
         do {
             st_advance(reader);
@@ -65,7 +60,7 @@ struct phrase *st_initial_value(struct st_reader *reader)
 static struct phrase *read_array(struct st_reader *reader)
 {
     plc_enter(reader->context, reader->word.where);
-    struct phrase *array = new_here(reader, PHRASE_ARRAY);
+    struct phrase *array = st_phrase(reader, PHRASE_ARRAY);
     if (st_accept(reader, "*")) {
         array->kind = PHRASE_POINTER;
     } else {
@@ -85,7 +80,7 @@ static struct phrase *read_array(struct st_reader *reader)
 static struct phrase *read_structure(struct st_reader *reader)
 {
     bool is_union = st_sees(reader, "UNION");
-    struct phrase *type = new_here(reader, is_union ? PHRASE_OPAQUE : PHRASE_STRUCTURE);
+    struct phrase *type = st_phrase(reader, is_union ? PHRASE_OPAQUE : PHRASE_STRUCTURE);
     type->text = "unions are not supported";
     st_advance(reader);
     for (struct declaration **end = &type->members; !st_accept(reader, "END_STRUCT END_UNION");) {
@@ -96,7 +91,7 @@ static struct phrase *read_structure(struct st_reader *reader)
 
 static struct phrase *read_named_type(struct st_reader *reader)
 {
-    struct phrase *type = new_here(reader, PHRASE_NAME);
+    struct phrase *type = st_phrase(reader, PHRASE_NAME);
     do {
         type->text = st_name(reader); /* without its library */
     } while (st_accept(reader, "."));
@@ -104,7 +99,7 @@ static struct phrase *read_named_type(struct st_reader *reader)
         st_expression(reader);
         st_accept(reader, ") ]");
     } else if (st_accept(reader, "(")) {
-        struct phrase *subrange = new_here(reader, PHRASE_SUBRANGE);
+        struct phrase *subrange = st_phrase(reader, PHRASE_SUBRANGE);
         subrange->first = type;
         subrange->second = st_range(reader);
         st_expect(reader, ")");
@@ -123,7 +118,7 @@ struct phrase *st_type(struct st_reader *reader)
     } else if (st_sees(reader, "STRUCT UNION")) {
         type = read_structure(reader);
     } else if (st_sees(reader, "POINTER REFERENCE REF_TO")) {
-        type = new_here(reader, PHRASE_POINTER);
+        type = st_phrase(reader, PHRASE_POINTER);
         st_advance(reader);
         st_accept(reader, "TO");
         st_type(reader);

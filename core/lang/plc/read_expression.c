@@ -26,11 +26,6 @@ static const struct infix {
     {"**", "EXPT", 9},
 };
 
-static struct phrase *new_here(struct st_reader *reader, enum phrase_kind kind)
-{
-    return phrase_new(reader->context, kind, reader->word.where, NULL);
-}
-
 static void absorb(struct st_reader *reader, struct phrase *whole, const struct phrase *part)
 {
     whole->has_call |= part->has_call;
@@ -56,7 +51,7 @@ static struct phrase *join(struct st_reader *reader, enum phrase_kind kind, cons
 
 static struct phrase *read_argument(struct st_reader *reader)
 {
-    struct phrase *argument = new_here(reader, PHRASE_ARGUMENT);
+    struct phrase *argument = st_phrase(reader, PHRASE_ARGUMENT);
     struct st_reader start = *reader;
     argument->is_negated = st_accept(reader, "NOT");
     if (reader->word.kind == WORD_NAME &&
@@ -134,7 +129,7 @@ static struct phrase *read_suffixes(struct st_reader *reader, struct phrase *phr
 
 static struct phrase *read_primary(struct st_reader *reader, bool may_call)
 {
-    struct phrase *phrase = new_here(reader, PHRASE_NAME);
+    struct phrase *phrase = st_phrase(reader, PHRASE_NAME);
     if (reader->word.kind == WORD_LITERAL) {
         *phrase = reader->word.literal;
         st_advance(reader);
@@ -165,7 +160,7 @@ static struct phrase *read_unary(struct st_reader *reader, bool may_call)
     plc_enter(reader->context, reader->word.where);
     struct phrase *phrase = NULL;
     if (st_sees(reader, "NOT ! -")) {
-        phrase = new_here(reader, PHRASE_OPERATOR);
+        phrase = st_phrase(reader, PHRASE_OPERATOR);
         phrase->text = st_sees(reader, "-") ? "NEG" : "NOT";
         st_advance(reader);
         absorb(reader, phrase, phrase->first = read_unary(reader, may_call));

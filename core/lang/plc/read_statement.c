@@ -11,11 +11,6 @@ bool st_ends_list(const struct st_reader *reader)
                            "END_METHOD");
 }
 
-static struct phrase *new_here(struct st_reader *reader, enum phrase_kind kind)
-{
-    return phrase_new(reader->context, kind, reader->word.where, NULL);
-}
-
 /* The labels of a CASE begin like a statement, but end in a colon. */
 static bool sees_labels(const struct st_reader *reader)
 {
@@ -51,7 +46,7 @@ struct phrase *st_statements(struct st_reader *reader)
 static void read_else(struct st_reader *reader, struct phrase **end, const char *closer)
 {
     if (st_sees(reader, "ELSE")) {
-        *end = new_here(reader, PHRASE_BRANCH);
+        *end = st_phrase(reader, PHRASE_BRANCH);
         st_advance(reader);
         (*end)->body = st_statements(reader);
     }
@@ -62,7 +57,7 @@ static void read_if(struct st_reader *reader, struct phrase *statement)
 {
     struct phrase **end = &statement->first;
     do {
-        struct phrase *branch = new_here(reader, PHRASE_BRANCH);
+        struct phrase *branch = st_phrase(reader, PHRASE_BRANCH);
         branch->first = st_expression(reader);
         st_expect(reader, "THEN");
         branch->body = st_statements(reader);
@@ -77,7 +72,7 @@ static void read_case(struct st_reader *reader, struct phrase *statement)
     statement->second = st_expression(reader);
     st_expect(reader, "OF");
     while (!st_ends_list(reader)) {
-        struct phrase *branch = new_here(reader, PHRASE_BRANCH);
+        struct phrase *branch = st_phrase(reader, PHRASE_BRANCH);
         struct phrase **labels = &branch->first;
         do {
             LINK(labels, st_range(reader));
@@ -150,7 +145,7 @@ static void read_repeat(struct st_reader *reader, struct phrase *statement)
 
 static struct phrase *read_pragma(struct st_reader *reader)
 {
-    struct phrase *statement = new_here(reader, PHRASE_FOREIGN);
+    struct phrase *statement = st_phrase(reader, PHRASE_FOREIGN);
     statement->text = "inline C and conditional pragmas are not supported";
     st_advance(reader);
     return statement;
@@ -177,7 +172,7 @@ static struct phrase *read_statement(struct st_reader *reader)
     }
     for (size_t i = 0; i < G_N_ELEMENTS(forms); i++) {
         if (st_sees(reader, forms[i].keyword) && (forms[i].read || !st_sees_next(reader, ":="))) {
-            struct phrase *statement = new_here(reader, forms[i].kind);
+            struct phrase *statement = st_phrase(reader, forms[i].kind);
             st_advance(reader);
             if (forms[i].read) {
                 forms[i].read(reader, statement);
@@ -222,7 +217,7 @@ static void read_deferred(struct st_reader *reader, struct phrase *instruction)
 
 static struct phrase *read_instruction(struct st_reader *reader)
 {
-    struct phrase *instruction = new_here(reader, PHRASE_INSTRUCTION);
+    struct phrase *instruction = st_phrase(reader, PHRASE_INSTRUCTION);
     if (st_accept(reader, "&")) {
         bool is_negated =
             reader->word.where.begin == reader->previous_end && st_accept(reader, "N");

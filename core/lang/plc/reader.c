@@ -389,6 +389,11 @@ void st_expect_end(struct st_reader *reader)
     }
 }
 
+struct phrase *st_phrase(struct st_reader *reader, enum phrase_kind kind)
+{
+    return phrase_new(reader->context, kind, reader->word.where, NULL);
+}
+
 const char *st_take(struct st_reader *reader)
 {
     struct span where = reader->word.where;

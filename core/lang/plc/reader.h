@@ -53,6 +53,8 @@ bool st_accept(struct st_reader *reader, const char *words);
 void st_expect(struct st_reader *reader, const char *word);
 void st_expect_end(struct st_reader *reader);
 noreturn void st_fail(struct st_reader *reader, const char *expected);
+/* A phrase that stands at the word at hand. */
+struct phrase *st_phrase(struct st_reader *reader, enum phrase_kind kind);
 /* These take the word at hand, and give its text. */
 const char *st_take(struct st_reader *reader);
 const char *st_name(struct st_reader *reader);
