@@ -277,6 +277,10 @@ static void explain(const struct attempt *attempt, enum outcome outcome)
     const struct encoding *encoding = attempt->encoding;
     struct pool *pool = attempt->layers->program->pool;
     const char **reason = &attempt->verdict->reason;
+    /* Why no test was found says more than why no proof was. */
+    if (*reason && !attempt->plan.cuts_loops) {
+        return;
+    }
     if (encoding->is_too_large) {
         *reason = "the formula grew too large";
     } else if (outcome == TOO_HARD) {

@@ -143,11 +143,24 @@ static void mark_switch(struct marking *marking, LLVMValueRef choice)
     }
 }
 
+/* clang also branches to fill an array, to fetch an argument and so on. Its labels tell which. */
+static bool is_written(LLVMValueRef branch)
+{
+    static const char *const labels[] = {"if.",  "cond.",  "land.", "lor.",
+                                         "for.", "while.", "do.",   "sw."};
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(labels); i++) {
+        if (g_str_has_prefix(LLVMGetBasicBlockName(LLVMGetSuccessor(branch, i % 2)),
+                             labels[i / 2])) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void mark_instruction(struct marking *marking, LLVMValueRef instruction)
 {
     LLVMOpcode opcode = value_opcode(instruction);
-    if (opcode == LLVMBr && LLVMIsConditional(instruction) &&
-        !g_str_has_prefix(LLVMGetBasicBlockName(LLVMGetSuccessor(instruction, 0)), "vaarg")) {
+    if (opcode == LLVMBr && LLVMIsConditional(instruction) && is_written(instruction)) {
         mark_condition(marking, LLVMGetCondition(instruction), instruction);
     } else if (opcode == LLVMSelect && is_named(instruction, "cond")) {
         mark_condition(marking, LLVMGetOperand(instruction, 0), instruction);

@@ -15,6 +15,7 @@
     result foliot_model_##name parameters
 
 size_t foliot_object_size(const void *object);
+void foliot_reject(void);
 /* Has no definition, so runs stop there and proofs expect anything of it. */
 int sscanf_for_floats_or_sets(void);
 
@@ -256,7 +257,9 @@ MODEL(char *, strdup, (const char *text))
 
 MODEL(void *, aligned_alloc, (size_t alignment, size_t size))
 {
-    (void)alignment;
+    if (alignment == 0 || size % alignment != 0) {
+        foliot_reject();
+    }
     return malloc(size);
 }
 
