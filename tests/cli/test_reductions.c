@@ -1,0 +1,50 @@
+#include "tests/cli/program.h"
+
+#define FISCHER "foliot check examples/fischer.xta "
+#define EXCLUSION "-q 'A[] not (P(1).cs and P(2).cs)' "
+
+static const char *const launchers[] = {"", MPIRUN " -n 2 "};
+
+static void reductions_are_named_unless_they_are_off(void **state G_GNUC_UNUSED)
+{
+    assert_contains(run_expecting(0, FISCHER EXCLUSION "-D N=6")->out, "; with symmetry");
+    assert_contains(run_expecting(0, FISCHER EXCLUSION "-D N=6 --json")->out, "\"symmetry\"");
+    assert_contains(run_expecting(0, FISCHER EXCLUSION "-D N=6 --json --reduce none")->out,
+                    "\"reductions\": []");
+}
+
+/* Unreduced, this would not fit in the memory. */
+static void symmetry_works_on_threads_and_ranks(void **state G_GNUC_UNUSED)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(launchers); i++) {
+        const struct run *run = run_expecting(
+            0,
+            "%s" FISCHER EXCLUSION "-q 'E<> P(1).cs and P(2).waiting' -D N=22 --threads 2 --json "
+            "--memory-limit 1G --trace some --trace-file found.json",
+            launchers[i]);
+        assert_string_equal(verdicts(run), "satisfied satisfied");
+        run_expecting(0, "foliot simulate examples/fischer.xta -D N=22 --replay found.json");
+    }
+}
+
+static void walks_find_a_witness_but_prove_nothing(void **state G_GNUC_UNUSED)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(launchers); i++) {
+        run_expecting(
+            0, "%s" FISCHER "-q 'E<> P(2).cs' --order walk --trace some --trace-file walked.json",
+            launchers[i]);
+        run_expecting(0, "foliot simulate examples/fischer.xta --replay walked.json");
+        run_expecting(3, "%s" FISCHER EXCLUSION "--order walk --time-limit 0.05", launchers[i]);
+    }
+}
+
+int main(void)
+{
+    g_setenv("OMPI_MCA_pml", "ob1", TRUE);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(reductions_are_named_unless_they_are_off),
+        cmocka_unit_test(symmetry_works_on_threads_and_ranks),
+        cmocka_unit_test(walks_find_a_witness_but_prove_nothing),
+    };
+    return cmocka_run_group_tests(tests, scratch_open, scratch_close);
+}
