@@ -21,6 +21,7 @@ static const char style[] =
     ".wave { fill: none; stroke: var(--faint); stroke-width: 1.5; } .input .wave { stroke: "
     "#2563eb; }\n"
     ".named .wave { stroke: var(--taken); } .named text { font-weight: bold; }\n"
+    ".high { fill: var(--faint); opacity: 0.2; }\n"
     ".grid { stroke: var(--rule); } .fold { fill: #f1f5f9; } .last { fill: var(--lit); opacity: "
     "0.5; }\n";
 
@@ -79,6 +80,10 @@ static void append_lane(const struct diagram *self, size_t column)
         size_t row = g_array_index(self->rows, size_t, slot);
         size_t x = self->left + slot * SLOT;
         const json_t *value = scan_value(self->table, row, column);
+        if (json_is_true(value)) {
+            g_string_append_printf(self->out, "<path class=\"high\" d=\"M%zu %zuh%dv-%dh-%dz\"/>",
+                                   x, low, SLOT, SWING, SLOT);
+        }
         if (json_is_boolean(value)) {
             g_string_append_printf(wave, "%c%zu %zuh%d", slot ? 'L' : 'M', x,
                                    low - (json_is_true(value) ? SWING : 0), SLOT);

@@ -12,8 +12,8 @@
 enum {
     /* A refinement keeps the cells that a false run used. After the first count it keeps all that
      * the view reads, and after the second the whole cone. */
-    CAREFUL_REFINEMENTS = 24,
-    MAX_REFINEMENTS = 64,
+    CAREFUL_REFINEMENTS = 48,
+    MAX_REFINEMENTS = 96,
     UNCUT_AFTER = 2, /* refinements */
     MAX_CLOCKS = 1024,
     FIRST_LAPS = 3,
@@ -196,20 +196,37 @@ static struct probe run_probe(struct inquiry *self, const struct view *view, dou
     return probe;
 }
 
-/* Keeps the cells and seams below `end` that the run took for granted. False if there are none. */
-static bool keep_assumed(struct inquiry *self, const struct probe *probe, size_t end)
+/* The first cell or seam that the run took for granted, from this choice on; or NO_CELL. */
+static uint32_t next_assumed(const struct inquiry *self, const struct probe *probe, size_t *stride,
+                             size_t *choice)
 {
-    bool has_assumed = false;
-    for (size_t i = 0; i < probe->stride_count; i++) {
-        for (size_t k = 0; k < probe->strides[i].choice_count; k++) {
-            uint32_t cell = probe->strides[i].choices[k].cell;
-            if (cell < end && !scan_is_input(self->program, cell)) {
-                keep(self, cell);
-                has_assumed = true;
+    for (; *stride < probe->stride_count; ++*stride, *choice = 0) {
+        while (*choice < probe->strides[*stride].choice_count) {
+            uint32_t cell = probe->strides[*stride].choices[(*choice)++].cell;
+            if (!scan_is_input(self->program, cell)) {
+                return cell;
             }
         }
     }
-    return has_assumed;
+    return NO_CELL;
+}
+
+/* Keeps as little as may rule the run out: the cells that it had wrong; or else the cells and rungs
+ * that it read; or else its comparisons of wide values, which are the most costly. */
+static void keep_assumed(struct inquiry *self, const struct probe *probe, const bool *is_refuted)
+{
+    size_t count = self->program->cell_count;
+    bool has_kept = false;
+    for (unsigned pass = 0; !has_kept && pass < 3; pass++) {
+        size_t stride = 0;
+        size_t choice = 0;
+        for (uint32_t cell; (cell = next_assumed(self, probe, &stride, &choice)) != NO_CELL;) {
+            if (pass == 0 ? cell < count && is_refuted[cell] : pass == 2 || cell < 2 * count) {
+                keep(self, cell);
+                has_kept = true;
+            }
+        }
+    }
 }
 
 static void refine(struct inquiry *self, const struct view *view)
@@ -224,7 +241,8 @@ static void refine(struct inquiry *self, const struct view *view)
 }
 
 static struct replay replay_probe(const struct inquiry *self, const struct view *view,
-                                  const struct probe *probe, struct replay_effort effort)
+                                  const struct probe *probe, struct replay_effort effort,
+                                  bool *is_refuted)
 {
     struct replay replay = {.showing = SHOWS_NOTHING};
     struct script script;
@@ -232,10 +250,12 @@ static struct replay replay_probe(const struct inquiry *self, const struct view 
     do {
         if (script_schedule(view, probe->strides, probe->stride_count, probe->lap_length, laps,
                             view->pool, &script)) {
+            script.is_refuted = is_refuted;
             replay = replay_script(self->cone, view, self->question, &script, effort);
         }
         laps *= 4;
-    } while (probe->lap_length && replay.showing == SHOWS_NOTHING && laps <= MAX_LAPS);
+    } while (probe->lap_length && !is_refuted && replay.showing == SHOWS_NOTHING &&
+             laps <= MAX_LAPS);
     return replay;
 }
 
@@ -258,20 +278,21 @@ static bool unroll_further(struct inquiry *self, struct sighting *sighting)
 static bool heed_run(struct inquiry *self, const struct view *view, const struct probe *probe,
                      struct sighting *sighting)
 {
-    /* Comparisons of wide values are costly, so they are the last to be worked out. */
-    bool is_doubtful = keep_assumed(self, probe, 2 * self->program->cell_count) ||
-                       keep_assumed(self, probe, SIZE_MAX);
+    bool is_doubtful = next_assumed(self, probe, &(size_t){0}, &(size_t){0}) != NO_CELL;
+    bool *is_refuted = is_doubtful ? POOL_NEW(view->pool, bool, self->program->cell_count) : NULL;
     bool is_failure = probe->finding == FOUND_FAILURE;
     struct replay_effort effort =
         is_doubtful || !(self->needs_table || is_failure) ? cursory : usual;
+    sighting->replay = replay_probe(self, view, probe, effort, is_refuted);
     /* The kept cells coming round proves nothing if others were read. */
-    if (!is_doubtful || !probe->lap_length) {
-        sighting->replay = replay_probe(self, view, probe, effort);
+    if (is_doubtful && sighting->replay.showing == SHOWS_LOOP) {
+        sighting_clear(sighting);
     }
     enum showing showing = sighting->replay.showing;
     if (sighting->replay.table) {
         sighting->answer = answer_of_replay(self->program, &sighting->replay);
     } else if (is_doubtful) {
+        keep_assumed(self, probe, is_refuted);
         refine(self, view);
         return true;
     } else if (showing == SHOWS_TOO_LONG && !is_failure && !self->needs_table) {
@@ -330,7 +351,6 @@ static bool race_whole_cone(struct inquiry *self, struct sighting *sighting)
 /* For a search that takes long. */
 static bool try_other_ways(struct inquiry *self, const struct view *view, struct sighting *sighting)
 {
-    self->has_raced = true;
     if (!self->aim.is_endless && !self->is_limited &&
         !(self->settings.forgone & TECHNIQUE_RANDOM_WALKS)) {
         sighting->replay = ramble(self->cone, self->question, self->settings.search.seed);
@@ -352,9 +372,12 @@ static bool try_view(struct inquiry *self, const struct view *view, struct sight
     }
     bool may_race = !self->has_raced && !self->settings.search.checkpoint;
     struct probe probe = run_probe(self, view, may_race ? RACE_SECONDS : 0);
-    return may_race && probe.end == SEARCH_TIME_LIMIT && probe.statistics.seconds >= RACE_SECONDS
-               ? try_other_ways(self, view, sighting)
-               : heed_probe(self, view, &probe, sighting);
+    if (!may_race || probe.end != SEARCH_TIME_LIMIT) {
+        return heed_probe(self, view, &probe, sighting);
+    }
+    /* If it was the user's limit that ended it so soon, the next search says that. */
+    self->has_raced = true;
+    return probe.statistics.seconds < RACE_SECONDS / 4 || try_other_ways(self, view, sighting);
 }
 
 /* Much holds in every scan whatever the state, but only through all the logic. */

@@ -12,6 +12,7 @@ struct replaying {
     struct replay_effort effort;
     struct replay result;
     GHashTable *laps; /* from a state to the scan that left it */
+    bool *is_refuted;
     int64_t loop_start;
     unsigned folds;
 };
@@ -80,6 +81,10 @@ static bool pass(struct replaying *self, struct passage rest, bool must_show)
         if (scan_is_input(self->controller->program, choice->cell)) {
             inputs[choice->cell] =
                 CLAMP(inputs[choice->cell], choice->range.low, choice->range.high);
+        } else if (self->is_refuted && choice->cell < self->controller->program->cell_count) {
+            bool is_age = self->controller->program->cells[choice->cell].kind == SCAN_AGE;
+            self->is_refuted[choice->cell] |= !range_holds(
+                choice->range, self->controller->values[choice->cell] + (is_age ? rest.delay : 0));
         }
     }
     bool goes_on = scan(self, rest.delay, must_show);
@@ -157,8 +162,8 @@ struct replay replay_script(const struct cone *cone, const struct view *view,
     controller->is_sought = cone->has_check;
     g_autoptr(GHashTable) laps =
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
-    struct replaying self = {cone,   view,        controller, table_new(cone, controller),
-                             effort, .laps = laps};
+    struct replaying self = {cone,   view,         controller,        table_new(cone, controller),
+                             effort, .laps = laps, script->is_refuted};
     play(&self, script);
     if (self.result.showing != SHOWS_NOTHING && self.result.showing != SHOWS_TOO_LONG) {
         self.result.table = finish_table(&self);

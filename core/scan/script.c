@@ -67,7 +67,8 @@ bool script_schedule(const struct view *view, const struct stride *strides, size
 {
     size_t stem = count - lap_length;
     size_t length = stem + laps * lap_length;
-    *script = (struct script){POOL_NEW(pool, struct passage, length), length, stem, lap_length};
+    *script =
+        (struct script){POOL_NEW(pool, struct passage, length), length, stem, lap_length, NULL};
     g_autoptr(GArray) precedences = g_array_new(FALSE, FALSE, sizeof(struct precedence));
     g_autofree size_t *restarted = SCRATCH_NEW(size_t, view->clock_count + 1);
     g_autofree int64_t *times = SCRATCH_NEW(int64_t, 2 * length);

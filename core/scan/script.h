@@ -17,6 +17,8 @@ struct script {
     size_t count;
     /* From this passage on come laps of a loop; `lap_length` is 0 if there is none. */
     size_t first_lap, lap_length;
+    /* By cell, or NULL: a replay marks those that were not in the range of their choice. */
+    bool *is_refuted;
 };
 
 /* Finds the earliest times for the strides, of which the last `lap_length` are taken `laps` times.

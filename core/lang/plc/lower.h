@@ -21,6 +21,7 @@ enum sort {
     SORT_BLOCK, /* the variables of any POU */
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): tables list these in this order. */
 struct plc_type {
     enum sort sort;
     const char *name;
