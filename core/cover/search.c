@@ -15,7 +15,8 @@ struct search {
     GPtrArray *strings;       /* struct object */
 
     uint32_t next_goal;
-    uint64_t long_runs; /* how many have been given all the steps there are */
+    uint64_t usual_steps; /* of recent runs that ended well */
+    uint64_t long_steps;  /* of the runs that were given all there are */
 };
 
 /* A scalar of an input. */
@@ -325,21 +326,23 @@ static struct verdict *next_focus(struct search *search)
     return NULL;
 }
 
-/* A run gets a few times the steps of the longest good one; now and then, all there are. */
-static const struct run *try_input(struct search *search, struct input *input)
+/* A run gets a few times the usual steps; now and then, from a budget of its own, all there are. */
+static const struct run *try_input(struct search *search, struct input *input, uint64_t expected)
 {
-    enum { FEWEST_STEPS = 20000, LONG_RUN_SPACING = 4 };
+    enum { FEWEST_STEPS = 20000 };
     struct suite *suite = search->suite;
     const struct run *run =
-        suite_try(suite, input, layer, MIN(MAX(FEWEST_STEPS, 3 * suite->longest_run), LONGEST_RUN));
-    if (run->fault == FAULT_ENDLESS &&
-        search->long_runs * LONGEST_RUN * LONG_RUN_SPACING <= suite->steps) {
+        suite_try(suite, input, layer,
+                  MIN(MAX(FEWEST_STEPS, 3 * MAX(search->usual_steps, expected)), LONGEST_RUN));
+    if (run->fault == FAULT_ENDLESS && search->long_steps <= suite->steps / 2) {
         uint64_t steps = suite->steps;
-        uint64_t longest = suite->longest_run;
         run = suite_try(suite, input, layer, LONGEST_RUN);
-        search->long_runs += run->steps > LONGEST_RUN / LONG_RUN_SPACING;
-        suite->longest_run = MIN(suite->longest_run, MAX(longest, LONGEST_RUN / 16));
-        suite->steps = MIN(suite->steps, steps + LONGEST_RUN / 16);
+        search->long_steps += run->steps;
+        suite->steps = steps;
+    }
+    if (!run->fault) {
+        search->usual_steps =
+            search->usual_steps ? (search->usual_steps * 7 + run->steps) / 8 : run->steps;
     }
     return run;
 }
@@ -392,7 +395,8 @@ static void try_mutant(struct search *search)
     } else if (below(search, 12) == 0) {
         make_round(search, input);
     }
-    const struct run *run = try_input(search, input);
+    const struct run *run =
+        try_input(search, input, focus ? MIN(focus->nearest_steps, suite->longest_run) : 0);
     /* Drifting over a plateau finds the edges that single steps do not. */
     if (focus && focus->status == GOAL_OPEN && run->fault != FAULT_ENDLESS &&
         below(search, 4) == 0) {
@@ -412,11 +416,11 @@ void search_run(struct search *search, uint64_t patience, double deadline)
     struct suite *suite = search->suite;
     if (suite->variety->len == 0) {
         struct input *input = input_new();
-        try_input(search, input);
+        try_input(search, input, 0);
         input_free(input);
     }
     /* Where only a handful of runs fit, the solver is the better buy. */
-    patience /= suite->longest_run * FEW_RUNS > patience ? 4 : 1;
+    patience /= search->usual_steps * FEW_RUNS > patience ? 4 : 1;
     uint64_t start = suite->steps;
     uint64_t last_news = start;
     while (

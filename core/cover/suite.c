@@ -88,6 +88,29 @@ static uint32_t count_class(uint32_t hits)
                                                : MIN(EXACT_COUNTS + g_bit_storage(hits) - 4, 31));
 }
 
+/* Whether the input is now the nearest, and nearer than the last. One that runs long and ends
+ * badly is no use to start from. */
+static bool come_nearer(const struct suite *suite, struct verdict *verdict, const struct run *run,
+                        const struct input *input)
+{
+    enum { SHORT_RUN = 20000 };
+    struct approach approach = run->goals[verdict - suite->verdicts];
+    approach.distance = approach.hits > 0 ? 0 : approach.distance;
+    bool is_nearer = approach.distance < verdict->approach.distance;
+    bool is_shorter = approach.distance == verdict->approach.distance &&
+                      run->steps < verdict->nearest_steps / (run->fault ? 4 : 1);
+    bool is_unwieldy = run->fault && run->steps > 4 * suite->longest_run + SHORT_RUN;
+    if (is_nearer || is_shorter) {
+        verdict->approach = approach;
+        verdict->nearest_steps = run->steps;
+    }
+    if ((is_nearer || is_shorter) && !is_unwieldy) {
+        input_free(verdict->nearest);
+        verdict->nearest = input_copy(input);
+    }
+    return is_nearer && !is_unwieldy;
+}
+
 const struct run *suite_try(struct suite *suite, struct input *input, const char *layer,
                             uint64_t step_limit)
 {
@@ -103,8 +126,6 @@ const struct run *suite_try(struct suite *suite, struct input *input, const char
     for (size_t i = 0; i < suite->program->goal_count; i++) {
         struct verdict *verdict = &suite->verdicts[i];
         struct approach approach = run->goals[i];
-        is_new |= approach.hits > 0 && run->fault && !is_cut_short &&
-                  verdict->status == GOAL_OPEN && verdict->approach.distance > 0;
         if (approach.hits > 0 && !run->fault) {
             is_new |= !(verdict->seen_counts & count_class(approach.hits));
             verdict->seen_counts |= count_class(approach.hits);
@@ -112,16 +133,8 @@ const struct run *suite_try(struct suite *suite, struct input *input, const char
             verdict->layer = verdict->status != GOAL_TAKEN ? layer : verdict->layer;
             verdict->status = GOAL_TAKEN;
         } else if (verdict->status == GOAL_OPEN) {
-            approach.distance = approach.hits > 0 ? 0 : approach.distance;
             verdict->finding = approach.hits > 0 && finding ? finding : verdict->finding;
-            bool is_shorter = approach.distance == verdict->approach.distance &&
-                              run->steps < verdict->nearest_steps && !run->fault;
-            if ((approach.distance < verdict->approach.distance || is_shorter) && !is_cut_short) {
-                verdict->nearest_steps = run->steps;
-                input_free(verdict->nearest);
-                verdict->nearest = input_copy(input);
-                verdict->approach = approach;
-            }
+            is_new |= !is_cut_short && come_nearer(suite, verdict, run, input) && approach.hits > 0;
         }
     }
     if (is_test) {
