@@ -14,6 +14,7 @@ enum {
      * the view reads, and after the second the whole cone. */
     CAREFUL_REFINEMENTS = 48,
     MAX_REFINEMENTS = 96,
+    MAX_SUSPICIONS = 3,
     UNCUT_AFTER = 2, /* refinements */
     MAX_CLOCKS = 1024,
     FIRST_LAPS = 3,
@@ -121,6 +122,7 @@ void inquiry_begin(struct inquiry *inquiry, const struct scan_program *program,
                                 *settings,
                                 .circuit = circuit_new(program, question, CIRCUIT_FIRST_TURNS),
                                 .turns = CIRCUIT_FIRST_TURNS,
+                                .suspicions = g_new0(uint8_t, program->cell_count),
                                 .start = machine_seconds(),
                                 .is_kept = g_new0(bool, view_choice_count(program))};
     if (wants_every_error(inquiry)) {
@@ -134,6 +136,7 @@ void inquiry_end(struct inquiry *inquiry)
     cone_free(inquiry->cone);
     circuit_free(inquiry->circuit);
     g_free(inquiry->is_kept);
+    g_free(inquiry->suspicions);
 }
 
 void sighting_clear(struct sighting *sighting)
@@ -209,6 +212,23 @@ static uint32_t next_assumed(const struct inquiry *self, const struct probe *pro
         }
     }
     return NO_CELL;
+}
+
+/* Keeps the observers that the run read, and the cells that false runs read again and again. */
+static void keep_suspects(struct inquiry *self, const struct probe *probe)
+{
+    const struct scan_program *program = self->program;
+    g_autofree bool *is_counted = SCRATCH_NEW(bool, program->cell_count);
+    size_t stride = 0;
+    size_t choice = 0;
+    for (uint32_t cell; (cell = next_assumed(self, probe, &stride, &choice)) != NO_CELL;) {
+        if (cell < program->cell_count && !is_counted[cell]) {
+            is_counted[cell] = true;
+            if (cell >= program->first_observer || ++self->suspicions[cell] >= MAX_SUSPICIONS) {
+                keep(self, cell);
+            }
+        }
+    }
 }
 
 /* Keeps as little as may rule the run out: the cells that it had wrong; or else the cells and rungs
@@ -292,6 +312,7 @@ static bool heed_run(struct inquiry *self, const struct view *view, const struct
     if (sighting->replay.table) {
         sighting->answer = answer_of_replay(self->program, &sighting->replay);
     } else if (is_doubtful) {
+        keep_suspects(self, probe);
         keep_assumed(self, probe, is_refuted);
         refine(self, view);
         return true;

@@ -23,7 +23,8 @@ struct inquiry {
     uint32_t turns;
     struct cone *cone;
     struct aim aim;
-    bool *is_kept; /* by cell and seam */
+    bool *is_kept;       /* by cell and seam */
+    uint8_t *suspicions; /* by cell: how many false runs read it */
     unsigned refinements;
     bool has_raced, is_limited;
 };

@@ -94,7 +94,8 @@ struct scan_program {
     struct scan_instruction *code;
     struct selection *selections;
     size_t cell_count, code_count, selection_count;
-    uint32_t common_end; /* the instructions before it run for every question */
+    uint32_t first_observer; /* the cells from here on are those of assumptions and queries */
+    uint32_t common_end;     /* the instructions before it run for every question */
 
     /* A run ends before an observation at which `is_assumed` is false. The other cell holds the
      * part of that which is known before the program runs. */

@@ -224,6 +224,7 @@ static void lower_common(void *context, void *subject G_GNUC_UNUSED)
     if (self->reading->plant) {
         plc_link_plant(self);
     }
+    self->program->first_observer = (uint32_t)self->program->cell_count;
     plc_lower_assumptions(self);
     size_t begin = self->program->code_count;
     self->origin = "a declaration";
