@@ -92,8 +92,8 @@ static bool read_input(struct session *session, const struct command *command)
 {
     const struct options *options = &session->options;
     struct diag diag = {0};
-    session->model = model_read(options->model, (struct definition *)options->definitions->data,
-                                options->definitions->len, &diag);
+    session->model = model_read_any(options->model, (struct definition *)options->definitions->data,
+                                    options->definitions->len, &diag);
     if (session->model && (command->groups & OPTIONS_QUERIES) && !options->no_queries) {
         queries_gather(session->model, options, &session->queries, &diag);
     }

@@ -80,8 +80,8 @@ static bool read_network(struct model *model, const struct definition *definitio
     }
 }
 
-struct model *model_read(const char *path, const struct definition *definitions,
-                         size_t definition_count, struct diag *diag)
+struct model *model_read_any(const char *path, const struct definition *definitions,
+                             size_t definition_count, struct diag *diag)
 {
     struct network *network = network_new();
     struct model *model = POOL_NEW(network->pool, struct model, 1);
@@ -90,6 +90,19 @@ struct model *model_read(const char *path, const struct definition *definitions,
     if (!read_network(model, definitions, definition_count, diag)) {
         model_free(model);
         return NULL;
+    }
+    return model;
+}
+
+struct model *model_read(const char *path, const struct definition *definitions,
+                         size_t definition_count, struct diag *diag)
+{
+    struct model *model = model_read_any(path, definitions, definition_count, diag);
+    if (model && model->plc) {
+        diag_file_error(diag, path,
+                        "a network of timed automata is needed here, not a PLC program; foliot "
+                        "convert writes one");
+        g_clear_pointer(&model, model_free);
     }
     return model;
 }

@@ -23,6 +23,9 @@ struct model {
 /* NULL after reporting to `diag`. A definition that matches no constant is an error. */
 struct model *model_read(const char *path, const struct definition *definitions,
                          size_t definition_count, struct diag *diag);
+/* The same, but it takes a PLC program too, which the other refuses. */
+struct model *model_read_any(const char *path, const struct definition *definitions,
+                             size_t definition_count, struct diag *diag);
 /* Reads another file into the empty network of a PLC program. False after reporting to `diag`. */
 bool model_add_network(struct model *model, const char *path, struct diag *diag);
 void model_free(struct model *model);

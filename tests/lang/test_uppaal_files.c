@@ -142,8 +142,9 @@ static void the_extension_or_else_the_content_gives_the_language(void **state)
     assert_true(reads_as(".model", tchecker, NULL));
     assert_true(reads_as(".model", strchr(tchecker, '\n'), NULL));
     assert_false(reads_as(".xta", tchecker, "expected a declaration"));
-    assert_true(reads_as(".st", "PROGRAM p END_PROGRAM", NULL));
-    assert_true(reads_as(".xml", "<project xmlns='http://www.plcopen.org/xml/tc6_0201'/>", NULL));
+    assert_false(reads_as(".st", "PROGRAM p END_PROGRAM", "not a PLC program"));
+    assert_false(reads_as(".xml", "<project xmlns='http://www.plcopen.org/xml/tc6_0201'/>",
+                          "not a PLC program"));
 }
 
 int main(void)

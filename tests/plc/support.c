@@ -59,7 +59,7 @@ struct result ask(struct trial trial)
                                     trial.order};
     struct diag diag = {0};
     struct result result = {.verdict = VERDICT_ERROR};
-    struct model *model = model_read(own ? own : trial.path, NULL, 0, &diag);
+    struct model *model = model_read_any(own ? own : trial.path, NULL, 0, &diag);
     if (model) {
         struct query query = model_parse_query(model, model_query_text(model, "-q", trial.query));
         if (plc_compile(model->plc, &settings, &trial.definition, trial.definition.name != NULL,

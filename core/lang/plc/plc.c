@@ -40,10 +40,6 @@ static bool compile_reading(struct plc *plc, struct plc_reading *reading, struct
 {
     const char *plant = plc->settings.plant;
     reading->plant = plant ? model_read(plant, NULL, 0, diag) : NULL;
-    if (reading->plant && reading->plant->plc) {
-        return diag_file_error(diag, plant,
-                               "a plant is a network of timed automata, not a PLC program");
-    }
     if ((plant && !reading->plant) || !plc_lower(plc, reading, queries, query_count, diag)) {
         return false;
     }
