@@ -11,6 +11,7 @@ enum {
     LONGEST_LOOP = 1 << 14,
     WEIGHT_GROWTH = 16,
     THIN_SLICE = 2,
+    ENDLESS_BOUND = 8,
     SHORT_RUN = 100000
 };
 
@@ -219,6 +220,15 @@ void attempt_steer(struct layers *layers, uint32_t goal, struct input *input, co
     }
 }
 
+/* Whether the runs that take the goal have only been seen to go on for ever. */
+static bool never_ends(const struct attempt *attempt)
+{
+    size_t finding = attempt->verdict->finding;
+    return finding &&
+           g_array_index(attempt->layers->suite->findings, struct finding, finding - 1).fault ==
+               FAULT_ENDLESS;
+}
+
 /* Whether its run has come to the goal, though it may have ended badly. */
 static bool run_model(struct attempt *attempt, const uint64_t *values)
 {
@@ -226,9 +236,10 @@ static bool run_model(struct attempt *attempt, const uint64_t *values)
     struct input *input = input_new();
     input->call_count = attempt->plan.call_count;
     memory_decode(attempt->encoding->memory, values, input);
-    bool has_come =
-        suite_try(suite, input, layer_name(attempt), LONGEST_RUN)->goals[attempt->plan.goal].hits >
-        0;
+    bool has_come = suite_try(suite, input, layer_name(attempt),
+                              never_ends(attempt) ? LONGEST_RUN / 32 : LONGEST_RUN)
+                        ->goals[attempt->plan.goal]
+                        .hits > 0;
     if (attempt->repairs) {
         attempt_steer(attempt->layers, attempt->plan.goal, input, layer_name(attempt));
     }
@@ -325,11 +336,14 @@ void attempt_pursue(struct attempt *attempt)
         bool is_stuck =
             outcome != TOO_HARD && !encoding->is_too_large && !attempt->has_unfolded_more;
         bool needs_heavier = is_stuck && encoding->has_cut_weight;
-        bool needs_longer =
-            is_stuck && encoding->has_hit_bound && progress->loop_bound < LONGEST_LOOP;
+        bool needs_longer = is_stuck && encoding->has_hit_bound &&
+                            !(progress->loop_bound >= ENDLESS_BOUND && never_ends(attempt)) &&
+                            progress->loop_bound < LONGEST_LOOP;
         bool was_free = solver_effort(layers->solver) == effort;
         bool is_small = encoding->terms.all->len < attempt->plan.term_limit / (was_free ? 2 : 16);
-        progress->is_exhausted = is_stuck && !needs_longer && !needs_heavier;
+        /* Where a formula is blind, the concrete search may still get through. */
+        bool is_blind = attempt->plan.cuts_loops && encoding->has_blind_spot && outcome == TOO_MANY;
+        progress->is_exhausted = is_stuck && !needs_longer && !needs_heavier && !is_blind;
         progress->has_cut_weight = encoding->has_cut_weight || encoding->is_too_large;
         progress->loop_bound *= needs_longer ? 2 : 1;
         progress->lightness *= needs_heavier ? WEIGHT_GROWTH : 1;

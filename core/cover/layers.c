@@ -4,7 +4,7 @@
 #include "core/cover/search.h"
 #include "core/cover/toolchain.h"
 
-enum { FIRST_PATIENCE = 8000000, FIRST_LOOP_BOUND = 4, LAST_ROUND = 12 };
+enum { FIRST_PATIENCE = 8000000, FIRST_LOOP_BOUND = 4, FIRST_HOPELESS_ROUND = 2, LAST_ROUND = 12 };
 
 static struct attempt new_attempt(struct layers *layers, uint32_t goal, struct progress *progress)
 {
@@ -221,7 +221,8 @@ static void run_round(struct layers *layers, struct search *search)
         }
         search_run(search, suite->tests->len > test_count ? patience : 0, layers->deadline);
     }
-    for (uint32_t goal = 0; goal < layers->program->goal_count && layers->round >= 3; goal++) {
+    for (uint32_t goal = 0;
+         goal < layers->program->goal_count && layers->round >= FIRST_HOPELESS_ROUND; goal++) {
         const struct goal_progress *progress = &layers->goals[goal];
         if (suite->verdicts[goal].status == GOAL_OPEN && progress->proof.is_exhausted &&
             progress->light.is_exhausted) {

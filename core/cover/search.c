@@ -334,7 +334,7 @@ static const struct run *try_input(struct search *search, struct input *input, u
     const struct run *run =
         suite_try(suite, input, layer,
                   MIN(MAX(FEWEST_STEPS, 3 * MAX(search->usual_steps, expected)), LONGEST_RUN));
-    if (run->fault == FAULT_ENDLESS && search->long_steps <= suite->steps / 2) {
+    if (run->fault == FAULT_ENDLESS && search->long_steps <= suite->steps / 8) {
         uint64_t steps = suite->steps;
         run = suite_try(suite, input, layer, LONGEST_RUN);
         search->long_steps += run->steps;

@@ -85,9 +85,10 @@ bool child_run(const char *const *command, const char *folder, const char *scrat
 {
     g_autofree char *log_path = g_build_filename(scratch, "output", NULL);
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "TMPDIR", scratch, TRUE);
-    environment = g_environ_setenv(
-        environment, "ASAN_OPTIONS",
-        "detect_leaks=0:symbolize=0:hard_rss_limit_mb=2048:detect_stack_use_after_return=1", TRUE);
+    environment = g_environ_setenv(environment, "ASAN_OPTIONS",
+                                   "verify_asan_link_order=0:detect_leaks=0:symbolize=0:hard_rss_"
+                                   "limit_mb=2048:detect_stack_use_after_return=1",
+                                   TRUE);
     g_autoptr(GError) error = NULL;
     int log = open(log_path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
     GPid child = 0;

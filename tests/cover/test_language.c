@@ -10,7 +10,7 @@ static void faults_are_findings_and_cover_nothing(void **state)
         "#include <assert.h>\nint f(int a) { int unset, row[2] = {0};\n"
         "if (a == 1) return unset;\nif (a == 2) return row[a];\nif (a == 3) return 1 / (a - 3);\n"
         "if (a == 4) for (;;) {}\nassert(a != 5);\nreturn 0; }\n",
-        "--time-limit 6");
+        "");
     static const char *const kinds[] = {"uninitialised", "out of bounds", "division", "endless",
                                         "assertion"};
     assert_counts(report, 5, 0, 5);
@@ -31,13 +31,13 @@ static void what_only_the_world_outside_can_do_is_not_infeasible(void **state)
     const json_t *report =
         cover_code(3,
                    "#include <stdint.h>\nvolatile int port; int flag; void wait_for_irq(void);\n"
-                   "int f(int *p, char *q) { static char cell;\n"
+                   "int f(int *p, char *q) { static const char cell = 1;\n"
                    "int first = port;\nif (first != port) return 1;\n"
                    "flag = 0; wait_for_irq();\nif (flag) return 2;\n"
                    "*p = 0; *q = 1;\nif (*p == 256) return 3;\n"
                    "if (((uintptr_t)&cell >> 12) == 0x55555) return 4;\n"
                    "return 0; }\n",
-                   "--time-limit 4");
+                   "");
     assert_int_equal(count_member(report, "infeasible"), 0);
 }
 
