@@ -1,5 +1,6 @@
 #include "cli/resume.h"
 
+#include "core/campaign/host.h"
 #include "parallel/checkpoint.h"
 
 #include <signal.h>
@@ -61,6 +62,11 @@ static void complain(void *context, const char *cause)
     }
 }
 
+static void tell_host(bool has_pause_begun)
+{
+    fputc(has_pause_begun ? JOB_PAUSE_BEGINS : JOB_PAUSE_ENDS, stderr);
+}
+
 bool resume_open(struct session *session, const struct command *command)
 {
     struct options *options = &session->options;
@@ -78,7 +84,8 @@ bool resume_open(struct session *session, const struct command *command)
          [ASPECT_OPTIONS] = options_identity(options, command)},
         cluster_transport(session->cluster),
         complain,
-        session});
+        session,
+        g_getenv(JOB_VARIABLE) ? tell_host : NULL});
     return options->settings.search.checkpoint != NULL;
 }
 

@@ -5,7 +5,6 @@
 
 #include "parallel/graph_state.h"
 #include "parallel/keeper.h"
-#include "parallel/machine.h"
 
 #include <stdlib.h>
 
@@ -308,7 +307,8 @@ static bool revive_vertex(void *context, uint64_t vertex)
  * count. */
 static void revive(struct worker *worker, const struct run *run)
 {
-    double start = machine_seconds();
+    const struct checkpoint *checkpoint = worker->search->settings.checkpoint;
+    double start = checkpoint_begin_pause(checkpoint);
     for (size_t shard = 0; shard < 1 << SHARD_BITS; shard++) {
         struct reviver reviver = {worker, false};
         vertices_each_in_shard(run->vertices, shard, revive_vertex, &reviver);
@@ -316,7 +316,7 @@ static void revive(struct worker *worker, const struct run *run)
             put_waiting(worker, ITEM_IS_SHARD | shard);
         }
     }
-    machine_discount(machine_seconds() - start);
+    checkpoint_end_pause(checkpoint, start);
 }
 
 static void seed(struct worker *worker)

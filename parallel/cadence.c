@@ -31,3 +31,8 @@ void cadence_note_save(struct cadence *cadence, double now, uint64_t bytes, doub
         cadence->seconds_per_byte = seconds / (double)bytes;
     }
 }
+
+double cadence_interval(const struct cadence *cadence)
+{
+    return cadence->interval > 0 ? cadence->interval : DEFAULT_INTERVAL;
+}

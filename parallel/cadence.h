@@ -17,3 +17,5 @@ struct cadence {
 struct cadence cadence_start(double interval, double now);
 bool cadence_is_due(const struct cadence *cadence, double now, uint64_t bytes, unsigned threads);
 void cadence_note_save(struct cadence *cadence, double now, uint64_t bytes, double seconds);
+/* The least seconds of work between two saves. */
+double cadence_interval(const struct cadence *cadence);

@@ -44,6 +44,24 @@ uint64_t checkpoint_reduce(const struct checkpoint *checkpoint, enum reduction h
     return value;
 }
 
+double checkpoint_begin_pause(const struct checkpoint *checkpoint)
+{
+    if (checkpoint->settings.note_pause) {
+        checkpoint->settings.note_pause(true);
+    }
+    return machine_seconds();
+}
+
+double checkpoint_end_pause(const struct checkpoint *checkpoint, double start)
+{
+    double seconds = machine_seconds() - start;
+    machine_discount(seconds);
+    if (checkpoint->settings.note_pause) {
+        checkpoint->settings.note_pause(false);
+    }
+    return seconds;
+}
+
 static int any_fault(const struct checkpoint *self, int fault)
 {
     return (int)checkpoint_reduce(self, REDUCE_MAX, (uint64_t)fault);
@@ -339,7 +357,10 @@ struct checkpoint *checkpoint_open(const struct checkpoint_settings *settings)
 {
     struct checkpoint *self = search_allocate(sizeof *self);
     *self = (struct checkpoint){*settings, .folder = -1};
-    if (!enter_folder(self) || !adopt_contents(self)) {
+    double start = checkpoint_begin_pause(self);
+    bool is_open = enter_folder(self) && adopt_contents(self);
+    checkpoint_end_pause(self, start);
+    if (!is_open) {
         release(self);
         return NULL;
     }
@@ -375,9 +396,12 @@ void checkpoint_close(struct checkpoint *checkpoint, bool is_answered)
     if (!checkpoint) {
         return;
     }
-    struct manifest last =
-        manifest_filter(&checkpoint->manifest,
-                        is_answered && !checkpoint->run_is_cut_short ? is_note : is_anything, NULL);
+    struct manifest last = manifest_filter(&checkpoint->manifest,
+                                           is_answered && !checkpoint->step_is_cut_short &&
+                                                   !checkpoint->earlier_step_was_cut_short
+                                               ? is_note
+                                               : is_anything,
+                                           NULL);
     if (last.length < checkpoint->manifest.length ||
         (checkpoint->has_unwritten_notes &&
          (checkpoint->is_on_disk || is_worth_noting(checkpoint)))) {
@@ -396,6 +420,7 @@ bool checkpoint_has_resumed(const struct checkpoint *checkpoint)
 const char *checkpoint_begin_step(struct checkpoint *checkpoint, uint64_t step, uint64_t key)
 {
     checkpoint->step = step;
+    checkpoint->earlier_step_was_cut_short |= checkpoint->step_is_cut_short;
     checkpoint->step_is_cut_short = false;
     checkpoint->patience_end = 0;
     const struct listing *note = manifest_find(&checkpoint->manifest, step, key);
@@ -432,6 +457,24 @@ void checkpoint_finish_step(struct checkpoint *checkpoint, uint64_t key, const c
         checkpoint->manifest = manifest;
         checkpoint->has_unwritten_notes = true;
     }
+}
+
+bool checkpoint_is_cut_short(const struct checkpoint *checkpoint)
+{
+    return checkpoint && checkpoint->step_is_cut_short;
+}
+
+void checkpoint_set_cut_short(struct checkpoint *checkpoint, bool is_cut_short)
+{
+    if (checkpoint) {
+        checkpoint->step_is_cut_short = is_cut_short;
+        checkpoint->patience_end = 0;
+    }
+}
+
+double checkpoint_interval(const struct checkpoint *checkpoint)
+{
+    return cadence_interval(&checkpoint->cadence);
 }
 
 static const struct listing *find(const struct checkpoint *self, uint64_t key)
@@ -481,14 +524,14 @@ bool checkpoint_unpack(struct checkpoint *checkpoint, uint64_t identity,
     if (!listing) {
         return true;
     }
-    double start = machine_seconds();
+    double start = checkpoint_begin_pause(checkpoint);
     struct archive archive =
         part_open(checkpoint, (struct part){listing->snapshot.serial, .kind = PART_LUGGAGE});
     if (!unpack(context, &archive)) {
         archive_fail(&archive, EBADMSG);
     }
     int fault = any_fault(checkpoint, archive_close(&archive));
-    machine_discount(machine_seconds() - start);
+    checkpoint_end_pause(checkpoint, start);
     if (fault) {
         refuse_file(checkpoint, "the luggage", fault);
     }

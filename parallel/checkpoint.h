@@ -35,6 +35,9 @@ struct checkpoint_settings {
     /* Told one line for each failure, the same on every rank. */
     void (*complain)(void *context, const char *cause);
     void *context;
+    /* Told when saving or loading begins, whose time counts against no limit, and when it ends; may
+     * be NULL. */
+    void (*note_pause)(bool has_begun);
 };
 
 /* Makes the folder if need be, keeps other runs out of it, and verifies all that is in it. NULL
@@ -49,6 +52,13 @@ bool checkpoint_has_resumed(const struct checkpoint *checkpoint);
 const char *checkpoint_begin_step(struct checkpoint *checkpoint, uint64_t step, uint64_t key);
 /* It is passed over if a search of this step was cut short. */
 void checkpoint_finish_step(struct checkpoint *checkpoint, uint64_t key, const char *note);
+
+/* For work within a step whose own limit is none of the step's, and which sets back what it found.
+ * These two take a NULL checkpoint too. */
+bool checkpoint_is_cut_short(const struct checkpoint *checkpoint);
+void checkpoint_set_cut_short(struct checkpoint *checkpoint, bool is_cut_short);
+/* The least seconds of work between two saves. */
+double checkpoint_interval(const struct checkpoint *checkpoint);
 
 /* A bookmark says how far a step has come between its searches. It reaches the disk with the next
  * save. These two take a NULL checkpoint too, and the first gives NULL if there is none. */

@@ -15,9 +15,9 @@ struct checkpoint {
     struct cadence cadence;
 
     uint64_t step;
-    bool step_is_cut_short, run_is_cut_short;
-    _Atomic double patience_end; /* once a limit has been seen; or 0 */
-    struct keeper *innermost;    /* of the searches that are alive and have an identity */
+    bool step_is_cut_short, earlier_step_was_cut_short; /* so what is saved is needed again */
+    _Atomic double patience_end;                        /* once a limit has been seen; or 0 */
+    struct keeper *innermost; /* of the searches that are alive and have an identity */
 };
 
 enum part_kind { PART_STATES, PART_LINKS, PART_LUGGAGE };
@@ -45,11 +45,10 @@ bool checkpoint_commit(struct checkpoint *checkpoint, uint64_t key, struct snaps
 __attribute__((format(printf, 2, 3))) void checkpoint_complain(const struct checkpoint *checkpoint,
                                                                const char *format, ...);
 
-/* What is saved will be needed again. */
-static inline void checkpoint_note_cut(struct checkpoint *checkpoint)
-{
-    checkpoint->step_is_cut_short = checkpoint->run_is_cut_short = true;
-}
+/* Around saving and loading, while no other thread works. The second takes what the first gave, and
+ * gives the seconds between them, which count against no limit. */
+double checkpoint_begin_pause(const struct checkpoint *checkpoint);
+double checkpoint_end_pause(const struct checkpoint *checkpoint, double start);
 
 static inline unsigned checkpoint_rank(const struct checkpoint *checkpoint)
 {

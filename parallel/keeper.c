@@ -67,7 +67,8 @@ static bool has_series(const struct keeper *keeper)
 {
     const struct manifest *manifest = &keeper->checkpoint->manifest;
     const struct listing *listing = manifest_next(manifest, NULL);
-    while (listing && listing->snapshot.graph_serial != keeper->serial) {
+    while (listing &&
+           !(listing->snapshot.has_luggage && listing->snapshot.graph_serial == keeper->serial)) {
         listing = manifest_next(manifest, listing);
     }
     return listing;
@@ -98,12 +99,13 @@ static enum search_end restore(struct worker *first, const struct snapshot *snap
     if (search_is_on_one_rank(first->search) && snapshot->waiting > WIDE_STATES) {
         return SEARCH_MEMORY_LIMIT;
     }
-    double start = machine_seconds();
+    const struct checkpoint *checkpoint = first->search->settings.checkpoint;
+    double start = checkpoint_begin_pause(checkpoint);
     enum search_end end = snapshot_read(first, snapshot);
     if (end == SEARCH_EXHAUSTED) {
         adopt_counts(first, snapshot);
     }
-    machine_discount(machine_seconds() - start);
+    checkpoint_end_pause(checkpoint, start);
     return end;
 }
 
@@ -213,7 +215,7 @@ static bool is_sound(const struct keeper *keeper)
 /* A search may read one that is at rest, so those are saved too. The time does not count. */
 static void save_all(struct checkpoint *checkpoint, const struct keeper *in_recess)
 {
-    double start = machine_seconds();
+    double start = checkpoint_begin_pause(checkpoint);
     uint64_t bytes = 0;
     for (struct keeper *keeper = checkpoint->innermost; keeper; keeper = keeper->outer) {
         bool has_saved = (keeper->is_at_rest || keeper == in_recess) && has_news(keeper) &&
@@ -221,9 +223,7 @@ static void save_all(struct checkpoint *checkpoint, const struct keeper *in_rece
         has_saved |= keeper->series && keeper_is_saved(keeper) && series_write(keeper);
         bytes += has_saved ? 8 * region_used(&keeper->search->region) : 0;
     }
-    double seconds = machine_seconds() - start;
-    machine_discount(seconds);
-    cadence_note_save(&checkpoint->cadence, start, bytes, seconds);
+    cadence_note_save(&checkpoint->cadence, start, bytes, checkpoint_end_pause(checkpoint, start));
 }
 
 static enum search_end halt_of(const struct search *search)
@@ -304,6 +304,12 @@ static void review_run(struct search *search)
     struct keeper *keeper = search->watcher;
     struct search_result *result = &search->result;
     uint64_t recess = greatest(keeper, atomic_load(&search->recess));
+    const struct series *series = keeper->series;
+    if (result->end == SEARCH_EXHAUSTED && series->is_sound &&
+        greatest(keeper, !series->is_sound(series->context))) {
+        result->end = SEARCH_FAULT;
+    }
+    keeper->checkpoint->patience_end = 0;
     keeper->series->spread += result->statistics.explored;
     keeper->series->is_suspended = recess && result->end == SEARCH_EXHAUSTED &&
                                    greatest(keeper, search_local_statistics(search).waiting);
@@ -337,9 +343,7 @@ void keeper_review(struct search *search)
                                       is_cut_short || (end == SEARCH_FAULT && halt_of(search))
                                           ? IS_HALTING
                                           : is_due(search, machine_seconds()));
-    if (urge == IS_HALTING) {
-        checkpoint_note_cut(checkpoint);
-    }
+    checkpoint->step_is_cut_short |= urge == IS_HALTING;
     if (urge) {
         save_all(checkpoint, NULL);
     }

@@ -5,7 +5,6 @@
 
 #include "parallel/bequest.h"
 #include "parallel/graph_state.h"
-#include "parallel/machine.h"
 #include "parallel/shuffle.h"
 #include "parallel/snapshot.h"
 
@@ -251,13 +250,11 @@ enum search_end series_resume(struct series *series, struct graph *graph)
     if (!listing || listing->snapshot.graph_serial != keeper->serial) {
         return SEARCH_EXHAUSTED;
     }
-    double start = machine_seconds();
+    double start = checkpoint_begin_pause(checkpoint);
     graph_begin_attraction(graph);
     int fault = read_all(series, graph, &listing->snapshot);
-    machine_discount(machine_seconds() - start);
-    if (fault) {
-        checkpoint_note_cut(checkpoint);
-    }
+    checkpoint_end_pause(checkpoint, start);
+    checkpoint->step_is_cut_short |= fault != 0;
     series->is_suspended = true;
     series->spread = listing->snapshot.explored;
     return bequest_end(checkpoint, fault);

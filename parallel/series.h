@@ -17,6 +17,9 @@ struct series {
     /* Several threads may pack at once. Each vertex is unpacked once, after the head. */
     void (*pack)(void *context, const struct vertex *vertex, struct parcel *out);
     void (*unpack)(void *context, struct vertex *vertex, struct parcel *in);
+    /* False once the values on this rank are void: the run then ends with SEARCH_FAULT and is not
+     * saved. May be NULL. */
+    bool (*is_sound)(void *context);
 
     /* The next run goes on with the one that was saved. A client that starts another clears it. */
     bool is_suspended;

@@ -183,9 +183,10 @@ bool deal_apart(const struct seat *seat, const struct dealer *dealer, const GArr
     return !cluster_max(seat->cluster, self.is_stopping);
 }
 
-static void settle_together(const struct dealer *dealer, uint32_t job, struct job_outcome outcome)
+static void settle_together(const struct dealer *dealer, uint32_t job, bool has_own_memory,
+                            struct job_outcome outcome)
 {
-    if (!dealer->plan->jobs[job].limits.bytes && outcome_ended_by(&outcome, SEARCH_MEMORY_LIMIT)) {
+    if (!has_own_memory && outcome_ended_by(&outcome, SEARCH_MEMORY_LIMIT)) {
         outcome.standing = STANDING_TRANSIENT;
     }
     dealer->ended(dealer->context, job, outcome);
@@ -211,9 +212,12 @@ void deal_together(const struct seat *seat, const struct dealer *dealer, const G
             return;
         }
         struct order order = order_unpack(packed);
+        uint64_t bytes = order.limits.bytes;
+        order_confine(&order, seat->capacity.cores, seat->capacity.bytes);
+        bool has_own_memory = !cluster_max(seat->cluster, order.limits.bytes != bytes);
         struct job_outcome outcome = joint_run(seat, dealer, order);
         if (dealer) {
-            settle_together(dealer, order.job, outcome);
+            settle_together(dealer, order.job, has_own_memory, outcome);
         }
     }
 }

@@ -48,6 +48,20 @@ void order_clear(struct order *order)
     g_free(order->digest);
 }
 
+void order_confine(struct order *order, unsigned threads, uint64_t bytes)
+{
+    struct job_limits *limits = &order->limits;
+    limits->threads = limits->threads ? limits->threads : threads;
+    limits->bytes = limits->bytes ? MIN(limits->bytes, bytes) : bytes;
+    /* These override the earlier ones. */
+    guint count = g_strv_length(order->arguments);
+    order->arguments = g_renew(char *, order->arguments, count + 3);
+    order->arguments[count] = g_strdup_printf("--threads=%u", limits->threads);
+    order->arguments[count + 1] =
+        g_strdup_printf("--memory-limit=%" G_GUINT64_FORMAT, limits->bytes);
+    order->arguments[count + 2] = NULL;
+}
+
 GVariant *outcome_pack(struct job_outcome outcome)
 {
     char *result = json_dumps(outcome.result, JSON_COMPACT);
@@ -80,7 +94,8 @@ static void order_vouch(const struct order *order, struct job_outcome *outcome)
 struct child {
     struct order order;
     GPid process;
-    double start;
+    double start;       /* less its pauses */
+    double pause_start; /* or 0 */
     int pipes[STREAMS]; /* -1 once closed */
     GString *texts[STREAMS];
     enum search_end excess; /* the limit that it was killed for, or SEARCH_EXHAUSTED */
@@ -103,6 +118,7 @@ struct host *host_new(outcome_taker *take, void *context)
     for (const char *const *name = cluster_launcher_variables; *name; name++) {
         host->environment = g_environ_unsetenv(host->environment, *name);
     }
+    host->environment = g_environ_setenv(host->environment, JOB_VARIABLE, "1", TRUE);
     return host;
 }
 
@@ -174,15 +190,33 @@ void host_kill(struct host *host)
 static void watch(struct child *child, double now)
 {
     struct job_limits limits = child->order.limits;
-    if (limits.seconds > 0 && now - child->start > TIME_MARGIN * limits.seconds + GRACE_SECONDS) {
+    if (limits.seconds > 0 && !child->pause_start &&
+        now - child->start > TIME_MARGIN * limits.seconds + GRACE_SECONDS) {
         child->excess = SEARCH_TIME_LIMIT;
-    } else if (limits.bytes && machine_resident_bytes_of(child->process) >
-                                   limits.bytes + limits.bytes / 8 + GRACE_BYTES) {
+    } else if (machine_resident_bytes_of(child->process) >
+               limits.bytes + limits.bytes / 8 + GRACE_BYTES) {
         child->excess = SEARCH_MEMORY_LIMIT;
     }
     if (child->excess != SEARCH_EXHAUSTED) {
         signal_child(child, SIGKILL);
     }
+}
+
+/* Takes the marks out, and gives the length that is left. */
+static ssize_t heed_pauses(struct child *child, char *chunk, ssize_t length)
+{
+    ssize_t kept = 0;
+    for (ssize_t i = 0; i < length; i++) {
+        if (chunk[i] == JOB_PAUSE_BEGINS) {
+            child->pause_start = machine_seconds();
+        } else if (chunk[i] == JOB_PAUSE_ENDS && child->pause_start) {
+            child->start += machine_seconds() - child->pause_start;
+            child->pause_start = 0;
+        } else {
+            chunk[kept++] = chunk[i];
+        }
+    }
+    return kept;
 }
 
 static void read_stream(struct child *child, int stream)
@@ -194,6 +228,9 @@ static void read_stream(struct child *child, int stream)
         close(child->pipes[stream]);
         child->pipes[stream] = -1;
         return;
+    }
+    if (stream == ERR) {
+        length = heed_pauses(child, chunk, length);
     }
     g_string_append_len(text, chunk, length);
     if (stream == ERR && text->len > KEPT_COMPLAINT_BYTES) {

@@ -3,6 +3,11 @@
 
 #include "core/campaign/job.h"
 
+/* A process with this in its environment is a job. It writes these bytes to its standard error
+ * around saving and loading, whose time does not count. */
+#define JOB_VARIABLE "FOLIOT_JOB"
+enum { JOB_PAUSE_BEGINS = '\016', JOB_PAUSE_ENDS = '\017' };
+
 /* All that a rank needs to run a job. */
 struct order {
     uint32_t job;
@@ -16,6 +21,8 @@ struct order order_new(uint32_t number, const struct job *job, struct job_limits
 GVariant *order_pack(const struct order *order);
 struct order order_unpack(GVariant *packed);
 void order_clear(struct order *order);
+/* Gives it these threads unless it has its own, and at most these bytes. */
+void order_confine(struct order *order, unsigned threads, uint64_t bytes);
 
 /* These leave their arguments as they are. */
 GVariant *outcome_pack(struct job_outcome outcome);

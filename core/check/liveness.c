@@ -252,22 +252,6 @@ static struct answer check_with_clocks(struct network *network, const struct que
     return answer;
 }
 
-struct rival {
-    struct network *network;
-    const struct query *query;
-    enum verdict without_run;
-};
-
-/* CTL pays more for each zone, but can get by with exponentially fewer. */
-static bool ctl_rules_out(void *context, const struct check_settings *settings)
-{
-    const struct rival *rival = context;
-    struct answer answer = ctl_answer(rival->network, rival->query, settings);
-    bool is_ruled_out = answer.verdict == rival->without_run;
-    answer_clear(&answer);
-    return is_ruled_out;
-}
-
 struct answer liveness_check(struct network *network, const struct query *query,
                              const struct check_settings *settings)
 {
@@ -285,12 +269,11 @@ struct answer liveness_check(struct network *network, const struct query *query,
         specialize_expr(network, is_response ? query->response : query->formula->operands[0]);
     question.stay = is_negated ? expr_not(network, question.stay) : question.stay;
     question.wants_trace |= is_negated;
+    question.rival = &(struct rival){
+        network, query, .without_run = is_negated ? VERDICT_SATISFIED : VERDICT_VIOLATED};
     if (predicate_traits(query) & TRAIT_CLOCK_TEST) {
         return check_with_clocks(network, query, question, is_negated, settings);
     }
-    struct rival rival = {network, query, is_negated ? VERDICT_SATISFIED : VERDICT_VIOLATED};
-    question.rules_out = ctl_rules_out;
-    question.context = &rival;
     struct answer answer =
         query->deadline ? seek_missed_deadline(network, &question, query->deadline->value, settings)
                         : runs_seek(network, &question, settings, nothing);

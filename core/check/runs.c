@@ -7,14 +7,10 @@
 #include "core/reach/attempts.h"
 #include "core/reach/evidence.h"
 #include "parallel/checkpoint.h"
-#include "parallel/transport.h"
 
 /* The graph is searched for a cycle whenever it has grown fourfold, which adds at most a third to
  * the cost of the last such search. */
 enum { FIRST_EXPANSIONS = 1024, GROWTH = 4 };
-/* From here on the other method gets a share of the time. */
-enum { RIVAL_EXPANSIONS = 16 * 1000, RIVAL_ZONES_TO_A_KEY = 32 };
-static const double RIVAL_SHARE = 0.5;
 
 struct seeker {
     struct network network; /* with the tick clock, if there is one */
@@ -122,69 +118,27 @@ static struct evidence evidence_of_lasso(struct seeker *self, const struct lasso
     return evidence;
 }
 
-struct census {
-    size_t key_words, most_keys;
-    GHashTable *hashes;
-    uint64_t vertices;
-};
-
-static void count_vertex(void *context, struct vertex *vertex, state_id name G_GNUC_UNUSED)
-{
-    struct census *census = context;
-    census->vertices++;
-    if (g_hash_table_size(census->hashes) <= census->most_keys) {
-        g_hash_table_add(census->hashes,
-                         GSIZE_TO_POINTER(hash_key(vertex->words, census->key_words)));
-    }
-}
-
-static bool is_crowded(const struct seeker *self, struct graph *graph)
-{
-    struct transport *transport = self->attempts->settings.search.transport;
-    g_autoptr(GHashTable) hashes = g_hash_table_new(NULL, NULL);
-    struct census census = {self->runs.timed.system->key_words,
-                            graph_statistics(graph).stored / RIVAL_ZONES_TO_A_KEY, hashes, 0};
-    graph_each_vertex(graph, count_vertex, &census);
-    uint64_t sums[] = {census.vertices, g_hash_table_size(hashes)};
-    if (transport) {
-        transport->reduce(transport, REDUCE_SUM, sums, G_N_ELEMENTS(sums));
-    }
-    return sums[0] > RIVAL_ZONES_TO_A_KEY * sums[1];
-}
-
-static bool is_ruled_out(const struct seeker *self, struct graph *graph)
-{
-    struct search_statistics statistics = graph_statistics(graph);
-    if (!self->question->rules_out || graph_is_whole(graph) ||
-        statistics.explored < RIVAL_EXPANSIONS || !is_crowded(self, graph)) {
-        return false;
-    }
-    struct check_settings brief = self->attempts->settings;
-    search_settings_spend(&brief.search, statistics.seconds);
-    double share = RIVAL_SHARE * statistics.seconds;
-    brief.search.time_limit = brief.search.time_limit ? MIN(brief.search.time_limit, share) : share;
-    brief.search.checkpoint = NULL;
-    brief.search.progress = NULL;
-    brief.trace = TRACE_DEFAULT;
-    return self->question->rules_out(self->question->context, &brief);
-}
-
 static struct evidence search_graph(struct seeker *self, struct graph *graph)
 {
     struct acceptance acceptance =
         run_space_acceptance(&self->runs, self->attempts->settings.non_zeno);
     struct lasso lasso = {0};
     enum search_end end = SEARCH_EXHAUSTED;
-    for (uint64_t explored = 0; !end && !lasso.loop.length && !graph_is_whole(graph);) {
-        const struct search_result *result =
-            graph_grow(graph, MAX((GROWTH - 1) * explored, FIRST_EXPANSIONS));
+    enum rivalry rivalry = RIVAL_FAILED;
+    for (uint64_t explored = 0;
+         !end && !lasso.loop.length && !graph_is_whole(graph) && rivalry != RIVAL_RULED_OUT;) {
+        /* A resumed run then comes back to the rival at once. */
+        uint64_t expansions =
+            rivalry == RIVAL_HALTED ? 0 : MAX((GROWTH - 1) * explored, FIRST_EXPANSIONS);
+        const struct search_result *result = graph_grow(graph, expansions);
         if (result->end == SEARCH_FAULT) {
             return evidence_of_stop(self, graph, result->fault);
         }
         explored = result->statistics.explored;
         end = result->end ? result->end : cycles_find(graph, &acceptance, &lasso);
-        if (!end && !lasso.loop.length && is_ruled_out(self, graph)) {
-            break;
+        if (!end && !lasso.loop.length && self->question->rival) {
+            rivalry = rival_try(self->question->rival, graph, self->runs.timed.system->key_words,
+                                &self->attempts->settings);
         }
     }
     if (end != SEARCH_EXHAUSTED) {

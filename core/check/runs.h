@@ -1,7 +1,7 @@
 /* runs.h: whether there is a maximal run of some shape. With a transport it is collective. */
 #pragma once
 
-#include "core/check/check.h"
+#include "core/check/rival.h"
 #include "core/eval/machine.h"
 
 /* The predicates are specialised, and do not read `deadlock`. If they read clocks, they are tested
@@ -16,11 +16,7 @@ struct run_question {
     const struct expr *const *recurring;
     size_t recurring_count;
 
-    /* Another method, which is asked now and then if the graph has many zones to a key: whether it
-     * can show within these settings that there is no such run. May be NULL. */
-    bool (*rules_out)(void *context, const struct check_settings *settings);
-    void *context;
-
+    struct rival *rival; /* or NULL */
     struct span where;
     bool wants_trace;
 };

@@ -8,9 +8,9 @@ enum { LARGE_BUDGET = 4096, LARGE_GROWTH = 256 };
 
 #define BOOKMARK_TYPE "(xbbb)"
 
-struct effort effort_first(bool may_end_early)
+struct effort effort_first(void)
 {
-    return (struct effort){.budget = may_end_early ? FIRST_BUDGET : NO_BUDGET};
+    return (struct effort){.budget = FIRST_BUDGET};
 }
 
 int64_t effort_patience(const struct effort *effort, const struct outlines *outlines)

@@ -12,8 +12,7 @@ struct effort {
     bool is_last_round;
 };
 
-/* `may_end_early` says that a part of the state space may decide the formula. */
-struct effort effort_first(bool may_end_early);
+struct effort effort_first(void);
 
 /* See struct findings. */
 int64_t effort_patience(const struct effort *effort, const struct outlines *outlines);

@@ -178,7 +178,7 @@ static struct answer answer_on_system(struct engine *self, struct system *system
     const struct check_settings *settings = &self->attempts->settings;
     self->claim = !may_prove_early(term, false);
     if (!self->effort.budget) {
-        self->effort = effort_first(may_prove_early(term, self->claim));
+        self->effort = effort_first();
         self->bookmark = IDENTITY_OF('E', system->identity, formula_identity(&formula));
         if (effort_resume(&self->effort, settings->search.checkpoint, self->bookmark)) {
             self->attempts->must_repeat = true;

@@ -180,6 +180,17 @@ static void unpack(void *context, struct vertex *vertex, struct parcel *in)
     each_ledger(self, number, in, unpack_ledger);
 }
 
+/* A vertex whose zones have failed tells no news, so nothing else need have ended the run. */
+static bool is_sound(void *context)
+{
+    const struct journal *self = context;
+    uint64_t troubles = 0;
+    for (size_t i = 0; i < TROUBLES; i++) {
+        troubles |= atomic_load(&self->findings->troubles[i]);
+    }
+    return !troubles;
+}
+
 enum search_end journal_open(struct journal *journal, struct graph *graph,
                              struct findings *findings, struct zone_space *space)
 {
@@ -188,7 +199,7 @@ enum search_end journal_open(struct journal *journal, struct graph *graph,
                                 g_ptr_array_new(),
                                 {.series = &journal->series},
                                 .series = {formula_identity(findings->formula), journal, pack_head,
-                                           unpack_head, pack, .unpack = unpack}};
+                                           unpack_head, pack, unpack, .is_sound = is_sound}};
     return series_resume(&journal->series, graph);
 }
 

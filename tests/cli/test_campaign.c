@@ -399,6 +399,16 @@ static void a_distributed_job_stops_on_a_signal_and_resumes(void **state)
     assert_true(json_is_true(json_object_get(row(run, 0), "resumed")));
 }
 
+static void a_distributed_job_keeps_to_the_ranks_capacity(void **state)
+{
+    (void)state;
+    const char *command = MPIRUN " -n 2 " CAMPAIGN " --total-memory 60M --jobs 3";
+    const struct run *run = start_afresh(
+        3, "jobs: [{model: endless.tck, command: explore, distributed: true}]", command);
+    assert_contains(text_member(row(run, 0), "reason"), "memory limit");
+    assert_work(run_expecting(3, "%s", command), 1, 0);
+}
+
 static void sigusr1_stops_the_jobs_of_all_ranks(void **state)
 {
     (void)state;
@@ -436,6 +446,7 @@ int main(void)
         cmocka_unit_test(ranks_share_the_jobs_and_join_in_the_distributed_ones),
         cmocka_unit_test(a_crash_in_a_distributed_job_costs_one_row),
         cmocka_unit_test(a_distributed_job_stops_on_a_signal_and_resumes),
+        cmocka_unit_test(a_distributed_job_keeps_to_the_ranks_capacity),
         cmocka_unit_test(sigusr1_stops_the_jobs_of_all_ranks),
     };
     return cmocka_run_group_tests(tests, scratch_open, scratch_close);

@@ -166,6 +166,36 @@ static void a_resumed_run_seeds_each_vertex_and_tells_each_edge_once(void **stat
     assert_int_equal(sit_until_done(&tangle, expected, add_up_labels, &tangle), expected);
 }
 
+static bool is_sound_at_first(void *context)
+{
+    (void)context;
+    return !interrupt;
+}
+
+static enum search_end fail_once_and_start_again(struct graph *graph, void *tangle)
+{
+    if (!most_calls) {
+        return add_up_labels(graph, tangle);
+    }
+    struct series series = {
+        .pack_head = pack_nothing, .pack = pack_copies, .is_sound = is_sound_at_first};
+    assert_int_equal(attractor_run(graph, &(struct attractor){.seed = seed_nothing_heard,
+                                                              .fold = add_label,
+                                                              .series = &series})
+                         .end,
+                     SEARCH_FAULT);
+    assert_int_equal(series_resume(&series, graph), SEARCH_EXHAUSTED);
+    assert_false(series.is_suspended);
+    return SEARCH_INTERRUPTED;
+}
+
+static void void_values_are_never_saved(void **state)
+{
+    (void)state;
+    struct tangle tangle = {1, SIZE, GRAPH_WITH_LABELS, .back_edges = 3};
+    sit_until_done(&tangle, SIZE / 20, fail_once_and_start_again, &tangle);
+}
+
 static bool is_in_set(void *tangle, const struct vertex *vertex, size_t set)
 {
     count_call();
@@ -208,6 +238,7 @@ int run_series_scenarios(struct transport *transport, unsigned threads)
     }
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_resumed_run_seeds_each_vertex_and_tells_each_edge_once),
+        cmocka_unit_test(void_values_are_never_saved),
         cmocka_unit_test(a_resumed_search_for_cycles_repeats_nothing),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
