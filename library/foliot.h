@@ -27,7 +27,7 @@ struct foliot_definition {
     const char *name, *value;
 };
 
-/* Reads a file of any language that the program reads. Never NULL: ask foliot_model_error. */
+/* Reads an UPPAAL or TChecker model. Never NULL: ask foliot_model_error. */
 struct foliot_model *foliot_load(const char *path, const struct foliot_definition *definitions,
                                  size_t definition_count);
 /* "file:line:column: cause" if it could not be read, or else NULL. */
