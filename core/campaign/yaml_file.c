@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { MAX_DEPTH = 32, MAX_ERRORS = 20 };
+enum { MAX_DEPTH = 32, MAX_EVENTS = 4 * 1000 * 1000, MAX_ERRORS = 20 };
 
 #define QUOTE_HINT "put text such as a query in quotes"
 
@@ -63,11 +63,14 @@ static bool is_plain(const struct yaml_file *file)
     parser_open(&parser, file->source);
     int depth = 0;
     int documents = 0;
+    int events = 0;
     bool is_good = true;
     for (bool has_ended = false; is_good && !has_ended;) {
         yaml_event_t event;
         is_good = yaml_parser_parse(&parser, &event) || syntax_error(file, &parser);
-        const char *cause = objection(&event, &depth, &documents);
+        const char *cause = ++events > MAX_EVENTS
+                                ? "the file has more than the limit of 4 million items"
+                                : objection(&event, &depth, &documents);
         if (cause) {
             is_good = diag_error(file->diag, span_of(file, event.start_mark, event.end_mark), "%s",
                                  cause);

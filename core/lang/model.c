@@ -124,14 +124,20 @@ void model_free(struct model *model)
     }
 }
 
+static bool split_queries(struct pool *pool, const struct source *source, struct span **texts,
+                          size_t *count, struct diag *diag)
+{
+    *texts = uppaal_split_queries(pool, source, count);
+    return *count <= UPPAAL_MAX_QUERIES ||
+           diag_file_error(diag, source->path, "the file has more than the limit of %d queries",
+                           UPPAAL_MAX_QUERIES);
+}
+
 bool model_read_query_file(struct model *model, const char *path, struct span **texts,
                            size_t *count, struct diag *diag)
 {
     const struct source *source = read_source(model->network->pool, path, diag);
-    if (source) {
-        *texts = uppaal_split_queries(model->network->pool, source, count);
-    }
-    return source != NULL;
+    return source && split_queries(model->network->pool, source, texts, count, diag);
 }
 
 GPtrArray *model_list_queries(const char *path, bool is_query_file, struct diag *diag)
@@ -141,8 +147,11 @@ GPtrArray *model_list_queries(const char *path, bool is_query_file, struct diag 
     GPtrArray *lines = source ? g_ptr_array_new_with_free_func(g_free) : NULL;
     if (source && is_query_file) {
         size_t count = 0;
-        struct span *texts = uppaal_split_queries(pool, source, &count);
-        for (size_t i = 0; i < count; i++) {
+        struct span *texts = NULL;
+        if (!split_queries(pool, source, &texts, &count, diag)) {
+            g_clear_pointer(&lines, g_ptr_array_unref);
+        }
+        for (size_t i = 0; lines && i < count; i++) {
             g_ptr_array_add(lines, g_strdup(uppaal_query_line(pool, &texts[i])));
         }
     } else if (source && language_of(source) <= LANGUAGE_XTA) {

@@ -2,12 +2,14 @@
 
 #include <expat.h>
 
+#define MAX_ELEMENTS 8000000
+
 struct gatherer {
     const struct xml_rules *reader;
     XML_Parser expat;
     struct span file;
     struct element *open[XML_MAX_DEPTH + 1]; /* open[0] is the document */
-    size_t depth, ignored_depth;
+    size_t depth, ignored_depth, element_count;
     GString *text;
     GArray *anchors;
     struct anchor reached; /* in the file */
@@ -83,6 +85,9 @@ static void start_element(void *context, const char *tag, const char **attribute
         stop(gatherer, "an element cannot stand in this text; write '<' as '&lt;'");
     } else if (gatherer->depth == XML_MAX_DEPTH) {
         stop(gatherer, "elements are nested too deeply");
+    } else if (++gatherer->element_count > MAX_ELEMENTS) {
+        stop(gatherer,
+             "the file has more than the limit of " G_STRINGIFY(MAX_ELEMENTS) " elements");
     } else if (gatherer->ignored_depth == 0 && parent->use == USE_ELEMENTS) {
         struct element *element = new_element(gatherer, tag, attributes);
         element->use = gatherer->reader->adopt(element, parent);

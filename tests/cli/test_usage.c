@@ -114,6 +114,17 @@ static void files_that_are_not_models_are_named(void **state)
     assert_refused("check examples/fischer.xta missing.q", "missing.q: error:");
 }
 
+static void too_many_small_things_are_refused_before_they_fill_the_memory(void **state)
+{
+    (void)state;
+    run_expecting(0, "head -c 17000000 /dev/zero | tr '\\0' ';' > a.xta; "
+                     "yes 'E<> true' | head -n 1000001 > a.q; "
+                     "{ echo '<nta><a><a><a><a>'; yes '<a/>' | head -n 8000000; } > a.xml");
+    assert_refused("lint a.xta", "limit of 16777216 words");
+    assert_refused("lint examples/fischer.xta a.q", "a.q: error: the file has more than the limit");
+    assert_refused("lint a.xml", "limit of 8000000 elements");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -125,6 +136,7 @@ int main(void)
         cmocka_unit_test(a_mistyped_option_gets_a_suggestion),
         cmocka_unit_test(lost_output_is_not_success),
         cmocka_unit_test(files_that_are_not_models_are_named),
+        cmocka_unit_test(too_many_small_things_are_refused_before_they_fill_the_memory),
     };
     return cmocka_run_group_tests(tests, scratch_open, scratch_close);
 }

@@ -20,6 +20,9 @@ void parser_clear(struct parser *parser)
     g_array_free(parser->tokens, TRUE);
 }
 
+enum { MAX_TOKENS = 1 << 24 };
+
+/* Stops past the limit. */
 static void tokenise(struct parser *parser, struct span text)
 {
     struct lexer lexer = lexer_for(text);
@@ -28,7 +31,8 @@ static void tokenise(struct parser *parser, struct span text)
     g_array_set_size(parser->tokens, 0);
     uint32_t last_end = text.begin;
     struct token token = lexer_next(&lexer);
-    for (; token.kind != TOKEN_END; token = lexer_next(&lexer)) {
+    for (; token.kind != TOKEN_END && parser->tokens->len <= MAX_TOKENS;
+         token = lexer_next(&lexer)) {
         if (token.kind == TOKEN_NAME) {
             token.name =
                 names_intern(parser->names, lexer.text + token.begin, token.end - token.begin);
@@ -53,6 +57,10 @@ static void apply(void *context, void *subject)
 {
     struct parser *parser = context;
     const struct application *application = subject;
+    if (parser->tokens->len > MAX_TOKENS + 1) {
+        syntax_error(parser, here(parser),
+                     "this text has more than the limit of %d words and symbols", MAX_TOKENS);
+    }
     application->rule(parser, application->target);
     if (!at(parser, TOKEN_END)) {
         expected(parser, "the end of the text");

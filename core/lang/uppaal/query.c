@@ -7,7 +7,8 @@ struct span *uppaal_split_queries(struct pool *pool, const struct source *file, 
     struct lexer lexer = lexer_for((struct span){file, 0, (uint32_t)strlen(file->text)});
     struct span *texts = NULL;
     *count = 0;
-    for (struct token token; (token = lexer_next(&lexer)).kind != TOKEN_END;) {
+    for (struct token token;
+         *count <= UPPAAL_MAX_QUERIES && (token = lexer_next(&lexer)).kind != TOKEN_END;) {
         if (!texts || token.starts_line) {
             *POOL_APPEND(pool, texts, *count) = (struct span){file, token.begin, 0};
         }

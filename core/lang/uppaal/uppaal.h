@@ -12,6 +12,8 @@ bool uppaal_read(struct model *model, const struct source *source, bool is_xml,
 struct query_scope *uppaal_foreign_scope(struct network *network);
 void uppaal_free_scope(struct query_scope *scope);
 
+enum { UPPAAL_MAX_QUERIES = 1000 * 1000 }; /* in a file; splitting stops at the next */
+
 struct query uppaal_parse_query(struct model *model, struct span text);
 /* The queries of a .q file, in `pool`. */
 struct span *uppaal_split_queries(struct pool *pool, const struct source *file, size_t *count);
