@@ -7,6 +7,7 @@
 #define FRESH_FOLDER                                                                               \
     "rm -rf page && mkdir page && cd page && cp -rL ../examples . && "                             \
     "ln -s \"$(dirname \"$(command -v foliot)\")\" build && cp examples/train-gate.xml model.xml " \
+    "&& cp examples/plc/water.xml plant.xml "                                                      \
     "&& cp examples/fischer.xta model.xta && cp examples/fischer.q queries.q && "                  \
     "echo 'jobs: [{model: model.xml}]' > night.yaml"
 

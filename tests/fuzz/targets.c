@@ -11,6 +11,13 @@
             "convert " file " -o out.tck", "convert " file " -o out.xml"                           \
     }
 
+#define PLC(file)                                                                                  \
+    file,                                                                                          \
+    {                                                                                              \
+        "lint " file " --cycle 10ms", "check " file " --cycle 10ms -q 'A[] TRUE'" BRIEFLY,         \
+            "convert " file " --cycle 10ms -o out.xml"                                             \
+    }
+
 static void write_bytes(const char *path, const void *bytes, size_t size)
 {
     g_autofree char *folder = g_path_get_dirname(path);
@@ -48,6 +55,9 @@ const struct target targets[] = {
      {"lint --no-queries in.xml", "check in.xml" BRIEFLY, "convert in.xml -o out.xta"},
      NULL},
     {"tck", MODEL("in.tck"), NULL},
+    {"st", PLC("in.st"), NULL},
+    {"il", PLC("in.il"), NULL},
+    {"plcopen", PLC("in.xml"), NULL},
     {"queries",
      "in.q",
      {"check examples/fischer.xta in.q -D N=2 --json --trace some" BRIEFLY},
@@ -59,7 +69,7 @@ const struct target targets[] = {
     {"manifest",
      "saved/manifest",
      {"check " STORED "/fischer.xta -D N=6 -q 'A[] not P(1).cs' -q 'P(1).asking --> P(1).waiting' "
-                      "--checkpoint saved" BRIEFLY},
+      "--checkpoint saved" BRIEFLY},
      write_manifest},
     {0},
 };

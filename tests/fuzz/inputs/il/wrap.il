@@ -1,0 +1,1 @@
+../../../plc/cases/wrap.il

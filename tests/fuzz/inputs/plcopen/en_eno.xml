@@ -1,0 +1,1 @@
+../../../plc/cases/en_eno.xml

@@ -1,0 +1,1 @@
+../../../plc/cases/crossing_sfc.st

@@ -1,0 +1,1 @@
+../../../plc/cases/ctud_parking.st

@@ -1,0 +1,1 @@
+../../../plc/cases/star_delta.st
