@@ -33,6 +33,6 @@ struct black_box {
     int64_t (*now)(struct black_box *self);
 };
 
-/* A program, in a process group of its own. From now on this process ignores SIGPIPE. */
+/* A program, with all that it starts. From now on this process ignores SIGPIPE. */
 struct black_box *child_new(char **arguments);
 void child_free(struct black_box *box);

@@ -1,12 +1,13 @@
 #include "core/testgen/black_box.h"
 
 #include "cluster/cluster.h"
+#include "core/testgen/keeper.h"
 
 #include <errno.h>
 #include <glib-unix.h>
 #include <poll.h>
 #include <string.h>
-#include <sys/prctl.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 
 enum {
@@ -23,11 +24,13 @@ struct child {
     struct black_box box;
     char **arguments;
     GStrv environment;
-    GPid process;
+    GPid keeper;
+    struct keeping keeping;
     int in, out, err; /* by the child's names; -1 once closed */
     GString *unread, *log;
     size_t taken; /* of `unread` */
-                  /* Once it has, it is not waited for long again. */
+
+    /* Once it has, it is not waited for long again. */
     bool ignores_quit, ignores_sigterm;
 };
 
@@ -36,25 +39,19 @@ static int64_t now(struct black_box *box G_GNUC_UNUSED)
     return g_get_monotonic_time();
 }
 
-/* Between fork and exec. */
-static void prepare_child(void *parent)
-{
-    setpgid(0, 0);
-    signal(SIGPIPE, SIG_DFL);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() != *(const pid_t *)parent) {
-        raise(SIGKILL);
-    }
-}
-
 static bool start(struct black_box *box, GString *cause)
 {
     struct child *self = (struct child *)box;
     g_autoptr(GError) error = NULL;
+    if (self->keeping.status == MAP_FAILED) {
+        g_string_append(cause, g_strerror(ENOMEM));
+        return false;
+    }
+    *self->keeping.status = STILL_RUNNING;
     if (!g_spawn_async_with_pipes(NULL, self->arguments, self->environment,
-                                  G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH, prepare_child,
-                                  &(pid_t){getpid()}, &self->process, &self->in, &self->out,
-                                  &self->err, &error)) {
+                                  G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH, keeper_split,
+                                  &self->keeping, &self->keeper, &self->in, &self->out, &self->err,
+                                  &error)) {
         g_string_append(cause, error->message);
         return false;
     }
@@ -96,12 +93,9 @@ static void drain_log(struct child *self)
     }
 }
 
-/* It is not reaped, so that its number, and its group's, cannot go to another process. */
-static bool has_ended(const struct child *self, siginfo_t *how)
+static bool has_ended(const struct child *self)
 {
-    *how = (siginfo_t){0};
-    return waitid(P_PID, (id_t)self->process, how, WEXITED | WNOHANG | WNOWAIT) != 0 ||
-           how->si_pid != 0;
+    return *self->keeping.status != STILL_RUNNING;
 }
 
 /* Until the pipe is ready or the deadline has come. Standard error must never fill up meanwhile. */
@@ -157,7 +151,6 @@ static enum contact read_line(struct black_box *box, GString *line, int64_t dead
 {
     struct child *self = (struct child *)box;
     while (!take_line(self, line)) {
-        siginfo_t how;
         if (self->unread->len > LONGEST_LINE) {
             return CONTACT_OVERLONG;
         }
@@ -166,7 +159,7 @@ static enum contact read_line(struct black_box *box, GString *line, int64_t dead
         }
         if (await(self, (struct pollfd){self->out, .events = POLLIN}, deadline)) {
             drain(&self->out, self->unread);
-        } else if (!has_ended(self, &how)) {
+        } else if (!has_ended(self)) {
             return CONTACT_LATE;
         } else if (!drain(&self->out, self->unread)) {
             close_pipe(&self->out); /* which a child of its own still holds */
@@ -175,11 +168,11 @@ static enum contact read_line(struct black_box *box, GString *line, int64_t dead
     return line->len > LONGEST_LINE ? CONTACT_OVERLONG : CONTACT_MADE;
 }
 
-static bool ends_soon(struct child *self, bool is_hopeless, siginfo_t *how)
+static bool ends_soon(struct child *self, bool is_hopeless)
 {
     int64_t deadline =
         g_get_monotonic_time() + (is_hopeless ? LONGEST_NAP_MICROSECONDS : GRACE_MICROSECONDS);
-    for (int64_t nap = FIRST_NAP_MICROSECONDS; !has_ended(self, how);
+    for (int64_t nap = FIRST_NAP_MICROSECONDS; !has_ended(self);
          nap = MIN(2 * nap, LONGEST_NAP_MICROSECONDS)) {
         int64_t present = g_get_monotonic_time();
         if (present >= deadline) {
@@ -192,34 +185,32 @@ static bool ends_soon(struct child *self, bool is_hopeless, siginfo_t *how)
     return true;
 }
 
-static void describe_end(const siginfo_t *how, struct farewell *farewell)
+static void describe_end(int status, struct farewell *farewell)
 {
-    if (how->si_code == CLD_EXITED) {
-        g_string_append_printf(farewell->manner, "exited with status %d", how->si_status);
-        farewell->was_not_run =
-            how->si_status == SHELL_CANNOT_EXECUTE || how->si_status == SHELL_CANNOT_FIND;
+    if (WIFEXITED(status)) {
+        int code = WEXITSTATUS(status);
+        g_string_append_printf(farewell->manner, "exited with status %d", code);
+        farewell->was_not_run = code == SHELL_CANNOT_EXECUTE || code == SHELL_CANNOT_FIND;
     } else {
-        g_string_append_printf(farewell->manner, "was ended by signal %d (%s)", how->si_status,
-                               g_strsignal(how->si_status));
+        g_string_append_printf(farewell->manner, "was ended by signal %d (%s)", WTERMSIG(status),
+                               g_strsignal(WTERMSIG(status)));
     }
 }
 
 static void stop(struct black_box *box, struct farewell *farewell)
 {
     struct child *self = (struct child *)box;
-    siginfo_t how;
     close_pipe(&self->in);
-    if (ends_soon(self, self->ignores_quit, &how)) {
-        describe_end(&how, farewell);
+    if (ends_soon(self, self->ignores_quit)) {
+        describe_end(*self->keeping.status, farewell);
     } else {
         g_string_append(farewell->manner, "closed its input or its output");
         self->ignores_quit = true;
-        kill(-self->process, SIGTERM);
-        self->ignores_sigterm = !ends_soon(self, self->ignores_sigterm, &how);
+        kill(self->keeper, KEEPER_WARN);
+        self->ignores_sigterm = !ends_soon(self, self->ignores_sigterm);
     }
-    kill(-self->process, SIGKILL);
-    kill(self->process, SIGKILL); /* if it has left its group */
-    waitpid(self->process, NULL, 0);
+    kill(self->keeper, KEEPER_SWEEP);
+    waitpid(self->keeper, NULL, 0);
     drain_log(self);
     close_pipe(&self->out);
     close_pipe(&self->err);
@@ -235,16 +226,21 @@ struct black_box *child_new(char **arguments)
                            g_get_environ(),
                            .unread = g_string_new(NULL),
                            .log = g_string_new(NULL)};
+    self->keeping =
+        (struct keeping){getpid(), mmap(NULL, sizeof(atomic_int), PROT_READ | PROT_WRITE,
+                                        MAP_SHARED | MAP_ANONYMOUS, -1, 0)};
     for (const char *const *name = cluster_launcher_variables; *name; name++) {
         self->environment = g_environ_unsetenv(self->environment, *name);
     }
     signal(SIGPIPE, SIG_IGN);
+    signal(SIGCHLD, SIG_DFL); /* so that a keeper holds its number until it is reaped */
     return &self->box;
 }
 
 void child_free(struct black_box *box)
 {
     struct child *self = (struct child *)box;
+    munmap(self->keeping.status, sizeof(atomic_int));
     g_strfreev(self->environment);
     g_string_free(self->unread, TRUE);
     g_string_free(self->log, TRUE);

@@ -151,6 +151,29 @@ static void a_hang_or_a_flood_is_ended_with_its_children(void **state)
         "the output tea");
 }
 
+/* Helpers in another session and in another group, and an orphan. */
+#define STRAYS                                                                                     \
+    "setsid sleep 100 & echo $! >pids; timeout 100 sleep 100 & echo $! >>pids; "                   \
+    "(sleep 100 & echo $! >>pids); sleep 0.1; "
+
+static void helpers_that_leave_the_group_are_ended_too(void **state)
+{
+    (void)state;
+    run_expecting(0, "foliot testrun tea --steps 5 -- sh -c '" STRAYS
+                     "exec sh tea.sh \"echo output tea 2\"'");
+    run_expecting(0, ALL_HAVE_ENDED);
+}
+
+static void a_tester_that_is_killed_leaves_nothing_behind(void **state)
+{
+    (void)state;
+    run_expecting(0, "foliot testrun tea -- sh -c '" STRAYS "echo $$ >>pids; : >begun; wait' & "
+                     "until [ -e begun ]; do sleep 0.05; done; kill -KILL $!");
+    run_expecting(
+        0,
+        "for p in $(cat pids); do timeout 20 tail -s 0.05 --pid $p -f /dev/null || exit 1; done");
+}
+
 static void a_signal_ends_the_implementation(void **state)
 {
     (void)state;
@@ -405,6 +428,8 @@ int main(void)
         cmocka_unit_test(a_seed_repeats_a_test_even_alone),
         cmocka_unit_test(each_answer_gets_its_verdict),
         cmocka_unit_test(a_hang_or_a_flood_is_ended_with_its_children),
+        cmocka_unit_test(helpers_that_leave_the_group_are_ended_too),
+        cmocka_unit_test(a_tester_that_is_killed_leaves_nothing_behind),
         cmocka_unit_test(a_signal_ends_the_implementation),
         cmocka_unit_test(a_command_that_cannot_start_is_an_error),
         cmocka_unit_test(misuse_is_explained),
