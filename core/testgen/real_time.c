@@ -47,7 +47,8 @@ static bool hear_until(struct dialogue *self, int64_t deadline, struct utterance
     int64_t tolerance = self->time.tolerance;
     while (!self->ending && self->last_silence < deadline) {
         int64_t present = box->now(box);
-        int64_t look = MAX(present, MIN(deadline, present + MAX(tolerance / LOOKS, SHORTEST_LOOK)));
+        int64_t next_look = self->last_silence + MAX(tolerance / LOOKS, SHORTEST_LOOK);
+        int64_t look = MAX(present, MIN(deadline, next_look));
         if (!protocol_hear(self, look, heard)) {
             self->last_silence = self->ending ? self->last_silence : look;
         } else if (heard->count) {

@@ -409,6 +409,23 @@ static void real_time_runs_a_real_process(void **state)
     assert_contains(run->out, "stderr: init real 100000");
 }
 
+static void comments_do_not_blur_the_date_of_an_output(void **state)
+{
+    (void)state;
+    scratch_write(
+        "gap.xta",
+        "chan o; clock x; process P() { state s, t; init s; trans"
+        " s -> t { guard x < 1; sync o!; }, s -> t { guard x > 100; sync o!; }; } system P;");
+    scratch_write("chatty.sh", "echo ready; (while echo '# alive'; do sleep 0.01; done) &\n"
+                               "sleep 1.5; echo output o; wait\n");
+    assert_contains(
+        run_expecting(
+            1,
+            "foliot testrun --online gap.xta --real-time 200ms --tolerance 400ms -- sh chatty.sh")
+            ->out,
+        "is not allowed then");
+}
+
 static void ranks_make_the_same_suite_and_start_one_implementation(void **state)
 {
     (void)state;
@@ -444,6 +461,7 @@ int main(void)
         cmocka_unit_test(a_full_disk_leaves_the_old_suite),
         cmocka_unit_test(a_suite_of_version_1_still_runs),
         cmocka_unit_test(real_time_runs_a_real_process),
+        cmocka_unit_test(comments_do_not_blur_the_date_of_an_output),
         cmocka_unit_test(ranks_make_the_same_suite_and_start_one_implementation),
     };
     return cmocka_run_group_tests(tests, prepare, scratch_close);
