@@ -1,22 +1,8 @@
+#include "cli/destination.h"
 #include "cli/output.h"
 #include "core/game/export.h"
 #include "core/game/flat.h"
 #include "core/report/language.h"
-
-#include <errno.h>
-#include <unistd.h>
-
-/* Before the game, which may be long. */
-static bool may_write(const struct session *session, struct diag *diag)
-{
-    const char *path = session->options.output;
-    g_autofree char *folder = g_path_get_dirname(path);
-    if (session_reads(session, path)) {
-        return diag_file_error(diag, path, "cannot write the file: it is one of the inputs");
-    }
-    return !session->console.is_open || access(folder, W_OK) == 0 ||
-           diag_file_error(diag, path, "cannot write the file: %s", g_strerror(errno));
-}
 
 static bool read_skeleton(const struct game_options *options, const struct automaton *model,
                           struct determinize_settings *settings, struct diag *diag)
@@ -49,7 +35,8 @@ static struct automaton *prepare(const struct session *session,
         .is_directed = roles_are_directed(&roles),
         .explains = true,
         .simd = session->options.settings.simd};
-    if (!output_is_named(session, &determinize_command, diag) || !may_write(session, diag)) {
+    if (!output_is_named(session, &determinize_command, diag) ||
+        !destination_is_usable(session, session->options.output, diag)) {
         return NULL;
     }
     struct automaton *model = automaton_of_network(session->model->network, &roles, diag);

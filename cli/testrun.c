@@ -1,12 +1,9 @@
-#include "cli/session.h"
+#include "cli/destination.h"
 #include "cli/testing_options.h"
 #include "core/report/language.h"
 #include "core/report/testing.h"
 #include "core/testgen/generate.h"
 #include "core/testgen/survey.h"
-
-#include <errno.h>
-#include <unistd.h>
 
 enum { TOLERANCES_IN_A_UNIT = 10 };
 
@@ -87,16 +84,17 @@ static void prepare(struct sitting *self, struct diag *diag)
 {
     const struct options *options = &self->session->options;
     const char *junit = options->game.testing.junit;
-    g_autofree char *folder = junit ? g_path_get_dirname(junit) : NULL;
     if (misuse(options)) {
         diag_error(diag, (struct span){0}, "%s; for example: %s", misuse(options),
                    testrun_command.example);
-    } else if (junit && access(folder, W_OK) != 0) {
-        diag_file_error(diag, junit, "cannot write the file: %s", g_strerror(errno));
     } else if (options->folder) {
         open_suite(self, diag);
     } else {
         open_specification(self, diag);
+    }
+    if (junit && destination_is_usable(self->session, junit, diag) && self->suite &&
+        suite_owns(self->suite, options->folder, junit)) {
+        diag_file_error(diag, junit, "cannot write the file: it is part of the suite");
     }
 }
 

@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <glib/gstdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -42,6 +43,19 @@ static bool read_old(const char *folder, struct suite **old, struct diag *diag)
     return *old || !exists(manifest) ||
            diag_file_error(diag, manifest,
                            "this file will not be replaced; remove it, or name another folder");
+}
+
+bool suite_owns(const struct suite *suite, const char *folder, const char *path)
+{
+    g_autofree char *resolved = realpath(path, NULL);
+    bool owns = false;
+    for (size_t i = 0; resolved && !owns && i <= suite->test_count; i++) {
+        g_autofree char *own =
+            g_build_filename(folder, i ? suite->tests[i - 1].file : MANIFEST_NAME, NULL);
+        g_autofree char *own_resolved = realpath(own, NULL);
+        owns = g_strcmp0(own_resolved, resolved) == 0;
+    }
+    return owns;
 }
 
 bool suite_may_write(const char *folder, struct diag *diag)

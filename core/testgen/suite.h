@@ -45,6 +45,8 @@ struct suite *suite_read(const char *folder, struct diag *diag);
 /* Of a file's text, whatever its encoding and line ends; NULL if it cannot be read. */
 const char *suite_digest_of_file(struct pool *pool, const char *path);
 
+/* Whether the path leads to the manifest or to a test. */
+bool suite_owns(const struct suite *suite, const char *folder, const char *path);
 /* Whether suite_write would dare to use the folder. False after reporting to `diag`. */
 bool suite_may_write(const char *folder, struct diag *diag);
 /* At every instant the folder holds its old suite or the new one, whole. Of its files, only the

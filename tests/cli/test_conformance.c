@@ -262,6 +262,22 @@ static void junit_has_a_case_for_each_verdict(void **state)
     assert_contains(run_expecting(0, JUNIT("echo what"))->out, "<error message=");
 }
 
+static void junit_never_replaces_what_the_run_reads(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"tea --junit tea/manifest.json", "part of the suite"},
+        {"tea --junit ./tea/../tea/busy-tea-idle.tck", "part of the suite"},
+        {"tea --junit tea", "not a regular file"},
+        {"--online " TEA " --junit tea.tck", "one of the inputs"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const struct run *run = run_expecting(2, "foliot testrun %s -- true", cases[i][0]);
+        assert_contains(run->err, cases[i][1]);
+        assert_string_equal(run->out, "");
+    }
+}
+
 static void unreachable_edges_are_listed(void **state)
 {
     (void)state;
@@ -452,6 +468,7 @@ int main(void)
         cmocka_unit_test(misuse_is_explained),
         cmocka_unit_test(a_purpose_may_only_watch),
         cmocka_unit_test(junit_has_a_case_for_each_verdict),
+        cmocka_unit_test(junit_never_replaces_what_the_run_reads),
         cmocka_unit_test(unreachable_edges_are_listed),
         cmocka_unit_test(a_run_time_error_of_the_specification_is_reported),
         cmocka_unit_test(a_deadline_behind_many_silent_edges_is_tested),
