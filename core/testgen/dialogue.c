@@ -55,8 +55,10 @@ bool protocol_goes_on(struct dialogue *self)
 
 bool protocol_give_up(struct dialogue *self, const char *awaited)
 {
-    return protocol_end(self, ENDING_HANG, "the implementation has not %s for %g s", awaited,
-                        (double)self->time.patience / G_USEC_PER_SEC);
+    bool is_mute = !self->is_ready && self->line->len == 0;
+    return protocol_end(self, ENDING_HANG, "the implementation has not %s within %g s%s", awaited,
+                        (double)self->time.patience / G_USEC_PER_SEC,
+                        is_mute ? "; is its output flushed?" : "");
 }
 
 /* If the line is lost, the next read finds out why. */
@@ -75,11 +77,25 @@ bool protocol_say(struct dialogue *self, const char *verb, const char *argument)
     return !self->ending;
 }
 
+/* With nothing that a terminal would obey. Release it with g_free. */
+static char *printable(const char *bytes, size_t length)
+{
+    g_autofree char *text = g_utf8_make_valid(bytes, (gssize)length);
+    GString *out = g_string_new(NULL);
+    for (const char *at = text; *at; at = g_utf8_next_char(at)) {
+        gunichar character = g_utf8_get_char(at);
+        if (g_unichar_isprint(character)) {
+            g_string_append_unichar(out, character);
+        } else {
+            g_string_append_printf(out, "\\u%04x", character);
+        }
+    }
+    return g_string_free(out, FALSE);
+}
+
 bool protocol_refuse(struct dialogue *self, const char *expected)
 {
-    g_autofree char *start =
-        g_utf8_make_valid(self->line->str, (gssize)MIN(self->line->len, QUOTED_BYTES));
-    g_autofree char *quoted = g_strescape(start, "\"");
+    g_autofree char *quoted = printable(self->line->str, MIN(self->line->len, QUOTED_BYTES));
     return protocol_end(self, ENDING_UNUSABLE,
                         "the implementation wrote '%s%s', but %s was expected", quoted,
                         self->line->len > QUOTED_BYTES ? "..." : "", expected);
@@ -140,7 +156,7 @@ uint32_t protocol_find_output(const struct dialogue *self, const char *name)
 /* A real date is no more exact than a decimal. */
 static void append_time(const struct dialogue *self, GString *out, const mpq_t time)
 {
-    if (self->time.unit) {
+    if (self->time.unit && mpz_cmp_ui(mpq_denref(time), 1) != 0) {
         g_string_append_printf(out, "%.4f", mpq_get_d(time));
     } else {
         rational_append(out, time);
@@ -257,7 +273,7 @@ void protocol_blame(struct dialogue *self, const char *output)
     estimate_forecast(self->estimate, self->delay, &forecast);
     describe_allowed(self, &forecast, self->delay);
     if (output) {
-        g_autofree char *name = g_strescape(output, NULL);
+        g_autofree char *name = printable(output, strlen(output));
         protocol_end(self, ENDING_FAULT, "the output %s, %s, %s", name, when->str,
                      verdict_on(self, &forecast, self->delay, protocol_find_output(self, output)));
         append_action(self, name);

@@ -166,7 +166,7 @@ void real_time_begin(struct dialogue *self)
     self->last_silence = self->box->now(self->box);
     if (!protocol_say(self, "init", mode) ||
         !hear_until(self, self->last_silence + self->time.patience, &heard, &start)) {
-        protocol_give_up(self, "answered 'init' (is its output flushed?)");
+        protocol_give_up(self, "answered 'init'");
         return;
     }
     self->is_ready = utterance_is(&heard, "ready", 1) || protocol_refuse(self, "'ready'");

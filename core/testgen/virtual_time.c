@@ -19,7 +19,7 @@ void virtual_time_begin(struct dialogue *self)
 {
     struct utterance heard;
     self->is_ready = protocol_say(self, "init", "virtual") &&
-                     hear_answer(self, "answered 'init' (is its output flushed?)", &heard) &&
+                     hear_answer(self, "answered 'init'", &heard) &&
                      (utterance_is(&heard, "ready", 1) || protocol_refuse(self, "'ready'"));
     self->has_accepted =
         estimate_wait(self->estimate, self->pause) && estimate_is_accepting(self->estimate);

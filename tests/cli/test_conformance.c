@@ -107,7 +107,8 @@ static void each_answer_gets_its_verdict(void **state)
         {"echo output tea 1000000", 2, "a delay from 0 to"},
         {"echo output tea -1", 2, "a delay from 0 to"},
         {"echo output tea", 2, "'output tea', but 'waited' or 'output NAME DELAY' was expected"},
-        {"printf \"\\033\\377\\n\"", 2, "wrote '\\033"},
+        {"printf \"\\033\\377\\n\"", 2, "wrote '\\u001b"},
+        {"echo output thé 2", 1, "the output thé, 2 after coin, is unknown"},
         {"cat /dev/zero", 2, "longer than the limit"},
         {"echo output tea 2.00000000000000000000001", 3, "too fine"},
     };
@@ -194,6 +195,9 @@ static void a_command_that_cannot_start_is_an_error(void **state)
     assert_contains(run_expecting(2, "foliot testrun tea -- echo hello")->err,
                     "'ready' was expected");
     assert_contains(run_expecting(1, "foliot testrun tea -- true")->out, "before it was ready");
+    assert_contains(
+        run_expecting(3, "foliot testrun tea --timeout 100ms -- sh -c 'cat >/dev/null'")->out,
+        "has not answered 'init' within 0.1 s; is its output flushed?");
 }
 
 static void misuse_is_explained(void **state)
@@ -422,6 +426,7 @@ static void real_time_runs_a_real_process(void **state)
     const struct run *run =
         run_expecting(1, REAL "'read -r l; echo $l >&2; echo ready; cat >/dev/null'");
     assert_contains(run->out, "a deadline was missed");
+    assert_contains(run->out, "allowed: pong in [0, 2]; silence up to 2");
     assert_contains(run->out, "stderr: init real 100000");
 }
 
