@@ -320,6 +320,12 @@ void dialogue_play(struct dialogue *dialogue, struct move move)
     protocol_goes_on(dialogue);
 }
 
+/* A batch system signals all processes of a job, so the implementation may have died of that. */
+static bool is_interrupted(struct pace *pace)
+{
+    return !pace_goes_on(pace) && pace->end == SEARCH_INTERRUPTED;
+}
+
 void dialogue_end(struct dialogue *dialogue)
 {
     struct black_box *box = dialogue->box;
@@ -330,7 +336,9 @@ void dialogue_end(struct dialogue *dialogue)
     struct farewell farewell = {manner, .log = dialogue->log};
     box->write(box, g_string_assign(dialogue->line, "quit\n"), box->now(box));
     box->stop(box, &farewell);
-    if (dialogue->ending == ENDING_EXIT) {
+    if (dialogue->ending == ENDING_EXIT && is_interrupted(dialogue->pace)) {
+        dialogue->ending = ENDING_STOP;
+    } else if (dialogue->ending == ENDING_EXIT) {
         g_string_append_printf(dialogue->reason, "%s before %s", manner->str,
                                dialogue->is_ready ? "the end of the test" : "it was ready");
         dialogue->ending =

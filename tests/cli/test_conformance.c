@@ -187,6 +187,16 @@ static void a_signal_ends_the_implementation(void **state)
     run_expecting(0, ALL_HAVE_ENDED);
 }
 
+static void a_signal_to_the_whole_job_is_no_failure(void **state)
+{
+    (void)state;
+    assert_contains(
+        run_expecting(
+            3, "sh -c 'exec foliot testrun tea -- sh tea.sh \"sleep 0.02; kill -TERM $$ \\$\\$\"'")
+            ->out,
+        "interrupted");
+}
+
 static void a_command_that_cannot_start_is_an_error(void **state)
 {
     (void)state;
@@ -469,6 +479,7 @@ int main(void)
         cmocka_unit_test(helpers_that_leave_the_group_are_ended_too),
         cmocka_unit_test(a_tester_that_is_killed_leaves_nothing_behind),
         cmocka_unit_test(a_signal_ends_the_implementation),
+        cmocka_unit_test(a_signal_to_the_whole_job_is_no_failure),
         cmocka_unit_test(a_command_that_cannot_start_is_an_error),
         cmocka_unit_test(misuse_is_explained),
         cmocka_unit_test(a_purpose_may_only_watch),
