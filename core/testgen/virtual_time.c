@@ -1,6 +1,9 @@
 /* Time passes only inside `wait`, so every date is exact. */
 #include "core/testgen/protocol.h"
 
+#include <float.h>
+#include <string.h>
+
 static bool hear_answer(struct dialogue *self, const char *awaited, struct utterance *heard)
 {
     int64_t deadline = self->box->now(self->box) + self->time.patience;
@@ -44,13 +47,33 @@ static bool take_action(struct dialogue *self, uint32_t letter)
     return true;
 }
 
+/* Also as bc and printf's %g write it: .5 and 1e-05. */
+static bool parse_delay(mpq_t delay, const char *word)
+{
+    g_auto(GStrv) parts = g_strsplit_set(word, "eE", 2);
+    g_autofree char *digits = g_strconcat(*word == '.' ? "0" : "", parts[0], NULL);
+    gint64 exponent = 0;
+    if (!rational_parse(delay, digits) ||
+        (parts[1] &&
+         (strchr(digits, '/') || !g_ascii_string_to_signed(parts[1], 10, -DBL_MAX_10_EXP,
+                                                           DBL_MAX_10_EXP, &exponent, NULL)))) {
+        return false;
+    }
+    mpq_t power;
+    mpq_init(power);
+    mpz_ui_pow_ui(mpq_numref(power), 10, (unsigned long)ABS(exponent));
+    (exponent < 0 ? mpq_div : mpq_mul)(delay, delay, power);
+    mpq_clear(power);
+    return true;
+}
+
 static void hear_output(struct dialogue *self, const struct utterance *heard, const char *wait)
 {
     mpq_t elapsed;
     mpq_init(elapsed);
     if (!utterance_is(heard, "output", 3)) {
         protocol_refuse(self, "'waited' or 'output NAME DELAY'");
-    } else if (!rational_parse(elapsed, heard->words[2]) || mpq_cmp(elapsed, self->delay) > 0) {
+    } else if (!parse_delay(elapsed, heard->words[2]) || mpq_cmp(elapsed, self->delay) > 0) {
         g_autofree char *expected =
             g_strdup_printf("a delay from 0 to %s, as a decimal or p/q,", wait);
         protocol_refuse(self, expected);
