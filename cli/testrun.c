@@ -5,7 +5,7 @@
 #include "core/testgen/generate.h"
 #include "core/testgen/survey.h"
 
-enum { TOLERANCES_IN_A_UNIT = 10 };
+enum { TOLERANCES_IN_A_UNIT = 10, SCHEDULING_MICROSECONDS = 5000 };
 
 struct sitting {
     struct session *session;
@@ -79,6 +79,21 @@ static void open_specification(struct sitting *self, struct diag *diag)
     }
 }
 
+static int64_t tolerance_of(const struct testing_options *testing)
+{
+    return testing->tolerance ? testing->tolerance : MAX(testing->unit / TOLERANCES_IN_A_UNIT, 1);
+}
+
+static void warn_of_tight_default(const struct testing_options *testing, struct diag *diag)
+{
+    if (testing->unit && !testing->tolerance && tolerance_of(testing) < SCHEDULING_MICROSECONDS) {
+        diag_warning(diag, (struct span){0},
+                     "the tolerance is only %g ms, so a correct program fails if it is held up for "
+                     "longer; give --tolerance or a longer unit",
+                     (double)tolerance_of(testing) / G_TIME_SPAN_MILLISECOND);
+    }
+}
+
 /* Before the tests, which may be long. */
 static void prepare(struct sitting *self, struct diag *diag)
 {
@@ -92,6 +107,7 @@ static void prepare(struct sitting *self, struct diag *diag)
     } else {
         open_specification(self, diag);
     }
+    warn_of_tight_default(&options->game.testing, diag);
     if (junit && destination_is_usable(self->session, junit, diag) && self->suite &&
         suite_owns(self->suite, options->folder, junit)) {
         diag_file_error(diag, junit, "cannot write the file: it is part of the suite");
@@ -102,10 +118,7 @@ static struct trial trial_of(const struct options *options, struct pace *pace)
 {
     const struct testing_options *testing = &options->game.testing;
     return (struct trial){.box = child_new(options->program),
-                          .time = {testing->unit,
-                                   testing->tolerance
-                                       ? testing->tolerance
-                                       : MAX(testing->unit / TOLERANCES_IN_A_UNIT, 1),
+                          .time = {testing->unit, tolerance_of(testing),
                                    testing->patience ? testing->patience : USUAL_PATIENCE},
                           .seed = options->settings.search.seed,
                           .steps = options->steps ? options->steps : USUAL_STEPS,

@@ -444,6 +444,15 @@ static void real_time_runs_a_real_process(void **state)
     assert_contains(run->out, "stderr: init real 100000");
 }
 
+static void a_tight_default_tolerance_gets_a_warning(void **state)
+{
+    (void)state;
+    assert_contains(run_expecting(1, "foliot testrun tea --real-time 1ms -- true")->err,
+                    "the tolerance is only 0.1 ms");
+    assert_string_equal(
+        run_expecting(1, "foliot testrun tea --real-time 1ms --tolerance 100us -- true")->err, "");
+}
+
 static void comments_do_not_blur_the_date_of_an_output(void **state)
 {
     (void)state;
@@ -498,6 +507,7 @@ int main(void)
         cmocka_unit_test(a_full_disk_leaves_the_old_suite),
         cmocka_unit_test(a_suite_of_version_1_still_runs),
         cmocka_unit_test(real_time_runs_a_real_process),
+        cmocka_unit_test(a_tight_default_tolerance_gets_a_warning),
         cmocka_unit_test(comments_do_not_blur_the_date_of_an_output),
         cmocka_unit_test(ranks_make_the_same_suite_and_start_one_implementation),
     };
