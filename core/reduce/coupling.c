@@ -17,12 +17,15 @@ struct analysis {
     GHashTable *events;            /* struct event_use, by port */
     bool *is_observed;             /* by resource */
     bool **is_named;               /* by process and location, or NULL for a process */
+    /* A guard that may fail is run only while its partners are where they could join it. */
+    bool *has_risky_guard; /* by channel */
+    bool *has_risky_event; /* by process */
     size_t effort;
 };
 
 struct event_use {
     uint64_t *partners;
-    bool is_weak;
+    bool is_duty; /* the others' steps or errors depend on whether it could join them */
 };
 
 static bool is_exhausted(const struct analysis *self)
@@ -75,6 +78,18 @@ static void list_channels(struct analysis *self, const struct edge *edge)
     self->effort += self->channels->len * self->coupling->width;
 }
 
+static void note_risks(struct analysis *self, uint32_t process, const struct edge *edge)
+{
+    const struct program *program = self->system->program;
+    bool is_risky =
+        edge->kind != EDGE_INTERNAL && (tree_may_fail(program, edge->guard) ||
+                                        (edge->channel && tree_may_fail(program, edge->channel)));
+    self->has_risky_event[process] |= is_risky && edge->kind == EDGE_EVENT;
+    for (size_t i = 0; is_risky && i < self->channels->len; i++) {
+        self->has_risky_guard[number_at(self->channels, i)] = true;
+    }
+}
+
 static void survey_process(struct analysis *self, uint32_t number)
 {
     const struct process *process = &self->network->processes[number];
@@ -84,6 +99,7 @@ static void survey_process(struct analysis *self, uint32_t number)
         list_channels(self, edge);
         enrol(self, edge->kind == EDGE_SEND ? self->senders : self->receivers, self->channels,
               number);
+        note_risks(self, number, edge);
     }
     enrol(self, self->readers, self->footprint->reads, number);
     enrol(self, self->writers, self->footprint->writes, number);
@@ -93,8 +109,10 @@ static void survey_process(struct analysis *self, uint32_t number)
 static void survey_vector(struct analysis *self, const struct sync_vector *vector)
 {
     uint64_t *parties = new_sets(self, self->scratch, 1);
+    bool is_risky = false;
     for (size_t i = 0; i < vector->party_count; i++) {
         process_set_add(parties, vector->parties[i].process);
+        is_risky |= self->has_risky_event[vector->parties[i].process];
     }
     for (size_t i = 0; i < vector->party_count; i++) {
         struct sync_party party = vector->parties[i];
@@ -106,12 +124,12 @@ static void survey_vector(struct analysis *self, const struct sync_vector *vecto
             g_hash_table_insert(self->events, (void *)port, use);
         }
         process_set_join(use->partners, parties, self->coupling->width);
-        use->is_weak |= party.is_weak;
+        use->is_duty |= party.is_weak || is_risky;
     }
     self->effort += vector->party_count * self->coupling->width;
 }
 
-/* With `only_duties`, just those whose steps depend on whether this edge could join them. */
+/* With `only_duties`, just those whose steps or errors depend on whether this edge is there. */
 static void join_partners(struct analysis *self, uint64_t *set, uint32_t process,
                           const struct edge *edge, bool only_duties)
 {
@@ -120,7 +138,9 @@ static void join_partners(struct analysis *self, uint64_t *set, uint32_t process
     for (size_t i = 0; i < self->channels->len; i++) {
         uint32_t channel = number_at(self->channels, i);
         bool receives = edge->kind == EDGE_RECEIVE;
-        if (!only_duties || (receives && self->network->channels[channel].is_broadcast)) {
+        bool is_duty =
+            self->network->channels[channel].is_broadcast || self->has_risky_guard[channel];
+        if (!only_duties || (receives && is_duty)) {
             process_set_join(set, set_at(self, receives ? self->senders : self->receivers, channel),
                              width);
         }
@@ -130,7 +150,7 @@ static void join_partners(struct analysis *self, uint64_t *set, uint32_t process
             ? g_hash_table_lookup(self->events,
                                   system_event_port(self->system, process, edge->event))
             : NULL;
-    if (use && (!only_duties || use->is_weak)) {
+    if (use && (!only_duties || use->is_duty)) {
         process_set_join(set, use->partners, width);
     }
 }
@@ -413,6 +433,8 @@ struct coupling *coupling_find(const struct system *system, const struct observa
     self.receivers = new_sets(&self, scratch, network->channel_count);
     self.is_observed = POOL_NEW(scratch, bool, resource_count(network));
     self.is_named = POOL_NEW(scratch, bool *, network->process_count);
+    self.has_risky_guard = POOL_NEW(scratch, bool, network->channel_count);
+    self.has_risky_event = POOL_NEW(scratch, bool, network->process_count);
     bool is_sound = analyse(&self, observations, symmetry);
     footprint_free(self.footprint);
     pool_free(scratch);

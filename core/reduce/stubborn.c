@@ -45,14 +45,19 @@ static uint32_t location_of(const struct pruner *self, uint32_t process)
     return field_bits(&self->expander->system->runners[process].location, self->expander->source);
 }
 
+/* A guard whose code fails is not disabled, whatever its clock tests say. */
 static bool is_disabled(struct expander *expander, const struct move *move)
 {
-    bool is_off = !gate_passes(&move->gate, expander->source);
-    for (size_t i = 0; !is_off && i < move->atom_count; i++) {
+    if (!gate_passes(&move->gate, expander->source)) {
+        return true;
+    }
+    int64_t holds =
+        move->guard ? machine_run(&expander->machine, move->guard, expander->source) : 1;
+    bool is_off = holds == 0;
+    for (size_t i = 0; holds != MACHINE_FAULT && !is_off && i < move->atom_count; i++) {
         is_off = !opposites_admit(expander->opposites, move->atoms[i]);
     }
-    return is_off ||
-           (move->guard && machine_run(&expander->machine, move->guard, expander->source) == 0);
+    return is_off;
 }
 
 /* False if one of its edges could hold up the others by entering a committed location. */

@@ -51,6 +51,42 @@ static void a_step_towards_a_broadcast_does_not_commute_with_it(void **state G_G
     assert_unused(TECHNIQUE_STUBBORN_SETS, model, "E<> S.b and not heard", VERDICT_SATISFIED);
 }
 
+#define BAD_INDEX "chan c; int[0,5] i = 3; int v[2]; bool never; clock x;"
+
+/* The errors below are met only while R is in `a`, which it must leave at once. */
+static void a_guard_fails_before_its_clock_test(void **state G_GNUC_UNUSED)
+{
+    const char *model =
+        BAD_INDEX "process R() { state a, b; urgent a; init a;"
+                  "trans a -> b {}, a -> b { guard v[i] == 1 && x > 5; sync c?; }; }"
+                  "process S() { state a; init a; trans a -> a { sync c!; }; } system R, S;";
+    assert_unused(TECHNIQUE_STUBBORN_SETS, model, "A[] true", VERDICT_ERROR);
+}
+
+static void a_disabled_partner_lets_a_guard_fail(void **state G_GNUC_UNUSED)
+{
+    const char *models[] = {
+        BAD_INDEX "process R() { state a, b; urgent a; init a;"
+                  "trans a -> b {}, a -> b { guard never; sync c?; assign never = true; }; }"
+                  "process S() { state a, b; init a;"
+                  "trans a -> b {}, b -> b { guard v[i] == 1; sync c!; }; } system R, S;",
+
+        BAD_INDEX "process R() { state a, b; commit a, b; init a;"
+                  "trans a -> b {}, a -> b { guard x > 5; sync c?; }; }"
+                  "process Q() { state a; init a; trans a -> a { guard v[i] == 1; sync c?; }; }"
+                  "process S() { state a; init a; trans a -> a { sync c!; }; } system R, Q, S;",
+
+        "system:s\nevent:e\nevent:t\nint:2:0:1:0:v\nint:1:0:5:3:i\nclock:1:x\n"
+        "process:S\nlocation:S:a{initial:}\nlocation:S:b\n"
+        "edge:S:a:b:t\nedge:S:b:b:e{provided:v[i]==1}\n"
+        "process:R\nlocation:R:a{initial: : urgent:}\nlocation:R:b\n"
+        "edge:R:a:b:t\nedge:R:a:b:e{provided:x>5}\nsync:S@e:R@e\n",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(models); i++) {
+        assert_unused(TECHNIQUE_STUBBORN_SETS, models[i], "A[] true", VERDICT_ERROR);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -59,6 +95,8 @@ int main(void)
         cmocka_unit_test(committed_receivers_go_on_in_one_order),
         cmocka_unit_test(a_loop_without_time_starves_nobody),
         cmocka_unit_test(a_step_towards_a_broadcast_does_not_commute_with_it),
+        cmocka_unit_test(a_guard_fails_before_its_clock_test),
+        cmocka_unit_test(a_disabled_partner_lets_a_guard_fail),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
