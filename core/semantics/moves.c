@@ -1,5 +1,6 @@
 /* Splits guards, invariants and updates into their constant parts and code for the rest. */
 #include "core/eval/reads.h"
+#include "core/reduce/footprint.h"
 #include "core/semantics/build.h"
 
 #include <string.h>
@@ -115,18 +116,30 @@ static bool narrow_gate(const struct builder *self, struct gate *gate, const str
     return true;
 }
 
+/* The number of conjuncts before the last one that may fail. */
+static size_t count_shields(const struct builder *self, const GPtrArray *conjuncts)
+{
+    size_t count = conjuncts->len - 1;
+    while (count > 0 && !tree_may_fail(self->system->program, conjuncts->pdata[count])) {
+        count--;
+    }
+    return count;
+}
+
+/* A clock test between two pieces of code stays code if the later one may fail behind it. */
 static void compile_guard(struct builder *self, const struct expr *guard, struct move *move)
 {
     g_autoptr(GPtrArray) conjuncts = g_ptr_array_new();
     g_autoptr(GPtrArray) rest = g_ptr_array_new();
     struct clock_atom *atoms = NULL;
     expr_flatten(guard, EXPR_AND, conjuncts);
+    size_t shields = guard->traits & TRAIT_CLOCK_TEST ? count_shields(self, conjuncts) : 0;
     move->gate = OPEN_GATE;
     for (size_t i = 0; i < conjuncts->len; i++) {
         const struct expr *conjunct = conjuncts->pdata[i];
         struct clock_atom found[2];
         size_t count = 0;
-        if (constant_atoms(conjunct, found, &count)) {
+        if ((!rest->len || i >= shields) && constant_atoms(conjunct, found, &count)) {
             for (size_t k = 0; k < count; k++) {
                 *POOL_APPEND(self->system->pool, atoms, move->atom_count) = found[k];
             }

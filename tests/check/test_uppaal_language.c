@@ -156,6 +156,15 @@ static void every_branch_is_possible(void **state)
     assert_holds(text, "A[] v != 1 && (P.c imply v == 3)");
 }
 
+static void a_clock_test_amid_a_guard_shields_what_follows(void **state)
+{
+    (void)state;
+    assert_holds("int[0, 5] i = 3; int v[2], p, q; process P() { clock x; state a {x <= 2}, b;"
+                 "init a; trans a -> b { guard p + q < 1 && x > 5 && v[i] == 1; },"
+                 "b -> b { assign p = 1, q = 1; }; } system P;",
+                 "A[] P.a");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -171,6 +180,7 @@ int main(void)
         cmocka_unit_test(old_parameters_are_references),
         cmocka_unit_test(an_instance_may_own_the_variable_behind_a_reference),
         cmocka_unit_test(every_branch_is_possible),
+        cmocka_unit_test(a_clock_test_amid_a_guard_shields_what_follows),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
