@@ -23,6 +23,7 @@ struct measurement {
     const struct query *query;
     struct check_settings settings; /* with the time that is left */
     struct search_statistics statistics;
+    unsigned techniques;
     struct answer doubt; /* why there is no value; satisfied if there may be one */
 };
 
@@ -76,6 +77,7 @@ static bool is_satisfied(struct measurement *self, struct answer answer)
     enum verdict verdict = answer.verdict;
     spend_time(&self->settings.search, &answer);
     self->statistics = statistics_after(answer.statistics, self->statistics);
+    self->techniques |= answer.techniques;
     if (verdict > VERDICT_VIOLATED) {
         self->doubt = answer;
     } else {
@@ -242,6 +244,7 @@ void extrema_finish(struct reach_question *question, const struct query *query,
     }
     question->answer = is_in_doubt(self) ? self->doubt : answer_of_dials(self);
     question->answer.statistics = self->statistics;
+    question->answer.techniques = self->techniques;
     question->gauge = NULL;
     name_whole_time_limit(&question->answer, &settings->search);
     measurement_free(self);
