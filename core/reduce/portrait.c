@@ -76,11 +76,12 @@ static void add_process(struct studio *self, uint32_t number)
     }
 }
 
-/* The stage of a party within its step. A guard that fails hides those of later parties. */
+/* The stage of a party within its step. A guard that fails hides those of later parties, and the
+ * locations of some of them decide whether it is run. So they all keep their order. */
 static uint32_t stage_of_port(struct painter *painter, struct row *row, const struct port *port)
 {
     const struct process *process = &painter->scratch.processes[port->process];
-    bool may_fail = false;
+    bool may_fail = row->floor > row->start;
     footprint_clear(painter->footprint);
     for (size_t i = 0; i < port->starts[process->location_count]; i++) {
         const struct edge *edge = &process->edges[port->moves[i]->edge];

@@ -113,6 +113,34 @@ static void a_ring_is_not_sorted(void **state G_GNUC_UNUSED)
                   VERDICT_SATISFIED);
 }
 
+static void parties_behind_a_guard_that_may_fail_keep_their_order(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(GString) model =
+        g_string_new("system:s\nevent:e\nevent:t\nint:2:0:1:0:v\nint:1:0:5:0:i\n"
+                     "process:S\nlocation:S:a{initial:}\nedge:S:a:a:e{provided:v[i]==0}\n");
+    for (int i = 0; i < 4; i++) {
+        g_string_append_printf(model, "process:P%d\nlocation:P%d:a{initial:}\nlocation:P%d:b\n", i,
+                               i, i);
+        g_string_append_printf(model, "edge:P%d:a:b:t\nedge:P%d:b:b:e{}\n", i, i);
+    }
+    g_string_append(model, "process:I\nlocation:I:a{initial:}\nedge:I:a:a:t{do:i=3}\n"
+                           "sync:S@e:P0@e:P1@e:P2@e:P3@e\n");
+    assert_unused(TECHNIQUE_SYMMETRY, model->str, "A[] true", VERDICT_ERROR);
+}
+
+static void a_value_names_its_reductions(void **state G_GNUC_UNUSED)
+{
+    g_autofree char *text = g_strdup_printf(FISCHER, 8, "2");
+    struct model *model = read_model(text);
+    struct query query = query_of(model, "sup: sum (i : id_t) P(i).cs");
+    struct answer answer = {0};
+    check_queries(model->network, &query, 1, &thorough_settings, NULL, &answer);
+    assert_string_equal(answer.value, "1");
+    assert_true(answer.techniques & TECHNIQUE_SYMMETRY);
+    answer_clear(&answer);
+    model_free(model);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -125,6 +153,8 @@ int main(void)
         cmocka_unit_test(ordered_identifiers_are_no_symmetry),
         cmocka_unit_test(the_order_of_receivers_is_no_symmetry),
         cmocka_unit_test(a_ring_is_not_sorted),
+        cmocka_unit_test(parties_behind_a_guard_that_may_fail_keep_their_order),
+        cmocka_unit_test(a_value_names_its_reductions),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
