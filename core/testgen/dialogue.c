@@ -34,7 +34,9 @@ void dialogue_close(struct dialogue *dialogue)
     mpq_clears(dialogue->pause, dialogue->delay, NULL);
 }
 
-bool protocol_end(struct dialogue *self, enum ending ending, const char *format, ...)
+/* Gives false. The first ending stands. */
+G_GNUC_PRINTF(3, 4)
+static bool end_with(struct dialogue *self, enum ending ending, const char *format, ...)
 {
     if (!self->ending) {
         va_list arguments;
@@ -46,7 +48,8 @@ bool protocol_end(struct dialogue *self, enum ending ending, const char *format,
     return false;
 }
 
-bool protocol_goes_on(struct dialogue *self)
+/* Whether there is no ending yet, not even by a limit. */
+static bool goes_on(struct dialogue *self)
 {
     pace_goes_on(self->pace);
     self->ending = self->ending || estimate_is_well(self->estimate) ? self->ending : ENDING_STOP;
@@ -56,9 +59,9 @@ bool protocol_goes_on(struct dialogue *self)
 bool protocol_give_up(struct dialogue *self, const char *awaited)
 {
     bool is_mute = !self->is_ready && self->line->len == 0;
-    return protocol_end(self, ENDING_HANG, "the implementation has not %s within %g s%s", awaited,
-                        (double)self->time.patience / G_USEC_PER_SEC,
-                        is_mute ? "; is its output flushed?" : "");
+    return end_with(self, ENDING_HANG, "the implementation has not %s within %g s%s", awaited,
+                    (double)self->time.patience / G_USEC_PER_SEC,
+                    is_mute ? "; is its output flushed?" : "");
 }
 
 /* If the line is lost, the next read finds out why. */
@@ -69,7 +72,7 @@ bool protocol_say(struct dialogue *self, const char *verb, const char *argument)
     g_string_append_c(g_string_append(g_string_append_c(line, ' '), argument), '\n');
     int64_t limit = box->now(box) + self->time.patience;
     while (box->write(box, line, MIN(limit, box->now(box) + POLL_MICROSECONDS)) == CONTACT_LATE &&
-           protocol_goes_on(self)) {
+           goes_on(self)) {
         if (box->now(box) >= limit) {
             protocol_give_up(self, "read its input");
         }
@@ -96,9 +99,8 @@ static char *printable(const char *bytes, size_t length)
 bool protocol_refuse(struct dialogue *self, const char *expected)
 {
     g_autofree char *quoted = printable(self->line->str, MIN(self->line->len, QUOTED_BYTES));
-    return protocol_end(self, ENDING_UNUSABLE,
-                        "the implementation wrote '%s%s', but %s was expected", quoted,
-                        self->line->len > QUOTED_BYTES ? "..." : "", expected);
+    return end_with(self, ENDING_UNUSABLE, "the implementation wrote '%s%s', but %s was expected",
+                    quoted, self->line->len > QUOTED_BYTES ? "..." : "", expected);
 }
 
 static void split(struct dialogue *self, struct utterance *heard)
@@ -117,7 +119,7 @@ static void split(struct dialogue *self, struct utterance *heard)
 bool protocol_hear(struct dialogue *self, int64_t deadline, struct utterance *heard)
 {
     struct black_box *box = self->box;
-    while (protocol_goes_on(self)) {
+    while (goes_on(self)) {
         int64_t slice_end = MIN(deadline, box->now(box) + POLL_MICROSECONDS);
         enum contact contact = box->read(box, self->line, slice_end);
         if (contact == CONTACT_MADE) {
@@ -125,11 +127,11 @@ bool protocol_hear(struct dialogue *self, int64_t deadline, struct utterance *he
             return self->words->len == self->line->len || protocol_refuse(self, "text");
         }
         if (contact == CONTACT_LOST) {
-            protocol_end(self, ENDING_EXIT, "the implementation ");
+            end_with(self, ENDING_EXIT, "the implementation ");
         } else if (contact == CONTACT_OVERLONG) {
-            protocol_end(self, ENDING_UNUSABLE,
-                         "the implementation wrote a line longer than the limit of %d bytes",
-                         LONGEST_LINE);
+            end_with(self, ENDING_UNUSABLE,
+                     "the implementation wrote a line longer than the limit of %d bytes",
+                     LONGEST_LINE);
         } else if (slice_end == deadline) {
             break;
         }
@@ -259,7 +261,7 @@ static const char *verdict_on(const struct dialogue *self, const struct forecast
 
 void protocol_blame(struct dialogue *self, const char *output)
 {
-    if (!protocol_goes_on(self)) {
+    if (!goes_on(self)) {
         return;
     }
     struct forecast forecast;
@@ -274,12 +276,12 @@ void protocol_blame(struct dialogue *self, const char *output)
     describe_allowed(self, &forecast, self->delay);
     if (output) {
         g_autofree char *name = printable(output, strlen(output));
-        protocol_end(self, ENDING_FAULT, "the output %s, %s, %s", name, when->str,
-                     verdict_on(self, &forecast, self->delay, protocol_find_output(self, output)));
+        end_with(self, ENDING_FAULT, "the output %s, %s, %s", name, when->str,
+                 verdict_on(self, &forecast, self->delay, protocol_find_output(self, output)));
         append_action(self, name);
     } else {
-        protocol_end(self, ENDING_FAULT, "a deadline was missed: there was still no output %s",
-                     when->str);
+        end_with(self, ENDING_FAULT, "a deadline was missed: there was still no output %s",
+                 when->str);
     }
     forecast_clear(&forecast);
 }
@@ -299,7 +301,7 @@ void dialogue_begin(struct dialogue *dialogue)
     g_autoptr(GString) cause = g_string_new(NULL);
     dialogue->is_running = dialogue->box->start(dialogue->box, cause);
     if (!dialogue->is_running) {
-        protocol_end(dialogue, ENDING_UNUSABLE, "the implementation cannot start: %s", cause->str);
+        end_with(dialogue, ENDING_UNUSABLE, "the implementation cannot start: %s", cause->str);
     } else if (dialogue->time.unit) {
         real_time_begin(dialogue);
     } else {
@@ -309,7 +311,7 @@ void dialogue_begin(struct dialogue *dialogue)
 
 void dialogue_play(struct dialogue *dialogue, struct move move)
 {
-    if (!protocol_goes_on(dialogue)) {
+    if (!goes_on(dialogue)) {
         return;
     }
     if (dialogue->time.unit) {
@@ -317,7 +319,7 @@ void dialogue_play(struct dialogue *dialogue, struct move move)
     } else {
         virtual_time_play(dialogue, move);
     }
-    protocol_goes_on(dialogue);
+    goes_on(dialogue);
 }
 
 /* A batch system signals all processes of a job, so the implementation may have died of that. */

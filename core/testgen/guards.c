@@ -15,7 +15,7 @@ void guards_close(struct guards *guards)
     g_array_unref(guards->tests);
 }
 
-bool guards_require(struct guards *guards, struct conjunction conjunction)
+static bool guards_require(struct guards *guards, struct conjunction conjunction)
 {
     bool is_left = true;
     for (size_t i = 0; is_left && i < conjunction.count; i++) {

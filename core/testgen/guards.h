@@ -13,8 +13,7 @@ struct guards {
 struct guards guards_open(size_t clock_count, enum simd simd);
 void guards_close(struct guards *guards);
 
-/* These give false if nothing is left. The second starts from all points. */
-bool guards_require(struct guards *guards, struct conjunction conjunction);
+/* Makes the zone the points that satisfy it. False if there is none. */
 bool guards_load(struct guards *guards, struct conjunction conjunction);
 /* The points of a location from which an edge leads into a zone. */
 bool guards_before(struct guards *guards, const struct flat_location *source,

@@ -4,12 +4,6 @@
 
 #include "core/testgen/dialogue.h"
 
-/* Gives false. The first ending stands. */
-bool protocol_end(struct dialogue *self, enum ending ending, const char *format, ...)
-    G_GNUC_PRINTF(3, 4);
-/* Whether there is no ending yet, not even by a limit. */
-bool protocol_goes_on(struct dialogue *self);
-
 bool protocol_say(struct dialogue *self, const char *verb, const char *argument);
 
 enum { MOST_WORDS = 3 };
