@@ -453,21 +453,20 @@ static void a_tight_default_tolerance_gets_a_warning(void **state)
         run_expecting(1, "foliot testrun tea --real-time 1ms --tolerance 100us -- true")->err, "");
 }
 
+/* With this seed the tester waits for the late window in one go. */
 static void comments_do_not_blur_the_date_of_an_output(void **state)
 {
     (void)state;
     scratch_write(
         "gap.xta",
-        "chan o; clock x; process P() { state s, t; init s; trans"
-        " s -> t { guard x < 1; sync o!; }, s -> t { guard x > 100; sync o!; }; } system P;");
+        "chan o; clock x; process P() { state s { x <= 100 }, t; init s; trans"
+        " s -> t { guard x < 1; sync o!; }, s -> t { guard x > 99; sync o!; }; } system P;");
     scratch_write("chatty.sh", "echo ready; (while echo '# alive'; do sleep 0.01; done) &\n"
                                "sleep 1.5; echo output o; wait\n");
-    assert_contains(
-        run_expecting(
-            1,
-            "foliot testrun --online gap.xta --real-time 200ms --tolerance 400ms -- sh chatty.sh")
-            ->out,
-        "is not allowed then");
+    assert_contains(run_expecting(1, "foliot testrun --online gap.xta --seed 2 --real-time 200ms "
+                                     "--tolerance 400ms -- sh chatty.sh")
+                        ->out,
+                    "is not allowed then");
 }
 
 static void ranks_make_the_same_suite_and_start_one_implementation(void **state)
