@@ -160,7 +160,9 @@ static void add_sender(struct wiring *self, const struct move *move, const struc
         if (receivers->count == 0) {
             return;
         }
-        if (receivers->count == 1) {
+        /* The test for urgency runs this code in some states only. Whether it fails must not
+         * depend on which, so it is run in all. */
+        if (receivers->count == 1 && !(may_be_urgent && move->guard)) {
             trigger.gates[1] = gate_of(system, receivers->ports);
         }
     }

@@ -87,6 +87,17 @@ static void a_disabled_partner_lets_a_guard_fail(void **state G_GNUC_UNUSED)
     }
 }
 
+static void an_urgent_guard_fails_in_an_urgent_location_too(void **state G_GNUC_UNUSED)
+{
+    const char *model =
+        BAD_INDEX "urgent chan u;"
+                  "process K() { state a {x <= 0}, b; urgent b; init a; trans a -> b {}; }"
+                  "process S() { state a, b; init a;"
+                  "trans a -> b {}, b -> b { guard v[i] == 1; sync u!; }; }"
+                  "process R() { state a, b; init a; trans b -> b { sync u?; }; } system K, S, R;";
+    stored_with(TECHNIQUE_STUBBORN_SETS, model, "A[] true", VERDICT_ERROR);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -97,6 +108,7 @@ int main(void)
         cmocka_unit_test(a_step_towards_a_broadcast_does_not_commute_with_it),
         cmocka_unit_test(a_guard_fails_before_its_clock_test),
         cmocka_unit_test(a_disabled_partner_lets_a_guard_fail),
+        cmocka_unit_test(an_urgent_guard_fails_in_an_urgent_location_too),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
