@@ -185,7 +185,7 @@ static struct evidence evidence_of_lifting(const struct timed_space *timed, stru
 }
 
 static const struct evidence unsettled_in_local_time = {.answer.verdict = VERDICT_UNKNOWN,
-                                                        .needs_global_time = true};
+                                                        .must_forgo = TECHNIQUE_LOCAL_TIME};
 
 static struct evidence evidence_of_faulty_state(struct gathering *self, state_id state)
 {
@@ -197,7 +197,15 @@ static struct evidence evidence_of_faulty_state(struct gathering *self, state_id
     struct lifting lifting = is_reduced(timed)
                                  ? reduction_lift(&timed->reduction, timed->simd, &path)
                                  : (struct lifting){path.length, true};
-    struct evidence evidence = evidence_of_lifting(timed, path, lifting);
+    /* The first urgent action that is possible spares the guards of the others, until the next
+     * step. In a permuted state it may be another, so the error may lie beyond the path. */
+    bool may_lie_beyond =
+        !lifting.ends_in_fault && timed->reduction.symmetry && timed->system->urgent_sender_count;
+    struct evidence evidence =
+        may_lie_beyond
+            ? (struct evidence){answer_with_reason(VERDICT_UNKNOWN, "a run-time error was met"),
+                                .must_forgo = TECHNIQUE_SYMMETRY}
+            : evidence_of_lifting(timed, path, lifting);
     search_path_free(&path);
     return evidence;
 }

@@ -8,10 +8,10 @@
 
 struct evidence {
     struct answer answer;
-    bool is_spurious;       /* the path exists only because zones over-approximate stopwatches */
-    bool is_overstated;     /* the path may exist only because the system overstates deadlock */
-    bool needs_global_time; /* a search in local time could not tell */
-    struct fault fault;     /* behind an error or an unsupported verdict */
+    bool is_spurious;    /* the path exists only because zones over-approximate stopwatches */
+    bool is_overstated;  /* the path may exist only because the system overstates deadlock */
+    unsigned must_forgo; /* techniques without which the search must start again */
+    struct fault fault;  /* behind an error or an unsupported verdict */
 };
 
 static inline bool may_overstate(const struct system *system, const struct reach_question *question)

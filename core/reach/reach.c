@@ -27,8 +27,8 @@ static bool heed_setback(struct exploration *self, const struct evidence *eviden
         self->may_overstate_deadlock = false;
         self->attempts->must_repeat = true;
     }
-    if (evidence->needs_global_time) {
-        self->forgone |= TECHNIQUE_LOCAL_TIME;
+    if (evidence->must_forgo) {
+        self->forgone |= evidence->must_forgo;
         self->attempts->must_repeat = true;
     }
     return attempts_learn(self->attempts, lesson_of(&evidence->fault));

@@ -141,6 +141,19 @@ static void a_value_names_its_reductions(void **state G_GNUC_UNUSED)
     model_free(model);
 }
 
+static void one_urgent_sender_hides_no_error_of_another(void **state G_GNUC_UNUSED)
+{
+    const char *model =
+        "urgent chan u[2]; int[0,5] i = 3; int v[2]; bool is_taken;"
+        "process S(const int[0,1] k) { state a, good, bad; commit a; init a;"
+        "trans a -> good { guard !is_taken; assign is_taken = true; }, a -> bad { guard is_taken; "
+        "},"
+        "good -> good { sync u[k]!; }, bad -> bad { guard v[i] == 1; sync u[k]!; }; }"
+        "process R(const int[0,1] k) { state a, b; init a;"
+        "trans a -> b { sync u[k]?; }, a -> a { sync u[k]?; }; } system S, R;";
+    assert_unused(TECHNIQUE_SYMMETRY, model, "A[] true", VERDICT_ERROR);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -155,6 +168,7 @@ int main(void)
         cmocka_unit_test(a_ring_is_not_sorted),
         cmocka_unit_test(parties_behind_a_guard_that_may_fail_keep_their_order),
         cmocka_unit_test(a_value_names_its_reductions),
+        cmocka_unit_test(one_urgent_sender_hides_no_error_of_another),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
