@@ -258,6 +258,17 @@ TEST(a_guessed_order_that_matters_gives_no_verdict)
     holds(older, "A[] c = prev(a)");
 }
 
+TEST(a_query_cannot_invert_a_number_by_mistake)
+{
+    const char *text = PROGRAM("n : INT; w : WORD; a, b : BOOL;",
+                               "n := 6; b := NOT w = 65535; w := 0; a := TRUE;");
+    is_refused(text, "A[] not n = 3", VERDICT_ERROR, "not (a = b)");
+    is_refused(text, "E<> a && !n + 1 < 0", VERDICT_ERROR, "not (a = b)");
+    expect_reason((struct trial){text, .query = "A[] FALSE", .assumption = "not n > 7"},
+                  VERDICT_ERROR, "not (a = b)");
+    holds(text, "A[] not (n = 3) and (not n) = -7 and -7 = not n and not a = FALSE and b");
+}
+
 TEST(bad_input_is_refused_with_its_place)
 {
     is_refused("PROGRAM p VAR lamp : BOOL; END_VAR\nlmap := TRUE; END_PROGRAM", "A[] TRUE",
@@ -292,6 +303,7 @@ int main(void)
         cmocka_unit_test(a_microsecond_tick_is_taken_when_needed),
         cmocka_unit_test(a_plant_drives_the_inputs),
         cmocka_unit_test(a_guessed_order_that_matters_gives_no_verdict),
+        cmocka_unit_test(a_query_cannot_invert_a_number_by_mistake),
         cmocka_unit_test(bad_input_is_refused_with_its_place),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

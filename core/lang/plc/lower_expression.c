@@ -133,11 +133,22 @@ static bool is_plain_name(struct lowering *self, const struct phrase *phrase)
            !plc_look_up(self, phrase, &ignored);
 }
 
+static struct operand unary_operation(struct lowering *self, struct phrase *phrase)
+{
+    struct operand operand = plc_expression(self, phrase->first, NULL);
+    if (phrase->is_misleading && operand.type && operand.type->sort != SORT_BOOL &&
+        operand.type->sort != SORT_OPAQUE) {
+        FAIL(self, phrase->where,
+             "'not' binds tighter than a comparison; write not (a = b), or (not a) = b to invert "
+             "the bits");
+    }
+    return (same_name(phrase->text, "NOT") ? plc_invert : plc_negate)(self, operand, phrase->where);
+}
+
 static struct operand operation(struct lowering *self, struct phrase *phrase)
 {
     if (!phrase->second) {
-        return (same_name(phrase->text, "NOT") ? plc_invert : plc_negate)(
-            self, plc_expression(self, phrase->first, NULL), phrase->where);
+        return unary_operation(self, phrase);
     }
     if (is_among(phrase->text, "EQ NE") && is_plain_name(self, phrase->first) &&
         !phrase->second->has_call) {

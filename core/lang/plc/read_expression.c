@@ -1,6 +1,6 @@
 #include "core/lang/plc/reader.h"
 
-enum { LEVEL_IMPLY = 1 };
+enum { LEVEL_IMPLY = 1, LEVEL_EQUALITY = 5 };
 
 static const struct infix {
     const char *signs, *function;
@@ -12,8 +12,8 @@ static const struct infix {
     {"XOR", "XOR", 3},
     {"AND & &&", "AND", 4},
     {"AND_THEN", "AND_THEN", 4},
-    {"= ==", "EQ", 5},
-    {"<> !=", "NE", 5},
+    {"= ==", "EQ", LEVEL_EQUALITY},
+    {"<> !=", "NE", LEVEL_EQUALITY},
     {"<", "LT", 6},
     {"<=", "LE", 6},
     {">", "GT", 6},
@@ -189,7 +189,10 @@ static const struct infix *infix_at(const struct st_reader *reader)
 
 static struct phrase *read_level(struct st_reader *reader, unsigned level)
 {
+    bool is_negated = reader->is_query && st_sees(reader, "NOT !");
     struct phrase *left = read_unary(reader, true);
+    const struct infix *next = infix_at(reader);
+    left->is_misleading |= is_negated && next && next->level >= MAX(level, LEVEL_EQUALITY);
     for (const struct infix *infix; (infix = infix_at(reader)) && infix->level >= level;) {
         st_advance(reader);
         plc_enter(reader->context, reader->word.where);

@@ -59,6 +59,7 @@ struct phrase {
     bool is_output, is_negated; /* of an argument */
     bool is_global;             /* of a name */
     bool has_call;
+    bool is_misleading; /* of a query's NOT that reads as if it took in a comparison after it */
     uint16_t depth;
     struct span where;
     const char *text;
