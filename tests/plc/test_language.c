@@ -269,6 +269,14 @@ TEST(a_query_cannot_invert_a_number_by_mistake)
     holds(text, "A[] not (n = 3) and (not n) = -7 and -7 = not n and not a = FALSE and b");
 }
 
+TEST(a_missing_block_may_write_a_global_that_is_only_external)
+{
+    const char *text = PROGRAM("k : Vendor; a, b : BOOL; END_VAR VAR_EXTERNAL g, h : BOOL;",
+                               "k(); a := g; g := FALSE; h := FALSE; b := h;");
+    is_refused(text, "A[] not a", VERDICT_UNSUPPORTED, "not in the file");
+    holds(text, "A[] not b");
+}
+
 TEST(bad_input_is_refused_with_its_place)
 {
     is_refused("PROGRAM p VAR lamp : BOOL; END_VAR\nlmap := TRUE; END_PROGRAM", "A[] TRUE",
@@ -304,6 +312,7 @@ int main(void)
         cmocka_unit_test(a_plant_drives_the_inputs),
         cmocka_unit_test(a_guessed_order_that_matters_gives_no_verdict),
         cmocka_unit_test(a_query_cannot_invert_a_number_by_mistake),
+        cmocka_unit_test(a_missing_block_may_write_a_global_that_is_only_external),
         cmocka_unit_test(bad_input_is_refused_with_its_place),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -125,6 +125,8 @@ struct lowering {
     size_t fact_count, label_count, global_count, allocated_globals, top_count, early_count,
         selected_cells;
 
+    const char *unknown_callee; /* why an earlier call may have written any global; or NULL */
+
     struct frame *frame;
     struct span where; /* these two go into each instruction */
     const char *origin;

@@ -120,6 +120,7 @@ static void call_unknown(struct lowering *self, struct call *call, const char *n
             spoil_place(self, argument->operand, call->where, reason);
         }
     }
+    self->unknown_callee = is_harmless ? self->unknown_callee : reason;
     for (size_t i = 0; !is_harmless && i < self->allocated_globals; i++) {
         const struct plc_member *global = self->globals[i];
         if (!global->declaration->is_constant) {

@@ -447,6 +447,13 @@ void plc_allocate_globals(struct lowering *self)
         const char *name =
             is_twice ? pool_printf(self->pool, "%s.%s", declaration->list, declaration->name)
                      : declaration->name;
-        member->offset = plc_allocate(self, member, name, NO_INPUT).cells[0];
+        struct operand place = plc_allocate(self, member, name, NO_INPUT);
+        member->offset = place.cells[0];
+        /* A VAR_EXTERNAL without a global gets its cells at its first use, perhaps after the call.
+         */
+        if (self->unknown_callee && !declaration->is_constant && place.type->size &&
+            self->facts[member->offset].rule == NO_INPUT) {
+            make_opaque(self, site_at(place.type, member->offset), self->unknown_callee);
+        }
     }
 }
