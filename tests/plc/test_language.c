@@ -277,6 +277,13 @@ TEST(a_missing_block_may_write_a_global_that_is_only_external)
     holds(text, "A[] not b");
 }
 
+TEST(a_rotation_needs_a_width)
+{
+    const char *text = PROGRAM("a, b : BYTE;", "a := ROL(16#81, 1); b := ROL(BYTE#16#81, 1);");
+    is_refused(text, "A[] a = 3", VERDICT_UNSUPPORTED, "width");
+    holds(text, "A[] b = 3");
+}
+
 TEST(bad_input_is_refused_with_its_place)
 {
     is_refused("PROGRAM p VAR lamp : BOOL; END_VAR\nlmap := TRUE; END_PROGRAM", "A[] TRUE",
@@ -313,6 +320,7 @@ int main(void)
         cmocka_unit_test(a_guessed_order_that_matters_gives_no_verdict),
         cmocka_unit_test(a_query_cannot_invert_a_number_by_mistake),
         cmocka_unit_test(a_missing_block_may_write_a_global_that_is_only_external),
+        cmocka_unit_test(a_rotation_needs_a_width),
         cmocka_unit_test(bad_input_is_refused_with_its_place),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -111,6 +111,11 @@ static struct operand shifted(struct lowering *self, const struct application *c
 {
     struct terms *terms = self->terms;
     const struct plc_type *type = call->operands[0].type;
+    if (type == &literal_type && is_among(call->name, "ROL ROR")) {
+        return plc_unknown(
+            self, call->where,
+            "rotating a value of no known width is not supported; give its type, as in BYTE#16#81");
+    }
     type = type == &literal_type ? plc_number_type(FORM_U32) : type;
     if (type->sort != SORT_INTEGER) {
         FAIL(self, call->where, "%s does not take %s", call->name, type->name);
