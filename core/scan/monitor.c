@@ -36,12 +36,21 @@ static const struct expr *binary(struct building *self, enum operation op, const
     return expr_binary(self->network, op, left, right, (struct span){0});
 }
 
+/* Elements become scalars: each has a range of its own, and some may be left out. */
+static const char *scalar_name(struct building *self, const char *prefix, const char *name)
+{
+    g_autoptr(GString) text = g_string_new(name);
+    g_string_replace(text, "[-", "_m", 0);
+    g_string_replace(text, "[", "_", 0);
+    g_string_replace(text, "]", "", 0);
+    return pool_printf(self->network->pool, "%s%s", prefix, text->str);
+}
+
 static uint32_t add_variable(struct building *self, const char *name, struct range range,
                              int64_t initial, bool is_boolean)
 {
     struct network *network = self->network;
-    const char *own =
-        pool_printf(network->pool, "%s%s", self->request->link_count ? "plc_" : "", name);
+    const char *own = scalar_name(self, self->request->link_count ? "plc_" : "", name);
     if (!range_holds(form_range(FORM_I32), initial)) {
         self->translation.refusal =
             "a network has no REAL values, and none beyond 32 bits with a sign";
@@ -67,7 +76,7 @@ static uint32_t add_scratch(struct building *self, const char *name, struct rang
 static uint32_t add_clock(struct building *self, const char *name)
 {
     struct network *network = self->network;
-    const char *own = pool_printf(network->pool, "%s", name);
+    const char *own = scalar_name(self, "", name);
     uint32_t cell = network_add_clock(network, own);
     *POOL_APPEND(network->pool, network->variables, network->variable_count) =
         (struct variable){own, VARIABLE_CLOCK, cell, 1, false};

@@ -72,6 +72,17 @@ static void a_campaign_takes_the_options(void **state G_GNUC_UNUSED)
                         "violated satisfied");
 }
 
+static void elements_keep_their_own_ranges_in_the_network(void **state G_GNUC_UNUSED)
+{
+    scratch_write("array.st",
+                  "PROGRAM p VAR a : ARRAY[-1..1] OF INT; a_0 : INT; go : BOOL; END_VAR "
+                  "a[-1] := 0; a[0] := 7; a_0 := 8; IF go THEN a[1] := -5; END_IF; END_PROGRAM");
+    run_expecting(
+        0, "foliot convert array.st --cycle 1s -q 'A[] a[0] < a_0' -q 'A[] a[1] = 0' -o array.xml");
+    assert_string_equal(verdicts(run_expecting(1, "foliot check array.xml --json")),
+                        "satisfied violated");
+}
+
 static void misuse_is_named(void **state G_GNUC_UNUSED)
 {
     scratch_write("bare.st", "PROGRAM p VAR a : BOOL; END_VAR END_PROGRAM");
@@ -94,6 +105,7 @@ int main(void)
         cmocka_unit_test(a_trace_is_saved_in_each_form),
         cmocka_unit_test(a_finished_query_is_recalled_from_its_checkpoint),
         cmocka_unit_test(a_campaign_takes_the_options),
+        cmocka_unit_test(elements_keep_their_own_ranges_in_the_network),
         cmocka_unit_test(misuse_is_named),
     };
     return cmocka_run_group_tests(tests, scratch_open, scratch_close);
