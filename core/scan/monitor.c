@@ -416,14 +416,22 @@ static const struct expr *flag_of(struct building *self, uint32_t cell)
     return load_of(self->network, self->result.cells[cell]);
 }
 
+const struct channel *monitor_scan_channel(const struct network *network)
+{
+    for (size_t i = 0; i < network->channel_count; i++) {
+        if (g_ascii_strcasecmp(network->channels[i].name, "scan") == 0) {
+            return &network->channels[i];
+        }
+    }
+    return NULL;
+}
+
 static void announce(struct building *self, struct edge *edge)
 {
-    for (size_t i = 0; i < self->network->channel_count; i++) {
-        if (g_str_equal(self->network->channels[i].name, "scan") &&
-            self->network->channels[i].is_broadcast) {
-            edge->kind = EDGE_SEND;
-            edge->channel = number(self, (int64_t)i);
-        }
+    const struct channel *channel = monitor_scan_channel(self->network);
+    if (channel) {
+        edge->kind = EDGE_SEND;
+        edge->channel = number(self, channel - self->network->channels);
     }
 }
 

@@ -26,5 +26,8 @@ struct monitor {
     const char *refusal; /* why a network cannot say it; or NULL */
 };
 
+/* The plant's channel that each scan signals, which must be a broadcast; or NULL. */
+const struct channel *monitor_scan_channel(const struct network *network);
+
 /* `network` holds the plant, if there is one. The result is in its pool. */
 struct monitor monitor_add(const struct monitor_request *request, struct network *network);

@@ -284,6 +284,18 @@ TEST(a_rotation_needs_a_width)
     holds(text, "A[] b = 3");
 }
 
+TEST(a_plant_hears_the_scans_or_is_refused)
+{
+    struct trial trial = {PROGRAM("a : BOOL;", ""), .query = "A[] not Ear.heard"};
+    trial.plant = "chan scan; process Ear() { state deaf, heard; init deaf; trans deaf -> heard { "
+                  "sync scan?; }; } system Ear;";
+    expect_reason(trial, VERDICT_ERROR, "broadcast chan scan");
+    trial.plant =
+        "broadcast chan SCAN; process Ear() { state deaf, heard; init deaf; trans deaf -> "
+        "heard { sync SCAN?; }; } system Ear;";
+    expect_verdict(trial, VERDICT_VIOLATED);
+}
+
 TEST(bad_input_is_refused_with_its_place)
 {
     is_refused("PROGRAM p VAR lamp : BOOL; END_VAR\nlmap := TRUE; END_PROGRAM", "A[] TRUE",
@@ -321,6 +333,7 @@ int main(void)
         cmocka_unit_test(a_query_cannot_invert_a_number_by_mistake),
         cmocka_unit_test(a_missing_block_may_write_a_global_that_is_only_external),
         cmocka_unit_test(a_rotation_needs_a_width),
+        cmocka_unit_test(a_plant_hears_the_scans_or_is_refused),
         cmocka_unit_test(bad_input_is_refused_with_its_place),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

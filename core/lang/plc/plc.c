@@ -1,5 +1,6 @@
 #include "core/lang/plc/lower.h"
 #include "core/lang/plc/plcopen.h"
+#include "core/scan/monitor.h"
 
 struct parsing {
     struct plc_context context;
@@ -35,6 +36,13 @@ void plc_clear(struct plc *plc)
     }
 }
 
+/* A plant that waits for a signal that never comes would satisfy too much. */
+static bool can_hear_scans(const struct network *plant)
+{
+    const struct channel *channel = monitor_scan_channel(plant);
+    return !channel || channel->is_broadcast;
+}
+
 static bool compile_reading(struct plc *plc, struct plc_reading *reading, struct query *queries,
                             size_t query_count, struct diag *diag)
 {
@@ -42,6 +50,9 @@ static bool compile_reading(struct plc *plc, struct plc_reading *reading, struct
     reading->plant = plant ? model_read(plant, NULL, 0, diag) : NULL;
     if ((plant && !reading->plant) || !plc_lower(plc, reading, queries, query_count, diag)) {
         return false;
+    }
+    if (plant && !can_hear_scans(reading->plant->network)) {
+        return diag_file_error(diag, plant, "to hear each scan, declare 'broadcast chan scan'");
     }
     return !plant || reading->program->tick > 1 ||
            diag_file_error(
