@@ -243,6 +243,16 @@ void cone_free(struct cone *cone)
     g_free(cone);
 }
 
+bool cone_omits_checks(const struct cone *cone)
+{
+    const struct terms *terms = &cone->circuit->terms;
+    bool has_some = false;
+    for (uint32_t i = 0; i < terms->count; i++) {
+        has_some |= terms->items[i].kind == TERM_CHECKED && !cone->has_term[i];
+    }
+    return has_some;
+}
+
 static uint64_t cell_digest(const struct scan_cell *cell)
 {
     return IDENTITY_OF(XXH3_64bits(cell->name, strlen(cell->name)), cell->kind,

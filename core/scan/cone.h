@@ -29,6 +29,9 @@ struct cone {
 struct cone *cone_new(struct circuit *circuit, const uint32_t *roots, size_t count);
 void cone_free(struct cone *cone);
 
+/* Whether some run-time error lies outside it. */
+bool cone_omits_checks(const struct cone *cone);
+
 /* Of a term that is no cell and is understood. */
 struct range cone_term_range(const struct term *term, const struct range *ranges);
 

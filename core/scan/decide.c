@@ -73,16 +73,6 @@ static void find_best_run(struct inquiry *inquiry, struct sighting *best)
     }
 }
 
-static bool has_unsought_checks(const struct cone *cone)
-{
-    const struct terms *terms = &cone->circuit->terms;
-    bool has_some = false;
-    for (uint32_t i = 0; i < terms->count; i++) {
-        has_some |= terms->items[i].kind == TERM_CHECKED && !cone->has_term[i];
-    }
-    return has_some;
-}
-
 struct scan_answer scan_decide(struct scan_task task, const struct check_settings *settings)
 {
     bool seeks_witness =
@@ -100,7 +90,7 @@ struct scan_answer scan_decide(struct scan_task task, const struct check_setting
     sighting.answer.statistics = inquiry.statistics;
     sighting.answer.statistics.seconds = machine_seconds() - inquiry.start;
     struct scan_answer answer = {seeks_witness ? sighting.answer : answer_negated(sighting.answer),
-                                 sighting.replay.table, has_unsought_checks(inquiry.cone)};
+                                 sighting.replay.table, cone_omits_checks(inquiry.cone)};
     inquiry_end(&inquiry);
     return answer;
 }

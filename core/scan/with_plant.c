@@ -43,27 +43,42 @@ static bool read_script(const struct scan_program *program, const struct monitor
 }
 
 /* A trace that the program itself repeats is shown as its scans. Any other stays a network's. */
-static void tabulate(const struct inquiry *inquiry, const struct monitor *monitor,
-                     struct scan_answer *answer)
+static void tabulate(const struct cone *cone, const struct scan_question *question,
+                     const struct monitor *monitor, struct scan_answer *answer)
 {
     static const struct replay_effort unbounded = {UINT64_MAX, UINT64_MAX};
+    const struct scan_program *program = cone->circuit->program;
     struct script script = {0};
-    if (!answer->answer.trace ||
-        !read_script(inquiry->program, monitor, answer->answer.trace, &script)) {
+    if (!answer->answer.trace || !read_script(program, monitor, answer->answer.trace, &script)) {
         return;
     }
-    struct replay replay =
-        replay_script(inquiry->cone, NULL, inquiry->question, &script, unbounded);
+    struct replay replay = replay_script(cone, NULL, question, &script, unbounded);
     if (replay.showing == SHOWS_FAILURE) {
         struct search_statistics statistics = answer->answer.statistics;
         answer_clear(&answer->answer);
-        answer->answer = answer_of_replay(inquiry->program, &replay);
+        answer->answer = answer_of_replay(program, &replay);
         answer->answer.statistics = statistics;
     }
     if (replay.table) {
         g_clear_pointer(&answer->answer.trace, trace_free);
         answer->table = replay.table;
     }
+}
+
+/* Through the plant, a query depends on every output. */
+static struct cone *cone_with_outputs(const struct monitor_request *request,
+                                      const struct scan_question *question)
+{
+    struct circuit *circuit = circuit_new(request->program, question, CIRCUIT_FIRST_TURNS);
+    g_autoptr(GArray) roots = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    g_array_append_val(roots, circuit->next[question->first]);
+    g_array_append_val(roots, circuit->next[question->second]);
+    for (size_t i = 0; i < request->link_count; i++) {
+        if (request->links[i].kind == LINK_OUTPUT) {
+            g_array_append_val(roots, circuit->next[request->links[i].cell]);
+        }
+    }
+    return cone_new(circuit, (const uint32_t *)roots->data, roots->len);
 }
 
 static void refuse(struct query *query, const char *reason, struct pool *pool)
@@ -78,13 +93,13 @@ void scan_decide_with_plant(struct monitor_request request, struct network *plan
                             const struct check_settings *settings, struct scan_answer *answers)
 {
     size_t count = request.query_count;
-    struct inquiry *inquiries = POOL_NEW(plant->pool, struct inquiry, count);
+    struct cone **cones = POOL_NEW(plant->pool, struct cone *, count);
     struct answer *found = POOL_NEW(plant->pool, struct answer, count);
     request.queries = pool_copy(plant->pool, request.queries, count * sizeof *request.queries);
     for (size_t i = 0; i < count; i++) {
         if (request.queries[i].kind == QUERY_FORMULA) {
-            inquiry_begin(&inquiries[i], request.program, &request.questions[i], settings);
-            refuse(&request.queries[i], inquiries[i].cone->unsupported, plant->pool);
+            cones[i] = cone_with_outputs(&request, &request.questions[i]);
+            refuse(&request.queries[i], cones[i]->unsupported, plant->pool);
         }
     }
     struct monitor monitor = monitor_add(&request, plant);
@@ -94,9 +109,12 @@ void scan_decide_with_plant(struct monitor_request request, struct network *plan
     check_queries(plant, request.queries, count, settings, NULL, found);
     for (size_t i = 0; i < count; i++) {
         answers[i] = (struct scan_answer){.answer = found[i]};
-        if (inquiries[i].cone) {
-            tabulate(&inquiries[i], &monitor, &answers[i]);
-            inquiry_end(&inquiries[i]);
+        if (cones[i]) {
+            struct circuit *circuit = cones[i]->circuit;
+            answers[i].is_partial = cone_omits_checks(cones[i]);
+            tabulate(cones[i], &request.questions[i], &monitor, &answers[i]);
+            cone_free(cones[i]);
+            circuit_free(circuit);
         }
     }
 }

@@ -3,6 +3,17 @@
 #define WATER "examples/plc/water.xml --cycle 100ms"
 #define STARTS_LATE "-q 'A[] L1_pump imply held(L1_up, 5100ms)'"
 
+#define TANK "tank.st --cycle 100ms --plant tank.xta"
+
+static void write_tank(void)
+{
+    scratch_write("tank.st", "PROGRAM p VAR start, pump : BOOL; d, q : INT; END_VAR pump := start "
+                             "OR pump; q := 1 / d; END_PROGRAM");
+    scratch_write("tank.xta",
+                  "bool pump; broadcast chan scan; process Tank() { state dry, wet; init dry; "
+                  "trans dry -> wet { guard pump; sync scan?; }; } system Tank;");
+}
+
 static const char water_verdicts[] =
     "satisfied satisfied satisfied violated violated satisfied satisfied satisfied";
 
@@ -83,6 +94,14 @@ static void elements_keep_their_own_ranges_in_the_network(void **state G_GNUC_UN
                         "satisfied violated");
 }
 
+static void a_trace_with_a_plant_shows_what_drove_it(void **state G_GNUC_UNUSED)
+{
+    write_tank();
+    const char *text = run_expecting(1, "foliot check " TANK " -q 'A[] not Tank.wet'")->out;
+    assert_contains(text, "| start Tank.wet | pump");
+    assert_contains(text, "were not sought");
+}
+
 static void misuse_is_named(void **state G_GNUC_UNUSED)
 {
     scratch_write("bare.st", "PROGRAM p VAR a : BOOL; END_VAR END_PROGRAM");
@@ -106,6 +125,7 @@ int main(void)
         cmocka_unit_test(a_finished_query_is_recalled_from_its_checkpoint),
         cmocka_unit_test(a_campaign_takes_the_options),
         cmocka_unit_test(elements_keep_their_own_ranges_in_the_network),
+        cmocka_unit_test(a_trace_with_a_plant_shows_what_drove_it),
         cmocka_unit_test(misuse_is_named),
     };
     return cmocka_run_group_tests(tests, scratch_open, scratch_close);
