@@ -253,6 +253,34 @@ static void add_variables(struct building *self)
     }
 }
 
+/* UPPAAL tests locations only in queries, so the plant's edges keep a flag. */
+static const struct expr *mirror_location(struct building *self, const struct plant_link *link)
+{
+    struct network *network = self->network;
+    struct process *process = &network->processes[link->process];
+    const struct location *location = &process->locations[link->other];
+    uint32_t flag =
+        add_variable(self, pool_printf(network->pool, "%s_at_%s", process->name, location->name),
+                     (struct range){0, 1}, location->is_initial, true);
+    for (struct edge *edge = process->edges; edge < process->edges + process->edge_count; edge++) {
+        if ((edge->source == link->other) != (edge->target == link->other)) {
+            edge->update =
+                EXPR_NEW(network, (.kind = EXPR_SEQUENCE), edge->update,
+                         store_to(network, flag, number(self, edge->target == link->other)));
+        }
+    }
+    return load_of(network, flag);
+}
+
+static const struct expr *read_link(struct building *self, const struct plant_link *link)
+{
+    if (link->kind == LINK_INPUT) {
+        return load_of(self->network, link->other);
+    }
+    return self->request->is_sliced ? expr_at(self->network, link->process, link->other)
+                                    : mirror_location(self, link);
+}
+
 static void read_inputs(struct building *self)
 {
     struct network *network = self->network;
@@ -261,9 +289,7 @@ static void read_inputs(struct building *self)
     for (size_t i = 0; i < self->request->link_count; i++) {
         const struct plant_link *link = &self->request->links[i];
         if (link->kind != LINK_OUTPUT && self->result.cells[link->cell] != NO_CELL) {
-            const struct expr *value = link->kind == LINK_INPUT
-                                           ? load_of(network, link->other)
-                                           : expr_at(network, link->process, link->other);
+            const struct expr *value = read_link(self, link);
             value = self->program->cells[link->cell].form == FORM_BOOL
                         ? binary(self, OP_NOT_EQUAL, value, number(self, 0))
                         : value;

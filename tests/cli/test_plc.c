@@ -102,6 +102,15 @@ static void a_trace_with_a_plant_shows_what_drove_it(void **state G_GNUC_UNUSED)
     assert_contains(text, "were not sought");
 }
 
+static void the_network_can_test_a_location_of_the_plant(void **state G_GNUC_UNUSED)
+{
+    write_tank();
+    run_expecting(0, "foliot convert " TANK
+                     " -D d=1 -q 'A[] Tank.wet = prev(pump)' -q 'A[] Tank.dry' -o tank.xml");
+    assert_string_equal(verdicts(run_expecting(1, "foliot check tank.xml --json")),
+                        "satisfied violated");
+}
+
 static void misuse_is_named(void **state G_GNUC_UNUSED)
 {
     scratch_write("bare.st", "PROGRAM p VAR a : BOOL; END_VAR END_PROGRAM");
@@ -126,6 +135,7 @@ int main(void)
         cmocka_unit_test(a_campaign_takes_the_options),
         cmocka_unit_test(elements_keep_their_own_ranges_in_the_network),
         cmocka_unit_test(a_trace_with_a_plant_shows_what_drove_it),
+        cmocka_unit_test(the_network_can_test_a_location_of_the_plant),
         cmocka_unit_test(misuse_is_named),
     };
     return cmocka_run_group_tests(tests, scratch_open, scratch_close);
