@@ -23,8 +23,7 @@ enum {
 };
 
 /* A coarse view may have more states than the cone. One that takes this long is raced against it,
- * and against random runs.
- */
+ * and against random runs. */
 #define RACE_SECONDS 0.5
 
 static const struct replay_effort cursory = {50000000, 1000000};
@@ -427,7 +426,6 @@ static bool has_cuts(const struct view *view)
 
 struct sighting inquiry_seek(struct inquiry *inquiry, struct length_limit limit)
 {
-
     struct sighting sighting = {0};
     inquiry->is_limited = limit.kind != LIMIT_NONE;
     take_aim(inquiry, limit);

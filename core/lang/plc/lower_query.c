@@ -32,7 +32,6 @@ static uint32_t duration(struct lowering *self, struct phrase *phrase)
 
 static struct operand previous(struct lowering *self, struct operand value, struct span where)
 {
-
     uint32_t memory = plc_memory(self, value.type, "previous", where, where);
     struct operand before = plc_save(self, plc_operand(value.type, plc_read_cell(self, memory)));
     plc_write_cell(self, memory, value.term);
@@ -185,7 +184,6 @@ void plc_lower_query(struct lowering *self, struct span text, struct scan_questi
     } else {
         question->kind = read_quantifier(&reader);
         struct phrase *formula = st_expression(&reader);
-        st_expect_end(&reader);
         question->first = question->second = record(self, "holds", predicate(self, formula));
     }
     st_expect_end(&reader);

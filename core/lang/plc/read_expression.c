@@ -214,12 +214,3 @@ struct phrase *st_range(struct st_reader *reader)
     return st_accept(reader, "..") ? join(reader, PHRASE_RANGE, NULL, low, st_expression(reader))
                                    : low;
 }
-
-struct phrase *st_whole_expression(struct plc_context *context, struct span text, bool is_query)
-{
-    struct st_reader reader = st_open(context, text, is_query);
-    struct phrase *phrase = st_expression(&reader);
-    st_accept(&reader, ";");
-    st_expect_end(&reader);
-    return phrase;
-}

@@ -69,8 +69,6 @@ struct phrase *st_operand(struct st_reader *reader);
 struct phrase *st_range(struct st_reader *reader);
 /* From the opening parenthesis on. */
 struct phrase *st_call(struct st_reader *reader, struct phrase *callee);
-/* The whole text is one. */
-struct phrase *st_whole_expression(struct plc_context *context, struct span text, bool is_query);
 
 /* These stop at the end, or at a keyword that ends a list of them. */
 struct phrase *st_statements(struct st_reader *reader);
