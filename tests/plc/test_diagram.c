@@ -96,6 +96,14 @@ TEST(codesys_runs_the_actions_that_its_steps_hide)
     expect_of(parts, "A[] rose(left.X) = prev(one.X and a)", VERDICT_SATISFIED, "");
 }
 
+TEST(the_pins_of_a_function_go_by_their_names)
+{
+    const char *parts = "<body><FBD>" READ(1, "1") READ(2, "10")
+        BLOCK(3, "SUB", PIN("IN2", FROM(1)) PIN("IN1", FROM(2)))
+            WRITE(4, FROM(3), "n") "</FBD></body>";
+    expect_of(parts, "A[] n = 9", VERDICT_SATISFIED, "");
+}
+
 TEST(no_element_is_passed_over)
 {
     expect_of("<body><LD><vendorElement localId='1'/></LD></body>", "A[] not a",
@@ -116,6 +124,7 @@ int main(void)
         cmocka_unit_test(a_jump_skips_to_its_label_and_a_named_wire_carries_its_value),
         cmocka_unit_test(a_disabled_function_leaves_its_variable_alone),
         cmocka_unit_test(codesys_runs_the_actions_that_its_steps_hide),
+        cmocka_unit_test(the_pins_of_a_function_go_by_their_names),
         cmocka_unit_test(no_element_is_passed_over),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

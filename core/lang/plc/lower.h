@@ -331,6 +331,8 @@ struct call {
     uint32_t is_enabled;
 };
 
+/* Whether some standard function has an input of this name. */
+bool plc_is_standard_pin(const char *name);
 void plc_add_argument(struct lowering *self, struct call *call, struct call_argument argument);
 /* The pin that an argument is for. `next` starts at 0, and moves on with each that has no name. */
 struct plc_member *plc_formal(struct lowering *self, const struct plc_type *type,

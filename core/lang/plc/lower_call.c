@@ -48,6 +48,11 @@ static int formal_rank(const char *name)
     return is_numbered ? 1 + (int)MIN(g_ascii_strtoull(name + 2, NULL, 10), LAST / 2) : -1;
 }
 
+bool plc_is_standard_pin(const char *name)
+{
+    return name && formal_rank(name) >= 0;
+}
+
 static int compare_formals(const void *first, const void *second, void *context G_GNUC_UNUSED)
 {
     const char *a = ((const struct call_argument *)first)->name;

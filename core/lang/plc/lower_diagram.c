@@ -300,6 +300,16 @@ static void execute(struct circuitry *self, const struct box *block, struct call
     plc_place_label(lowering, end);
 }
 
+/* CODESYS names the pins of standard functions in its own way, so there they go by their order. */
+static bool has_standard_pins(const struct circuitry *self, const struct box *block)
+{
+    bool has_all = !self->lowering->is_codesys;
+    for (const struct pin *pin = block->inputs; pin; pin = pin->next) {
+        has_all &= same_name(pin->name, "EN") || plc_is_standard_pin(pin->name);
+    }
+    return has_all;
+}
+
 static void run_block(struct circuitry *self, const struct box *block)
 {
     struct lowering *lowering = self->lowering;
@@ -308,11 +318,11 @@ static void run_block(struct circuitry *self, const struct box *block)
     }
     stand_at(self, block);
     struct call call = begin_call(self, block);
-    /* The pins of a standard function go by their order; CODESYS gives them other names. */
     bool is_standard = !call.instance.type && !plc_find_unit(lowering, call.name);
+    bool goes_by_order = is_standard && !has_standard_pins(self, block);
     for (const struct pin *pin = block->inputs; pin; pin = pin->next) {
         bool is_enable = same_name(pin->name, "EN");
-        struct call_argument argument = {is_standard && !is_enable ? NULL : pin->name, pin->where,
+        struct call_argument argument = {goes_by_order && !is_enable ? NULL : pin->name, pin->where,
                                          .operand = plc_integer(lowering, 0),
                                          .may_be_written = pin->is_in_out};
         if (pin->modifiers.storage) {
