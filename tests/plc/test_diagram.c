@@ -65,32 +65,22 @@ TEST(a_disabled_function_leaves_its_variable_alone)
 
 TEST(codesys_runs_the_actions_that_its_steps_hide)
 {
+    /* clang-format off */
     const char *parts =
-        "<actions>" ACTION("enter", "n := 1;") ACTION("stay", "m := n; n := 2;") ACTION(
-            "leave",
-            "n := 3;") "</actions>"
-                       "<body><SFC><step localId='1' name='one' initialStep='true'><addData><data "
-                       "name='http://www.3s-software.com/x'><attributes>" HIDDEN(
-                           "a6b08bd8", "enter") HIDDEN("700a583f", "stay")
-                           HIDDEN("a2621e18", "leave") "</attributes></data></addData></step>" READ(2, "a") "<transition localId='3'>" FROM(
-                               1) "<condition>" FROM(2) "</condition></transition>"
-                                                        "<transition localId='4'>" FROM(
-                                                            1) "<condition>" FROM(2) "</"
-                                                                                     "condition></"
-                                                                                     "transition>"
-                                                                                     "<step "
-                                                                                     "localId='5' "
-                                                                                     "name='left'"
-                                                                                     ">" FROM(
-                                                                                         3) "</"
-                                                                                            "step><"
-                                                                                            "step "
-                                                                                            "localI"
-                                                                                            "d='6' "
-                                                                                            "name='"
-                                                                                            "right'"
-                                                                                            ">" FROM(
-                                                                                                4) "</step></SFC></body>";
+        "<actions>"
+        ACTION("enter", "n := 1;") ACTION("stay", "m := n; n := 2;") ACTION("leave", "n := 3;")
+        "</actions><body><SFC>"
+        "<step localId='1' name='one' initialStep='true'>"
+        "<addData><data name='http://www.3s-software.com/x'><attributes>"
+        HIDDEN("a6b08bd8", "enter") HIDDEN("700a583f", "stay") HIDDEN("a2621e18", "leave")
+        "</attributes></data></addData></step>"
+        READ(2, "a")
+        "<transition localId='3'>" FROM(1) "<condition>" FROM(2) "</condition></transition>"
+        "<transition localId='4'>" FROM(1) "<condition>" FROM(2) "</condition></transition>"
+        "<step localId='5' name='left'>" FROM(3) "</step>"
+        "<step localId='6' name='right'>" FROM(4) "</step>"
+        "</SFC></body>";
+    /* clang-format on */
     expect_of(parts, "A[] (rose(one.X) imply m = 1) and (left.X imply n = 3) and not right.X",
               VERDICT_SATISFIED, "");
     expect_of(parts, "A[] rose(left.X) = prev(one.X and a)", VERDICT_SATISFIED, "");
