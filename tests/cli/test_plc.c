@@ -34,7 +34,9 @@ static void the_worked_example_fails_two_requirements(void **state G_GNUC_UNUSED
 
 static void the_converted_network_has_the_same_verdicts(void **state G_GNUC_UNUSED)
 {
-    run_expecting(0, "foliot convert " WATER " examples/plc/water.q -o network.xml");
+    /* The network takes every scan, so a short cycle would make this slow. */
+    run_expecting(
+        0, "foliot convert examples/plc/water.xml examples/plc/water.q --cycle 1s -o network.xml");
     assert_string_equal(verdicts(run_expecting(1, "foliot check network.xml --json")),
                         water_verdicts);
 }
