@@ -281,8 +281,6 @@ struct operand plc_member_place(struct lowering *self, struct operand whole,
 struct operand plc_select(struct lowering *self, struct phrase *phrase);
 /* Whether a query must say whose variable of this name it means. */
 bool plc_is_ambiguous(struct lowering *self, const char *name);
-/* The one instance of a program, for code that names it. */
-struct operand plc_program_place(struct lowering *self, const struct unit *unit);
 const struct routine *plc_find_routine(const struct routine *routines, const char *name);
 
 /* lower_expression.c */

@@ -149,7 +149,8 @@ static bool look_up_anywhere(struct lowering *self, const struct phrase *name,
     return is_found;
 }
 
-struct operand plc_program_place(struct lowering *self, const struct unit *unit)
+/* The one instance of a program, for code that names it. */
+static struct operand program_place(struct lowering *self, const struct unit *unit)
 {
     const struct top *found = NULL;
     for (size_t i = 0; i < self->top_count; i++) {
@@ -182,7 +183,7 @@ static bool look_up_instance(struct lowering *self, const char *name, struct ope
     }
     const struct unit *unit = plc_find_unit(self, name);
     if (unit && unit->kind == UNIT_PROGRAM) {
-        *operand = plc_program_place(self, unit);
+        *operand = program_place(self, unit);
     }
     return unit && unit->kind == UNIT_PROGRAM;
 }
