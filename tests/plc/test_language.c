@@ -296,6 +296,13 @@ TEST(a_plant_hears_the_scans_or_is_refused)
     expect_verdict(trial, VERDICT_VIOLATED);
 }
 
+TEST(no_action_hides_another)
+{
+    is_refused(PROGRAM("a, b : BOOL;", "INITIAL_STEP s: x(N); END_STEP ACTION x: a := TRUE; "
+                                       "END_ACTION ACTION X: b := TRUE; END_ACTION"),
+               "A[] not b", VERDICT_ERROR, "'X' is declared twice");
+}
+
 TEST(bad_input_is_refused_with_its_place)
 {
     is_refused("PROGRAM p VAR lamp : BOOL; END_VAR\nlmap := TRUE; END_PROGRAM", "A[] TRUE",
@@ -334,6 +341,7 @@ int main(void)
         cmocka_unit_test(a_missing_block_may_write_a_global_that_is_only_external),
         cmocka_unit_test(a_rotation_needs_a_width),
         cmocka_unit_test(a_plant_hears_the_scans_or_is_refused),
+        cmocka_unit_test(no_action_hides_another),
         cmocka_unit_test(bad_input_is_refused_with_its_place),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -269,6 +269,16 @@ static void add_steps(struct lowering *self, struct plc_type *type, const struct
     }
 }
 
+/* The second of one name would never run. */
+static void refuse_twins(struct lowering *self, const struct routine *routines)
+{
+    for (const struct routine *each = routines; each; each = each->next) {
+        if (!plc_enrol(self, routines, 0, each->name, each)) {
+            FAIL(self, each->where, "'%s' is declared twice", each->name);
+        }
+    }
+}
+
 const struct plc_type *plc_unit_type(struct lowering *self, const struct unit *unit)
 {
     const struct plc_type *known = plc_find(self, unit, TYPES, "");
@@ -289,6 +299,8 @@ const struct plc_type *plc_unit_type(struct lowering *self, const struct unit *u
     if (unit->result) {
         add_implicit(self, type, unit->name, unit->result, unit->where);
     }
+    refuse_twins(self, unit->actions);
+    refuse_twins(self, unit->transitions);
     add_steps(self, type, unit->body);
     for (const struct routine *action = unit->actions; action; action = action->next) {
         add_steps(self, type, action->body);
