@@ -66,7 +66,8 @@ static void unfold(struct encoder *encoder, const struct site *site, const struc
     encoder_run(encoder, &inner, results);
 }
 
-/* A stub writes into what its arguments point to, and further only if that holds pointers. */
+/* A stub writes into what its arguments point to, and further if that holds pointers or if it may
+ * have kept some. */
 static void forget_for_stub(struct encoder *encoder, const struct site *site, uint64_t origin)
 {
     const struct stub *stub = site->callee->stub;
@@ -83,6 +84,9 @@ static void forget_for_stub(struct encoder *encoder, const struct site *site, ui
     is_shallow &= stub->signature.result->kind <= TYPE_POINTER;
     effects.anywhere = !is_shallow && (stub->writes_through_pointers || stub->may_call_back);
     encoder_forget(encoder, NULL, &effects, origin);
+    if (!effects.anywhere && !stub->is_from_system) {
+        memory_forget_escaped(encoder->encoding->memory, encoder->guard, origin);
+    }
     for (size_t i = 0; is_shallow && i < call->argument_count; i++) {
         if (stub->signature.parameters[i].is_writable) {
             memory_forget(encoder->encoding->memory, encoder->guard,

@@ -55,20 +55,58 @@ static bool is_wide(LLVMValueRef value)
                                              kind != LLVMPointerTypeKind;
 }
 
+static bool derives_address(LLVMValueRef value)
+{
+    return value_opcode(value) == LLVMGetElementPtr || value_opcode(value) == LLVMBitCast;
+}
+
 bool lower_is_private(LLVMValueRef address)
 {
     EACH_USE (use, address) {
         LLVMValueRef user = LLVMGetUser(use);
         LLVMOpcode opcode = value_opcode(user);
-        bool derives = opcode == LLVMGetElementPtr || opcode == LLVMBitCast;
-        if (!(derives ? lower_is_private(user)
-                      : opcode == LLVMLoad || LLVMIsAMemIntrinsic(user) ||
-                            (opcode == LLVMStore && LLVMGetOperand(user, 0) != address &&
-                             !is_wide(LLVMGetOperand(user, 0))))) {
+        if (!(derives_address(user)
+                  ? lower_is_private(user)
+                  : opcode == LLVMLoad || LLVMIsAMemIntrinsic(user) ||
+                        (opcode == LLVMStore && LLVMGetOperand(user, 0) != address &&
+                         !is_wide(LLVMGetOperand(user, 0))))) {
             return false;
         }
     }
     return true;
+}
+
+/* Whether other files can make it run, other than through the entry. */
+static bool runs_from_outside(const struct lowering *lowering, LLVMValueRef function,
+                              GHashTable *seen)
+{
+    if (!g_hash_table_add(seen, function) ||
+        strcmp(value_name(function), lowering->unit->entry.name) == 0) {
+        return false;
+    }
+    EACH_USE (use, function) {
+        LLVMValueRef call = LLVMIsACallInst(LLVMGetUser(use));
+        if (!call || LLVMGetCalledValue(call) != function ||
+            runs_from_outside(lowering, value_function(call), seen)) {
+            return true;
+        }
+    }
+    return LLVMGetLinkage(function) != LLVMInternalLinkage;
+}
+
+/* A driver or a scheduler calls back into the files, by name or by a pointer that it was given. */
+static bool is_written_from_outside(const struct lowering *lowering, LLVMValueRef address)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    EACH_USE (use, address) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (derives_address(user) ? is_written_from_outside(lowering, user)
+                                  : LLVMIsAInstruction(user) && !LLVMIsALoadInst(user) &&
+                                        runs_from_outside(lowering, value_function(user), seen)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static void write_constant(struct lowering *lowering, LLVMValueRef constant, uint32_t object,
@@ -129,7 +167,8 @@ static uint32_t lower_global(struct lowering *lowering, LLVMValueRef global)
         .is_constant = LLVMIsGlobalConstant(global),
         .is_foreign = is_declared || (variable && variable->is_undefined),
         .is_at_file_scope = variable != NULL,
-        .is_exported = LLVMGetLinkage(global) != LLVMInternalLinkage && variable,
+        .is_shared = variable && (LLVMGetLinkage(global) != LLVMInternalLinkage ||
+                                  is_written_from_outside(lowering, global)),
         .is_private = lower_is_private(global),
         .is_internal = g_str_has_prefix(value_name(global), "foliot_")};
     object.variable = variable && variable->is_input && !object.is_constant ? variable : NULL;

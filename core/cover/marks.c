@@ -37,6 +37,11 @@ struct position value_position(LLVMValueRef instruction)
                              LLVMGetDebugLocColumn(instruction)};
 }
 
+LLVMValueRef value_function(LLVMValueRef instruction)
+{
+    return LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction));
+}
+
 LLVMOpcode value_opcode(LLVMValueRef value)
 {
     return LLVMIsAConstantExpr(value) ? LLVMGetConstOpcode(value) : LLVMGetInstructionOpcode(value);
@@ -289,8 +294,7 @@ void marks_localise_statics(LLVMModuleRef module)
         if (strchr(value_name(global), '.') && LLVMGetFirstUse(global) &&
             is_only_accessed(global) && !LLVMIsGlobalConstant(global) &&
             LLVMGetLinkage(global) == LLVMInternalLinkage) {
-            LLVMValueRef user = LLVMGetUser(LLVMGetFirstUse(global));
-            LLVMValueRef function = LLVMGetBasicBlockParent(LLVMGetInstructionParent(user));
+            LLVMValueRef function = value_function(LLVMGetUser(LLVMGetFirstUse(global)));
             g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
             g_autofree char *prefix = g_strconcat(value_name(function), ".", NULL);
             if (g_str_has_prefix(value_name(global), prefix) &&

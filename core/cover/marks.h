@@ -32,6 +32,7 @@ void marks_localise_statics(LLVMModuleRef module);
 const char *value_name(LLVMValueRef value);
 bool value_is_for_sanitizer(LLVMValueRef instruction);
 struct position value_position(LLVMValueRef instruction);
+LLVMValueRef value_function(LLVMValueRef instruction);
 /* The opcode of an instruction or a constant expression; otherwise 0. */
 LLVMOpcode value_opcode(LLVMValueRef value);
 LLVMValueRef value_without_casts(LLVMValueRef value);

@@ -19,7 +19,7 @@ struct write {
     const struct term *condition;
     struct location location;        /* without a root, it is everywhere */
     const struct term *value, *size; /* for a copy, the value is the address of the source */
-    bool is_aligned;
+    bool is_aligned, spares_private;
     struct origin *unknown;
 };
 
@@ -332,12 +332,14 @@ static const struct term *read_location(struct memory *memory, struct reading re
     if ((memory->origins.settings.is_blurred && !is_constant) || memory_is_spent(memory)) {
         return term_variable(terms, reading.size * 8, 0);
     }
+    bool is_private = at.object < program->object_count && program->objects[at.object].is_private;
     g_autoptr(GArray) visible = g_array_new(FALSE, FALSE, sizeof(guint));
     const struct term *value = NULL;
     for (guint i = is_constant ? 0 : before; !value && i-- > 0;) {
         const struct write *write = &g_array_index(memory->writes, struct write, i);
         memory->origins.work++;
-        if (may_overlap(memory, at, write->location) && !is_apart(write, at, reading.size)) {
+        if (may_overlap(memory, at, write->location) && !is_apart(write, at, reading.size) &&
+            !(is_private && write->spares_private)) {
             bool is_sure = write->condition == terms->yes &&
                            guard_implies(reading.guard, write->guard) &&
                            (write->location.root == at.root || !write->location.root);
@@ -442,6 +444,12 @@ void memory_forget(struct memory *memory, const struct guard *guard, const struc
     } else {
         g_array_append_val(memory->writes, write);
     }
+}
+
+void memory_forget_escaped(struct memory *memory, const struct guard *guard, uint64_t origin)
+{
+    memory_forget(memory, guard, NULL, origin);
+    g_array_index(memory->writes, struct write, memory->writes->len - 1).spares_private = true;
 }
 
 const struct term *memory_number(struct memory *memory, const struct term *address)

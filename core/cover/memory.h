@@ -39,6 +39,8 @@ void memory_copy(struct memory *memory, const struct guard *guard, const struct 
 /* The object at `address` gets unknown contents; if that is NULL, all that a pointer can reach. */
 void memory_forget(struct memory *memory, const struct guard *guard, const struct term *address,
                    uint64_t origin);
+/* The same for all but the objects whose address the code keeps to itself. */
+void memory_forget_escaped(struct memory *memory, const struct guard *guard, uint64_t origin);
 /* A pointer as a number, which for a known object could be any. */
 const struct term *memory_number(struct memory *memory, const struct term *address);
 

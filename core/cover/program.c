@@ -245,15 +245,17 @@ static bool spread_facts(const struct program *program, struct function *functio
     return grew;
 }
 
-/* The function behind a stub may write more than the stub's script does. */
+/* The function behind a stub may write more than the stub's script does. Unless it is the C
+ * library's, it may have kept any pointer that has been let out. */
 static void add_hidden_effects(const struct program *program, struct function *function)
 {
     const struct stub *stub = function->stub;
-    function->effects.anywhere = stub->writes_through_pointers || stub->may_call_back;
+    function->effects.anywhere =
+        stub->writes_through_pointers || stub->may_call_back || !stub->is_from_system;
     for (size_t i = 1; i < program->object_count; i++) {
         const struct object *object = &program->objects[i];
         bool is_visible =
-            object->is_exported || (stub->kind != STUB_UNDEFINED && object->is_at_file_scope);
+            object->is_shared || (stub->kind != STUB_UNDEFINED && object->is_at_file_scope);
         function->effects.objects[i] =
             !object->is_constant &&
             (object->is_internal || object->is_foreign || (is_visible && !stub->is_from_system));

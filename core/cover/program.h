@@ -162,10 +162,10 @@ struct object {
     bool is_constant;
     bool is_foreign; /* it is defined elsewhere, so that proofs know nothing of its contents */
     bool is_at_file_scope;
-    bool is_exported;                /* other files can name it */
-    bool is_private;                 /* its address goes nowhere but into accesses */
-    bool is_internal;                /* it belongs to a stub, the driver or the library */
-    bool may_change;                 /* by a call of the entry */
+    bool is_shared;   /* other files can name it, or call a function that writes it */
+    bool is_private;  /* its address goes nowhere but into accesses */
+    bool is_internal; /* it belongs to a stub, the driver or the library */
+    bool may_change;  /* by a call of the entry */
     const struct variable *variable; /* if it is an input */
 };
 

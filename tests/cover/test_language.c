@@ -127,6 +127,23 @@ static void a_loop_of_any_length_is_proved_by_induction(void **state)
     assert_string_equal(text_member(goal_at(report, 3, "true"), "status"), "infeasible");
 }
 
+static void a_stub_may_keep_pointers_and_call_the_files_back(void **state)
+{
+    (void)state;
+    const json_t *report = cover_code(
+        3,
+        "void wait_for_dma(void), start_dma(char *); static int busy, told, own;\n"
+        "static void clear(void) { busy = 0; } void on_done(void) { clear(); }\n"
+        "static void tell(void) { told = 1; } void (*hook)(void) = tell;\n"
+        "int f(int *handle) { char buffer[2]; start_dma(buffer);\n"
+        "*handle = 1; busy = 1; told = own = buffer[0] = 0; wait_for_dma();\n"
+        "if (*handle == 2) return 1;\nif (buffer[0]) return 2;\nif (busy == 0) return 3;\n"
+        "if (told) return 4;\nif (own) return 5;\nreturn 0; }\n",
+        "");
+    assert_counts(report, 5, 1, 4);
+    assert_string_equal(text_member(goal_at(report, 10, "true"), "status"), "infeasible");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -138,6 +155,7 @@ int main(void)
         cmocka_unit_test(structs_floats_and_variadic_calls_pass_by_value),
         cmocka_unit_test(freestanding_code_and_sscanf_are_run),
         cmocka_unit_test(a_loop_of_any_length_is_proved_by_induction),
+        cmocka_unit_test(a_stub_may_keep_pointers_and_call_the_files_back),
     };
     return cmocka_run_group_tests(tests, scratch_open, session_close);
 }
