@@ -144,6 +144,17 @@ static void a_stub_may_keep_pointers_and_call_the_files_back(void **state)
     assert_string_equal(text_member(goal_at(report, 10, "true"), "status"), "infeasible");
 }
 
+static void strtol_refuses_a_base_without_digits(void **state)
+{
+    (void)state;
+    const json_t *report = cover_code(0,
+                                      "#include <errno.h>\n#include <stdlib.h>\n"
+                                      "int f(int base) { errno = 0; strtol(\"7\", 0, base);\nif "
+                                      "(errno == EINVAL) return 1;\nreturn 0; }\n",
+                                      "");
+    assert_counts(report, 2, 0, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -156,6 +167,7 @@ int main(void)
         cmocka_unit_test(freestanding_code_and_sscanf_are_run),
         cmocka_unit_test(a_loop_of_any_length_is_proved_by_induction),
         cmocka_unit_test(a_stub_may_keep_pointers_and_call_the_files_back),
+        cmocka_unit_test(strtol_refuses_a_base_without_digits),
     };
     return cmocka_run_group_tests(tests, scratch_open, session_close);
 }

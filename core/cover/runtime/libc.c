@@ -292,6 +292,10 @@ static unsigned digit_value(char c)
 
 static unsigned long read_integer(const char *text, const char **end, unsigned base, bool is_signed)
 {
+    if (base == 1 || base > 36) {
+        errno = EINVAL;
+        return 0;
+    }
     const char *at = text;
     while (foliot_model_isspace(*at)) {
         at++;
