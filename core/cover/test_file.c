@@ -160,16 +160,40 @@ static unsigned write_test(GString *out, struct suite *suite, size_t number)
     return needs;
 }
 
-/* cmocka defines these as macros, which would hide the user's. */
-static void free_names(GString *out, const struct unit *unit)
+static void hide_name(GString *before, GString *after, const struct unit *unit, const char *name)
 {
-    static const char *const names[] = {"fail",     "skip",      "mock",
-                                        "run_test", "run_tests", "unit_test"};
-    EACH_ITEM (name, names, G_N_ELEMENTS(names)) {
+    if (g_hash_table_contains(unit->names, name)) {
+        g_string_append_printf(before,
+                               "#pragma push_macro(\"%s\")\n#undef %s\n#define %s cmocka_%s\n",
+                               name, name, name, name);
+        g_string_append_printf(after, "#pragma pop_macro(\"%s\")\n", name);
+    }
+}
+
+/* The user's names keep their meaning, though cmocka's headers declare or define them too. */
+static void write_cmocka_includes(GString *out, const struct unit *unit)
+{
+    static const char *const macros[] = {"fail",     "skip",      "mock",
+                                         "run_test", "run_tests", "unit_test"};
+    static const char *const functions[] = {"print_error", "print_message", "vprint_error",
+                                            "vprint_message", "mock_assert"};
+    /* Older firmware defines these in place of <stdint.h>. */
+    static const char *const types[] = {"int8_t",  "int16_t",  "int32_t",  "int64_t",
+                                        "uint8_t", "uint16_t", "uint32_t", "uint64_t"};
+    g_autoptr(GString) after = g_string_new(NULL);
+    EACH_ITEM (name, macros, G_N_ELEMENTS(macros)) {
         if (g_hash_table_contains(unit->names, *name)) {
-            g_string_append_printf(out, "#undef %s\n", *name);
+            g_string_append_printf(after, "#undef %s\n", *name);
         }
     }
+    EACH_ITEM (name, functions, G_N_ELEMENTS(functions)) {
+        hide_name(out, after, unit, *name);
+    }
+    bool has_stdint = g_hash_table_contains(unit->macros, "INTMAX_MAX");
+    EACH_ITEM (name, types, has_stdint ? 0 : G_N_ELEMENTS(types)) {
+        hide_name(out, after, unit, *name);
+    }
+    g_string_append_printf(out, "%s%s", cmocka_includes, after->str);
 }
 
 char *test_file_text(struct suite *suite, const char *folder)
@@ -184,16 +208,7 @@ char *test_file_text(struct suite *suite, const char *folder)
     write_heading(out, unit);
     harness_write_includes(out, unit, folder);
     harness_write_stubs(out, unit);
-    /* cmocka declares functions of these names. */
-    static const char *const declared[] = {"print_error", "print_message", "vprint_error",
-                                           "vprint_message", "mock_assert"};
-    EACH_ITEM (name, declared, G_N_ELEMENTS(declared)) {
-        if (g_hash_table_contains(unit->names, *name)) {
-            g_string_append_printf(out, "#undef %s\n#define %s cmocka_%s\n", *name, *name, *name);
-        }
-    }
-    g_string_append(out, cmocka_includes);
-    free_names(out, unit);
+    write_cmocka_includes(out, unit);
     g_string_append(out, needs & NEEDS_REAL_CHECK ? real_check : "");
     g_string_append(out, needs & NEEDS_HEAP ? heap_copy : "");
     g_string_append(out, needs & NEEDS_REGISTERS ? register_map : "");

@@ -108,6 +108,19 @@ static void without_the_companion_the_command_says_what_to_install(void **state)
                     "libz3-dev");
 }
 
+static void the_code_may_have_its_own_integer_types_and_the_names_of_cmocka(void **state)
+{
+    (void)state;
+    const json_t *report = cover_code(
+        0,
+        "typedef unsigned long uint32_t; typedef char int8_t;\n#define uint16_t unsigned\n"
+        "static int print_error, skip;\n"
+        "int f(uint32_t x, int8_t y, uint16_t z) { return x == 3 && y && z && print_error == 4 && "
+        "skip; }\n",
+        "");
+    assert_counts(report, 10, 0, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -119,6 +132,7 @@ int main(void)
         cmocka_unit_test(bad_input_gets_status_2_and_its_cause),
         cmocka_unit_test(a_file_of_the_user_is_never_replaced),
         cmocka_unit_test(without_the_companion_the_command_says_what_to_install),
+        cmocka_unit_test(the_code_may_have_its_own_integer_types_and_the_names_of_cmocka),
     };
     return cmocka_run_group_tests(tests, scratch_open, session_close);
 }
