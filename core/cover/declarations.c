@@ -306,6 +306,19 @@ static void plan_write(struct pool *pool, struct stub *stub, size_t index)
     }
 }
 
+static bool leads_to_function(const struct type *type, GHashTable *seen)
+{
+    if (!type->has_pointers || !g_hash_table_add(seen, (void *)type)) {
+        return type->kind == TYPE_FUNCTION;
+    }
+    EACH_ITEM (member, type->members, type->member_count) {
+        if (leads_to_function(member->type, seen)) {
+            return true;
+        }
+    }
+    return type->target && leads_to_function(type->target, seen);
+}
+
 static void plan_script(struct pool *pool, struct stub *stub, CXType type)
 {
     struct signature *signature = &stub->signature;
@@ -317,12 +330,12 @@ static void plan_script(struct pool *pool, struct stub *stub, CXType type)
         type_add_member(pool, &stub->step, "returns", signature->result);
     }
     stub->writes_through_pointers = signature->is_variadic && !strstr(stub->name, "printf");
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (size_t i = 0; i < signature->parameter_count; i++) {
         const struct type *given = signature->parameters[i].type;
-        if (given->kind != TYPE_POINTER) {
+        stub->may_call_back |= leads_to_function(given, seen);
+        if (given->kind != TYPE_POINTER || given->target->kind == TYPE_FUNCTION) {
             stub->writes_through_pointers |= given->has_pointers;
-        } else if (given->target->kind == TYPE_FUNCTION) {
-            stub->may_call_back = true;
         } else if (!is_constant(inner_type(clang_getArgType(type, (unsigned)i)))) {
             stub->writes_through_pointers = signature->parameters[i].is_writable = true;
             plan_write(pool, stub, i);

@@ -155,6 +155,19 @@ static void strtol_refuses_a_base_without_digits(void **state)
     assert_counts(report, 2, 0, 0);
 }
 
+static void a_stub_may_call_what_a_table_of_operations_holds(void **state)
+{
+    (void)state;
+    const json_t *report = cover_code(
+        3,
+        "struct ops { struct ops *next; int (*on_byte)(int); }; void start(const struct ops *);\n"
+        "static int on_byte(int v) { return v > 5 ? v : 0; }\n"
+        "int f(void) { static const struct ops ops = {0, on_byte}; start(&ops); return on_byte(1); "
+        "}\n",
+        "");
+    assert_counts(report, 1, 0, 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -168,6 +181,7 @@ int main(void)
         cmocka_unit_test(a_loop_of_any_length_is_proved_by_induction),
         cmocka_unit_test(a_stub_may_keep_pointers_and_call_the_files_back),
         cmocka_unit_test(strtol_refuses_a_base_without_digits),
+        cmocka_unit_test(a_stub_may_call_what_a_table_of_operations_holds),
     };
     return cmocka_run_group_tests(tests, scratch_open, session_close);
 }
