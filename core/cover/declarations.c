@@ -28,6 +28,12 @@ const char *text_of(CXString string)
     return text;
 }
 
+bool is_system_declaration(CXCursor cursor)
+{
+    return clang_isDeclaration(cursor.kind) &&
+           clang_Location_isInSystemHeader(clang_getCursorLocation(cursor));
+}
+
 static const char *without(const char *pattern, const char *spelling)
 {
     g_auto(GStrv) parts = g_regex_split_simple(pattern, spelling, 0, 0);
@@ -41,12 +47,12 @@ const char *type_identity(CXType type)
                    text_of(clang_getTypeSpelling(clang_getCanonicalType(type))));
 }
 
-static bool is_constant(CXType type)
+bool type_is_constant(CXType type)
 {
     CXType canonical = clang_getCanonicalType(type);
     CXType element = clang_getArrayElementType(canonical);
     return clang_isConstQualifiedType(canonical) ||
-           (element.kind != CXType_Invalid && is_constant(element));
+           (element.kind != CXType_Invalid && type_is_constant(element));
 }
 
 /* libclang 14 cannot drop a qualifier, so it goes from the spelling. */
@@ -78,7 +84,8 @@ static enum CXVisitorResult read_member(CXCursor field, CXClientData data)
         struct member member = {
             name, type_as_used(reading->reader, type_read(reading->reader, declared), name),
             (size_t)clang_Cursor_getOffsetOfField(field),
-            is_bit_field ? (size_t)clang_getFieldDeclBitWidth(field) : 0, is_constant(declared)};
+            is_bit_field ? (size_t)clang_getFieldDeclBitWidth(field) : 0,
+            type_is_constant(declared)};
         *POOL_APPEND(reading->reader->pool, type->members, type->member_count) = member;
         type->has_pointers |= member.type->has_pointers;
     }
@@ -179,8 +186,7 @@ const struct type *type_read(struct type_reader *reader, CXType declared)
 static enum CXChildVisitResult note_cast(CXCursor cursor, CXCursor parent, CXClientData data)
 {
     struct type_reader *reader = data;
-    if (clang_isDeclaration(cursor.kind) &&
-        clang_Location_isInSystemHeader(clang_getCursorLocation(cursor))) {
+    if (is_system_declaration(cursor)) {
         return CXChildVisit_Continue;
     }
     CXType from = clang_getCanonicalType(
@@ -336,7 +342,7 @@ static void plan_script(struct pool *pool, struct stub *stub, CXType type)
         stub->may_call_back |= leads_to_function(given, seen);
         if (given->kind != TYPE_POINTER || given->target->kind == TYPE_FUNCTION) {
             stub->writes_through_pointers |= given->has_pointers;
-        } else if (!is_constant(inner_type(clang_getArgType(type, (unsigned)i)))) {
+        } else if (!type_is_constant(inner_type(clang_getArgType(type, (unsigned)i)))) {
             stub->writes_through_pointers = signature->parameters[i].is_writable = true;
             plan_write(pool, stub, i);
         } else {

@@ -17,7 +17,10 @@ void type_reader_clear(struct type_reader *reader);
 
 /* Takes the string over, and interns it. */
 const char *text_of(CXString string);
+bool is_system_declaration(CXCursor cursor);
 const char *type_identity(CXType type);
+/* Also of an array, if its elements are. */
+bool type_is_constant(CXType type);
 const struct type *type_read(struct type_reader *reader, CXType declared);
 /* Learns what void pointers lead to from the casts under the cursor. The first for a name counts.
  */

@@ -18,6 +18,8 @@ struct reading {
     GHashTable *taken;     /* names that the files before it define */
     GHashTable *seen;      /* functions and variables that have been dealt with */
     GHashTable *tentative; /* variables that are declared without `extern` */
+    GHashTable *users;     /* from a static variable of a header to the first file that uses it */
+    const char *doubled;   /* such a variable that a second file uses too */
     CXCursor entry;
 };
 
@@ -89,7 +91,8 @@ static struct source_file *file_of(const struct reading *reading, CXCursor curso
     CXFile found = NULL;
     clang_getExpansionLocation(clang_getCursorLocation(cursor), &found, NULL, NULL, NULL);
     EACH_ITEM (file, reading->unit->files, reading->unit->options->file_count) {
-        if (found && clang_File_isEqual(found, clang_getFile(reading->parsed, file->path))) {
+        if (found && file->path &&
+            clang_File_isEqual(found, clang_getFile(reading->parsed, file->path))) {
             return file;
         }
     }
@@ -139,6 +142,27 @@ static enum CXChildVisitResult note_own_name(CXCursor cursor, CXCursor parent, C
     return cursor.kind == CXCursor_EnumDecl ? CXChildVisit_Recurse : CXChildVisit_Continue;
 }
 
+/* Each file has its own copy of a header's static variable, but one unit would have just one. */
+static enum CXChildVisitResult note_header_static(CXCursor cursor, CXCursor parent,
+                                                  CXClientData data)
+{
+    (void)parent;
+    struct reading *reading = data;
+    if (is_system_declaration(cursor)) {
+        return CXChildVisit_Continue;
+    }
+    CXCursor target = clang_getCursorReferenced(cursor);
+    if (cursor.kind == CXCursor_DeclRefExpr && target.kind == CXCursor_VarDecl &&
+        clang_getCursorLinkage(target) == CXLinkage_Internal &&
+        !type_is_constant(clang_getCursorType(target)) && !file_of(reading, target)) {
+        struct source_file *file = &reading->unit->files[reading->file];
+        const struct source_file *user = g_hash_table_lookup(reading->users, name_of(target));
+        reading->doubled = user && user != file ? name_of(target) : reading->doubled;
+        g_hash_table_insert(reading->users, (char *)name_of(target), file);
+    }
+    return CXChildVisit_Recurse;
+}
+
 static bool read_files(struct reading *reading, struct diag *diag)
 {
     struct unit *unit = reading->unit;
@@ -169,6 +193,13 @@ static bool read_files(struct reading *reading, struct diag *diag)
                 return false;
             }
             visit_all(reading, note_own_name);
+            visit_all(reading, note_header_static);
+        }
+        if (reading->doubled) {
+            return diag_file_error(diag, file->given,
+                                   "this file and an earlier one each have a copy of a header's "
+                                   "static variable '%s', which the tests cannot keep apart",
+                                   reading->doubled);
         }
     }
     g_hash_table_remove_all(reading->seen);
@@ -286,8 +317,7 @@ static enum CXChildVisitResult note_reference(CXCursor cursor, CXCursor parent, 
 {
     (void)parent;
     struct reading *reading = data;
-    if (clang_isDeclaration(cursor.kind) &&
-        clang_Location_isInSystemHeader(clang_getCursorLocation(cursor))) {
+    if (is_system_declaration(cursor)) {
         return CXChildVisit_Continue;
     }
     CXCursor target = clang_getCursorReferenced(cursor);
@@ -423,9 +453,15 @@ struct unit *unit_read(struct pool *pool, const struct cover_options *options, s
     g_autoptr(GHashTable) taken = new_names();
     g_autoptr(GHashTable) seen = new_names();
     g_autoptr(GHashTable) tentative = new_names();
-    struct reading reading = {
-        unit,         type_reader_new(pool),  clang_createIndex(0, 0),       .taken = taken,
-        .seen = seen, .tentative = tentative, .entry = clang_getNullCursor()};
+    g_autoptr(GHashTable) users = new_names();
+    struct reading reading = {unit,
+                              type_reader_new(pool),
+                              clang_createIndex(0, 0),
+                              .taken = taken,
+                              .seen = seen,
+                              .tentative = tentative,
+                              .users = users,
+                              .entry = clang_getNullCursor()};
     bool is_read = read_files(&reading, diag) && read_together(&reading, diag);
     type_reader_clear(&reading.types);
     clang_disposeTranslationUnit(reading.parsed);

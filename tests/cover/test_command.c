@@ -121,6 +121,19 @@ static void the_code_may_have_its_own_integer_types_and_the_names_of_cmocka(void
     assert_counts(report, 10, 0, 0);
 }
 
+static void two_copies_of_a_static_in_a_header_are_not_merged(void **state)
+{
+    (void)state;
+    scratch_write("hits.h", "#pragma once\nstatic int hits; static const int one[] = {1};\n");
+    scratch_write("first.c", "#include \"hits.h\"\nvoid g(void);\nint f(void) { hits = 0; g(); "
+                             "return hits ? *one : 2; }\n");
+    scratch_write("writes.c", "#include \"hits.h\"\nvoid g(void) { hits = 1; }\n");
+    scratch_write("reads.c", "#include \"hits.h\"\nvoid g(void) { (void)*one; }\n");
+    assert_contains(run_expecting(2, "foliot cover first.c writes.c --function f -o hits")->err,
+                    "static variable 'hits'");
+    run_expecting(0, "foliot cover first.c reads.c --function f -o hits");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -133,6 +146,7 @@ int main(void)
         cmocka_unit_test(a_file_of_the_user_is_never_replaced),
         cmocka_unit_test(without_the_companion_the_command_says_what_to_install),
         cmocka_unit_test(the_code_may_have_its_own_integer_types_and_the_names_of_cmocka),
+        cmocka_unit_test(two_copies_of_a_static_in_a_header_are_not_merged),
     };
     return cmocka_run_group_tests(tests, scratch_open, session_close);
 }
