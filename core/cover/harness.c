@@ -193,7 +193,11 @@ void harness_write_stubs(GString *out, const struct unit *unit)
     }
     EACH_ITEM (each, unit->variables, unit->variable_count) {
         const struct variable *variable = *each;
-        if (variable->is_undefined) {
+        const struct type *type = variable->type;
+        if (variable->is_undefined && type->kind == TYPE_ARRAY) {
+            g_string_append_printf(out, "__typeof__(*%s) %s[%zu];\n", variable->name,
+                                   variable->name, type->size / type->target->size);
+        } else if (variable->is_undefined) {
             g_string_append_printf(out, "__typeof__(%s) %s;\n", variable->name, variable->name);
         }
     }

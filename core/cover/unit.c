@@ -9,6 +9,9 @@
 
 #include <string.h>
 
+/* For an array that the files only declare, and without its length. */
+enum { UNSIZED_ARRAY_LENGTH = 256 };
+
 struct reading {
     struct unit *unit;
     struct type_reader types;
@@ -308,7 +311,14 @@ static void note_variable(struct reading *reading, CXCursor declaration, const c
     CXCursor fullest = !clang_Cursor_isNull(definition) ? definition
                        : tentative                      ? *tentative
                                                         : declaration;
-    const struct type *type = type_read(&reading->types, clang_getCursorType(fullest));
+    CXType declared = clang_getCursorType(fullest);
+    const struct type *type =
+        is_undefined && declared.kind == CXType_IncompleteArray &&
+                clang_Type_getSizeOf(clang_getArrayElementType(declared)) > 0
+            ? type_array(reading->unit->pool,
+                         type_read(&reading->types, clang_getArrayElementType(declared)),
+                         UNSIZED_ARRAY_LENGTH)
+            : type_read(&reading->types, declared);
     bool is_input = type->kind != TYPE_OPAQUE && !reading->unit->options->keeps_initial_globals;
     add_variable(reading->unit, (struct variable){name, type, NULL, is_input, is_undefined});
 }

@@ -168,6 +168,18 @@ static void a_stub_may_call_what_a_table_of_operations_holds(void **state)
     assert_counts(report, 1, 0, 1);
 }
 
+static void an_array_of_another_file_needs_no_length(void **state)
+{
+    (void)state;
+    const json_t *report =
+        cover_code(0,
+                   "extern unsigned char flash[]; extern struct row { short a, b; } rows[];\n"
+                   "int f(void) { return flash[30] == 7 && rows[2].b == -1; }\n",
+                   "");
+    assert_counts(report, 4, 0, 0);
+    assert_int_equal(json_array_size(json_object_get(report, "findings")), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -182,6 +194,7 @@ int main(void)
         cmocka_unit_test(a_stub_may_keep_pointers_and_call_the_files_back),
         cmocka_unit_test(strtol_refuses_a_base_without_digits),
         cmocka_unit_test(a_stub_may_call_what_a_table_of_operations_holds),
+        cmocka_unit_test(an_array_of_another_file_needs_no_length),
     };
     return cmocka_run_group_tests(tests, scratch_open, session_close);
 }
