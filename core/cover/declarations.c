@@ -151,6 +151,8 @@ static void read_parts(struct type_reader *reader, struct type *type, CXType dec
         type->is_character = kind == CXType_Char_S || kind == CXType_Char_U;
     } else if (kind == CXType_Float || kind == CXType_Double) {
         type->kind = TYPE_FLOAT;
+    } else if (kind == CXType_Atomic && clang_Type_getValueType(canonical).kind != CXType_Record) {
+        read_parts(reader, type, clang_Type_getValueType(canonical));
     } else if (kind == CXType_Pointer) {
         read_pointer(reader, type, inner_type(declared));
     } else if (kind == CXType_ConstantArray && type->size > 0) {

@@ -180,6 +180,17 @@ static void an_array_of_another_file_needs_no_length(void **state)
     assert_int_equal(json_array_size(json_object_get(report, "findings")), 0);
 }
 
+static void atomic_scalars_are_inputs(void **state)
+{
+    (void)state;
+    const json_t *report = cover_code(
+        0,
+        "#include <stdatomic.h>\nstruct ring { atomic_uint head; }; static atomic_bool ready;\n"
+        "int f(struct ring *ring) { return ready && atomic_load(&ring->head) == 9; }\n",
+        "");
+    assert_counts(report, 4, 0, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -195,6 +206,7 @@ int main(void)
         cmocka_unit_test(strtol_refuses_a_base_without_digits),
         cmocka_unit_test(a_stub_may_call_what_a_table_of_operations_holds),
         cmocka_unit_test(an_array_of_another_file_needs_no_length),
+        cmocka_unit_test(atomic_scalars_are_inputs),
     };
     return cmocka_run_group_tests(tests, scratch_open, session_close);
 }
