@@ -39,6 +39,7 @@ bool plc_prepare(struct session *session, const struct command *command, struct 
         return false;
     }
     session->program = plc_describe(model->plc);
+    plc_warn_of_stuck_outputs(model->plc, diag);
     if (command == &lint_command) {
         plc_warn_of_gaps(model->plc, diag);
         return true;

@@ -113,6 +113,17 @@ static void the_network_can_test_a_location_of_the_plant(void **state G_GNUC_UNU
                         "satisfied violated");
 }
 
+static void a_sensor_at_an_output_address_is_pointed_out(void **state G_GNUC_UNUSED)
+{
+    scratch_write("modbus.st", "PROGRAM p VAR eye AT %QX0.0 : BOOL; belt AT %QX0.1 : BOOL; END_VAR "
+                               "belt := eye OR belt; END_PROGRAM");
+    assert_contains(run_expecting(0, "foliot check modbus.st --cycle 1s -q 'A[] not belt'")->err,
+                    "--input eye\n");
+    assert_string_equal(
+        run_expecting(1, "foliot check modbus.st --cycle 1s -q 'A[] not belt' --input eye")->err,
+        "");
+}
+
 static void misuse_is_named(void **state G_GNUC_UNUSED)
 {
     scratch_write("bare.st", "PROGRAM p VAR a : BOOL; END_VAR END_PROGRAM");
@@ -138,6 +149,7 @@ int main(void)
         cmocka_unit_test(elements_keep_their_own_ranges_in_the_network),
         cmocka_unit_test(a_trace_with_a_plant_shows_what_drove_it),
         cmocka_unit_test(the_network_can_test_a_location_of_the_plant),
+        cmocka_unit_test(a_sensor_at_an_output_address_is_pointed_out),
         cmocka_unit_test(misuse_is_named),
     };
     return cmocka_run_group_tests(tests, scratch_open, scratch_close);

@@ -95,8 +95,8 @@ static void apply_third_rule(struct lowering *self)
     for (size_t i = 0; i < count; i++) {
         struct cell_facts *facts = &self->facts[i];
         bool is_parameter = has_initial[facts->variable] && facts->type->sort != SORT_BOOL;
-        if (!facts->rule && facts->may_be_input && facts->is_read && !is_written[facts->variable] &&
-            !is_parameter) {
+        if (!facts->rule && facts->may_be_input && !facts->is_at_output && facts->is_read &&
+            !is_written[facts->variable] && !is_parameter) {
             facts->rule = INPUT_UNWRITTEN;
         }
     }
@@ -134,6 +134,9 @@ void plc_choose_inputs(struct lowering *self)
         } else if (cell->kind == SCAN_STATE && !facts->is_written &&
                    (i == 0 || self->program->cells[i - 1].kind != SCAN_AGE)) {
             cell->kind = SCAN_PINNED;
+            if (facts->is_at_output && facts->is_read) {
+                *POOL_APPEND(self->pool, reading->stuck_outputs, reading->stuck_count) = cell->name;
+            }
         }
     }
 }

@@ -93,7 +93,7 @@ struct cell_facts {
     const char *opacity; /* why its value is unknown, or NULL */
     struct span where;
     enum input_rule rule;
-    bool may_be_input, has_initial, is_read, is_written;
+    bool may_be_input, is_at_output, has_initial, is_read, is_written;
 };
 
 /* An instance that the scan runs, or a program that others call. */

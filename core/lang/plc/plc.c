@@ -121,6 +121,23 @@ bool plc_require_cycle(const struct plc *plc, struct diag *diag)
                            "no task gives the time between scans; give it, as in --cycle 10ms");
 }
 
+/* Simulators and panels write sensors to %Q over Modbus. Held still, these satisfy too much. */
+void plc_warn_of_stuck_outputs(const struct plc *plc, struct diag *diag)
+{
+    enum { MAX_NAMES = 32 };
+    const struct plc_reading *reading = &plc->readings[0];
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (size_t i = 0; i < MIN(reading->stuck_count, MAX_NAMES); i++) {
+        g_string_append_printf(names, "%s%s", i ? "," : "", reading->stuck_outputs[i]);
+    }
+    if (reading->stuck_count > 0) {
+        diag_warning(diag, (struct span){0},
+                     "these variables at %%Q are read and never written, so they keep their "
+                     "initial values; if something else writes them, give --input %s%s",
+                     names->str, reading->stuck_count > MAX_NAMES ? " and more" : "");
+    }
+}
+
 void plc_warn_of_gaps(const struct plc *plc, struct diag *diag)
 {
     enum { MAX_WARNINGS = 20 };

@@ -17,8 +17,9 @@ struct plc_reading {
     struct scan_question *questions; /* by query */
     struct plant_link *links;
     struct plc_input *inputs;
-    const char **units; /* that are run, in order */
-    size_t link_count, input_count, unit_count;
+    const char **units;         /* that are run, in order */
+    const char **stuck_outputs; /* at %Q, and read but never written */
+    size_t link_count, input_count, unit_count, stuck_count;
     bool has_cycle;
     bool hangs_on_order; /* some diagram would run otherwise under the other one */
 };
@@ -51,5 +52,6 @@ bool plc_compile(struct plc *plc, const struct plc_settings *settings,
 const char *plc_query_line(struct pool *pool, struct span text);
 /* False after reporting that there is no cycle time. */
 bool plc_require_cycle(const struct plc *plc, struct diag *diag);
+void plc_warn_of_stuck_outputs(const struct plc *plc, struct diag *diag);
 /* Warns of each thing that is not understood. */
 void plc_warn_of_gaps(const struct plc *plc, struct diag *diag);

@@ -214,7 +214,7 @@ static void locate(struct lowering *self, const char *written, struct site site)
     const char *address = canonical_address(self, written);
     for (uint32_t i = site.cell; i < site.cell + site.size; i++) {
         self->facts[i].rule = address[1] == 'I' ? INPUT_LOCATED : self->facts[i].rule;
-        self->facts[i].may_be_input &= address[1] != 'Q';
+        self->facts[i].is_at_output |= address[1] == 'Q';
     }
     if (strchr(address, '*')) {
         return;
