@@ -1,4 +1,5 @@
 /* Finds the combinations of moves whose guards hold. */
+#include "core/reduce/footprint.h"
 #include "core/semantics/atoms.h"
 
 /* Code behind a clock guard that fails is never reached, and cannot be at fault. */
@@ -243,6 +244,41 @@ size_t expander_sift(struct expander *expander)
     return sift_candidates(expander);
 }
 
+static bool has_committed_party(const struct port_list *list, const uint64_t *state)
+{
+    bool has = false;
+    for (size_t i = 0; !has && i < list->count; i++) {
+        struct move_range moves = moves_at(&list->ports[i], state);
+        has = moves.next < moves.end && (*moves.next)->leaves_committed;
+    }
+    return has;
+}
+
+/* Channels and vectors share their wake bits. A trigger that was woken for another has no action,
+ * and its guards cannot be at fault. */
+__attribute__((cold)) static bool excuse_false_wake(struct expander *self,
+                                                    const struct trigger *trigger)
+{
+    const struct network *network = self->system->network;
+    const struct move *move = trigger->move;
+    if (!self->is_committed || (trigger->wakes & WAKES_ALWAYS) ||
+        (!move && has_committed_party(trigger->vector, self->source))) {
+        return false;
+    }
+    g_autoptr(GArray) channels = numbers_new();
+    if (move) {
+        footprint_handles(network, network->processes[move->process].edges[move->edge].channel,
+                          network->channel_count, channels);
+    }
+    for (size_t i = 0; i < channels->len; i++) {
+        if (has_committed_party(&self->system->receivers[number_at(channels, i)], self->source)) {
+            return false;
+        }
+    }
+    self->failure.fault.kind = FAULT_NONE;
+    return true;
+}
+
 bool expander_each_action(struct expander *expander, action_handler handler)
 {
     size_t count = sift_candidates(expander);
@@ -256,6 +292,7 @@ bool expander_each_action(struct expander *expander, action_handler handler)
         goes_on = trigger->move ? start_move(expander, trigger->move)
                                 : join_parties(expander, trigger->vector->ports,
                                                trigger->vector->ports + trigger->vector->count);
+        goes_on = goes_on || excuse_false_wake(expander, trigger);
         expander->atoms.count = height;
     }
     return goes_on;

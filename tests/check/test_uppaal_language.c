@@ -165,6 +165,21 @@ static void a_clock_test_amid_a_guard_shields_what_follows(void **state)
                  "A[] P.a");
 }
 
+static void a_committed_step_may_pass_through_a_bad_index(void **state)
+{
+    (void)state;
+    for (int channel = 1; channel < 70; channel++) {
+        g_autofree char *text = g_strdup_printf(
+            "const int N = %d; chan c[70]; int[0, 5] i; int v[2];"
+            "process K() { state a, b, d; commit b; init a; trans a -> b { assign i = 3; },"
+            " b -> d { assign i = 0; }, b -> d { sync c[0]?; }; }"
+            "process S() { state a; init a; trans a -> a { guard v[i] == 0; sync c[N]!; }; }"
+            "process R() { state a; init a; trans a -> a { sync c[N]?; }; } system K, S, R;",
+            channel);
+        assert_holds(text, "A[] i == 3 imply K.b");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -181,6 +196,7 @@ int main(void)
         cmocka_unit_test(an_instance_may_own_the_variable_behind_a_reference),
         cmocka_unit_test(every_branch_is_possible),
         cmocka_unit_test(a_clock_test_amid_a_guard_shields_what_follows),
+        cmocka_unit_test(a_committed_step_may_pass_through_a_bad_index),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
