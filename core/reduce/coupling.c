@@ -1,6 +1,6 @@
 #include "core/reduce/coupling.h"
 
-#include "core/reduce/footprint.h"
+#include "core/eval/footprint.h"
 #include "core/reduce/symmetry.h"
 
 enum { MOST_EFFORT = 8 << 20 };

@@ -1,8 +1,8 @@
 /* A backward fixpoint over each process, on sets of the state's bits. */
 #include "core/reduce/dead_variables.h"
 
+#include "core/eval/footprint.h"
 #include "core/eval/reads.h"
-#include "core/reduce/footprint.h"
 #include "parallel/checkpoint.h"
 
 enum { MOST_EFFORT = 16 << 20 };

@@ -4,7 +4,7 @@
  * values flow, and those that meet arithmetic with SORT_PLAIN. */
 #pragma once
 
-#include "core/reduce/footprint.h"
+#include "core/eval/footprint.h"
 #include "core/reduce/portrait.h"
 
 /* How a tree's value is used. After these come the sorts of the cells. */

@@ -3,7 +3,7 @@
  * once at the end. */
 #include "core/reduce/sorter.h"
 
-#include "core/reduce/footprint.h"
+#include "core/eval/footprint.h"
 #include "dbm/lanes.h"
 
 enum { ABSENT = -1 };

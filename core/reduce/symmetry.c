@@ -2,7 +2,7 @@
  * members, and the rotation of all but the first. Whatever is applied is a product of those. */
 #include "core/reduce/symmetry.h"
 
-#include "core/reduce/footprint.h"
+#include "core/eval/footprint.h"
 #include "parallel/checkpoint.h"
 
 #include <math.h>

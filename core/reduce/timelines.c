@@ -1,6 +1,6 @@
 #include "core/reduce/timelines.h"
 
-#include "core/reduce/footprint.h"
+#include "core/eval/footprint.h"
 
 enum { MOST_EFFORT = 4 << 20 };
 

@@ -1,5 +1,5 @@
 /* Finds the combinations of moves whose guards hold. */
-#include "core/reduce/footprint.h"
+#include "core/eval/footprint.h"
 #include "core/semantics/atoms.h"
 
 /* Code behind a clock guard that fails is never reached, and cannot be at fault. */

@@ -1,6 +1,6 @@
 /* Splits guards, invariants and updates into their constant parts and code for the rest. */
+#include "core/eval/footprint.h"
 #include "core/eval/reads.h"
-#include "core/reduce/footprint.h"
 #include "core/semantics/build.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "core/reduce/footprint.h"
+#include "core/eval/footprint.h"
 
 #include "dbm/bound.h"
 
