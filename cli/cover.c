@@ -1,5 +1,6 @@
 /* `foliot cover` is a program of its own, since loading LLVM would slow every other command. */
 #include "cli/command.h"
+#include "core/model/pool.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -9,7 +10,7 @@ static void run_companion(int argc, char **argv, struct diag *diag)
     g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
     g_autofree char *folder = g_path_get_dirname(self ? self : ".");
     g_autofree char *companion = g_build_filename(folder, "foliot-cover", NULL);
-    g_autofree char **arguments = g_new0(char *, argc + 1);
+    g_autofree char **arguments = SCRATCH_NEW(char *, argc + 1);
     arguments[0] = companion;
     for (int i = 1; i < argc; i++) {
         arguments[i] = argv[i];

@@ -61,8 +61,8 @@ static void check(void *context, const struct check_settings *settings)
     struct checking *self = context;
     struct model *model = self->model->model;
     size_t count = self->results.count;
-    g_autofree struct query *queries = g_new(struct query, count + 1);
-    g_autofree struct answer *answers = g_new0(struct answer, count + 1);
+    g_autofree struct query *queries = SCRATCH_NEW(struct query, count + 1);
+    g_autofree struct answer *answers = SCRATCH_NEW(struct answer, count + 1);
     for (size_t i = 0; i < count; i++) {
         queries[i] =
             model_parse_query(model, self->texts ? model_query_text(model, "query", self->texts[i])
