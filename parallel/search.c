@@ -138,7 +138,7 @@ static void seed(struct search *search, struct worker *first)
     }
     if (search->mode) {
         search->mode->seed(first);
-    } else if (search_rank(search) == 0) {
+    } else if (search_rank(search) == 0 || search->settings.seeds_on_every_rank) {
         worker_seed(first);
     }
 }

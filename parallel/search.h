@@ -30,6 +30,7 @@ struct search_settings {
     /* Likewise for ranks: the first keeps all keys, unless the search proves wide or too large and
      * is begun again. For clients that do not care which rank has a key. */
     bool starts_on_one_rank;
+    bool seeds_on_every_rank; /* each has initial states of its own, not only the first */
     enum search_order order;
     uint64_t seed;
     double time_limit;           /* seconds, or 0 for none */

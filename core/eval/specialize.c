@@ -430,6 +430,7 @@ void specialize_network(struct network *network)
     struct specializer self = {.network = network, .network_budget = NETWORK_BUDGET};
     specialize_tree(&self, &network->before_update);
     specialize_tree(&self, &network->after_update);
+    specialize_tree(&self, &network->progress);
     for (size_t p = 0; p < network->process_count; p++) {
         struct process *process = &network->processes[p];
         for (size_t i = 0; i < process->location_count; i++) {

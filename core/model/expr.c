@@ -46,6 +46,34 @@ static const struct expr *allocate(struct network *network, const struct expr *m
     return expr;
 }
 
+static bool have_equal_members(const struct expr *first, const struct expr *second)
+{
+    switch (first->kind) {
+    case EXPR_ELEMENT:
+        return memcmp(&first->array, &second->array, sizeof first->array) == 0;
+    case EXPR_UPDATE:
+        return first->update.op == second->update.op &&
+               first->update.gives_old == second->update.gives_old;
+    case EXPR_AT:
+        return first->at.process == second->at.process && first->at.location == second->at.location;
+    case EXPR_UNSUPPORTED:
+    case EXPR_ASSERT:
+        return g_strcmp0(first->reason, second->reason) == 0;
+    default:
+        return first->value == second->value; /* all other members are of its size */
+    }
+}
+
+bool expr_equal(const struct expr *first, const struct expr *second)
+{
+    bool is_equal = first->kind == second->kind && first->count == second->count &&
+                    have_equal_members(first, second);
+    for (size_t i = 0; is_equal && first != second && i < first->count; i++) {
+        is_equal = expr_equal(first->operands[i], second->operands[i]);
+    }
+    return is_equal;
+}
+
 bool expr_is_truth_value(const struct expr *expr)
 {
     switch (expr->kind) {

@@ -143,6 +143,9 @@ const struct expr *expr_temporal(struct network *network, enum temporal kind,
 /* Appends the operands of nested lists of this kind, or else the tree itself. */
 void expr_flatten(const struct expr *tree, enum expr_kind kind, GPtrArray *parts);
 
+/* Whether they are the same but for their positions. */
+bool expr_equal(const struct expr *first, const struct expr *second);
+
 /* Whether it can only give 0 or 1. */
 bool expr_is_truth_value(const struct expr *expr);
 

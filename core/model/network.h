@@ -143,6 +143,8 @@ struct network {
     size_t cell_count, variable_count, clock_count, channel_count, function_count, process_count,
         event_count, sync_vector_count;
     const struct expr *before_update, *after_update; /* run around each step's updates, or NULL */
+    /* A number that the author claims seldom falls along a run; or NULL. It has no effect. */
+    const struct expr *progress;
     /* Why no query on this model can be answered, though it is well formed; or NULL. */
     const char *unsupported;
 };

@@ -9,24 +9,60 @@
 /* The number of permutations overstates what they spare. */
 enum { SPLITTING_MARGIN = 8 };
 
-unsigned choose_techniques(const struct system *system, struct reach_question *const *questions,
-                           size_t count, const struct narrowing *narrowing,
+unsigned choose_techniques(struct reach_question *const *questions, size_t count, bool is_narrowed,
                            const struct check_settings *settings)
 {
-    bool only_seeks_goals = !narrowing;
+    bool only_seeks_goals = !is_narrowed;
     for (size_t i = 0; i < count; i++) {
         only_seeks_goals &= !questions[i]->gauge;
     }
     unsigned techniques = count == 0         ? 0
                           : only_seeks_goals ? ALL_TECHNIQUES
-                                             : TECHNIQUE_SYMMETRY | TECHNIQUE_DEAD_VARIABLES;
+                                             : TECHNIQUE_SYMMETRY | TECHNIQUE_DEAD_VARIABLES |
+                                                   (is_narrowed ? 0 : TECHNIQUE_VARYING_BOUNDS);
     if (settings->only_walks && (techniques & TECHNIQUE_RANDOM_WALKS)) {
         return TECHNIQUE_RANDOM_WALKS;
     }
-    if (evidence_was_saved_unreduced(system, narrowing, &settings->search)) {
-        techniques &= TECHNIQUE_RANDOM_WALKS;
+    /* A checkpoint has no place for the states that a sweep holds back. */
+    return techniques & ~settings->forgone &
+           ~(settings->search.checkpoint ? TECHNIQUE_SWEEP_LINE : 0U);
+}
+
+static bool was_saved(const struct system *system, const struct observations *observations,
+                      unsigned allowed, const struct search_settings *settings)
+{
+    struct reductions all = reduction_new(system, observations, allowed);
+    struct reductions local = all;
+    struct reductions global = all;
+    local.coupling = NULL;
+    global.timelines = NULL;
+    bool was = evidence_was_saved(&(struct reductions){.system = system}, NULL, settings) ||
+               evidence_was_saved(&local, NULL, settings) ||
+               evidence_was_saved(&global, NULL, settings);
+    reduction_clear(&all);
+    return was;
+}
+
+struct system *choose_system(const struct network *network, struct observations observations,
+                             unsigned allowed, const struct search_settings *settings)
+{
+    observations.may_vary_limits = allowed & TECHNIQUE_VARYING_BOUNDS;
+    struct system *system = system_new(network, &observations);
+    if (!system->bound_count || !settings->checkpoint) {
+        return system;
     }
-    return techniques & ~settings->forgone;
+    observations.may_vary_limits = false;
+    struct system *fixed = system_new(network, &observations);
+    bool stays_fixed = was_saved(fixed, &observations, allowed, settings);
+    system_free(stays_fixed ? system : fixed);
+    return stays_fixed ? fixed : system;
+}
+
+/* Whoever forgoes all others wants this one, even where it does not pay. */
+static bool is_wanted(unsigned technique, const struct check_settings *settings)
+{
+    unsigned companions = TECHNIQUE_DEAD_VARIABLES | TECHNIQUE_VARYING_BOUNDS;
+    return (settings->forgone | technique | companions) == ALL_TECHNIQUES;
 }
 
 /* `question` may be NULL. */
@@ -64,12 +100,14 @@ bool choose_to_split(const struct reductions *reduction, struct reach_question *
 void choose_time(struct timed_space *timed, const struct check_settings *settings)
 {
     struct reductions *reduction = &timed->reduction;
-    unsigned companions = reduction->lifetimes ? TECHNIQUE_DEAD_VARIABLES : 0;
-    /* Whoever forgoes all others wants this one. */
-    bool is_wanted =
-        (settings->forgone | TECHNIQUE_LOCAL_TIME | TECHNIQUE_DEAD_VARIABLES) == ALL_TECHNIQUES;
-    if (reduction->timelines && (is_wanted || local_time_pays(timed, &settings->search))) {
+    unsigned companions =
+        reduction_techniques(reduction) & (TECHNIQUE_DEAD_VARIABLES | TECHNIQUE_VARYING_BOUNDS);
+    reduction->sweeps_at_once =
+        is_wanted(TECHNIQUE_SWEEP_LINE | TECHNIQUE_SYMMETRY | TECHNIQUE_STUBBORN_SETS, settings);
+    if (reduction->timelines &&
+        (is_wanted(TECHNIQUE_LOCAL_TIME, settings) || local_time_pays(timed, &settings->search))) {
         reduction->coupling = NULL;
+        reduction->measure = NO_CODE;
         atomic_store(reduction->effective, TECHNIQUE_LOCAL_TIME | companions);
     } else {
         reduction->timelines = NULL;

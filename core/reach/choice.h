@@ -3,9 +3,12 @@
 
 #include "core/reach/evidence.h"
 
-/* The techniques that suit these questions and the checkpoint. `narrowing` may be NULL. */
-unsigned choose_techniques(const struct system *system, struct reach_question *const *questions,
-                           size_t count, const struct narrowing *narrowing,
+/* With varying bounds if they are allowed, unless the checkpoint was saved without them. */
+struct system *choose_system(const struct network *network, struct observations observations,
+                             unsigned allowed, const struct search_settings *settings);
+
+/* The techniques that suit these questions. `is_narrowed` if their search has a horizon. */
+unsigned choose_techniques(struct reach_question *const *questions, size_t count, bool is_narrowed,
                            const struct check_settings *settings);
 
 /* Whether the questions name so many different members of a family that a search for each is
@@ -13,7 +16,7 @@ unsigned choose_techniques(const struct system *system, struct reach_question *c
 bool choose_to_split(const struct reductions *reduction, struct reach_question *const *questions,
                      size_t count);
 
-/* Keeps or drops the timelines of a reduced space. */
+/* Keeps or drops the timelines of a reduced space, and says when it is swept. */
 void choose_time(struct timed_space *timed, const struct check_settings *settings);
 
 /* Those that had an effect on some rank, once the search is over. */

@@ -1,6 +1,7 @@
 #include "core/reach/evidence.h"
 
 #include "core/reach/answer.h"
+#include "core/reach/gathering.h"
 #include "core/reach/local_space.h"
 #include "core/reach/walks.h"
 #include "core/trace/replay.h"
@@ -145,12 +146,6 @@ struct evidence evidence_of_walk(struct trace *trace)
         .answer = {VERDICT_SATISFIED, .techniques = TECHNIQUE_RANDOM_WALKS, .trace = trace}};
 }
 
-struct gathering {
-    const struct timed_space *timed;
-    struct narrowed_space narrowed; /* all zero if there is no narrowing */
-    struct search *search;
-};
-
 /* A path of the space, without what a narrowing adds to its states. */
 static struct search_path path_to(struct gathering *self, state_id state)
 {
@@ -210,8 +205,7 @@ static struct evidence evidence_of_faulty_state(struct gathering *self, state_id
     return evidence;
 }
 
-static struct evidence evidence_of_end(struct gathering *self,
-                                       const struct search_settings *settings)
+struct evidence evidence_of_end(struct gathering *self, const struct search_settings *settings)
 {
     const struct search_result *result = search_result(self->search);
     struct evidence evidence = {.answer.verdict = VERDICT_SATISFIED};
@@ -308,19 +302,41 @@ static uint64_t identity_of(const struct reductions *reduction, const struct nar
                              narrowing->horizon != NULL);
 }
 
-bool evidence_was_saved_unreduced(const struct system *system, const struct narrowing *narrowing,
-                                  const struct search_settings *settings)
+bool evidence_was_saved(const struct reductions *reduction, const struct narrowing *narrowing,
+                        const struct search_settings *settings)
 {
     return settings->checkpoint &&
-           checkpoint_holds(settings->checkpoint,
-                            identity_of(&(struct reductions){.system = system}, narrowing));
+           checkpoint_holds(settings->checkpoint, identity_of(reduction, narrowing));
+}
+
+struct evidence evidence_of_search(struct gathering *self, const struct search_settings *settings,
+                                   const bool *is_settled, struct evidence *found)
+{
+    const struct timed_space *timed = self->timed;
+    const struct search_goal *goals = search_result(self->search)->goals;
+    struct evidence end = evidence_of_end(self, settings);
+    for (size_t i = 0; i < timed->space.goal_count; i++) {
+        if (is_settled && is_settled[i]) {
+            continue;
+        }
+        struct trace *walked = timed->walks ? walks_witness(timed->walks, i) : NULL;
+        found[i] = walked ? evidence_of_walk(walked)
+                   : goals[i].state != NO_STATE
+                       ? evidence_of_witness(self, goals[i].state, i, self->questions[i])
+                       : evidence_without_witness(&end);
+        found[i].answer.statistics = goals[i].statistics;
+    }
+    return end;
 }
 
 struct evidence evidence_gather(const struct timed_space *timed, const struct narrowing *narrowing,
                                 struct reach_question *const *questions,
                                 const struct search_settings *settings, struct evidence *found)
 {
-    struct gathering self = {.timed = timed};
+    struct gathering self = {timed, .questions = questions};
+    struct search_settings frugal = *settings;
+    frugal.starts_on_one_rank = !settings->eager_team;
+    frugal.identity = identity_of(&timed->reduction, narrowing);
     struct local_space local;
     const struct space *space = &timed->space;
     if (narrowing) {
@@ -329,21 +345,11 @@ struct evidence evidence_gather(const struct timed_space *timed, const struct na
     } else if (timed->reduction.timelines) {
         local_space_init(&local, timed);
         space = &local.space;
+    } else if (timed->reduction.measure != NO_CODE) {
+        return evidence_of_sweep(&self, frugal, found);
     }
-    struct search_settings frugal = *settings;
-    frugal.starts_on_one_rank = !settings->eager_team;
-    frugal.identity = identity_of(&timed->reduction, narrowing);
     self.search = search_run(space, &frugal);
-    const struct search_goal *goals = search_result(self.search)->goals;
-    struct evidence end = evidence_of_end(&self, settings);
-    for (size_t i = 0; i < timed->space.goal_count; i++) {
-        struct trace *walked = timed->walks ? walks_witness(timed->walks, i) : NULL;
-        found[i] = walked ? evidence_of_walk(walked)
-                   : goals[i].state != NO_STATE
-                       ? evidence_of_witness(&self, goals[i].state, i, questions[i])
-                       : evidence_without_witness(&end);
-        found[i].answer.statistics = goals[i].statistics;
-    }
+    struct evidence end = evidence_of_search(&self, settings, NULL, found);
     search_free(self.search);
     return end;
 }

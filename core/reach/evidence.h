@@ -26,9 +26,9 @@ struct evidence evidence_gather(const struct timed_space *timed, const struct na
                                 struct reach_question *const *questions,
                                 const struct search_settings *settings, struct evidence *found);
 
-/* Whether the checkpoint has such a search, made without reductions. */
-bool evidence_was_saved_unreduced(const struct system *system, const struct narrowing *narrowing,
-                                  const struct search_settings *settings);
+/* Whether the checkpoint has such a search. */
+bool evidence_was_saved(const struct reductions *reduction, const struct narrowing *narrowing,
+                        const struct search_settings *settings);
 
 /* For a question whose search ended as `end` says, before a witness was found. */
 struct evidence evidence_without_witness(const struct evidence *end);

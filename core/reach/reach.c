@@ -107,6 +107,7 @@ static void settle_questions(struct exploration *self, const struct timed_space 
     struct reductions reduction = timed->reduction;
     reduction.coupling = NULL;
     reduction.timelines = NULL;
+    reduction.measure = NO_CODE;
     for (size_t i = 0; i < self->count; i++) {
         struct inquiry inquiry = {
             .question = self->questions[i], .horizon = horizon, .settings = settings->search};
@@ -142,7 +143,7 @@ static struct answer search_space(struct exploration *self, struct timed_space *
 }
 
 static struct answer search_system(struct exploration *self, struct system *system,
-                                   const struct observations *observations)
+                                   const struct observations *observations, unsigned allowed)
 {
     const struct check_settings *settings = &self->attempts->settings;
     g_autofree const struct goal **goals = g_new(const struct goal *, self->count + 1);
@@ -154,9 +155,9 @@ static struct answer search_system(struct exploration *self, struct system *syst
     struct narrowing hurried = {.max_steps = NO_STEP_LIMIT,
                                 .horizon = self->horizon ? goal_new(system, self->horizon) : NULL};
     const struct narrowing *narrowing = self->horizon ? &hurried : NULL;
-    unsigned allowed =
-        choose_techniques(system, self->questions, self->count, narrowing, settings) &
-        ~self->forgone;
+    if (evidence_was_saved(&(struct reductions){.system = system}, narrowing, &settings->search)) {
+        allowed &= TECHNIQUE_RANDOM_WALKS;
+    }
     struct timed_space timed;
     timed_space_init(&timed, system, goals, self->count, settings->simd);
     timed_space_reduce(&timed, reduction_new(system, observations, allowed));
@@ -197,7 +198,10 @@ static struct answer explore_once(void *context, struct attempts *attempts)
     }
     observations.goals = (const struct expr *const *)trees->pdata;
     observations.goal_count = trees->len;
-    struct system *system = system_new(self->network, &observations);
+    const struct check_settings *settings = &attempts->settings;
+    unsigned allowed =
+        choose_techniques(self->questions, self->count, self->horizon, settings) & ~self->forgone;
+    struct system *system = choose_system(self->network, observations, allowed, &settings->search);
     struct answer end;
     if (system->unsupported) {
         end = answer_with_reason(VERDICT_UNSUPPORTED, "%s", system->unsupported);
@@ -205,7 +209,7 @@ static struct answer explore_once(void *context, struct attempts *attempts)
             self->questions[i]->answer = answer_with_reason(end.verdict, "%s", end.reason);
         }
     } else {
-        end = search_system(self, system, &observations);
+        end = search_system(self, system, &observations, allowed);
     }
     if (self->count == 0 && system->has_stopwatches && end.verdict == VERDICT_SATISFIED) {
         end.verdict = VERDICT_UNKNOWN;

@@ -18,7 +18,8 @@ struct worker {
 
 static bool has_reducers(const struct timed_space *timed)
 {
-    return reduction_techniques(&timed->reduction) & ~TECHNIQUE_LOCAL_TIME;
+    return reduction_techniques(&timed->reduction) &
+           ~(TECHNIQUE_LOCAL_TIME | TECHNIQUE_VARYING_BOUNDS);
 }
 
 static void *open_worker(void *shared)
@@ -43,6 +44,9 @@ static void close_worker(void *context)
     struct worker *worker = context;
     if (worker->tester) {
         tester_free(worker->tester);
+    }
+    if (worker->expander->has_lowered_limits) {
+        atomic_fetch_or(worker->timed->reduction.effective, TECHNIQUE_VARYING_BOUNDS);
     }
     hiker_free(worker->hiker);
     reducer_free(worker->reducer);

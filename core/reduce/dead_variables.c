@@ -130,11 +130,28 @@ static bool flow_back(struct analysis *self, uint64_t *source, const uint64_t *t
     return added != 0;
 }
 
-/* The sets of the process, by location. */
-static uint64_t *find_needs(struct analysis *self, const struct process *process)
+/* A signature means nothing without the limits that it was made under. */
+static void add_bounds(struct analysis *self, uint32_t process, uint64_t *needs)
 {
+    size_t count = self->system->network->processes[process].location_count;
+    self->effort += self->system->bound_count;
+    for (size_t i = 0; i < self->system->bound_count; i++) {
+        const struct varying_bound *bound = &self->system->bounds[i];
+        for (size_t k = 0; bound->process == process && k < count; k++) {
+            if (bound->sides[k]) {
+                add_reads(self, bound->tree, NULL, needs + k * self->words);
+            }
+        }
+    }
+}
+
+/* The sets of the process, by location. */
+static uint64_t *find_needs(struct analysis *self, uint32_t number)
+{
+    const struct process *process = &self->system->network->processes[number];
     size_t words = self->words;
     uint64_t *needs = new_sets(self, process->location_count);
+    add_bounds(self, number, needs);
     uint64_t *writes = new_sets(self, process->edge_count);
     for (size_t i = 0; i < process->edge_count && !is_exhausted(self); i++) {
         const struct edge *edge = &process->edges[i];
@@ -233,8 +250,8 @@ static struct lifetimes *analyse(struct analysis *self, const struct observation
     for (size_t i = 0; i < network->process_count; i++) {
         note_senders(self, &network->processes[i]);
     }
-    for (size_t i = 0; i < network->process_count; i++) {
-        needs[i] = find_needs(self, &network->processes[i]);
+    for (uint32_t i = 0; i < network->process_count; i++) {
+        needs[i] = find_needs(self, i);
     }
     return is_exhausted(self) ? NULL : summarise(self, needs, pool);
 }

@@ -199,7 +199,7 @@ static void lift_upper_bounds(struct local_zones *self, size_t variable)
 /* Lets the timelines that met run on under the target's invariants, and frees inactive clocks. */
 static bool arrive(struct local_zones *self, const struct clock_step *step)
 {
-    const struct expander *expander = self->expander;
+    struct expander *expander = self->expander;
     uint64_t paused =
         expander->target_pauses ? timelines_paused(self->timelines, expander->target) : 0;
     for (uint64_t rest = self->meeting & ~paused; rest; rest &= rest - 1) {
@@ -208,7 +208,7 @@ static bool arrive(struct local_zones *self, const struct clock_step *step)
     bool holds = require(self, step->ceilings, step->ceiling_count);
     for (uint32_t clock = 1; holds && clock < expander->system->network->clock_count; clock++) {
         struct clock_limits limits = self->limits[clock] =
-            subject_limits(&expander->system->subjects[clock], expander->target);
+            expander_limits(expander, clock, expander->target);
         size_t zero = variable_of(self, clock);
         size_t now = self->timelines->of_clock[clock];
         if (limits.ceiling != NO_CEILING) {

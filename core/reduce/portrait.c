@@ -146,6 +146,21 @@ static void add_limits(struct studio *self, uint32_t clock, const struct limit_s
                                          (const uint32_t *)parts->data, parts->len));
 }
 
+static void add_bound(struct studio *self, const struct varying_bound *bound)
+{
+    struct painter *painter = &self->painter;
+    g_autoptr(GArray) parts = numbers_new();
+    numbers_add(parts, paint_value(painter, SORT_CLOCK, (int32_t)bound->clock));
+    numbers_add(parts, paint_process(painter, bound->process));
+    numbers_add(parts, paint_tree(painter, bound->tree, SORT_PLAIN));
+    numbers_add(parts, paint_number(painter, bound->top));
+    for (size_t i = 0; i < painter->scratch.processes[bound->process].location_count; i++) {
+        numbers_add(parts, paint_number(painter, bound->sides[i]));
+    }
+    numbers_add(self->facts, paint_tuple(painter, label_of(SHAPE_LIMITS, 1),
+                                         (const uint32_t *)parts->data, parts->len));
+}
+
 static void add_synchronisation(struct studio *self)
 {
     struct painter *painter = &self->painter;
@@ -161,6 +176,9 @@ static void add_synchronisation(struct studio *self)
         add_limits(self, i, &subject->first);
         for (size_t k = 0; k < subject->other_count; k++) {
             add_limits(self, i, &subject->others[k]);
+        }
+        for (size_t k = 0; k < subject->bound_count; k++) {
+            add_bound(self, &subject->bounds[k]);
         }
     }
 }

@@ -25,6 +25,9 @@ struct reductions reduction_new(const struct system *system,
     if ((allowed & TECHNIQUE_LOCAL_TIME) && !self.symmetry) {
         self.timelines = timelines_find(system, observations, self.pool);
     }
+    if ((allowed & TECHNIQUE_SWEEP_LINE) && system->network->progress) {
+        self.measure = program_add(system->program, system->network->progress);
+    }
     self.effective = POOL_NEW(self.pool, atomic_uint, 1);
     atomic_init(self.effective, self.symmetry ? TECHNIQUE_SYMMETRY : 0);
     return self;
@@ -41,7 +44,8 @@ unsigned reduction_techniques(const struct reductions *reduction)
     return (reduction->symmetry ? TECHNIQUE_SYMMETRY : 0) |
            (reduction->lifetimes ? TECHNIQUE_DEAD_VARIABLES : 0) |
            (reduction->coupling ? TECHNIQUE_STUBBORN_SETS : 0) |
-           (reduction->timelines ? TECHNIQUE_LOCAL_TIME : 0);
+           (reduction->timelines ? TECHNIQUE_LOCAL_TIME : 0) |
+           (reduction->system->bound_count ? TECHNIQUE_VARYING_BOUNDS : 0);
 }
 
 uint64_t reduction_identity(const struct reductions *reduction)

@@ -15,6 +15,9 @@ struct reductions {
     const struct coupling *coupling; /* for stubborn sets, which do not keep distances */
     /* For local time, which takes the place of this layer and of all but `lifetimes`. */
     const struct timelines *timelines;
+    /* The progress measure for a sweep, which changes no state; or NO_CODE. */
+    entry_point measure;
+    bool sweeps_at_once; /* not only once the states take much memory */
     /* The techniques that have changed something, once all reducers are freed. */
     atomic_uint *effective;
 };

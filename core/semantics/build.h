@@ -11,5 +11,8 @@ void find_distances(const struct process *process, struct pool *pool, struct mov
 void compile_process(struct system *system, const struct survey *survey, uint32_t process,
                      const struct limit_table *tables, size_t table_count);
 
+/* Has each move that may change a varying bound work out its clock's limits anew. */
+void note_varying_changes(struct system *system);
+
 /* Makes the ports and triggers, once all moves are there. */
 void wire_processes(struct system *system, const struct survey *survey);

@@ -39,7 +39,11 @@ static void add_uses(struct ranges *ranges, const struct expr *node, GArray *use
     for (size_t i = 0; i < firsts->len; i++) {
         for (size_t k = 0; k < seconds->len; k++) {
             struct clock_use use = {g_array_index(firsts, uint32_t, i),
-                                    g_array_index(seconds, uint32_t, k), node->op, values, stride};
+                                    g_array_index(seconds, uint32_t, k),
+                                    node->op,
+                                    values,
+                                    stride,
+                                    node};
             g_array_append_val(uses, use);
         }
     }

@@ -10,6 +10,7 @@ struct clock_use {
     enum operation op; /* of a test */
     struct interval values;
     int64_t stride; /* every value is a multiple of it, and so is `values.low` */
+    const struct expr *node;
 };
 
 /* Each appends struct clock_use to `uses`; assignments include those of called functions. */

@@ -87,8 +87,8 @@ static inline enum outcome run_action(struct expander *self)
     }
     for (size_t i = 0; any_shared && i < party_count; i++) {
         for (size_t k = 0; k < parties[i]->shared_change_count; k++) {
-            const struct subject *subject = &system->subjects[parties[i]->shared_changes[k]];
-            self->changes[self->step.change_count++] = subject_limits(subject, target);
+            self->changes[self->step.change_count++] =
+                expander_limits(self, parties[i]->shared_changes[k], target);
         }
     }
     return OUTCOME_TAKEN;

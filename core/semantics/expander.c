@@ -101,14 +101,33 @@ static void read_locations(struct expander *self)
     self->pauses = pauses;
 }
 
+/* A bound that fails to evaluate is compared with nothing. */
+struct clock_limits expander_vary(struct expander *expander, const struct subject *subject,
+                                  struct clock_limits limits, uint64_t *state)
+{
+    struct clock_limits tops = limits;
+    for (size_t i = 0; i < subject->bound_count; i++) {
+        const struct varying_bound *bound = &subject->bounds[i];
+        uint8_t sides = bound->sides[field_bits(&bound->location, state)];
+        if (sides) {
+            int64_t value = machine_run(&expander->machine, bound->code, state);
+            int32_t constant = (int32_t)CLAMP(value, 0, bound->top);
+            limits = limits_joined(limits, limits_on(bound->clock, sides, constant));
+            tops = limits_joined(tops, limits_on(bound->clock, sides, bound->top));
+        }
+    }
+    expander->has_lowered_limits |= limits.lower < tops.lower || limits.upper < tops.upper;
+    return limits;
+}
+
 static inline void load_zone(struct expander *self, const void *zone)
 {
     const struct system *system = self->system;
-    const uint64_t *source = self->source;
+    uint64_t *source = self->source;
     for (size_t clock = 1, count = system->network->clock_count; clock < count; clock++) {
         const struct subject *subject = &system->subjects[clock];
-        if (subject->other_count) {
-            self->shared_limits[clock] = subject_limits(subject, source);
+        if (subject->is_composite) {
+            self->shared_limits[clock] = expander_limits(self, clock, source);
             self->limits[clock] = &self->shared_limits[clock];
         } else {
             self->limits[clock] = source_limits(&subject->first, source);

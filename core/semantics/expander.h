@@ -74,6 +74,7 @@ struct expander {
     struct batch *out;
     action_handler note_step; /* takes the place of `out` in expander_each_step; else NULL */
     bool needs_zone;
+    bool has_lowered_limits; /* some varying bound was below its top, and no other made up for it */
     uint32_t actions_tried;
     uint32_t last_objector; /* the process whose invariant last ruled a state out */
     struct invariant_cache *invariants;
@@ -99,6 +100,19 @@ void expander_load(struct expander *expander, const uint64_t *key, const void *s
 
 /* The same for a borrowed stepper that holds the clocks itself, and is asked for every step. */
 void expander_load_words(struct expander *expander, const uint64_t *state);
+
+/* Raises the limits by the subject's varying bounds. */
+struct clock_limits expander_vary(struct expander *expander, const struct subject *subject,
+                                  struct clock_limits limits, uint64_t *state);
+
+/* Those of any state. It may use the machine. */
+static inline struct clock_limits expander_limits(struct expander *expander, size_t clock,
+                                                  uint64_t *state)
+{
+    const struct subject *subject = &expander->system->subjects[clock];
+    struct clock_limits limits = subject_limits(subject, state);
+    return subject->bound_count ? expander_vary(expander, subject, limits, state) : limits;
+}
 
 /* Drops the source's candidates whose gates fail, and gives how many are left. */
 size_t expander_sift(struct expander *expander);

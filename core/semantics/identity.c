@@ -69,6 +69,13 @@ static uint64_t limits_identity(const struct network *network, const struct limi
         size_t locations = network->processes[table->process].location_count;
         sum += IDENTITY_OF(table->process, XXH3_64bits(table->by_location, locations * size));
     }
+    for (size_t i = 0; i < limits->bound_count; i++) {
+        const struct varying_bound *bound = &limits->bounds[i];
+        size_t locations = network->processes[bound->process].location_count;
+        sum +=
+            IDENTITY_OF(bound->process, bound->clock, (uint64_t)bound->top,
+                        tree_identity(network, bound->tree), XXH3_64bits(bound->sides, locations));
+    }
     return sum;
 }
 

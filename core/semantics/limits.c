@@ -6,6 +6,9 @@
 
 #define EVERYWHERE UINT32_MAX
 
+/* Of one clock. Each may be evaluated for every state. */
+enum { MOST_VARYING_BOUNDS = 16 };
+
 struct place {
     uint32_t process, location;
 };
@@ -23,6 +26,12 @@ struct process_facts {
     GArray *subjects;
 };
 
+struct clock_bounds {
+    struct varying_bound *items;
+    size_t count;
+    bool are_too_many;
+};
+
 struct analysis {
     const struct survey *survey;
     const struct diagonals *diagonals;
@@ -31,7 +40,9 @@ struct analysis {
     struct process_facts *processes;
     struct clock_limits *highest; /* by subject, over all places */
     GArray *copies;
-    GArray *pending; /* locations */
+    GArray *pending;              /* locations */
+    struct writers *writers;      /* NULL if no bound varies */
+    struct clock_bounds *varying; /* by clock */
     bool is_symmetric, changed;
 };
 
@@ -76,20 +87,33 @@ static bool always_sets(const struct analysis *self, uint32_t process, uint32_t 
     return clocks && g_hash_table_contains(clocks, GUINT_TO_POINTER(subject));
 }
 
+/* Completes a demand, and counts it for the whole network. False if it is for nothing. */
+static bool accept(struct analysis *self, struct clock_limits *wanted)
+{
+    int32_t constant = MAX(wanted->lower, wanted->upper);
+    if (self->is_symmetric) {
+        wanted->lower = wanted->upper = constant;
+    }
+    if (constant > 0 && (!self->limits->smallest || constant < self->limits->smallest)) {
+        self->limits->smallest = constant;
+    }
+    self->changed |= raise_to(&self->highest[wanted->clock], *wanted);
+    return constant != NO_LIMIT;
+}
+
+static uint32_t pop_location(GArray *pending)
+{
+    uint32_t location = g_array_index(pending, uint32_t, pending->len - 1);
+    g_array_set_size(pending, pending->len - 1);
+    return location;
+}
+
 /* Raises the limits at a place, and at all places that lead there without setting the subject. */
 static void demand(struct analysis *self, struct place place, struct clock_limits wanted)
 {
-    if (self->is_symmetric) {
-        wanted.lower = wanted.upper = MAX(wanted.lower, wanted.upper);
-    }
-    if (wanted.lower == NO_LIMIT && wanted.upper == NO_LIMIT) {
+    if (!accept(self, &wanted)) {
         return;
     }
-    int32_t constant = MAX(wanted.lower, wanted.upper);
-    if (constant && (!self->limits->smallest || constant < self->limits->smallest)) {
-        self->limits->smallest = constant;
-    }
-    self->changed |= raise_to(&self->highest[wanted.clock], wanted);
     if (place.process == EVERYWHERE) {
         raise_to(&self->limits->everywhere[wanted.clock], wanted);
         return;
@@ -102,8 +126,7 @@ static void demand(struct analysis *self, struct place place, struct clock_limit
         g_array_append_val(pending, place.location);
     }
     while (pending->len) {
-        uint32_t location = g_array_index(pending, uint32_t, pending->len - 1);
-        g_array_set_size(pending, pending->len - 1);
+        uint32_t location = pop_location(pending);
         for (size_t i = facts->arrivals.starts[location]; i < facts->arrivals.starts[location + 1];
              i++) {
             uint32_t edge = facts->arrivals.items[i];
@@ -120,6 +143,103 @@ static void demand_both_ways(struct analysis *self, struct place place, uint32_t
 {
     int32_t limit = (int32_t)CLAMP(constant, NO_LIMIT, DBM_MAX_CONSTANT);
     demand(self, place, (struct clock_limits){subject, limit, limit, NO_CEILING});
+}
+
+static bool others_may_raise(const struct analysis *self, const struct varying_bound *bound)
+{
+    for (size_t i = 0; i < bound->writer_count; i++) {
+        struct edge_name writer = bound->writers[i];
+        if (writer.process != bound->process &&
+            !always_sets(self, writer.process, writer.edge, bound->clock)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* NULL if the test must count with the top of its range. */
+static struct varying_bound *varying_bound_for(struct analysis *self, uint32_t process,
+                                               const struct clock_use *test)
+{
+    if (process == EVERYWHERE || !bound_may_vary(self->writers, test)) {
+        return NULL;
+    }
+    struct clock_bounds *bounds = &self->varying[test->first];
+    size_t i = 0;
+    while (i < bounds->count && !varying_bound_is(&bounds->items[i], process, test)) {
+        i++;
+    }
+    if (i == MOST_VARYING_BOUNDS) {
+        bounds->are_too_many = true;
+        return NULL;
+    }
+    if (i == bounds->count) {
+        *POOL_APPEND(self->pool, bounds->items, bounds->count) =
+            varying_bound_new(self->writers, self->pool, process, test);
+    }
+    return others_may_raise(self, &bounds->items[i]) ? NULL : &bounds->items[i];
+}
+
+/* The bound counts at the location, and at all that lead there without setting the clock. Before an
+ * edge that may change it, its top counts instead. */
+static void demand_varying(struct analysis *self, struct varying_bound *bound, uint32_t location,
+                           struct clock_limits wanted)
+{
+    if (!accept(self, &wanted)) {
+        return;
+    }
+    uint32_t process = bound->process;
+    uint8_t sides =
+        (wanted.lower == NO_LIMIT ? 0 : SIDE_LOWER) | (wanted.upper == NO_LIMIT ? 0 : SIDE_UPPER);
+    demand(self, (struct place){process, location}, limits_on(bound->clock, sides, 0));
+    const struct grouping *arrivals = &self->processes[process].arrivals;
+    g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    g_array_append_val(pending, location);
+    while (pending->len) {
+        location = pop_location(pending);
+        if ((bound->sides[location] & sides) == sides) {
+            continue;
+        }
+        bound->sides[location] |= sides;
+        for (size_t i = arrivals->starts[location]; i < arrivals->starts[location + 1]; i++) {
+            struct edge_name edge = {process, arrivals->items[i]};
+            uint32_t source = self->survey->network->processes[process].edges[edge.edge].source;
+            if (always_sets(self, process, edge.edge, bound->clock)) {
+                continue;
+            }
+            if (varying_bound_is_written(bound, edge)) {
+                demand(self, (struct place){process, source}, wanted);
+            } else {
+                g_array_append_val(pending, source);
+            }
+        }
+    }
+}
+
+/* Keeps the bounds that can make a difference. Where there are too many, none is kept, so that
+ * equal processes stay equal. */
+static void collect_bounds(struct analysis *self, const struct clock_bounds *bounds)
+{
+    for (size_t i = 0; i < bounds->count; i++) {
+        struct varying_bound *bound = &bounds->items[i];
+        size_t count = self->survey->network->processes[bound->process].location_count;
+        bool counts = false;
+        for (size_t k = 0; k < count; k++) {
+            if (!bound->sides[k]) {
+                continue;
+            }
+            struct clock_limits *limits = &table_of(self, bound->process, bound->clock)[k];
+            if (bounds->are_too_many) {
+                raise_to(limits, limits_on(bound->clock, bound->sides[k], bound->top));
+            }
+            bound->sides[k] &= (limits->lower < bound->top ? SIDE_LOWER : 0) |
+                               (limits->upper < bound->top ? SIDE_UPPER : 0);
+            counts |= bound->sides[k] != 0;
+        }
+        if (counts) {
+            *POOL_APPEND(self->pool, self->limits->bounds, self->limits->bound_count) = *bound;
+        }
+    }
 }
 
 static void demand_tests(struct analysis *self, struct place place, const struct expr *tree,
@@ -153,7 +273,12 @@ static void demand_tests(struct analysis *self, struct place place, const struct
             (is_negated_too || (test->op != OP_GREATER && test->op != OP_GREATER_EQUAL))) {
             wanted.upper = constant;
         }
-        demand(self, place, wanted);
+        struct varying_bound *bound = varying_bound_for(self, place.process, test);
+        if (bound) {
+            demand_varying(self, bound, place.location, wanted);
+        } else {
+            demand(self, place, wanted);
+        }
     }
 }
 
@@ -316,8 +441,10 @@ static void demand_all(struct analysis *self)
 {
     const struct network *network = self->survey->network;
     for (uint32_t p = 0; p < network->process_count; p++) {
+        self->processes[p] = facts_of(self->pool, &network->processes[p]);
+    }
+    for (uint32_t p = 0; p < network->process_count; p++) {
         const struct process *process = &network->processes[p];
-        self->processes[p] = facts_of(self->pool, process);
         for (uint32_t i = 0; i < process->location_count; i++) {
             demand_tests(self, (struct place){p, i}, process->locations[i].invariant, false);
         }
@@ -369,7 +496,17 @@ void limits_find(const struct survey *survey, const struct diagonals *diagonals,
         .is_symmetric = survey->has_priorities ||
                         (survey->observations->needs_equivalence && !survey->overstates_deadlock),
     };
+    if (survey->observations->may_vary_limits && !survey->has_copies && diagonals->count == 0) {
+        self.writers = writers_find(survey);
+    }
+    if (self.writers) {
+        self.varying = POOL_NEW(pool, struct clock_bounds, network->clock_count);
+    }
     demand_all(&self);
+    for (size_t clock = 1; self.writers && clock < network->clock_count; clock++) {
+        collect_bounds(&self, &self.varying[clock]);
+    }
+    writers_free(self.writers);
     for (uint32_t p = 0; p < network->process_count; p++) {
         collect_tables(&self, p);
     }

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "core/semantics/diagonals.h"
+#include "core/semantics/varying.h"
 
 /* What one process says about one subject. */
 struct limit_table {
@@ -19,6 +20,9 @@ struct limits {
     size_t table_count;
     struct clock_limits *everywhere; /* by subject; already part of every table */
     size_t subject_count;
+    /* Sorted by clock. Where one counts, the tables have a limit of at least 0, which it raises. */
+    struct varying_bound *bounds;
+    size_t bound_count;
     int64_t largest;  /* of all limits and assigned values */
     int32_t smallest; /* of the limits above 0; or 0 if there are none */
 };
@@ -30,4 +34,10 @@ static inline struct clock_limits limits_joined(struct clock_limits a, struct cl
 {
     return (struct clock_limits){a.clock, MAX(a.lower, b.lower), MAX(a.upper, b.upper),
                                  MIN(a.ceiling, b.ceiling)};
+}
+
+static inline struct clock_limits limits_on(uint32_t clock, uint8_t sides, int32_t constant)
+{
+    return (struct clock_limits){clock, sides & SIDE_LOWER ? constant : NO_LIMIT,
+                                 sides & SIDE_UPPER ? constant : NO_LIMIT, NO_CEILING};
 }

@@ -226,7 +226,7 @@ static void find_changes(struct builder *self, const struct edge *edge, struct m
             memcmp(after, &table->by_location[edge->source], sizeof *after) == 0) {
             continue;
         }
-        if (system->subjects[table->subject].other_count) {
+        if (system->subjects[table->subject].is_composite) {
             *POOL_APPEND(system->pool, shared, move->shared_change_count) = table->subject;
         } else {
             *POOL_APPEND(system->pool, changes, move->change_count) = *after;
@@ -287,4 +287,39 @@ void compile_process(struct system *system, const struct survey *survey, uint32_
     find_distances(owner, system->pool, runner->moves);
     system->most_resets += most_resets;
     system->most_changes += table_count;
+}
+
+static void add_shared_change(struct system *system, struct edge_name edge, uint32_t clock)
+{
+    struct move *move = &system->runners[edge.process].moves[edge.edge];
+    for (size_t i = 0; i < move->shared_change_count; i++) {
+        if (move->shared_changes[i] == clock) {
+            return;
+        }
+    }
+    *POOL_APPEND(system->pool, move->shared_changes, move->shared_change_count) = clock;
+    move->only_writes_bits = false;
+}
+
+void note_varying_changes(struct system *system)
+{
+    for (size_t i = 0; i < system->bound_count; i++) {
+        const struct varying_bound *bound = &system->bounds[i];
+        const struct process *owner = &system->network->processes[bound->process];
+        for (uint32_t k = 0; k < owner->edge_count; k++) {
+            if (bound->sides[owner->edges[k].source] != bound->sides[owner->edges[k].target]) {
+                add_shared_change(system, (struct edge_name){bound->process, k}, bound->clock);
+            }
+        }
+        for (size_t k = 0; k < bound->writer_count; k++) {
+            struct edge_name writer = bound->writers[k];
+            if (writer.process != bound->process ||
+                bound->sides[owner->edges[writer.edge].target]) {
+                add_shared_change(system, writer, bound->clock);
+            }
+            /* The owner's table of this clock has made room for one change. */
+            system->most_changes += writer.process != bound->process &&
+                                    (k == 0 || bound->writers[k - 1].process != writer.process);
+        }
+    }
 }

@@ -14,6 +14,8 @@ struct observations {
     /* Waives that where it can, and then `deadlock` holds in a state if it does anywhere in the
      * invariant. Equivalence can take a hundred times the states, so this is worth a first try. */
     bool may_overstate_deadlock;
+    /* Limits may then depend on variables, and only an expander can tell them: see varying.h. */
+    bool may_vary_limits;
     const struct lessons *lessons; /* may be NULL */
 };
 

@@ -11,6 +11,7 @@ static void gather_subjects(struct system *system, const struct limits *limits)
                                       table->process, table->by_location};
         if (subject->first.by_location) {
             *POOL_APPEND(system->pool, subject->others, subject->other_count) = source;
+            subject->is_composite = true;
         } else {
             subject->first = source;
         }
@@ -21,6 +22,21 @@ static void gather_subjects(struct system *system, const struct limits *limits)
             system->subjects[i].first.by_location = &limits->everywhere[i];
             system->subjects[i].first.process = NO_PROCESS;
         }
+    }
+}
+
+static void gather_bounds(struct system *system, const struct limits *limits)
+{
+    system->bounds = limits->bounds;
+    system->bound_count = limits->bound_count;
+    for (size_t i = 0; i < limits->bound_count; i++) {
+        struct varying_bound *bound = &system->bounds[i];
+        struct subject *subject = &system->subjects[bound->clock];
+        bound->location = system->program->layout.locations[bound->process];
+        bound->code = program_add(system->program, bound->tree);
+        subject->bounds = subject->bounds ? subject->bounds : bound;
+        subject->bound_count++;
+        subject->is_composite = true;
     }
 }
 
@@ -53,6 +69,7 @@ static void build(struct system *system, const struct survey *survey)
     system->before_update = compile_hook(system, network->before_update);
     system->after_update = compile_hook(system, network->after_update);
     gather_subjects(system, &limits);
+    gather_bounds(system, &limits);
     system->runners = POOL_NEW(system->pool, struct runner, network->process_count);
     for (size_t p = 0, first = 0, end = 0; p < network->process_count; p++, first = end) {
         while (end < limits.table_count && limits.tables[end].process == p) {
@@ -61,6 +78,7 @@ static void build(struct system *system, const struct survey *survey)
         compile_process(system, survey, (uint32_t)p, first < end ? &limits.tables[first] : NULL,
                         end - first);
     }
+    note_varying_changes(system);
     wire_processes(system, survey);
     system->identity = system_identity(system, &limits, survey->observations);
 }
@@ -108,6 +126,15 @@ size_t system_column_bytes(const void *system, const uint64_t *key)
         rows += subject_limits(&self->subjects[clock], key).lower != NO_LIMIT;
     }
     return rows * self->lane_bytes;
+}
+
+size_t system_signature_bytes(const struct system *system, const uint64_t *key)
+{
+    size_t columns = 1;
+    for (size_t clock = 1; clock < system->network->clock_count; clock++) {
+        columns += subject_limits(&system->subjects[clock], key).upper != NO_LIMIT;
+    }
+    return system_tag_bytes(system) + columns * system_column_bytes(system, key);
 }
 
 size_t system_successor_room(const struct system *system)

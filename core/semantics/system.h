@@ -38,7 +38,7 @@ struct move {
     /* These two can be read at index 0 even if they are empty. */
     const struct clock_assignment *resets;
     const struct clock_limits *changes; /* of clocks that only this process tests */
-    const uint32_t *shared_changes;     /* the other clocks whose limits may change */
+    uint32_t *shared_changes;           /* the other clocks whose limits may change */
     uint32_t atom_count, reset_count, change_count, shared_change_count;
     uint32_t early_atoms; /* those written before the guard's code, and so guarding it */
     uint32_t distance;    /* see find_distances */
@@ -102,6 +102,9 @@ struct subject {
     struct limit_source first; /* always there */
     struct limit_source *others;
     size_t other_count;
+    const struct varying_bound *bounds;
+    size_t bound_count;
+    bool is_composite; /* it has others, or bounds */
 };
 
 struct system {
@@ -118,6 +121,8 @@ struct system {
     struct port_list *receivers; /* by channel */
     GHashTable *event_ports;
     struct subject *subjects;
+    struct varying_bound *bounds; /* of all subjects */
+    size_t bound_count;
     struct diagonals diagonals;
     entry_point before_update, after_update;
     uint32_t *watchers;       /* processes with code in some invariant */
@@ -151,6 +156,7 @@ static inline size_t system_tag_bytes(const struct system *system)
 const struct port *system_event_port(const struct system *system, uint32_t process, uint32_t event);
 
 size_t system_max_signature_bytes(const struct system *system);
+size_t system_signature_bytes(const struct system *system, const uint64_t *key);
 /* For a column_hint whose context is the system. */
 size_t system_column_bytes(const void *system, const uint64_t *key);
 /* The bytes in which an expander can write any one successor. */
@@ -178,6 +184,7 @@ static inline const struct clock_limits *source_limits(const struct limit_source
     return &source->by_location[field_bits(&source->location, state)];
 }
 
+/* With varying bounds, this says only which limits there are, and the ceiling. */
 static inline struct clock_limits subject_limits(const struct subject *subject,
                                                  const uint64_t *state)
 {

@@ -15,7 +15,7 @@ struct maker {
     int haste;      /* percent */
     int draws_left; /* until one is changed; or 0 */
     bool holds_ids; /* a member's own variable */
-    bool is_asking, are_apart;
+    bool is_asking, are_apart, bounds_vary, guards_fail;
     const struct symbol *id, *count, *flags, *note, *clock_array;
     const struct symbol *own[MOST_MEMBERS], *clocks[MOST_MEMBERS + 1], *channels[CHANNEL_KINDS];
     const struct symbol *selector;
@@ -116,12 +116,39 @@ static const struct term *some_clock(struct maker *self)
     return clock_of(self, is_shared ? self->members : self->me);
 }
 
+static const struct term *variable_bound(struct maker *self)
+{
+    bool is_own = is_member(self) && !self->holds_ids && !chance(self, self->sharing);
+    const struct term *value =
+        is_own || self->are_apart
+            ? scalar(self, is_member(self) ? self->own[self->me] : self->count)
+        : chance(self, 50) ? scalar(self, self->count)
+                           : toy_name(self->toy, self->flags, some_member(self));
+    switch (draw(self, 0, 4)) {
+    case 0:
+        return toy_binary(self->toy, OP_SUBTRACT, number(self, LARGEST_BOUND), value);
+    case 1:
+        return toy_binary(self->toy, OP_MULTIPLY, number(self, 2), value);
+    default:
+        return value;
+    }
+}
+
+/* It fails once the index is nobody's. */
+static const struct term *risky_value(struct maker *self)
+{
+    bool is_own = is_member(self) && (self->are_apart || !chance(self, self->sharing));
+    return toy_name(self->toy, self->flags, scalar(self, is_own ? self->own[self->me] : self->id));
+}
+
 static const struct term *clock_test(struct maker *self, enum op least, enum op most)
 {
     const struct term *clock = some_clock(self);
     enum op relation = draw(self, (int)least, (int)most);
     int bound = draw(self, relation == OP_LESS, LARGEST_BOUND);
-    return toy_clock_test(self->toy, clock, NULL, relation, number(self, bound));
+    return toy_clock_test(self->toy, clock, NULL, relation,
+                          self->bounds_vary && chance(self, 70) ? variable_bound(self)
+                                                                : number(self, bound));
 }
 
 static const struct term *some_guard(struct maker *self, bool may_read_clocks)
@@ -131,9 +158,17 @@ static const struct term *some_guard(struct maker *self, bool may_read_clocks)
         const struct term *test = pairing(self, chance(self, 50) ? OP_EQUAL : OP_UNEQUAL);
         guard = toy_join(self->toy, OP_AND, guard, test);
     }
-    bool reads_clock = chance(self, 40) && may_read_clocks;
-    return toy_join(self->toy, OP_AND, guard,
-                    reads_clock ? clock_test(self, OP_LESS, OP_GREATER) : NULL);
+    bool reads_clock = chance(self, self->bounds_vary ? 70 : 40) && may_read_clocks;
+    guard = toy_join(self->toy, OP_AND, guard,
+                     reads_clock ? clock_test(self, OP_LESS, OP_GREATER) : NULL);
+    if (!self->guards_fail || !chance(self, 20)) {
+        return guard;
+    }
+    const struct term *value = risky_value(self);
+    const struct term *risk =
+        toy_binary(self->toy, OP_EQUAL, value, number(self, draw(self, 0, 1)));
+    return chance(self, 50) ? toy_join(self->toy, OP_AND, guard, risk)
+                            : toy_join(self->toy, OP_AND, risk, guard);
 }
 
 static const struct term *some_update(struct maker *self)
@@ -252,7 +287,7 @@ static void declare(struct maker *self)
 {
     struct toy *toy = self->toy;
     int members = self->members;
-    int first = draw(self, 0, 2) ? members : 0;
+    int first = draw(self, 0, 2) && !self->guards_fail ? members : 0;
     self->id = toy_declare(toy, (struct symbol){.max = members, .initial = {first}});
     self->count = toy_declare(toy, (struct symbol){.max = 2});
     self->flags = toy_declare(toy, (struct symbol){.size = members, .max = 1});
@@ -261,7 +296,8 @@ static void declare(struct maker *self)
     }
     for (int i = 0; i < toy->process_count; i++) {
         if (i < members) {
-            self->own[i] = toy_declare(toy, (struct symbol){.max = members, .initial = {members}});
+            int own = self->guards_fail ? self->holds_ids * i : self->bounds_vary ? 1 : members;
+            self->own[i] = toy_declare(toy, (struct symbol){.max = members, .initial = {own}});
         }
         if (i == members || !self->clock_array) {
             self->clocks[i] = toy_declare(toy, (struct symbol){.sort = SORT_CLOCK});
@@ -329,9 +365,32 @@ static void ask(struct maker *self, uint32_t seed, struct question *questions)
                                      .terms = {scalar(self, self->count)}, .term_count = 1};
 }
 
-static struct crowd write_out(struct toy *toy, const struct question *questions, bool asks_oracle)
+/* Its claim is mostly false, and the last one can fail. */
+static char *with_measure(struct maker *self)
 {
-    struct crowd crowd = {.model = toy->is_tchecker ? toy_as_tchecker(toy) : toy_as_xta(toy)};
+    g_autofree char *model = toy_as_xta(self->toy);
+    struct printer printer = {self->toy, DIALECT_UPPAAL, g_string_new(model)};
+    switch (draw(self, 0, 3)) {
+    case 0:
+        toy_print(&printer, "progress { %s; }", self->count->name);
+        break;
+    case 1:
+        toy_print(&printer, "progress { P0.l1; P1.l1 : 2; }");
+        break;
+    case 2:
+        toy_print(&printer, "progress { P0.l1 - %s; }", self->own[1]->name);
+        break;
+    default:
+        toy_print(&printer, "progress { %s[%s] + P1.l0; }", self->flags->name, self->id->name);
+    }
+    return g_string_free(printer.out, FALSE);
+}
+
+static struct crowd write_out(struct maker *self, const struct question *questions,
+                              bool asks_oracle)
+{
+    struct toy *toy = self->toy;
+    struct crowd crowd = {.model = toy->is_tchecker ? toy_as_tchecker(toy) : with_measure(self)};
     struct oracle *oracle = asks_oracle ? oracle_new(toy, 0, MOST_REGIONS) : NULL;
     for (size_t i = 0; i < CROWD_QUESTIONS; i++) {
         crowd.queries[i] = question_as_text(toy, &questions[i]);
@@ -354,7 +413,10 @@ struct crowd crowd_draw(enum crowd_kind kind, uint32_t seed, bool asks_oracle)
 {
     enum { SEEDS_EACH = 32 };
     struct toy *toy = toy_new();
-    struct maker self = {toy, .random = g_rand_new_with_seed(4 * seed + kind)};
+    struct maker self = {toy, .random = g_rand_new_with_seed(CROWD_KINDS * seed + kind)};
+    self.bounds_vary = kind == CROWD_VARYING || (kind == CROWD_FAILING && chance(&self, 20));
+    self.guards_fail = kind == CROWD_FAILING;
+    kind = kind >= CROWD_VARYING ? (enum crowd_kind)draw(&self, 0, CROWD_APART) : kind;
     bool is_loose = kind == CROWD_LOOSE;
     self.members = chance(&self, 70) ? MOST_MEMBERS : 2;
     self.locations = draw(&self, 2, 3 + is_loose);
@@ -362,9 +424,11 @@ struct crowd crowd_draw(enum crowd_kind kind, uint32_t seed, bool asks_oracle)
     self.haste = is_loose ? draw(&self, 20, 60) : draw(&self, 0, 30);
     self.are_apart = kind == CROWD_APART;
     self.sharing = self.are_apart ? 0 : self.sharing;
-    self.holds_ids = chance(&self, 50);
+    self.holds_ids = chance(&self, self.bounds_vary ? 10 : 50);
     toy->is_tchecker = chance(&self, 30);
     toy->process_count = self.members + chance(&self, 40);
+    toy->processes[toy->process_count - 1].priority =
+        self.bounds_vary && !toy->is_tchecker && chance(&self, 10);
     declare(&self);
     int flawed_member = kind == CROWD_ALMOST_SYMMETRIC ? draw(&self, 0, self.members - 1) : -1;
     int flawed = draw(&self, 0, 2 * self.locations - 1);
@@ -378,6 +442,7 @@ struct crowd crowd_draw(enum crowd_kind kind, uint32_t seed, bool asks_oracle)
     }
     struct question questions[CROWD_QUESTIONS];
     ask(&self, first - SEEDS_EACH, questions);
+    struct crowd crowd = write_out(&self, questions, asks_oracle);
     g_rand_free(self.random);
-    return write_out(toy, questions, asks_oracle);
+    return crowd;
 }

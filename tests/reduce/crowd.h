@@ -10,6 +10,9 @@ enum crowd_kind {
     CROWD_ALMOST_SYMMETRIC, /* but for one choice */
     CROWD_LOOSE,            /* they differ, share little, and often stop time */
     CROWD_APART,            /* they share next to nothing, but synchronise */
+    CROWD_VARYING,          /* any of those, with clock bounds from variables */
+    CROWD_FAILING,          /* any of those, with guards that fail in some states */
+    CROWD_KINDS,
 };
 
 enum { CROWD_QUESTIONS = 7 };

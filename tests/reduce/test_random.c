@@ -9,10 +9,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { DEFAULT_MODELS = 200, DEFAULT_ORACLE_INTERVAL = 2, TECHNIQUE_BITS = 5, WALK_INTERVAL = 7 };
+enum { DEFAULT_MODELS = 200, DEFAULT_ORACLE_INTERVAL = 2, TECHNIQUE_BITS = 7, WALK_INTERVAL = 7 };
 
 struct tally {
-    unsigned rulings, traces, smaller;
+    unsigned rulings, traces, smaller, errors;
     unsigned uses[TECHNIQUE_BITS];
 };
 
@@ -47,6 +47,21 @@ static struct check_settings settings_of(uint32_t seed, unsigned forgone)
     return settings;
 }
 
+/* Now and then some techniques are left out, so that the others are also tried alone. Local time
+ * and the sweep line are chosen only for large searches, unless their rivals are left out. */
+static unsigned forgone_by(uint32_t seed)
+{
+    unsigned some = seed * 2654435761U >> 16 & ALL_TECHNIQUES;
+    unsigned companions = some & (TECHNIQUE_DEAD_VARIABLES | TECHNIQUE_VARYING_BOUNDS);
+    if (seed % 3 == 0) {
+        return ALL_TECHNIQUES & ~(TECHNIQUE_LOCAL_TIME | companions);
+    }
+    if (seed % 11 < 3) {
+        return (some & ~TECHNIQUE_SWEEP_LINE) | TECHNIQUE_LOCAL_TIME | TECHNIQUE_RANDOM_WALKS;
+    }
+    return seed % 5 ? 0 : some;
+}
+
 struct trial {
     uint32_t seed;
     const char *text;
@@ -78,16 +93,9 @@ static void try_query(struct trial *trial, const char *text, struct ruling rulin
     struct query query = query_of(trial->model, text);
     struct answer on = {0};
     struct answer off = {0};
-    /* Now and then a technique is left out, so that the others are also tried alone. */
-    unsigned forgone = trial->seed % 5 ? 0 : trial->seed / 5 & ALL_TECHNIQUES;
-    /* Local time is chosen only for large searches, unless nothing else may be. */
-    forgone =
-        trial->seed % 3
-            ? forgone
-            : ALL_TECHNIQUES & ~(TECHNIQUE_LOCAL_TIME | (trial->seed & TECHNIQUE_DEAD_VARIABLES));
     struct check_settings settings = settings_of(trial->seed, ALL_TECHNIQUES);
     check_queries(trial->model->network, &query, 1, &settings, NULL, &off);
-    settings = settings_of(trial->seed, forgone);
+    settings = settings_of(trial->seed, forgone_by(trial->seed));
     check_queries(trial->model->network, &query, 1, &settings, NULL, &on);
     trial->is_faulty |= off.verdict == VERDICT_ERROR;
     const char *reply = on.value                          ? on.value
@@ -105,6 +113,7 @@ static void try_query(struct trial *trial, const char *text, struct ruling rulin
     assert_null(on.trace ? trace_replay(on.trace, NULL) : NULL);
     assert_int_equal(off.techniques, 0);
     trial->tally->rulings += ruling.text[0] != 0;
+    trial->tally->errors += on.verdict == VERDICT_ERROR;
     trial->tally->traces += on.trace != NULL;
     trial->tally->smaller += on.statistics.stored < off.statistics.stored;
     for (unsigned bit = 0; bit < TECHNIQUE_BITS; bit++) {
@@ -132,8 +141,9 @@ static struct tally try_crowds(enum crowd_kind kind)
         model_free(trial.model);
         crowd_clear(&crowd);
     }
-    printf("%u models, %u queries: %u also by the oracle, %u traces, %u with fewer states;", count,
-           count * CROWD_QUESTIONS, tally.rulings, tally.traces, tally.smaller);
+    printf(
+        "%u models, %u queries: %u also by the oracle, %u traces, %u errors, %u with fewer states;",
+        count, count * CROWD_QUESTIONS, tally.rulings, tally.traces, tally.errors, tally.smaller);
     for (unsigned bit = 0; bit < TECHNIQUE_BITS; bit++) {
         printf(" %s %u", technique_name(1U << bit), tally.uses[bit]);
     }
@@ -153,12 +163,24 @@ static void almost_symmetric_models_keep_their_answers(void **state G_GNUC_UNUSE
 
 static void loosely_coupled_models_keep_their_answers(void **state G_GNUC_UNUSED)
 {
-    assert_true(try_crowds(CROWD_LOOSE).smaller > 0);
+    struct tally tally = try_crowds(CROWD_LOOSE);
+    assert_true(tally.smaller > 0);
+    assert_true(tally.uses[__builtin_ctz(TECHNIQUE_SWEEP_LINE)] > 0);
 }
 
 static void models_that_only_synchronise_keep_their_answers(void **state G_GNUC_UNUSED)
 {
     assert_true(try_crowds(CROWD_APART).uses[__builtin_ctz(TECHNIQUE_LOCAL_TIME)] > 0);
+}
+
+static void models_with_variable_bounds_keep_their_answers(void **state G_GNUC_UNUSED)
+{
+    assert_true(try_crowds(CROWD_VARYING).uses[__builtin_ctz(TECHNIQUE_VARYING_BOUNDS)] > 0);
+}
+
+static void models_with_failing_guards_keep_their_errors(void **state G_GNUC_UNUSED)
+{
+    assert_true(try_crowds(CROWD_FAILING).errors > 0);
 }
 
 int main(void)
@@ -168,6 +190,8 @@ int main(void)
         cmocka_unit_test(almost_symmetric_models_keep_their_answers),
         cmocka_unit_test(loosely_coupled_models_keep_their_answers),
         cmocka_unit_test(models_that_only_synchronise_keep_their_answers),
+        cmocka_unit_test(models_with_variable_bounds_keep_their_answers),
+        cmocka_unit_test(models_with_failing_guards_keep_their_errors),
     };
     cmocka_set_test_filter(g_getenv("FOLIOT_REDUCE_TESTS"));
     return cmocka_run_group_tests(tests, NULL, NULL);
