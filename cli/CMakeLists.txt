@@ -5,6 +5,8 @@ target_link_libraries(foliot_cli PUBLIC foliot_core)
 
 add_executable(foliot main.c)
 target_link_libraries(foliot PRIVATE foliot_cli)
+# A sanitizer's own memory would count against the limit.
+target_compile_definitions(foliot PRIVATE FOLIOT_IS_SANITIZED=$<BOOL:${FOLIOT_SANITIZE}>)
 set_target_properties(foliot PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 install(TARGETS foliot)
 if(TARGET foliot-cover)

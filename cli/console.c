@@ -28,6 +28,7 @@ static void put(struct console *console, const char *text, FILE *stream)
 
 void console_print(struct console *console, const char *text)
 {
+    console->has_printed = true;
     put(console, text, stdout);
 }
 

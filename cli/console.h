@@ -9,6 +9,7 @@
 struct console {
     bool is_open;
     bool shows_live_line;
+    atomic_bool has_printed; /* on standard output */
 };
 
 void console_print(struct console *console, const char *text);

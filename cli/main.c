@@ -45,7 +45,9 @@ static enum status dispatch(struct session *session, int argc, char **argv)
 int main(int argc, char **argv)
 {
     /* Before joining, which is slow under a launcher: an early SIGUSR1 would kill the rank. */
-    struct session session = {.interrupt = interrupt_listen()};
+    static struct session session; /* the memory guard outlives main */
+    session =
+        (struct session){.interrupt = interrupt_listen(), .guards_memory = !FOLIOT_IS_SANITIZED};
     const char *why_not = NULL;
     session.cluster = cluster_join(&why_not);
     if (!session.cluster) {

@@ -1,7 +1,7 @@
 #include "cli/plc.h"
 
 #include "cli/trace_output.h"
-#include "core/lang/file.h"
+#include "core/lang/json_file.h"
 #include "core/lang/plc/verify.h"
 #include "core/report/page.h"
 #include "core/report/scans.h"
@@ -132,13 +132,9 @@ enum status plc_save_tables(struct session *session)
 static json_t *read_tables(struct session *session, struct diag *diag)
 {
     const char *path = session->options.replay;
-    size_t length = 0;
-    const char *bytes = file_read(session->model->network->pool, path, &length, diag);
-    const struct source *source =
-        bytes ? file_decode(session->model->network->pool, path, bytes, length, diag) : NULL;
-    json_auto_t *file = source ? json_loads(source->text, 0, NULL) : NULL;
+    json_auto_t *file = json_file_read(path, diag);
     json_t *tables = json_object_get(file, "results");
-    if (source && !json_object_get(json_array_get(tables, 0), "scan_table")) {
+    if (file && !json_object_get(json_array_get(tables, 0), "scan_table")) {
         diag_file_error(diag, path,
                         "this holds no scan table, as check --trace-file FILE.json saves them");
     }

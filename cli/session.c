@@ -1,5 +1,6 @@
 #include "cli/session.h"
 
+#include "cli/memory_guard.h"
 #include "cli/plc.h"
 #include "cli/queries.h"
 #include "cli/resume.h"
@@ -19,7 +20,8 @@ static void print_failure(struct session *session, const char *messages, const c
 {
     console_complain(&session->console, messages);
     if (session->options.json) {
-        console_report(&session->console, report_failure_json(session->options.model, reason));
+        console_report(&session->console,
+                       report_failure_json(session->options.model, VERDICT_ERROR, reason));
     }
 }
 
@@ -126,6 +128,21 @@ static void complete_settings(struct session *session)
     }
 }
 
+/* The margin lets a search stop first, which has more to say. The default limit leaves only a
+ * sixteenth of what is free. */
+static void guard_memory(const struct session *session, const struct command *command)
+{
+    enum { SHARE = 32, GRACE_BYTES = 24 << 20 };
+    const struct options *options = &session->options;
+    uint64_t given = command->groups & OPTIONS_CAMPAIGN ? 0 : options->settings.search.memory_limit;
+    uint64_t limit = given ? MAX(given, machine_resident_bytes()) + GRACE_BYTES
+                           : cluster_default_memory(session->cluster);
+    memory_guard_start((struct memory_guard){
+        MAX(limit + limit / SHARE, limit), options->model ? options->model : options->folder,
+        &session->console, options->json && session->console.is_open,
+        command->peer_flags ? STATUS_PEER_FAILURE : STATUS_UNKNOWN});
+}
+
 static enum status run_command(struct session *session, const struct command *command)
 {
     if (session->options.help) {
@@ -137,6 +154,9 @@ static enum status run_command(struct session *session, const struct command *co
     if (session->options.version) {
         console_print(&session->console, VERSION_LINE);
         return STATUS_OK;
+    }
+    if (session->guards_memory) {
+        guard_memory(session, command);
     }
     if (command->groups & OPTIONS_CAMPAIGN) {
         return command->run(session);

@@ -12,6 +12,7 @@ struct session {
     struct cluster *cluster;
     struct console console;
     const atomic_int *interrupt;
+    bool guards_memory; /* for the whole process, so only one session may */
     struct options options;
     struct model *model;
     struct query_list queries;

@@ -26,9 +26,6 @@ foliot_tests(dbm foliot_dbm)
 target_link_options(dbm.faults PRIVATE LINKER:--wrap=aligned_alloc)
 
 foliot_tests(parallel foliot_parallel dbm_support)
-if(FOLIOT_SANITIZE)
-  target_compile_definitions(parallel.machine PRIVATE SANITIZED)
-endif()
 
 foliot_tests(cluster foliot_cluster parallel_support)
 include(cluster/mpirun.cmake)
@@ -52,6 +49,11 @@ target_compile_definitions(cli_support PRIVATE FOLIOT_FOLDER="$<TARGET_FILE_DIR:
 add_dependencies(cli_support foliot)
 # Oversubscribed ranks crawl beside a busy process.
 set_tests_properties(cli.mpirun cli.campaign cli.checkpoint cli.kills cli.docs PROPERTIES RUN_SERIAL TRUE)
+
+if(FOLIOT_SANITIZE)
+  target_compile_definitions(parallel.machine PRIVATE SANITIZED)
+  target_compile_definitions(cli.limits PRIVATE SANITIZED)
+endif()
 
 add_subdirectory(bench)
 

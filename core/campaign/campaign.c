@@ -28,10 +28,7 @@ struct campaign {
 static bool read_plan(struct campaign *self)
 {
     const struct campaign_settings *settings = &self->settings;
-    size_t length = 0;
-    const char *bytes = file_read(self->plan.pool, settings->file, &length, self->diag);
-    const struct source *source =
-        bytes ? file_decode(self->plan.pool, settings->file, bytes, length, self->diag) : NULL;
+    const struct source *source = file_read_text(self->plan.pool, settings->file, self->diag);
     g_autofree char *home = g_path_get_dirname(settings->file);
     if (source && chdir(home) != 0) {
         return diag_file_error(self->diag, home, "cannot enter the folder: %s", g_strerror(errno));

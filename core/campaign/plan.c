@@ -207,6 +207,24 @@ static void expand_model(struct expansion *self, const struct job_entry *entry, 
     add_jobs(self, entry, job, asks_its_own ? own_queries(self, model) : queries);
 }
 
+/* How many patterns the braces stand for, up to the end of the text or of the group. */
+static double count_choices(const char **at, bool is_group)
+{
+    double earlier = 0;
+    double product = 1;
+    while (**at && !(is_group && **at == '}')) {
+        char sign = *(*at)++;
+        if (sign == '{') {
+            product *= count_choices(at, true);
+            *at += **at == '}';
+        } else if (sign == ',' && is_group) {
+            earlier += product;
+            product = 1;
+        }
+    }
+    return earlier + product;
+}
+
 static void expand_pattern(struct expansion *self, const struct job_entry *entry,
                            const yaml_node_t *node, const GPtrArray *queries)
 {
@@ -216,7 +234,12 @@ static void expand_pattern(struct expansion *self, const struct job_entry *entry
     }
     glob_t found = {0};
     bool is_pattern = strpbrk(pattern, "*?[{") && !g_file_test(pattern, G_FILE_TEST_EXISTS);
-    if (is_pattern && glob(pattern, GLOB_BRACE, NULL, &found) != 0) {
+    if (is_pattern && (strlen(pattern) > PATH_MAX ||
+                       count_choices(&(const char *){pattern}, false) > PLAN_MAX_JOBS)) {
+        yaml_file_error(&self->reader.file, node,
+                        "a pattern may have at most %d characters, and its braces %d choices",
+                        PATH_MAX, PLAN_MAX_JOBS);
+    } else if (is_pattern && glob(pattern, GLOB_BRACE, NULL, &found) != 0) {
         yaml_file_error(&self->reader.file, node, "no file matches '%s'", pattern);
     }
     for (size_t i = 0; i < (is_pattern ? found.gl_pathc : 1) && !self->is_too_large; i++) {

@@ -3,6 +3,8 @@
 #include <string.h>
 
 enum { MAX_DEPTH = 32, MAX_EVENTS = 4 * 1000 * 1000, MAX_ERRORS = 20 };
+/* libyaml compares each anchor with all before it. */
+enum { MAX_ANCHORS = 10 * 1000 };
 
 #define QUOTE_HINT "put text such as a query in quotes"
 
@@ -34,18 +36,36 @@ static void parser_open(yaml_parser_t *parser, const struct source *source)
     yaml_parser_set_input_string(parser, (const yaml_char_t *)source->text, strlen(source->text));
 }
 
-/* Finds what loading would pass over in silence, or take too long on. */
-static const char *objection(const yaml_event_t *event, int *depth, int *documents)
+struct tally {
+    int events, anchors, documents, depth;
+};
+
+static bool has_anchor(const yaml_event_t *event)
 {
+    return (event->type == YAML_SCALAR_EVENT && event->data.scalar.anchor) ||
+           (event->type == YAML_SEQUENCE_START_EVENT && event->data.sequence_start.anchor) ||
+           (event->type == YAML_MAPPING_START_EVENT && event->data.mapping_start.anchor);
+}
+
+/* Finds what loading would pass over in silence, or take too long on. */
+static const char *objection(const yaml_event_t *event, struct tally *tally)
+{
+    if (++tally->events > MAX_EVENTS) {
+        return "the file has more than the limit of 4 million items";
+    }
+    if (has_anchor(event) && ++tally->anchors > MAX_ANCHORS) {
+        return "the file has more than the limit of 10,000 anchors";
+    }
     switch (event->type) {
     case YAML_DOCUMENT_START_EVENT:
-        return ++*documents > 1 ? "a campaign is one YAML document, but another starts here" : NULL;
+        return ++tally->documents > 1 ? "a campaign is one YAML document, but another starts here"
+                                      : NULL;
     case YAML_SEQUENCE_START_EVENT:
     case YAML_MAPPING_START_EVENT:
-        return ++*depth > MAX_DEPTH ? "this is nested too deeply" : NULL;
+        return ++tally->depth > MAX_DEPTH ? "this is nested too deeply" : NULL;
     case YAML_SEQUENCE_END_EVENT:
     case YAML_MAPPING_END_EVENT:
-        --*depth;
+        tally->depth--;
         return NULL;
     case YAML_SCALAR_EVENT:
         if (memchr(event->data.scalar.value, '\0', event->data.scalar.length)) {
@@ -61,16 +81,12 @@ static bool is_plain(const struct yaml_file *file)
 {
     yaml_parser_t parser;
     parser_open(&parser, file->source);
-    int depth = 0;
-    int documents = 0;
-    int events = 0;
+    struct tally tally = {0};
     bool is_good = true;
     for (bool has_ended = false; is_good && !has_ended;) {
         yaml_event_t event;
         is_good = yaml_parser_parse(&parser, &event) || syntax_error(file, &parser);
-        const char *cause = ++events > MAX_EVENTS
-                                ? "the file has more than the limit of 4 million items"
-                                : objection(&event, &depth, &documents);
+        const char *cause = objection(&event, &tally);
         if (cause) {
             is_good = diag_error(file->diag, span_of(file, event.start_mark, event.end_mark), "%s",
                                  cause);
@@ -92,12 +108,15 @@ bool yaml_file_open(struct yaml_file *file, const struct source *source, struct 
     parser_open(&parser, source);
     bool is_loaded = yaml_parser_load(&parser, &file->document) || syntax_error(file, &parser);
     yaml_parser_delete(&parser);
+    file->reported =
+        is_loaded ? g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL) : NULL;
     return is_loaded;
 }
 
 void yaml_file_close(struct yaml_file *file)
 {
     yaml_document_delete(&file->document);
+    g_hash_table_unref(file->reported);
 }
 
 bool yaml_file_is_hopeless(const struct yaml_file *file)
@@ -114,15 +133,13 @@ bool yaml_file_error(struct yaml_file *file, const yaml_node_t *node, const char
     va_start(arguments, format);
     g_autofree char *cause = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    struct diag message = {0};
-    struct span where =
-        node ? span_of(file, node->start_mark, node->end_mark) : (struct span){file->source, 0, 0};
-    diag_error(&message, where, "%s", cause);
     /* A node of the defaults, or one with an alias, is read many times. */
-    if (!file->diag->text || !strstr(file->diag->text->str, message.text->str)) {
-        diag_error(file->diag, where, "%s", cause);
+    if (g_hash_table_add(file->reported, g_strdup_printf("%p %s", (const void *)node, cause))) {
+        diag_error(file->diag,
+                   node ? span_of(file, node->start_mark, node->end_mark)
+                        : (struct span){file->source, 0, 0},
+                   "%s", cause);
     }
-    diag_clear(&message);
     return false;
 }
 

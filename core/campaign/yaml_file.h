@@ -10,6 +10,7 @@ struct yaml_file {
     const struct source *source;
     struct diag *diag;
     yaml_document_t document;
+    GHashTable *reported; /* nodes, each with a cause */
 };
 
 /* False after reporting; then there is nothing to close. */

@@ -46,16 +46,17 @@ struct checker {
 static void warn_of_stranger(const struct checker *self, struct span where, const char *name)
 {
     enum { MOST_WARNINGS = 10 };
+    if (self->diag->warnings >= MOST_WARNINGS) {
+        return;
+    }
     struct spelling spelling = {.word = name};
     for (uint32_t i = 0; i < self->automaton->letter_count; i++) {
         if (!automaton_is_silent(self->automaton, i)) {
             spelling_offer(&spelling, self->automaton->letters[i].name);
         }
     }
-    if (self->diag->warnings < MOST_WARNINGS) {
-        diag_warning(self->diag, where, "the model shows no action '%s'%s", name,
-                     spelling_hint(&spelling, self->pool));
-    }
+    diag_warning(self->diag, where, "the model shows no action '%s'%s", name,
+                 spelling_hint(&spelling, self->pool));
 }
 
 static bool check_line(struct checker *self, struct span line)
@@ -65,7 +66,9 @@ static bool check_line(struct checker *self, struct span line)
         const char *text = self->text->str;
         if (is_delay && !rational_parse(self->delay, text)) {
             return diag_error(self->diag, scanner.token,
-                              "expected a delay, such as 2, 0.25 or 1/3");
+                              self->text->len > RATIONAL_MAX_LENGTH
+                                  ? "a delay" RATIONAL_LIMIT_TEXT
+                                  : "expected a delay, such as 2, 0.25 or 1/3");
         }
         if (!is_delay && g_ascii_isdigit(*text)) {
             return diag_error(self->diag, scanner.token, "expected an action after the delay");
@@ -80,16 +83,26 @@ static bool check_line(struct checker *self, struct span line)
     return true;
 }
 
+static bool has_few_lines(const struct source *source, struct diag *diag)
+{
+    enum { MAX_WORDS = 10 * 1000 * 1000 };
+    size_t count = 0;
+    for (const char *at = source->text; *at; at++) {
+        count += *at == '\n' || !at[1];
+    }
+    return count <= MAX_WORDS ||
+           diag_file_error(diag, source->path, "the file has more than the limit of %d words",
+                           MAX_WORDS);
+}
+
 bool words_read(struct pool *pool, const char *path, const struct automaton *automaton,
                 struct span **words, size_t *count, struct diag *diag)
 {
-    size_t length = 0;
-    const char *bytes = file_read(pool, path, &length, diag);
-    const struct source *source = bytes ? file_decode(pool, path, bytes, length, diag) : NULL;
+    const struct source *source = file_read_text(pool, path, diag);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GString) text = g_string_new(NULL);
     struct checker checker = {pool, automaton, seen, text, .diag = diag};
-    bool is_valid = source != NULL;
+    bool is_valid = source && has_few_lines(source, diag);
     mpq_init(checker.delay);
     *words = NULL;
     *count = 0;

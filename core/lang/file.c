@@ -17,25 +17,27 @@ static int read_stream(FILE *stream, GString *contents)
     return ferror(stream) ? errno : 0;
 }
 
-const char *file_read(struct pool *pool, const char *path, size_t *length, struct diag *diag)
+static bool read_bytes(const char *path, GString *contents, struct diag *diag)
 {
-    g_autoptr(GString) contents = g_string_new(NULL);
     FILE *stream = fopen(path, "rb");
     int fault = stream ? read_stream(stream, contents) : errno;
     if (stream) {
         fclose(stream);
     }
     if (fault) {
-        diag_file_error(diag, path, "cannot read the file: %s", g_strerror(fault));
-        return NULL;
+        return diag_file_error(diag, path, "cannot read the file: %s", g_strerror(fault));
     }
-    if (contents->len > FILE_MAX_BYTES) {
-        diag_file_error(diag, path, "the file is larger than the limit of %d MiB",
-                        FILE_MAX_BYTES >> 20);
-        return NULL;
-    }
+    return contents->len <= FILE_MAX_BYTES ||
+           diag_file_error(diag, path, "the file is larger than the limit of %d MiB",
+                           FILE_MAX_BYTES >> 20);
+}
+
+const char *file_read(struct pool *pool, const char *path, size_t *length, struct diag *diag)
+{
+    g_autoptr(GString) contents = g_string_new(NULL);
+    bool is_read = read_bytes(path, contents, diag);
     *length = contents->len;
-    return pool_strndup(pool, contents->str, contents->len);
+    return is_read ? pool_strndup(pool, contents->str, contents->len) : NULL;
 }
 
 static char *copy_with_plain_line_ends(struct pool *pool, const char *text)
@@ -51,8 +53,8 @@ static char *copy_with_plain_line_ends(struct pool *pool, const char *text)
     return copy;
 }
 
-const struct source *file_decode(struct pool *pool, const char *path, const char *bytes,
-                                 size_t length, struct diag *diag)
+static const struct source *decode(struct pool *pool, const char *path, const char *bytes,
+                                   size_t length, struct diag *diag)
 {
     g_autofree char *converted = NULL;
     if (length >= 2 && (memcmp(bytes, "\xFF\xFE", 2) == 0 || memcmp(bytes, "\xFE\xFF", 2) == 0)) {
@@ -72,6 +74,13 @@ const struct source *file_decode(struct pool *pool, const char *path, const char
     source->path = pool_strndup(pool, path, strlen(path));
     source->text = copy_with_plain_line_ends(pool, text + mark);
     return source;
+}
+
+const struct source *file_read_text(struct pool *pool, const char *path, struct diag *diag)
+{
+    g_autoptr(GString) contents = g_string_new(NULL);
+    return read_bytes(path, contents, diag) ? decode(pool, path, contents->str, contents->len, diag)
+                                            : NULL;
 }
 
 bool file_write(const char *path, const char *text, struct diag *diag)

@@ -9,10 +9,8 @@ enum { FILE_MAX_BYTES = 256 << 20 };
 /* The contents, in `pool` and followed by a NUL; or NULL after reporting to `diag`. */
 const char *file_read(struct pool *pool, const char *path, size_t *length, struct diag *diag);
 
-/* Plain-text bytes as a source in UTF-8, without a byte-order mark and with "\n" for line ends; or
- * NULL after reporting to `diag`. */
-const struct source *file_decode(struct pool *pool, const char *path, const char *bytes,
-                                 size_t length, struct diag *diag);
+/* The same as text: in UTF-8, without a byte-order mark and with "\n" for line ends. */
+const struct source *file_read_text(struct pool *pool, const char *path, struct diag *diag);
 
 /* Replaces the file whole or not at all. False after reporting to `diag`. */
 bool file_write(const char *path, const char *text, struct diag *diag);

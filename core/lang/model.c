@@ -44,20 +44,10 @@ static enum language language_of(const struct source *source)
     return is_plcopen ? LANGUAGE_PLC : language;
 }
 
-static const struct source *read_source(struct pool *pool, const char *path, struct diag *diag)
-{
-    struct pool *scratch = pool_new();
-    size_t length = 0;
-    const char *bytes = file_read(scratch, path, &length, diag);
-    const struct source *source = bytes ? file_decode(pool, path, bytes, length, diag) : NULL;
-    pool_free(scratch);
-    return source;
-}
-
 static bool read_network(struct model *model, const struct definition *definitions,
                          size_t definition_count, struct diag *diag)
 {
-    const struct source *source = read_source(model->network->pool, model->path, diag);
+    const struct source *source = file_read_text(model->network->pool, model->path, diag);
     if (!source) {
         return false;
     }
@@ -136,14 +126,14 @@ static bool split_queries(struct pool *pool, const struct source *source, struct
 bool model_read_query_file(struct model *model, const char *path, struct span **texts,
                            size_t *count, struct diag *diag)
 {
-    const struct source *source = read_source(model->network->pool, path, diag);
+    const struct source *source = file_read_text(model->network->pool, path, diag);
     return source && split_queries(model->network->pool, source, texts, count, diag);
 }
 
 GPtrArray *model_list_queries(const char *path, bool is_query_file, struct diag *diag)
 {
     struct pool *pool = pool_new();
-    const struct source *source = read_source(pool, path, diag);
+    const struct source *source = file_read_text(pool, path, diag);
     GPtrArray *lines = source ? g_ptr_array_new_with_free_func(g_free) : NULL;
     if (source && is_query_file) {
         size_t count = 0;

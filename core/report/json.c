@@ -192,10 +192,10 @@ char *report_files_json(const char *model, const GPtrArray *paths)
     return report_document(document);
 }
 
-char *report_failure_json(const char *model, const char *reason)
+char *report_failure_json(const char *model, enum verdict verdict, const char *reason)
 {
     json_t *document = document_new(model);
-    set_verdict(document, VERDICT_ERROR, reason);
+    set_verdict(document, verdict, reason);
     add_results(document, &(struct query_list){0});
     return report_document(document);
 }

@@ -72,4 +72,4 @@ char *report_run_json(const char *model, const struct trace *trace, const char *
 /* For the paths that `convert` wrote. */
 char *report_files_json(const char *model, const GPtrArray *paths);
 /* For a run that could not start. `model` may be NULL. */
-char *report_failure_json(const char *model, const char *reason);
+char *report_failure_json(const char *model, enum verdict verdict, const char *reason);

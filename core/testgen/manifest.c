@@ -1,6 +1,7 @@
 #include "core/testgen/suite.h"
 
 #include "core/lang/file.h"
+#include "core/lang/json_file.h"
 #include "core/report/page.h"
 
 #include <string.h>
@@ -54,19 +55,12 @@ json_t *suite_json(const struct suite *suite, const char *prefix)
                      names_json(suite->missed));
 }
 
-static const struct source *read_text(struct pool *pool, const char *path, struct diag *diag)
-{
-    size_t length = 0;
-    const char *bytes = file_read(pool, path, &length, diag);
-    return bytes ? file_decode(pool, path, bytes, length, diag) : NULL;
-}
-
 const char *suite_digest_of_file(struct pool *pool, const char *path)
 {
     struct diag ignored = {0};
     struct pool *scratch = pool_new();
     const struct source *source =
-        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? read_text(scratch, path, &ignored) : NULL;
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? file_read_text(scratch, path, &ignored) : NULL;
     g_autofree char *digest =
         source ? g_compute_checksum_for_string(DIGEST_KIND, source->text, -1) : NULL;
     pool_free(scratch);
@@ -159,14 +153,7 @@ struct suite *suite_read(const char *folder, struct diag *diag)
 {
     g_autofree char *path = g_build_filename(folder, MANIFEST_NAME, NULL);
     struct suite *suite = suite_new();
-    const struct source *source = read_text(suite->pool, path, diag);
-    json_error_t error;
-    json_auto_t *document =
-        source ? json_loads(source->text, JSON_REJECT_DUPLICATES, &error) : NULL;
-    if (source && !document) {
-        uint32_t end = (uint32_t)error.position;
-        diag_error(diag, (struct span){source, end - (end > 0), end}, "%s", error.text);
-    }
+    json_auto_t *document = json_file_read(path, diag);
     if (!document || !read_document(&(struct reading){suite, path, diag}, document)) {
         g_clear_pointer(&suite, suite_free);
     }

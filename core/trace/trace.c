@@ -95,7 +95,8 @@ bool rational_parse(mpq_t number, const char *text)
     size_t whole = strspn(text, digits);
     const char *rest = text + whole + (text[whole] == '/' || text[whole] == '.');
     size_t places = strspn(rest, digits);
-    if (whole == 0 || rest[places] != '\0' || (places == 0 && text[whole] != '\0')) {
+    if (whole == 0 || rest + places - text > RATIONAL_MAX_LENGTH || rest[places] != '\0' ||
+        (places == 0 && text[whole] != '\0')) {
         return false;
     }
     g_autoptr(GString) fraction = g_string_new(text);

@@ -1,7 +1,7 @@
 /* The form of a file is checked before a model is at hand, and its names only afterwards. */
 #include "core/trace/trace_file.h"
 
-#include "core/lang/file.h"
+#include "core/lang/json_file.h"
 #include "core/trace/edge_names.h"
 #include "core/trace/replay.h"
 
@@ -48,7 +48,9 @@ static bool maps_to_texts(json_t *object)
     return is_valid;
 }
 
-#define DELAY_FORM " must be a number that is not negative, such as 3, \"7/2\" or \"3.5\""
+#define DELAY_FORM                                                                                 \
+    " must be a number that is not negative, such as 3, \"7/2\" or \"3.5\", "                      \
+    "and" RATIONAL_LIMIT_TEXT
 
 static const char *fault_of_step(const json_t *step, mpq_t delay)
 {
@@ -131,26 +133,9 @@ static bool check_file(const json_t *file, const char *path, struct diag *diag)
     return is_valid;
 }
 
-static json_t *parse(const struct source *source, struct diag *diag)
-{
-    json_error_t error;
-    json_t *file = json_loads(source->text, JSON_REJECT_DUPLICATES, &error);
-    if (!file) {
-        g_autofree char *place =
-            g_strdup_printf("%s:%d:%d", source->path, error.line, MAX(error.column, 1));
-        diag_file_error(diag, place, "this is not JSON: %s", error.text);
-    }
-    return file;
-}
-
 json_t *trace_file_read(const char *path, struct diag *diag)
 {
-    struct pool *pool = pool_new();
-    size_t length = 0;
-    const char *bytes = file_read(pool, path, &length, diag);
-    const struct source *source = bytes ? file_decode(pool, path, bytes, length, diag) : NULL;
-    json_t *file = source ? parse(source, diag) : NULL;
-    pool_free(pool);
+    json_t *file = json_file_read(path, diag);
     if (file && !check_file(file, path, diag)) {
         json_decref(file);
         return NULL;

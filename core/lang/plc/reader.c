@@ -8,6 +8,8 @@
 /* 2^50 microseconds are 35 years. */
 #define MAX_DURATION ((long double)SCAN_MAX_AGE / 2)
 
+enum { MAX_WORDS = 1 << 23, CASE_BIT = 'a' - 'A' };
+
 void plc_fail(struct plc_context *context, struct span where, const char *format, ...)
 {
     va_list arguments;
@@ -40,12 +42,15 @@ struct phrase *phrase_new(struct plc_context *context, enum phrase_kind kind, st
 
 static bool has_word(const char *words, const char *word, size_t length)
 {
-    for (const char *at = words; *at; at += strspn(at, " ")) {
-        size_t size = strcspn(at, " ");
-        if (size == length && g_ascii_strncasecmp(at, word, length) == 0) {
+    for (const char *at = words; *at; at += *at == ' ') {
+        const char *begin = at;
+        while (*at && *at != ' ') {
+            at++;
+        }
+        if ((size_t)(at - begin) == length && (*begin | CASE_BIT) == (*word | CASE_BIT) &&
+            g_ascii_strncasecmp(begin, word, length) == 0) {
             return true;
         }
-        at += size;
     }
     return false;
 }
@@ -326,6 +331,10 @@ void st_advance(struct st_reader *reader)
     skip_blanks(reader);
     struct span where = reader->rest;
     if (where.begin < where.end) {
+        if (++reader->word_count > MAX_WORDS) {
+            plc_fail(reader->context, (struct span){where.source, where.begin, where.begin},
+                     "the text has more than the limit of %d words and symbols", MAX_WORDS);
+        }
         move_to(reader, read_word(reader, here(reader)));
     }
     where.end = reader->rest.begin;

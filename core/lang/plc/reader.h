@@ -41,7 +41,7 @@ struct st_reader {
     struct span rest;
     bool is_query, has_flat_comments;
     struct word word;
-    uint32_t previous_end;
+    uint32_t previous_end, word_count;
 };
 
 struct st_reader st_open(struct plc_context *context, struct span text, bool is_query);

@@ -17,7 +17,7 @@ static void allocate_leaf(struct lowering *lowering, const struct type *type, st
     const char *name = pool_strndup(lowering->pool, lowering->text->str, lowering->text->len);
     count_step(lowering, how.where);
     if (type->kind == TYPE_CLOCK) {
-        check_limit(lowering, how.where, network->clock_count + 1, NETWORK_MAX_CLOCKS, "clocks");
+        check_limit(lowering, how.where, network->clock_count, NETWORK_MAX_CLOCKS - 1, "clocks");
         network_add_clock(network, name);
     } else if (type->kind == TYPE_CHANNEL) {
         network_add_channel(network, (struct channel){.name = name,

@@ -1,0 +1,149 @@
+/* Input past a stated limit is refused with its file and cause, and runs keep to their memory. */
+#include "tests/cli/program.h"
+
+#ifdef SANITIZED /* which maps terabytes */
+#define IN_4_GIB ""
+#else
+#define IN_4_GIB "ulimit -v 4194304; "
+#endif
+
+#define CHECK_ST "check in.st --cycle 10ms -q 'A[] not y'"
+#define PROGRAM "PROGRAM p VAR x AT %IX0.0 : BOOL; y : BOOL; n : INT; "
+#define PLCOPEN "<project xmlns='http://www.plcopen.org/xml/tc6_0201'>"
+#define CAMPAIGN "campaign in.yaml -o results"
+#define PROCESS(edge) "process P() { state a; init a; trans a -> a { " edge " }; } system P;"
+
+/* The file is the head, then the body again and again with its count for '@', then the tail. */
+struct excess {
+    const char *command, *file, *head, *body;
+    size_t count;
+    const char *tail, *cause;
+};
+
+static void write_excess(const struct excess *excess)
+{
+    g_autoptr(GString) text = g_string_new(excess->head);
+    g_auto(GStrv) parts = g_strsplit(excess->body, "@", 2);
+    for (size_t i = 0; i < excess->count; i++) {
+        g_string_append(text, parts[0]);
+        if (parts[1]) {
+            g_string_append_printf(text, "%zu%s", i, parts[1]);
+        }
+    }
+    scratch_write(excess->file, g_string_append(text, excess->tail)->str);
+}
+
+static void assert_all_refused(const struct excess *excesses, size_t count)
+{
+    for (const struct excess *each = excesses; each < excesses + count; each++) {
+        write_excess(each);
+        const struct run *run = run_expecting(2, IN_4_GIB "foliot %s", each->command);
+        assert_true(g_str_has_prefix(run->err, each->file));
+        assert_contains(run->err, each->cause);
+    }
+}
+
+static void plc_programs_past_a_limit_are_refused(void **state)
+{
+    (void)state;
+    static const struct excess excesses[] = {
+        {CHECK_ST, "in.st", PROGRAM "END_VAR y := ", "(", 1001, "", "more than 1000 deep"},
+        {CHECK_ST, "in.st", PROGRAM "END_VAR ", "IF x THEN ", 1001, "", "more than 1000 deep"},
+        {CHECK_ST, "in.st", PROGRAM "END_VAR ", ";", 1 << 23, "", "8388608 words and symbols"},
+        {CHECK_ST, "in.st", PROGRAM "a : ARRAY[0..1048576] OF INT; END_VAR ", "", 0, "END_PROGRAM",
+         "1048576 values"},
+        {CHECK_ST, "in.st", PROGRAM "a : ARRAY[1..30000] OF INT; END_VAR ", "a[n] := @;", 200,
+         "END_PROGRAM", "4194304 elements"},
+        {CHECK_ST, "in.st", PROGRAM "END_VAR WHILE TRUE DO y := NOT y; END_WHILE; ", "", 0,
+         "END_PROGRAM", "1000000 turns"},
+        {"lint in.xml", "in.xml", PLCOPEN, "<types>", 201, "", "nested too deeply"},
+    };
+    assert_all_refused(excesses, G_N_ELEMENTS(excesses));
+}
+
+static void traces_suites_and_words_past_a_limit_are_refused(void **state)
+{
+    (void)state;
+    enum { OBJECTS = 1 << 23, DIGITS = 100001 };
+    static const struct excess excesses[] = {
+        {"simulate examples/fischer.xta --replay in.json", "in.json", "[", "{},", OBJECTS, "{}]",
+         "33554432 JSON values"},
+        {"simulate examples/plc/water.xml --cycle 1s --replay in.json", "in.json", "[", "{},",
+         OBJECTS, "{}]", "33554432 JSON values"},
+        {"testrun . -- true", "./manifest.json", "[", "{},", OBJECTS, "{}]",
+         "33554432 JSON values"},
+        {"simulate examples/fischer.xta --replay in.json", "in.json",
+         "{\"format\": \"foliot-trace\", \"version\": 1, \"traces\": [{\"steps\": [], "
+         "\"final_delay\": \"",
+         "7", DIGITS, "\"}]}", "100000 characters"},
+        {"accepts examples/modem.tck in.words", "in.words", "", "7", DIGITS, " dial",
+         "100000 characters"},
+        {"accepts examples/modem.tck in.words", "in.words", "", "\n", 10000001, "",
+         "10000000 words"},
+    };
+    assert_all_refused(excesses, G_N_ELEMENTS(excesses));
+}
+
+static void campaigns_past_a_limit_are_refused(void **state)
+{
+    (void)state;
+    static const struct excess excesses[] = {
+        {CAMPAIGN, "in.yaml", "", "[", 33, "", "nested too deeply"},
+        {CAMPAIGN, "in.yaml", "jobs: [", "&a@ x, ", 10001, "x]", "10,000 anchors"},
+        {CAMPAIGN, "in.yaml", "jobs: [{model: '", "{a,{b,c}}", 12, "'}]", "200000 choices"},
+        {CAMPAIGN, "in.yaml", "jobs: [{model: examples/fischer.xta, define: {", "N@: [1, 2], ", 18,
+         "M: 1}}]", "200000 jobs"},
+    };
+    assert_all_refused(excesses, G_N_ELEMENTS(excesses));
+}
+
+static void models_past_a_limit_are_refused_by_every_command(void **state)
+{
+    (void)state;
+    static const char *const commands[] = {
+        "explore in.xta", "convert in.xta -o out.tck", "determinize in.xta -o out.tck",
+        "testgen in.xta -o suite", "testrun --online in.xta -- true"};
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        const struct excess excesses[] = {
+            {commands[i], "in.xta", "clock x[4096]; ", "", 0, PROCESS(""), "4095"},
+            {commands[i], "in.xta", "int v[4194305]; ", "", 0, PROCESS(""), "4194304"},
+            {commands[i], "in.xta", "", "", 0,
+             PROCESS("select i : int[0, 30000], j : int[0, 30000];"), "67108864"},
+        };
+        assert_all_refused(excesses, G_N_ELEMENTS(excesses));
+    }
+    assert_all_refused(&(struct excess){commands[0], "in.xta", "clock x; ", "", 0,
+                                        PROCESS("guard x > 1073741823;"), "1073741822"},
+                       1);
+}
+
+/* Its two million edges take some hundred MiB. */
+static void memory_that_runs_out_outside_a_search_gives_no_answer(void **state)
+{
+    (void)state;
+#ifdef SANITIZED
+    skip();
+#endif
+    scratch_write("wide.xta",
+                  "int v; " PROCESS(
+                      "select i : int[0, 2000], j : int[0, 1000]; guard v == i; assign v = j;"));
+    static const char *const commands[] = {"foliot explore wide.xta --json --memory-limit 30M",
+                                           "ulimit -v 250000; foliot explore wide.xta --json"};
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        const struct run *run = run_expecting(3, "%s", commands[i]);
+        assert_string_equal(run->err, "wide.xta: error: the memory limit was reached\n");
+        assert_string_equal(text_member(run->json, "verdict"), "unknown");
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(plc_programs_past_a_limit_are_refused),
+        cmocka_unit_test(traces_suites_and_words_past_a_limit_are_refused),
+        cmocka_unit_test(campaigns_past_a_limit_are_refused),
+        cmocka_unit_test(models_past_a_limit_are_refused_by_every_command),
+        cmocka_unit_test(memory_that_runs_out_outside_a_search_gives_no_answer),
+    };
+    return cmocka_run_group_tests(tests, scratch_open, scratch_close);
+}
