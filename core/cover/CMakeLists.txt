@@ -20,26 +20,32 @@ endif()
 execute_process(COMMAND ${COVER_CLANG} --print-runtime-dir OUTPUT_VARIABLE clang_runtime
                 OUTPUT_STRIP_TRAILING_WHITESPACE)
 
-# The runtime is linked with the user's code, so the companion carries it as bitcode.
-foreach(name libc runner)
-  add_custom_command(
-    OUTPUT ${name}.bc DEPENDS runtime/${name}.c runtime/ending.h
-    COMMAND ${COVER_CLANG} -O0 -Xclang -disable-O0-optnone -D__NO_CTYPE -fno-discard-value-names
-            -I${PROJECT_SOURCE_DIR} -emit-llvm -c ${CMAKE_CURRENT_SOURCE_DIR}/runtime/${name}.c -o ${name}.bc)
-  list(APPEND bitcode ${CMAKE_CURRENT_BINARY_DIR}/${name}.bc)
-endforeach()
+execute_process(COMMAND ${COVER_CLANG} --print-prog-name=ld OUTPUT_VARIABLE clang_linker
+                OUTPUT_STRIP_TRAILING_WHITESPACE)
+
+# The companion carries the models, which are linked with the user's code, and the runner of tests.
+add_custom_command(
+  OUTPUT libc.bc DEPENDS runtime/libc.c
+  COMMAND ${COVER_CLANG} -O0 -Xclang -disable-O0-optnone -D__NO_CTYPE -fno-discard-value-names
+          -I${PROJECT_SOURCE_DIR} -emit-llvm -c ${CMAKE_CURRENT_SOURCE_DIR}/runtime/libc.c -o libc.bc)
+add_custom_command(
+  OUTPUT runner DEPENDS runtime/runner.c runtime/ending.h
+  COMMAND ${COVER_CLANG} -O1 -fsanitize=address -shared-libasan -rpath ${clang_runtime} -rdynamic
+          -I${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/runtime/runner.c -o runner
+          -Wl,--no-as-needed -lm -lgcc_s)
 # Never built: it tells linters how to read these files.
 add_library(foliot_cover_runtime OBJECT EXCLUDE_FROM_ALL runtime/libc.c runtime/runner.c
             ${PROJECT_SOURCE_DIR}/examples/charger.c)
-set_source_files_properties(library.c PROPERTIES OBJECT_DEPENDS "${bitcode}")
+set_source_files_properties(library.c PROPERTIES OBJECT_DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/libc.bc)
+set_source_files_properties(native.c PROPERTIES OBJECT_DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/runner)
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
 list(REMOVE_ITEM sources main.c)
 add_library(foliot_cover STATIC ${sources})
 target_include_directories(foliot_cover SYSTEM PUBLIC ${llvm}/include)
 target_compile_definitions(foliot_cover PRIVATE FOLIOT_CLANG="${COVER_CLANG}"
-                           FOLIOT_CLANG_RUNTIME="${clang_runtime}"
-                           FOLIOT_BITCODE_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
+                           FOLIOT_LINKER="${clang_linker}"
+                           FOLIOT_EMBEDDED_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(foliot_cover PUBLIC foliot_core ${COVER_LLVM} ${COVER_LIBCLANG} PkgConfig::Z3
                       ${CMAKE_DL_LIBS})
 

@@ -1,7 +1,7 @@
 #include "core/cover/analysis.h"
 
+#include "core/cover/child.h"
 #include "core/cover/invariant.h"
-#include "core/cover/toolchain.h"
 #include "core/cover/unit.h"
 
 #include <math.h>
@@ -31,6 +31,7 @@ static void find_cells(struct analysis *analysis)
     for (size_t i = 1; i < program->object_count; i++) {
         const struct object *object = &program->objects[i];
         bool is_cell = object->is_private && !object->variable && !object->is_foreign &&
+                       !object->starts_unknown && !(program->yields && object->is_shared) &&
                        !object->is_internal && object->size > 0 && object->size <= sizeof(uint64_t);
         EACH_ITEM (function, program->functions, program->function_count) {
             is_cell &= !(((*function)->stub || (*function)->has_assembly) &&

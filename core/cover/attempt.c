@@ -1,6 +1,6 @@
 #include "core/cover/attempt.h"
 
-#include "core/cover/toolchain.h"
+#include "core/cover/child.h"
 
 #include <math.h>
 
@@ -260,7 +260,7 @@ static enum outcome solve(struct attempt *attempt, const struct term *formula)
     enum answer answer = ask(attempt, attempt_question(attempt, formula, probes), values);
     bool is_whole_question = formula == encoding->reached;
     if (answer == ANSWER_NO && is_whole_question && !encoding->is_cut &&
-        attempt->plan.call_count == 1 && !program->defies_proof) {
+        attempt->plan.call_count == 1 && !attempt->layers->suite->defies_proof) {
         attempt->verdict->status = GOAL_INFEASIBLE;
         attempt->verdict->layer = layer_name(attempt);
         return DECIDED;

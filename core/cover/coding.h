@@ -26,5 +26,6 @@ struct instruction *coding_emit_for(struct coding *coding, LLVMValueRef value, e
                                     unsigned operand_count);
 struct instruction *coding_refuse(struct coding *coding, LLVMValueRef value, const char *what);
 void coding_check(struct coding *coding, reg condition, enum fault fault);
+void coding_yield(struct coding *coding);
 reg coding_widened(struct coding *coding, reg value, enum opcode extension);
 void lower_call(struct coding *coding, LLVMValueRef value);

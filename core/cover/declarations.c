@@ -2,10 +2,7 @@
 
 #include "core/cover/items.h"
 
-#include <dlfcn.h>
 #include <string.h>
-
-enum { STUB_BUFFER_LENGTH = 64 };
 
 struct type_reader type_reader_new(struct pool *pool)
 {
@@ -18,20 +15,6 @@ void type_reader_clear(struct type_reader *reader)
     g_hash_table_unref(reader->known);
     g_hash_table_unref(reader->casts);
     g_array_unref(reader->callbacks);
-}
-
-const char *text_of(CXString string)
-{
-    const char *text = clang_getCString(string);
-    text = interned(text ? text : "");
-    clang_disposeString(string);
-    return text;
-}
-
-bool is_system_declaration(CXCursor cursor)
-{
-    return clang_isDeclaration(cursor.kind) &&
-           clang_Location_isInSystemHeader(clang_getCursorLocation(cursor));
 }
 
 static const char *without(const char *pattern, const char *spelling)
@@ -71,6 +54,7 @@ static const char *assignable_spelling(CXType type)
 struct member_reading {
     struct type_reader *reader;
     struct type *type;
+    CXType last; /* of the last member so far */
 };
 
 static enum CXVisitorResult read_member(CXCursor field, CXClientData data)
@@ -87,7 +71,7 @@ static enum CXVisitorResult read_member(CXCursor field, CXClientData data)
             is_bit_field ? (size_t)clang_getFieldDeclBitWidth(field) : 0,
             type_is_constant(declared)};
         *POOL_APPEND(reading->reader->pool, type->members, type->member_count) = member;
-        type->has_pointers |= member.type->has_pointers;
+        reading->last = declared;
     }
     return CXVisit_Continue;
 }
@@ -110,18 +94,64 @@ static bool is_function(CXType type)
     return kind == CXType_FunctionProto || kind == CXType_FunctionNoProto;
 }
 
-/* What a pointer or an array leads to, by the user's own name for it if possible. */
-static CXType inner_type(CXType type)
+CXType type_inner(CXType type)
 {
     CXType inner = clang_getPointeeType(type);
     inner = inner.kind == CXType_Invalid ? clang_getArrayElementType(type) : inner;
     if (inner.kind == CXType_Invalid && type.kind == CXType_Typedef) {
-        return inner_type(clang_getTypedefDeclUnderlyingType(clang_getTypeDeclaration(type)));
+        return type_inner(clang_getTypedefDeclUnderlyingType(clang_getTypeDeclaration(type)));
     }
     CXType canonical = clang_getCanonicalType(type);
     return inner.kind != CXType_Invalid || clang_equalTypes(type, canonical)
                ? inner
-               : inner_type(canonical);
+               : type_inner(canonical);
+}
+
+static bool has_variable_length(CXType type)
+{
+    return clang_getCanonicalType(type).kind == CXType_VariableArray;
+}
+
+static bool holds_pointers(CXType type);
+
+static enum CXVisitorResult find_pointer(CXCursor field, CXClientData is_found)
+{
+    *(bool *)is_found = holds_pointers(clang_getCursorType(field));
+    return *(bool *)is_found ? CXVisit_Break : CXVisit_Continue;
+}
+
+/* Asked of clang, since in a cycle of types the members have not all been read yet. */
+static bool holds_pointers(CXType type)
+{
+    CXType canonical = clang_getCanonicalType(type);
+    CXType inner = canonical.kind == CXType_Atomic ? clang_Type_getValueType(canonical)
+                                                   : clang_getArrayElementType(canonical);
+    bool is_found = canonical.kind == CXType_Pointer;
+    if (canonical.kind == CXType_Record) {
+        clang_Type_visitFields(canonical, find_pointer, &is_found);
+    }
+    return is_found || (inner.kind != CXType_Invalid && holds_pointers(inner));
+}
+
+static void add_room(struct type_reader *reader, struct type *type, CXType last)
+{
+    enum { ROOM_BYTES = 2048, FEWEST_ELEMENTS = 4, MOST_ELEMENTS = 256 };
+    CXType canonical = clang_getCanonicalType(last);
+    if (canonical.kind != CXType_IncompleteArray && clang_getArraySize(canonical) != 0) {
+        return;
+    }
+    const struct type *element = type_read(reader, type_inner(last));
+    if (element->size > 0) {
+        struct type *roomy = pool_copy(reader->pool, type, sizeof *type);
+        roomy->members =
+            pool_copy(reader->pool, type->members, type->member_count * sizeof *type->members);
+        struct member *flexible = &roomy->members[type->member_count - 1];
+        flexible->type =
+            type_array(reader->pool, element,
+                       CLAMP(ROOM_BYTES / element->size, FEWEST_ELEMENTS, MOST_ELEMENTS));
+        roomy->size += flexible->type->size;
+        type->with_room = roomy->with_room = roomy;
+    }
 }
 
 static void read_pointer(struct type_reader *reader, struct type *type, CXType target)
@@ -129,6 +159,11 @@ static void read_pointer(struct type_reader *reader, struct type *type, CXType t
     type->kind = TYPE_POINTER;
     type->size = type->alignment = sizeof(void *);
     type->has_pointers = true;
+    while (has_variable_length(target)) {
+        target = type_inner(target);
+        type->needs_cast = true;
+        type->spelling = "void *";
+    }
     type->target = type_read(reader, target);
     if (is_function(target)) {
         g_array_append_val(reader->callbacks, target);
@@ -139,10 +174,12 @@ static void read_parts(struct type_reader *reader, struct type *type, CXType dec
 {
     CXType canonical = clang_getCanonicalType(declared);
     CXCursor declaration = clang_getTypeDeclaration(canonical);
-    struct member_reading reading = {reader, type};
+    struct member_reading reading = {.reader = reader, .type = type};
     enum CXTypeKind kind = canonical.kind;
     if (kind == CXType_Enum) {
-        kind = clang_getCanonicalType(clang_getEnumDeclIntegerType(declaration)).kind;
+        CXType integer = clang_getCanonicalType(clang_getEnumDeclIntegerType(declaration));
+        kind = integer.kind;
+        type->spelling = type->spelling ? type->spelling : assignable_spelling(integer);
         clang_visitChildren(declaration, read_constant, &reading);
     }
     if (kind >= CXType_Bool && kind <= CXType_LongLong && type->size <= sizeof(uint64_t)) {
@@ -154,14 +191,14 @@ static void read_parts(struct type_reader *reader, struct type *type, CXType dec
     } else if (kind == CXType_Atomic && clang_Type_getValueType(canonical).kind != CXType_Record) {
         read_parts(reader, type, clang_Type_getValueType(canonical));
     } else if (kind == CXType_Pointer) {
-        read_pointer(reader, type, inner_type(declared));
+        read_pointer(reader, type, type_inner(declared));
     } else if (kind == CXType_ConstantArray && type->size > 0) {
         type->kind = TYPE_ARRAY;
-        type->target = type_read(reader, inner_type(declared));
-        type->has_pointers = type->target->has_pointers;
+        type->target = type_read(reader, type_inner(declared));
     } else if (kind == CXType_Record && type->size > 0) {
         type->kind = declaration.kind == CXCursor_UnionDecl ? TYPE_UNION : TYPE_STRUCT;
         clang_Type_visitFields(canonical, read_member, &reading);
+        add_room(reader, type, reading.last);
     } else if (is_function(canonical)) {
         type->kind = TYPE_FUNCTION;
     }
@@ -180,6 +217,7 @@ const struct type *type_read(struct type_reader *reader, CXType declared)
             type->size = (size_t)MAX(clang_Type_getSizeOf(declared), 0);
         }
         type->alignment = (size_t)MAX(clang_Type_getAlignOf(declared), 1);
+        type->has_pointers = holds_pointers(declared);
         read_parts(reader, type, declared);
     }
     return type;
@@ -222,7 +260,7 @@ const struct type *type_as_used(struct type_reader *reader, const struct type *t
         return type;
     }
     struct type *used = pool_copy(reader->pool, type, sizeof *type);
-    used->target = type_read(reader, inner_type(*cast));
+    used->target = type_read(reader, type_inner(*cast));
     return used;
 }
 
@@ -234,17 +272,18 @@ static struct parameter read_parameter(struct type_reader *reader, CXType declar
         clang_getArrayElementType(clang_getCanonicalType(declared)).kind != CXType_Invalid;
     if (!is_array && !is_function(declared)) {
         const struct type *type = type_read(reader, declared);
-        return (struct parameter){name, type->spelling ? type->spelling : "void *", .type = type};
+        const char *spelling = type->needs_cast ? assignable_spelling(declared) : type->spelling;
+        return (struct parameter){name, spelling ? spelling : "void *", .type = type};
     }
-    CXType target = is_array ? inner_type(declared) : declared;
+    CXType target = is_array ? type_inner(declared) : declared;
     struct type *type = POOL_NEW(reader->pool, struct type, 1);
     const char *spelling = text_of(clang_getTypeSpelling(target));
     if (strstr(spelling, "__va_list_tag")) {
         spelling = "__typeof__(**(__builtin_va_list *)0)";
     }
-    read_pointer(reader, type, target);
     type->spelling = type->identity = type_declare(reader->pool, spelling, "*");
-    return (struct parameter){name, type->spelling, .type = type};
+    read_pointer(reader, type, target);
+    return (struct parameter){name, type->identity, .type = type};
 }
 
 struct signature signature_read(struct type_reader *reader, CXType type, CXCursor declaration)
@@ -265,121 +304,4 @@ struct signature signature_read(struct type_reader *reader, CXType type, CXCurso
                            *name ? name : pool_printf(reader->pool, "argument%d", i + 1));
     }
     return signature;
-}
-
-/* The parameter that says how many elements a buffer has, going by its name; or NULL. */
-static const char *length_of(struct pool *pool, const struct stub *stub, size_t index)
-{
-    const struct signature *signature = &stub->signature;
-    for (size_t turn = 1; turn < signature->parameter_count; turn++) {
-        const struct parameter *other =
-            &signature->parameters[(index + turn) % signature->parameter_count];
-        bool is_named_so = g_regex_match_simple("len|size|count|cnt|num|cap|max|bytes|^(n|sz)_?$",
-                                                other->name, G_REGEX_CASELESS, 0);
-        if (other->type->kind == TYPE_INTEGER &&
-            (is_named_so || (turn == 1 && strstr(other->spelling, "size_t")))) {
-            return strcmp(stub->name, "fread") == 0
-                       ? pool_printf(pool, "%s * %s", other->name, other[1].name)
-                       : other->name;
-        }
-    }
-    return NULL;
-}
-
-/* A stub fills a buffer whose length it is told, and otherwise writes one value, or as many bytes
- * as its script says. It leaves alone a struct with pointers, which is mostly a handle. */
-static void plan_write(struct pool *pool, struct stub *stub, size_t index)
-{
-    struct parameter *parameter = &stub->signature.parameters[index];
-    const struct type *target = parameter->type->target;
-    bool is_void = strcmp(target->identity, "void") == 0;
-    bool is_byte = target->size == 1 && target->kind == TYPE_INTEGER;
-    if (!is_void && (target->kind == TYPE_OPAQUE || !target->spelling ||
-                     (target->has_pointers && target->kind != TYPE_POINTER))) {
-        return;
-    }
-    parameter->length =
-        is_void || target->kind < TYPE_POINTER ? length_of(pool, stub, index) : NULL;
-    if (!parameter->length && is_byte) {
-        const char *more = pool_printf(pool, "%s_more", parameter->name);
-        parameter->length = pool_printf(pool, "(1 + this_step->%s)", more);
-        type_add_member(pool, &stub->step, more, &type_byte);
-    }
-    target = is_void ? &type_byte : target;
-    parameter->written = parameter->length ? type_array(pool, target, STUB_BUFFER_LENGTH)
-                         : is_void         ? NULL
-                                           : target;
-    if (parameter->written) {
-        type_add_member(pool, &stub->step, parameter->name, parameter->written);
-    }
-}
-
-static bool leads_to_function(const struct type *type, GHashTable *seen)
-{
-    if (!type->has_pointers || !g_hash_table_add(seen, (void *)type)) {
-        return type->kind == TYPE_FUNCTION;
-    }
-    EACH_ITEM (member, type->members, type->member_count) {
-        if (leads_to_function(member->type, seen)) {
-            return true;
-        }
-    }
-    return type->target && leads_to_function(type->target, seen);
-}
-
-static void plan_script(struct pool *pool, struct stub *stub, CXType type)
-{
-    struct signature *signature = &stub->signature;
-    if (stub->is_allocator) {
-        type_add_member(pool, &stub->step, "fails", &type_flag);
-        return;
-    }
-    if (signature->result->size > 0) {
-        type_add_member(pool, &stub->step, "returns", signature->result);
-    }
-    stub->writes_through_pointers = signature->is_variadic && !strstr(stub->name, "printf");
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    for (size_t i = 0; i < signature->parameter_count; i++) {
-        const struct type *given = signature->parameters[i].type;
-        stub->may_call_back |= leads_to_function(given, seen);
-        if (given->kind != TYPE_POINTER || given->target->kind == TYPE_FUNCTION) {
-            stub->writes_through_pointers |= given->has_pointers;
-        } else if (!type_is_constant(inner_type(clang_getArgType(type, (unsigned)i)))) {
-            stub->writes_through_pointers = signature->parameters[i].is_writable = true;
-            plan_write(pool, stub, i);
-        } else {
-            stub->writes_through_pointers |= given->target->has_pointers;
-        }
-    }
-}
-
-struct stub *stub_read(struct type_reader *reader, enum stub_kind kind, const char *name,
-                       CXType type, CXCursor declaration)
-{
-    static const char *const allocators[] = {"malloc", "calloc",        "realloc",
-                                             "strdup", "aligned_alloc", NULL};
-    struct pool *pool = reader->pool;
-    struct stub *stub = POOL_NEW(pool, struct stub, 1);
-    stub->kind = kind;
-    stub->name = name;
-    stub->identity = type_identity(type);
-    stub->signature = signature_read(reader, type, declaration);
-    if (kind == STUB_UNDEFINED) {
-        const char *symbol = text_of(clang_Cursor_getMangling(declaration));
-        stub->symbol = strcmp(symbol, name) != 0 ? symbol : NULL;
-        stub->is_renamed = dlsym(RTLD_DEFAULT, name) != NULL;
-        stub->is_allocator = g_strv_contains(allocators, name);
-        stub->is_from_system = stub->is_renamed && clang_Location_isInSystemHeader(
-                                                       clang_getCursorLocation(declaration));
-    }
-    bool keeps_name = kind == STUB_UNDEFINED && !stub->is_renamed;
-    stub->signature.name = keeps_name ? name : pool_printf(pool, "stub_%s", name);
-    for (size_t i = 0; stub->is_from_system && i < stub->signature.parameter_count; i++) {
-        const char **parameter = &stub->signature.parameters[i].name;
-        *parameter = pool_printf(pool, "%s_", *parameter + strspn(*parameter, "_"));
-    }
-    stub->step.kind = TYPE_STRUCT;
-    stub->step.spelling = stub->step.identity = pool_printf(pool, "struct %s_step", name);
-    plan_script(pool, stub, type);
-    return stub;
 }

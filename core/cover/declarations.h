@@ -1,9 +1,7 @@
 /* declarations.h: libclang's types and signatures as foliot's own. */
 #pragma once
 
-#include "core/cover/unit.h"
-
-#include <clang-c/Index.h>
+#include "core/cover/parser.h"
 
 struct type_reader {
     struct pool *pool;
@@ -15,12 +13,11 @@ struct type_reader {
 struct type_reader type_reader_new(struct pool *pool);
 void type_reader_clear(struct type_reader *reader);
 
-/* Takes the string over, and interns it. */
-const char *text_of(CXString string);
-bool is_system_declaration(CXCursor cursor);
 const char *type_identity(CXType type);
 /* Also of an array, if its elements are. */
 bool type_is_constant(CXType type);
+/* What a pointer or an array leads to, by the user's own name for it if possible. */
+CXType type_inner(CXType type);
 const struct type *type_read(struct type_reader *reader, CXType declared);
 /* Learns what void pointers lead to from the casts under the cursor. The first for a name counts.
  */
@@ -30,5 +27,3 @@ const struct type *type_as_used(struct type_reader *reader, const struct type *t
                                 const char *name);
 /* `declaration` gives the names of the parameters; it may be the null cursor. */
 struct signature signature_read(struct type_reader *reader, CXType type, CXCursor declaration);
-struct stub *stub_read(struct type_reader *reader, enum stub_kind kind, const char *name,
-                       CXType type, CXCursor declaration);

@@ -1,6 +1,6 @@
 #include "core/cover/encoder.h"
 
-#include "core/cover/toolchain.h"
+#include "core/cover/child.h"
 
 #include <math.h>
 
@@ -156,6 +156,22 @@ static const struct term *encode_blind(struct encoder *encoder, struct frame *fr
     return term_variable(encoder->terms, instruction->operation.width, 0);
 }
 
+static void yield(struct encoder *encoder)
+{
+    struct memory *memory = encoder->encoding->memory;
+    if (encoder->plan->memory.is_shaped) {
+        encoder->encoding->is_cut = true;
+        return;
+    }
+    memory_forget_escaped(memory, encoder->guard, 0);
+    for (uint32_t i = 0; i < encoder->program->object_count; i++) {
+        if (encoder->program->objects[i].is_shared) {
+            memory_forget(memory, encoder->guard, term_constant(encoder->terms, address_of(i), 64),
+                          0);
+        }
+    }
+}
+
 static const struct term *encode_instruction(struct encoder *encoder, struct frame *frame,
                                              const struct instruction *instruction)
 {
@@ -179,13 +195,18 @@ static const struct term *encode_instruction(struct encoder *encoder, struct fra
         return term_select(terms, a, b, c);
     case OP_ADDRESS:
         return term_resize(terms, memory_number(memory, a), instruction->operation.width);
+    case OP_POINTER:
+        return memory_pointer(memory, term_resize(terms, a, 64));
+    case OP_YIELD:
+        yield(encoder);
+        return NULL;
     case OP_LOCAL:
     case OP_ALLOCATE:
         return memory_allocate(memory, term_resize(terms, a, 64), instruction->is_private);
     case OP_LOAD:
         return memory_load(memory, encoder->guard, a, instruction);
     case OP_STORE:
-        memory_store(memory, encoder->guard, a, b, instruction->alignment);
+        memory_store(memory, encoder->guard, a, b, instruction);
         return NULL;
     case OP_COPY:
     case OP_FILL:
@@ -224,7 +245,8 @@ static const struct term *encode_instruction(struct encoder *encoder, struct fra
     case OP_UNSUPPORTED:
         return encode_blind(encoder, frame, instruction);
     default:
-        return term_apply(terms, instruction->operation, a, b);
+        return instruction->is_pointer ? memory_relate(memory, instruction->operation, a, b)
+                                       : term_apply(terms, instruction->operation, a, b);
     }
 }
 

@@ -50,16 +50,25 @@ static void write_include(GString *out, const char *path, const char *folder)
 const char *harness_copy_name(const struct unit *unit, const struct source_file *file)
 {
     g_autofree char *name = g_path_get_basename(file->path);
-    return pool_printf(unit->pool, "stubbed%td_%s", file - unit->files + 1, name);
+    return pool_printf(unit->pool, "%s%td_%s", unit->options->is_unit ? "stubbed" : "adapted",
+                       file - unit->files + 1, name);
 }
 
-const char *harness_copy(const struct unit *unit, const struct source_file *file,
-                         const char *folder)
+static int compare_edits(const void *a, const void *b)
 {
-    g_autoptr(GString) out = g_string_new(NULL);
+    const struct edit *first = a;
+    const struct edit *second = b;
+    return (first->begin > second->begin) - (first->begin < second->begin);
+}
+
+void harness_write_edited(GString *out, const struct source_file *file, const char *folder,
+                          bool keeps_callees)
+{
+    g_autoptr(GArray) edits = g_array_new(FALSE, FALSE, sizeof(struct edit));
+    g_array_sort(g_array_append_vals(edits, file->edits, (guint)file->edit_count), compare_edits);
     size_t done = 0;
-    EACH_ITEM (edit, file->edits, file->edit_count) {
-        if (edit->begin < done || edit->end > file->length) {
+    EACH_IN (struct edit, edit, edits) {
+        if (edit->begin < done || edit->end > file->length || (keeps_callees && edit->text)) {
             continue;
         }
         g_string_append_len(out, file->text + done, (gssize)(edit->begin - done));
@@ -72,13 +81,20 @@ const char *harness_copy(const struct unit *unit, const struct source_file *file
             g_string_append(out, file->text[done] == '\n' ? "\n" : "");
         }
     }
-    g_string_append_printf(out, "%s\n/* " WRITTEN_BY ", with stubs in place of callees. */\n",
-                           file->text + done);
-    return pool_strndup(unit->pool, out->str, out->len);
+    g_string_append(out, file->text + done);
 }
+
+static const char without_constructors[] =
+    "/* Constructors and destructors would run without their stubs and registers, so none does. "
+    "*/\n"
+    "#pragma GCC diagnostic ignored \"-Wattributes\"\n"
+    "#pragma GCC diagnostic ignored \"-Wunused-function\"\n"
+    "#define constructor foliot_constructor\n#define __constructor__ foliot_constructor\n"
+    "#define destructor foliot_destructor\n#define __destructor__ foliot_destructor\n";
 
 void harness_write_includes(GString *out, const struct unit *unit, const char *folder)
 {
+    g_string_append(out, folder && unit->has_constructors ? without_constructors : "");
     EACH_ITEM (stub, unit->stubs, unit->stub_count) {
         if ((*stub)->is_renamed) {
             g_string_append_printf(out, "#define %s %s\n", (*stub)->name, (*stub)->signature.name);
@@ -90,7 +106,7 @@ void harness_write_includes(GString *out, const struct unit *unit, const char *f
         EACH_ITEM (name, file->renamed, file->renamed_count) {
             g_string_append_printf(out, "#define %s %s\n", *name, unit_renamed(unit, i, *name));
         }
-        if (folder && file->has_stubbed_bodies) {
+        if (folder && file->is_copied) {
             g_string_append_printf(out, "#include \"%s\"", harness_copy_name(unit, file));
         } else {
             write_include(out, file->path, folder);

@@ -4,7 +4,7 @@
 
 #include "core/cover/unit.h"
 
-/* `folder` is the absolute one that the text will stand in, and the copies of unit mode too.
+/* `folder` is the absolute one that the text will stand in, and the copies of files too.
  * If it is NULL, the text includes the originals by absolute paths. */
 void harness_write_includes(GString *out, const struct unit *unit, const char *folder);
 /* Defines the stubs and the variables that the files leave undefined. */
@@ -15,9 +15,9 @@ void harness_write_driver(GString *out, const struct unit *unit);
 
 const char *harness_forwarding_body(const struct unit *unit, const struct stub *stub);
 const char *harness_copy_name(const struct unit *unit, const struct source_file *file);
-/* The file with its stubbed bodies replaced, on the same lines. */
-const char *harness_copy(const struct unit *unit, const struct source_file *file,
-                         const char *folder);
+/* The file with its edits, on the same lines. With `keeps_callees`, only its includes change. */
+void harness_write_edited(GString *out, const struct source_file *file, const char *folder,
+                          bool keeps_callees);
 
 /* As a C string literal. */
 void write_quoted(GString *out, const char *bytes, size_t length);

@@ -83,6 +83,7 @@ static void add_functions(const struct program *program, const struct type *type
 static const struct type *element_for(const struct type *pointer)
 {
     const struct type *target = pointer->target;
+    target = target->with_room ? target->with_room : target;
     return target->kind == TYPE_OPAQUE || !target->spelling ? &type_byte : target;
 }
 
@@ -135,7 +136,9 @@ size_t place_limit(const struct place *place)
     case PLACE_REGISTERS:
         return REGISTER_PAGE;
     default:
-        return MAX(LARGEST_POINTEE / place->type->size, 1) * place->type->size;
+        return place->type->with_room
+                   ? place->type->size
+                   : MAX(LARGEST_POINTEE / place->type->size, 1) * place->type->size;
     }
 }
 

@@ -1,6 +1,6 @@
 #include "core/cover/invariant.h"
 
-#include "core/cover/toolchain.h"
+#include "core/cover/child.h"
 #include "core/cover/unit.h"
 
 #include <string.h>
@@ -38,12 +38,12 @@ uint32_t analysis_object(const struct program *program, const struct range *addr
                : 0;
 }
 
-/* Up to one past its end. */
-static struct range addresses_in(const struct program *program, uint32_t object)
+/* Past its end too: bounds checks such as `start + length > end` rely on that. */
+static struct range addresses_in(uint32_t object)
 {
     struct range range = range_full(64);
     range.low = address_of(object);
-    range.high = range.low + program->objects[object].size;
+    range.high = range.low | bits_mask(ADDRESS_OFFSET_BITS);
     return range_meet(&range, &range);
 }
 
@@ -53,7 +53,7 @@ static struct range widen_to_constants(const struct analysis *analysis, const st
     struct range wide = range_widen(old, joined);
     uint32_t object = analysis_object(analysis->program, joined);
     if (object) {
-        wide = addresses_in(analysis->program, object);
+        wide = addresses_in(object);
         return range_join(&wide, joined);
     }
     EACH_IN (int64_t, threshold, analysis->thresholds) {
@@ -102,6 +102,22 @@ struct range invariant_fitted(struct range range, unsigned width)
     return range_is_empty(&range) || range.width == width ? range : range_full(width);
 }
 
+/* Whether comparing or subtracting these pointers depends on where the linker puts objects. Two
+ * symbols of other files, such as the ends of a section, may even be equal. */
+static bool depends_on_layout(const struct pass *pass, const struct instruction *instruction,
+                              const struct range *a, const struct range *b)
+{
+    const struct program *program = pass->analysis->program;
+    struct range both = range_join(a, b);
+    unsigned code = instruction->operation.code;
+    if (!instruction->is_pointer || address_object(both.low) == address_object(both.high)) {
+        return false;
+    }
+    return (code != OP_EQ && code != OP_NE) ||
+           (address_object(a->high) && address_object(b->high) && !analysis_object(program, a) &&
+            !analysis_object(program, b));
+}
+
 /* Learns that the value is in the range, and what follows for its operands. False if it cannot be.
  */
 static bool learn(struct pass *pass, reg value, struct range range)
@@ -120,6 +136,9 @@ static bool learn(struct pass *pass, reg value, struct range range)
     struct operation operation = source->operation;
     struct range a = range_in(pass, source->a);
     struct range b = range_in(pass, source->b);
+    if (depends_on_layout(pass, source, &a, &b)) {
+        return true;
+    }
     if (opcode_compares(operation.code) && range_is_single(&range)) {
         range_assume(operation, range.low, &a, &b);
     } else if (operation.code == OP_ZEXT || operation.code == OP_SEXT) {
@@ -204,7 +223,7 @@ static struct range after_offset(const struct pass *pass, const struct instructi
     struct range step = range_in(pass, offset->b);
     struct range moved = range_apply((struct operation){OP_ADD, 64, 64, 0}, &base, &step, false);
     uint32_t object = analysis_object(pass->analysis->program, &base);
-    struct range inside = object ? addresses_in(pass->analysis->program, object) : moved;
+    struct range inside = object ? addresses_in(object) : moved;
     struct range both = range_meet(&moved, &inside);
     /* Code that steps before the start of an array mostly gets away with it. */
     return step.least < 0 || range_is_empty(&both) ? moved : both;
@@ -220,6 +239,9 @@ static struct range after_load(const struct pass *pass, const struct instruction
     const struct range *cell = analysis_cell(pass->analysis, number, width);
     if (load->is_volatile || !number) {
         return range_full(width);
+    }
+    if (cell && !load->is_pointer && !pass->analysis->cells[number].is_read_as_number) {
+        pass->analysis->cells[number].is_read_as_number = pass->analysis->has_changed = true;
     }
     if (!object_is_fixed(object) || object->size > LARGEST_TABLE) {
         return cell ? *cell : range_full(width);
@@ -241,9 +263,11 @@ static void after_write(struct pass *pass, const struct instruction *write)
 {
     struct cell_range *cell = &pass->analysis->cells[object_behind(pass, write->a)];
     if (!range_is_empty(&cell->range)) {
-        struct range value = write->operation.code == OP_STORE
-                                 ? invariant_fitted(range_in(pass, write->b), cell->range.width)
-                                 : range_full(cell->range.width);
+        /* The bits of an address are not those that stand for it here. */
+        struct range value =
+            write->operation.code == OP_STORE && !(write->is_pointer && cell->is_read_as_number)
+                ? invariant_fitted(range_in(pass, write->b), cell->range.width)
+                : range_full(cell->range.width);
         bool grew = absorb(pass->analysis, &cell->range, &value, cell->changes, PATIENCE);
         cell->changes += grew;
         pass->analysis->has_changed |= grew;
@@ -289,7 +313,9 @@ static bool step(struct pass *pass, const struct instruction *instruction, bool 
     if (opcode_is_pure(code)) {
         struct range a = range_in(pass, instruction->a);
         struct range b = range_in(pass, instruction->b);
-        result = range_apply(instruction->operation, &a, &b, instruction->a == instruction->b);
+        if (!depends_on_layout(pass, instruction, &a, &b)) {
+            result = range_apply(instruction->operation, &a, &b, instruction->a == instruction->b);
+        }
     } else if (code == OP_CHECK) {
         return !fault_ends_every_run(instruction->fault) ||
                learn(pass, instruction->a, range_of(1, 1));

@@ -6,6 +6,7 @@
 struct cell_range {
     struct range range; /* empty if the object is not followed */
     unsigned changes;
+    bool is_read_as_number;
 };
 
 struct analysis {

@@ -1,8 +1,8 @@
 #include "core/cover/layers.h"
 
 #include "core/cover/attempt.h"
+#include "core/cover/child.h"
 #include "core/cover/search.h"
-#include "core/cover/toolchain.h"
 
 enum { FIRST_PATIENCE = 8000000, FIRST_LOOP_BOUND = 4, FIRST_HOPELESS_ROUND = 2, LAST_ROUND = 12 };
 
@@ -169,7 +169,7 @@ static void apply_summaries(struct layers *layers)
 {
     const struct program *program = layers->program;
     struct verdict *verdicts = layers->suite->verdicts;
-    if (layers->options->granularity == MODELS_NONE || program->defies_proof) {
+    if (layers->options->granularity == MODELS_NONE || layers->suite->defies_proof) {
         return;
     }
     g_autofree bool *is_refuted = ZEROED(bool, program->goal_count + 1);

@@ -1,18 +1,13 @@
 #include "core/cover/library.h"
 
+#include "core/cover/embed.h"
+
 #include <dlfcn.h>
 #include <llvm-c/BitReader.h>
 #include <llvm-c/Linker.h>
 #include <string.h>
 
-#define EMBED(name)                                                                                \
-    __asm__(".pushsection .rodata\n.balign 8\n" #name "_begin: .incbin \"" FOLIOT_BITCODE_FOLDER   \
-            "/" #name ".bc\"\n" #name "_end:\n.popsection");                                       \
-    extern const char name##_begin[] __attribute__((visibility("hidden")));                        \
-    extern const char name##_end[] __attribute__((visibility("hidden")))
-
-EMBED(libc);
-EMBED(runner);
+EMBED(libc, "libc.bc");
 
 static bool is_listed(const char *words, const char *name)
 {
@@ -41,11 +36,11 @@ enum fault library_ending(const char *name)
     return strcmp(name, "foliot_reject") == 0 ? FAULT_ASSUMPTION : FAULT_NONE;
 }
 
-static LLVMModuleRef parse(LLVMContextRef context, const char *begin, const char *end)
+static LLVMModuleRef parse_models(LLVMContextRef context)
 {
     LLVMModuleRef module = NULL;
-    LLVMMemoryBufferRef buffer =
-        LLVMCreateMemoryBufferWithMemoryRange(begin, (size_t)(end - begin), "runtime", false);
+    LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRange(
+        libc_begin, (size_t)(libc_end - libc_begin), "runtime", false);
     LLVMParseBitcodeInContext2(context, buffer, &module);
     LLVMDisposeMemoryBuffer(buffer);
     return module;
@@ -55,7 +50,7 @@ static bool has_model(const char *name)
 {
     static LLVMModuleRef models;
     if (!models) {
-        models = parse(LLVMGetGlobalContext(), libc_begin, libc_end);
+        models = parse_models(LLVMGetGlobalContext());
     }
     g_autofree char *model = g_strconcat(MODEL_PREFIX, name, NULL);
     return LLVMGetNamedFunction(models, model) != NULL;
@@ -75,20 +70,10 @@ bool library_provides(const char *name)
            (has_model(name) && !is_listed(" aligned_alloc calloc realloc strdup ", name));
 }
 
-static bool link_in(LLVMModuleRef module, const char *begin, const char *end)
+bool library_link_models(LLVMModuleRef module)
 {
-    LLVMModuleRef runtime = parse(LLVMGetModuleContext(module), begin, end);
+    LLVMModuleRef runtime = parse_models(LLVMGetModuleContext(module));
     LLVMSetTarget(runtime, LLVMGetTarget(module));
     LLVMSetDataLayout(runtime, LLVMGetDataLayoutStr(module));
     return !LLVMLinkModules2(module, runtime);
-}
-
-bool library_link_models(LLVMModuleRef module)
-{
-    return link_in(module, libc_begin, libc_end);
-}
-
-bool library_link_runner(LLVMModuleRef module)
-{
-    return link_in(module, runner_begin, runner_end);
 }

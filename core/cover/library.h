@@ -13,6 +13,5 @@ void *library_math(const char *name);
 /* How a call of this function ends a run, or FAULT_NONE. */
 enum fault library_ending(const char *name);
 
-/* Link runtime/libc.c and runtime/runner.c into a module. */
+/* Links runtime/libc.c into a module. */
 bool library_link_models(LLVMModuleRef module);
-bool library_link_runner(LLVMModuleRef module);

@@ -1,8 +1,10 @@
 #include "core/cover/lower.h"
 
+#include "core/cover/escape.h"
 #include "core/cover/harness.h"
 #include "core/cover/library.h"
 #include "core/cover/marks.h"
+#include "core/cover/statics.h"
 
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <string.h>
@@ -43,70 +45,6 @@ uint64_t lower_offset(const struct lowering *lowering, LLVMValueRef element, uin
         strides[i] = index ? 0 : stride;
     }
     return offset;
-}
-
-/* Storing it is unsupported, and so a write to who knows where. */
-static bool is_wide(LLVMValueRef value)
-{
-    LLVMTypeRef type = LLVMTypeOf(value);
-    LLVMTypeKind kind = LLVMGetTypeKind(type);
-    return kind == LLVMIntegerTypeKind ? LLVMGetIntTypeWidth(type) > 64
-                                       : kind != LLVMFloatTypeKind && kind != LLVMDoubleTypeKind &&
-                                             kind != LLVMPointerTypeKind;
-}
-
-static bool derives_address(LLVMValueRef value)
-{
-    return value_opcode(value) == LLVMGetElementPtr || value_opcode(value) == LLVMBitCast;
-}
-
-bool lower_is_private(LLVMValueRef address)
-{
-    EACH_USE (use, address) {
-        LLVMValueRef user = LLVMGetUser(use);
-        LLVMOpcode opcode = value_opcode(user);
-        if (!(derives_address(user)
-                  ? lower_is_private(user)
-                  : opcode == LLVMLoad || LLVMIsAMemIntrinsic(user) ||
-                        (opcode == LLVMStore && LLVMGetOperand(user, 0) != address &&
-                         !is_wide(LLVMGetOperand(user, 0))))) {
-            return false;
-        }
-    }
-    return true;
-}
-
-/* Whether other files can make it run, other than through the entry. */
-static bool runs_from_outside(const struct lowering *lowering, LLVMValueRef function,
-                              GHashTable *seen)
-{
-    if (!g_hash_table_add(seen, function) ||
-        strcmp(value_name(function), lowering->unit->entry.name) == 0) {
-        return false;
-    }
-    EACH_USE (use, function) {
-        LLVMValueRef call = LLVMIsACallInst(LLVMGetUser(use));
-        if (!call || LLVMGetCalledValue(call) != function ||
-            runs_from_outside(lowering, value_function(call), seen)) {
-            return true;
-        }
-    }
-    return LLVMGetLinkage(function) != LLVMInternalLinkage;
-}
-
-/* A driver or a scheduler calls back into the files, by name or by a pointer that it was given. */
-static bool is_written_from_outside(const struct lowering *lowering, LLVMValueRef address)
-{
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    EACH_USE (use, address) {
-        LLVMValueRef user = LLVMGetUser(use);
-        if (derives_address(user) ? is_written_from_outside(lowering, user)
-                                  : LLVMIsAInstruction(user) && !LLVMIsALoadInst(user) &&
-                                        runs_from_outside(lowering, value_function(user), seen)) {
-            return true;
-        }
-    }
-    return false;
 }
 
 static void write_constant(struct lowering *lowering, LLVMValueRef constant, uint32_t object,
@@ -154,6 +92,13 @@ static uint32_t known_object(const struct lowering *lowering, LLVMValueRef value
     return number ? *number : 0;
 }
 
+/* For an object that is no input: whether other code may have changed it before the first call. */
+static bool starts_unknown(const struct unit *unit, LLVMValueRef global, bool is_private)
+{
+    return unit->has_constructors ||
+           (value_is_function_static(global) ? !is_private : !unit->options->keeps_initial_globals);
+}
+
 static uint32_t lower_global(struct lowering *lowering, LLVMValueRef global)
 {
     if (known_object(lowering, global)) {
@@ -167,11 +112,19 @@ static uint32_t lower_global(struct lowering *lowering, LLVMValueRef global)
         .is_constant = LLVMIsGlobalConstant(global),
         .is_foreign = is_declared || (variable && variable->is_undefined),
         .is_at_file_scope = variable != NULL,
-        .is_shared = variable && (LLVMGetLinkage(global) != LLVMInternalLinkage ||
-                                  is_written_from_outside(lowering, global)),
-        .is_private = lower_is_private(global),
+        .is_private = escape_is_private(global),
         .is_internal = g_str_has_prefix(value_name(global), "foliot_")};
     object.variable = variable && variable->is_input && !object.is_constant ? variable : NULL;
+    if (!object.is_constant && !object.is_internal) {
+        bool is_exported = LLVMGetLinkage(global) != LLVMInternalLinkage;
+        object.is_shared = is_exported || escape_is_written_from_outside(lowering->unit, global);
+        object.starts_unknown =
+            !object.variable && starts_unknown(lowering->unit, global, object.is_private);
+        /* A caller can pass its address, also where it is no input. */
+        object.is_private &=
+            object.variable ||
+            !(is_exported || (object.starts_unknown && !value_is_function_static(global)));
+    }
     if (object.size > LARGEST_GLOBAL) {
         object = (struct object){.is_foreign = true};
     }
@@ -240,6 +193,8 @@ bool lower_constant(struct lowering *lowering, LLVMValueRef constant, uint64_t *
         *value = LLVMConstIntGetZExtValue(constant);
     } else if (LLVMIsAConstantFP(constant)) {
         *value = bits_from_real(LLVMConstRealGetDouble(constant, &is_rounded), width);
+    } else if (LLVMIsAGlobalAlias(constant)) {
+        return lower_constant(lowering, LLVMAliasGetAliasee(constant), value);
     } else if (LLVMIsAGlobalVariable(constant)) {
         *value = address_of(lower_global(lowering, constant));
     } else if (LLVMIsAFunction(constant)) {
@@ -267,7 +222,7 @@ static bool has_goals(const struct unit *unit, const char *name)
 static GHashTable *prepare(const struct unit *unit, LLVMModuleRef module)
 {
     GHashTable *goals = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
-    for (LLVMValueRef body = LLVMGetFirstFunction(module); body; body = LLVMGetNextFunction(body)) {
+    EACH_FUNCTION (body, module) {
         if (!LLVMIsDeclaration(body)) {
             if (has_goals(unit, value_name(body))) {
                 g_hash_table_insert(goals, (char *)interned(value_name(body)),
@@ -276,7 +231,7 @@ static GHashTable *prepare(const struct unit *unit, LLVMModuleRef module)
             marks_add_checks(body);
         }
     }
-    marks_localise_statics(module);
+    statics_localise(unit, module);
     library_link_models(module);
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
     LLVMConsumeError(LLVMRunPasses(module, "function(mem2reg,lcssa)", NULL, options));
@@ -302,6 +257,55 @@ static void number_goals(struct program *program, struct function *function, con
     }
 }
 
+static bool is_type_of_a_callback(const struct unit *unit, LLVMValueRef function)
+{
+    const char *identity = g_hash_table_lookup(unit->functions, value_name(function));
+    EACH_ITEM (stub, unit->stubs, unit->stub_count) {
+        if ((*stub)->kind == STUB_CALLBACK && (*stub)->identity == identity) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Code that the entry never reaches, such as an `init`, may have put a function into an input. */
+static void take_stored_functions(struct lowering *lowering)
+{
+    struct program *program = lowering->program;
+    bool stubs_call_back = false;
+    EACH_ITEM (function, program->functions, program->function_count) {
+        stubs_call_back |= (*function)->stub && (*function)->stub->may_call_back;
+    }
+    EACH_FUNCTION (body, lowering->module) {
+        bool is_called =
+            g_hash_table_contains(lowering->called_types, LLVMGlobalGetValueType(body));
+        const struct function *known = program->objects[known_object(lowering, body)].function;
+        bool matters = known ? is_called || (stubs_call_back && known != program->entry)
+                             : is_called && !lowering->unit->options->is_unit &&
+                                   is_type_of_a_callback(lowering->unit, body);
+        if (matters && !LLVMIsDeclaration(body) && escape_is_address_taken(body)) {
+            lower_callee(lowering, body)->is_address_taken = true;
+        }
+    }
+}
+
+/* The tests define such a symbol, but in the real program its address may be null. */
+static bool has_weak_undefined(const struct lowering *lowering)
+{
+    bool is_found = false;
+    EACH_FUNCTION (function, lowering->module) {
+        const struct stub *stub = unit_stub(lowering->unit, value_name(function));
+        is_found |=
+            stub && stub->kind == STUB_UNDEFINED && LLVMGetLinkage(function) == LLVMWeakAnyLinkage;
+    }
+    EACH_GLOBAL (global, lowering->module) {
+        const struct variable *variable = unit_variable(lowering->unit, value_name(global));
+        is_found |=
+            variable && variable->is_undefined && LLVMGetLinkage(global) == LLVMWeakAnyLinkage;
+    }
+    return is_found;
+}
+
 static void lower_reachable(struct lowering *lowering, bool keeps_callees)
 {
     struct program *program = lowering->program;
@@ -318,6 +322,9 @@ static void lower_reachable(struct lowering *lowering, bool keeps_callees)
     }
     for (size_t i = 0; i < program->function_count; i++) {
         lower_code(lowering, program->functions[i], lowering->bodies->pdata[i]);
+        if (i + 1 == program->function_count) {
+            take_stored_functions(lowering);
+        }
     }
     LLVMValueRef result = LLVMGetNamedGlobal(lowering->module, RESULT_NAME);
     program->result_object = result ? known_object(lowering, result) : 0;
@@ -325,15 +332,18 @@ static void lower_reachable(struct lowering *lowering, bool keeps_callees)
         LLVMGetNamedFunction(lowering->module, MODEL_PREFIX "__errno_location");
     if (lowering->calls_math && known_object(lowering, error_number)) {
         program->defies_proof = "errno beside functions of libm";
+    } else if (unit->entry.is_variadic) {
+        program->defies_proof = "a variadic entry";
+    } else if (has_weak_undefined(lowering)) {
+        program->defies_proof = "a weak symbol that the files do not define";
     }
 }
 
-static LLVMModuleRef compile(const struct build *build, const struct unit *unit, bool keeps_callees,
-                             struct diag *diag)
+static LLVMModuleRef compile(const struct build *build, const struct unit *unit, struct diag *diag)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GString) messages = g_string_new(NULL);
-    harness_write_includes(text, unit, keeps_callees ? NULL : build->scratch);
+    harness_write_includes(text, unit, build->scratch);
     harness_write_stubs(text, unit);
     harness_write_driver(text, unit);
     LLVMModuleRef module = toolchain_compile(build, text->str, BUILD_FOR_ANALYSIS, messages);
@@ -352,7 +362,7 @@ static LLVMModuleRef compile(const struct build *build, const struct unit *unit,
 struct program *lower_unit(const struct build *build, const struct unit *unit, bool keeps_callees,
                            struct diag *diag)
 {
-    LLVMModuleRef module = compile(build, unit, keeps_callees, diag);
+    LLVMModuleRef module = compile(build, unit, diag);
     if (!module) {
         return NULL;
     }
@@ -361,8 +371,9 @@ struct program *lower_unit(const struct build *build, const struct unit *unit, b
     g_autoptr(GHashTable) goals = prepare(unit, module);
     g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) bodies = g_ptr_array_new();
-    struct lowering lowering = {program, unit,   module, LLVMGetModuleDataLayout(module),
-                                numbers, bodies, false};
+    g_autoptr(GHashTable) called_types = g_hash_table_new(NULL, NULL);
+    struct lowering lowering = {program, unit,   module,       LLVMGetModuleDataLayout(module),
+                                numbers, bodies, called_types, false};
     lower_reachable(&lowering, keeps_callees);
     LLVMDisposeModule(module);
     program_study(program);

@@ -7,8 +7,8 @@
 
 #include <llvm-c/Target.h>
 
-/* Compiles the unit with its stubs and its driver. With `keeps_callees`, unit mode's stubs stay
- * out. NULL after reporting to `diag`. */
+/* Compiles the unit with its stubs and its driver. The copies of its files must be in the scratch
+ * folder; `keeps_callees` says that they have no stubbed bodies. NULL after reporting to `diag`. */
 struct program *lower_unit(const struct build *build, const struct unit *unit, bool keeps_callees,
                            struct diag *diag);
 
@@ -18,8 +18,9 @@ struct lowering {
     const struct unit *unit;
     LLVMModuleRef module;
     LLVMTargetDataRef layout;
-    GHashTable *numbers; /* of objects, by value */
-    GPtrArray *bodies;   /* by function number */
+    GHashTable *numbers;      /* of objects, by value */
+    GPtrArray *bodies;        /* by function number */
+    GHashTable *called_types; /* of the calls through pointers */
     bool calls_math;
 };
 
@@ -31,5 +32,4 @@ bool lower_constant(struct lowering *lowering, LLVMValueRef constant, uint64_t *
 struct function *lower_callee(struct lowering *lowering, LLVMValueRef value);
 /* The constant part of the offset of a getelementptr. `strides`, by operand, gets the others'. */
 uint64_t lower_offset(const struct lowering *lowering, LLVMValueRef element, uint64_t *strides);
-bool lower_is_private(LLVMValueRef address);
 void lower_code(struct lowering *lowering, struct function *function, LLVMValueRef body);

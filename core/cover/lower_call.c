@@ -95,6 +95,7 @@ static bool lower_built_in(struct coding *coding, LLVMValueRef call, const char 
                 coding_emit_for(coding, call, kind->code, kind->operand_count);
             made->is_volatile = LLVMIsAMemIntrinsic(call) && kind->code == OP_COPY &&
                                 !LLVMIsNull(LLVMGetOperand(call, 3));
+            made->forbids_overlap = strstr(name, "memcpy");
             if (kind->operand_count == 3 && made->result) {
                 made->result = 0;
                 coding_remember(coding, coding->registers, call, made->a);
@@ -128,14 +129,26 @@ static bool lower_built_in(struct coding *coding, LLVMValueRef call, const char 
     return true;
 }
 
-static bool is_idle_assembly(LLVMValueRef call)
+static void lower_assembly(struct coding *coding, LLVMValueRef call)
 {
     char *text = LLVMPrintValueToString(LLVMGetCalledValue(call));
     bool is_idle = LLVMGetTypeKind(LLVMTypeOf(call)) == LLVMVoidTypeKind &&
                    LLVMGetNumArgOperands(call) == 0 &&
                    (strstr(text, " \"\",") || strstr(text, " \"nop\","));
+    if (!is_idle) {
+        coding_refuse(coding, call, "inline assembly")->is_volatile = true;
+        coding->function->has_assembly = true;
+    } else if (strstr(text, "~{memory}")) {
+        coding_yield(coding);
+    }
     LLVMDisposeMessage(text);
-    return is_idle;
+}
+
+static bool fills_one_slot(const struct coding *coding, LLVMValueRef call, unsigned index)
+{
+    unsigned by_value = LLVMGetEnumAttributeKindForName("byval", strlen("byval"));
+    return lower_width(coding->lowering, LLVMTypeOf(LLVMGetOperand(call, index))) &&
+           !LLVMGetCallSiteEnumAttribute(call, index + 1, by_value);
 }
 
 static void add_arguments(struct coding *coding, struct call *call, LLVMValueRef value,
@@ -156,6 +169,9 @@ static void add_arguments(struct coding *coding, struct call *call, LLVMValueRef
         if (i < named) {
             *POOL_APPEND(coding->pool, call->arguments, call->argument_count) = argument;
         } else {
+            if (!fills_one_slot(coding, value, i) && !(call->callee && call->callee->stub)) {
+                coding->lowering->program->defies_proof = "a variadic argument of over 64 bits";
+            }
             store(coding, rest, (i - named) * sizeof(uint64_t),
                   coding_widened(coding, argument, OP_ZEXT));
         }
@@ -171,10 +187,7 @@ void lower_call(struct coding *coding, LLVMValueRef value)
     const char *name = value_name(target);
     struct call *call = POOL_NEW(coding->pool, struct call, 1);
     if (LLVMIsAInlineAsm(target)) {
-        if (!is_idle_assembly(value)) {
-            coding_refuse(coding, value, "inline assembly")->is_volatile = true;
-            coding->function->has_assembly = true;
-        }
+        lower_assembly(coding, value);
         return;
     }
     if (LLVMIsAFunction(target)) {
@@ -183,12 +196,17 @@ void lower_call(struct coding *coding, LLVMValueRef value)
         }
         if (strstr(name, "setjmp") || strstr(name, "getcontext")) {
             coding->lowering->program->defies_proof = "setjmp";
+        } else if (strstr(name, "fesetround") || strstr(name, "fesetenv")) {
+            coding->lowering->program->defies_proof = "a change of the rounding mode";
         }
         call->callee = lower_callee(coding->lowering, target);
         if (!call->callee) {
             coding_refuse(coding, value, pool_printf(coding->pool, "a call of %s", name));
             return;
         }
+    } else {
+        g_hash_table_add(coding->lowering->called_types, LLVMGetCalledFunctionType(value));
+        g_hash_table_add(coding->lowering->called_types, LLVMGetElementType(LLVMTypeOf(target)));
     }
     add_arguments(coding, call, value, target);
     reg address = call->callee ? 0 : coding_register(coding, target);

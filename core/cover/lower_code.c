@@ -1,5 +1,5 @@
 #include "core/cover/coding.h"
-#include "core/cover/marks.h"
+#include "core/cover/escape.h"
 
 #include <string.h>
 
@@ -127,6 +127,12 @@ void coding_check(struct coding *coding, reg condition, enum fault fault)
     }
 }
 
+void coding_yield(struct coding *coding)
+{
+    coding->lowering->program->yields = true;
+    coding_emit(coding, OP_YIELD, 0, 0, 0);
+}
+
 reg coding_widened(struct coding *coding, reg value, enum opcode extension)
 {
     return coding->function->registers[value].width == 64
@@ -171,7 +177,7 @@ static uint64_t bits_read(LLVMValueRef value)
 {
     LLVMValueRef user = only_user(value);
     if (!is_part_of_field(user) || !LLVMIsABinaryOperator(user)) {
-        return UINT64_MAX;
+        return LLVMGetFirstUse(value) ? UINT64_MAX : 0;
     }
     LLVMValueRef number = LLVMIsAConstantInt(LLVMGetOperand(user, 1));
     uint64_t amount = number ? LLVMConstIntGetZExtValue(number) : 0;
@@ -239,6 +245,9 @@ static void lower_access(struct coding *coding, LLVMValueRef access)
                                                   : bits_read(value);
         made->used_bits &= bits_mask(made->operation.width);
     }
+    if (is_load && LLVMGetOrdering(access) >= LLVMAtomicOrderingAcquire) {
+        coding_yield(coding);
+    }
 }
 
 /* Only pointers into one object have an order or a difference. */
@@ -257,11 +266,12 @@ static void lower_comparison(struct coding *coding, LLVMValueRef value)
     static const enum opcode codes[] = {OP_EQ,  OP_NE,  OP_ULT, OP_ULE, OP_ULT,
                                         OP_ULE, OP_SLT, OP_SLE, OP_SLT, OP_SLE};
     LLVMIntPredicate predicate = LLVMGetICmpPredicate(value);
-    if (predicate > LLVMIntNE &&
-        LLVMGetTypeKind(LLVMTypeOf(LLVMGetOperand(value, 0))) == LLVMPointerTypeKind) {
+    bool is_pointer = LLVMGetTypeKind(LLVMTypeOf(LLVMGetOperand(value, 0))) == LLVMPointerTypeKind;
+    if (predicate > LLVMIntNE && is_pointer) {
         check_related(coding, value);
     }
     struct instruction *made = coding_emit_for(coding, value, codes[predicate - LLVMIntEQ], 2);
+    made->is_pointer = is_pointer;
     if (predicate == LLVMIntUGT || predicate == LLVMIntUGE || predicate == LLVMIntSGT ||
         predicate == LLVMIntSGE) {
         reg first = made->a;
@@ -293,7 +303,7 @@ static void lower_local(struct coding *coding, LLVMValueRef local)
             coding, OP_MUL, coding_widened(coding, coding_register(coding, count), OP_ZEXT), size);
     }
     coding_emit(coding, OP_LOCAL, coding_register(coding, local), size, 0)->is_private =
-        lower_is_private(local);
+        escape_is_private(local);
 }
 
 static bool lower_plain(struct coding *coding, LLVMValueRef value, LLVMOpcode opcode)
@@ -329,7 +339,7 @@ static bool lower_plain(struct coding *coding, LLVMValueRef value, LLVMOpcode op
                  {LLVMFPToSI, OP_TO_SIGNED},
                  {LLVMFPToUI, OP_TO_UNSIGNED},
                  {LLVMSelect, OP_SELECT},
-                 {LLVMIntToPtr, OP_ZEXT},
+                 {LLVMIntToPtr, OP_POINTER},
                  {LLVMPtrToInt, OP_ADDRESS},
                  {LLVMFCmp, OP_FCOMPARE}};
     EACH_ITEM (code, codes, G_N_ELEMENTS(codes)) {
@@ -349,11 +359,13 @@ static void lower_instruction(struct coding *coding, LLVMValueRef value)
     bool is_access = opcode == LLVMLoad || opcode == LLVMStore;
     if (opcode == LLVMSub && g_str_has_prefix(value_name(value), "sub.ptr")) {
         check_related(coding, value);
-    }
-    if (opcode == LLVMCall) {
+        coding_emit_for(coding, value, OP_SUB, 2)->is_pointer = true;
+    } else if (opcode == LLVMCall) {
         lower_call(coding, value);
-    } else if (opcode == LLVMPHI || opcode == LLVMFence) {
+    } else if (opcode == LLVMPHI) {
         return;
+    } else if (opcode == LLVMFence) {
+        coding_yield(coding);
     } else if (has_unsupported_type(coding, value, is_access || opcode == LLVMBitCast)) {
         coding_refuse(coding, value, "a value of more than 64 bits or a vector");
     } else if (is_access) {
@@ -372,6 +384,7 @@ static void lower_instruction(struct coding *coding, LLVMValueRef value)
         lower_comparison(coding, value);
     } else if (!lower_plain(coding, value, opcode)) {
         coding_refuse(coding, value, "an atomic or otherwise unsupported operation");
+        coding_yield(coding);
     }
 }
 

@@ -107,14 +107,40 @@ static bool execute(struct machine *machine, const struct function *function,
     uint64_t a = values[instruction->a];
     uint64_t *result = &values[instruction->result];
     struct access access;
+    /* The commonest operations get a case each, in which the compiler folds the general rule. */
+#define FOLDED(opcode)                                                                             \
+    case opcode:                                                                                   \
+        *result =                                                                                  \
+            operation_apply_simple(opcode, instruction->operation, a, values[instruction->b]);     \
+        return true
     switch (instruction->operation.code) {
+        FOLDED(OP_ADD);
+        FOLDED(OP_SUB);
+        FOLDED(OP_MUL);
+        FOLDED(OP_SHL);
+        FOLDED(OP_LSHR);
+        FOLDED(OP_AND);
+        FOLDED(OP_OR);
+        FOLDED(OP_XOR);
+        FOLDED(OP_EQ);
+        FOLDED(OP_NE);
+        FOLDED(OP_ULT);
+        FOLDED(OP_ULE);
+        FOLDED(OP_SLT);
+        FOLDED(OP_SLE);
+        FOLDED(OP_ZEXT);
+        FOLDED(OP_SEXT);
+        FOLDED(OP_EXTRACT);
     case OP_SELECT:
         *result = values[a ? instruction->b : instruction->c];
         return true;
     case OP_OFFSET:
         *result = a + values[instruction->b];
         return store_offset(machine, a, *result);
+    case OP_YIELD:
+        return true;
     case OP_ADDRESS:
+    case OP_POINTER:
         *result = a & bits_mask(instruction->operation.width);
         return true;
     case OP_MATH:

@@ -1,5 +1,6 @@
 /* The companion program that `foliot cover` becomes. */
 #include "core/cover/analysis.h"
+#include "core/cover/confirm.h"
 #include "core/cover/harness.h"
 #include "core/cover/layers.h"
 #include "core/cover/lower.h"
@@ -39,13 +40,17 @@ static bool write_output(struct job *job, const char *folder, const char *name, 
     return file_write(path, text, &job->diag);
 }
 
-static bool write_copies(struct job *job, const char *folder)
+static bool write_copies(struct job *job, const char *folder, bool keeps_callees)
 {
     EACH_ITEM (file, job->unit->files, job->options.file_count) {
-        if (file->has_stubbed_bodies &&
-            !write_output(job, folder, harness_copy_name(job->unit, file),
-                          harness_copy(job->unit, file, folder))) {
-            return false;
+        if (file->is_copied) {
+            g_autoptr(GString) text = g_string_new(NULL);
+            harness_write_edited(text, file, folder, keeps_callees);
+            g_string_append(text,
+                            "\n/* " WRITTEN_BY ": a copy for the tests, on the same lines. */\n");
+            if (!write_output(job, folder, harness_copy_name(job->unit, file), text->str)) {
+                return false;
+            }
         }
     }
     return true;
@@ -76,8 +81,8 @@ static bool prepare_folder(struct job *job)
     }
     bool is_ready = is_free(job, "tests.c") && is_free(job, "listing.txt");
     EACH_ITEM (file, job->unit->files, job->options.file_count) {
-        is_ready = is_ready &&
-                   (!file->has_stubbed_bodies || is_free(job, harness_copy_name(job->unit, file)));
+        is_ready =
+            is_ready && (!file->is_copied || is_free(job, harness_copy_name(job->unit, file)));
     }
     return is_ready;
 }
@@ -88,8 +93,10 @@ static struct range *find_real_results(struct job *job, double deadline)
     const struct unit *unit = job->unit;
     struct range *results = POOL_NEW(unit->pool, struct range, unit->stub_count + 1);
     struct diag ignored = {0};
-    const struct program *real =
-        job->options.is_unit ? lower_unit(&job->build, unit, true, &ignored) : NULL;
+    const struct program *real = job->options.is_unit && write_copies(job, job->build.scratch, true)
+                                     ? lower_unit(&job->build, unit, true, &ignored)
+                                     : NULL;
+    write_copies(job, job->build.scratch, false);
     diag_clear(&ignored);
     for (size_t i = 0; real && !real->defies_proof && i < unit->stub_count; i++) {
         EACH_ITEM (function, real->functions, real->function_count) {
@@ -104,9 +111,10 @@ static struct range *find_real_results(struct job *job, double deadline)
 static enum status conclude(struct job *job, struct suite *suite)
 {
     json_auto_t *report = cover_report(suite);
-    g_autofree char *tests = test_file_text(suite, job->folder);
+    g_autofree char *tests = test_file_text(suite, job->folder, 0);
     g_autofree char *listing = cover_listing(report, job->unit);
-    if (!write_copies(job, job->folder) || !write_output(job, job->folder, "tests.c", tests) ||
+    if (!write_copies(job, job->folder, false) ||
+        !write_output(job, job->folder, "tests.c", tests) ||
         !write_output(job, job->folder, "listing.txt", listing)) {
         return STATUS_ERROR;
     }
@@ -123,7 +131,7 @@ static enum status conclude(struct job *job, struct suite *suite)
 
 static enum status cover(struct job *job)
 {
-    const struct program *program = write_copies(job, job->build.scratch)
+    const struct program *program = write_copies(job, job->build.scratch, false)
                                         ? lower_unit(&job->build, job->unit, false, &job->diag)
                                         : NULL;
     if (!program || !prepare_folder(job)) {
@@ -143,7 +151,7 @@ static enum status cover(struct job *job)
     layers_decide(suite, search_deadline);
     shrink_suite(suite, real_results, tidy_deadline);
     job->build.deadline = end;
-    test_file_confirm(suite, &job->build, &job->diag);
+    confirm_suite(suite, &job->build, &job->diag);
     enum status status = conclude(job, suite);
     suite_free(suite);
     return status;

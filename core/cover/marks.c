@@ -1,57 +1,8 @@
 #include "core/cover/marks.h"
 
+#include "core/cover/escape.h"
+
 #include <string.h>
-
-const char *value_name(LLVMValueRef value)
-{
-    size_t length = 0;
-    const char *name = LLVMGetValueName2(value, &length);
-    return name + (*name == '\1');
-}
-
-static LLVMContextRef context_of(LLVMValueRef value)
-{
-    return LLVMGetTypeContext(LLVMTypeOf(value));
-}
-
-bool value_is_for_sanitizer(LLVMValueRef instruction)
-{
-    static const char kind[] = "nosanitize";
-    return LLVMGetMetadata(instruction,
-                           LLVMGetMDKindIDInContext(context_of(instruction), kind, strlen(kind)));
-}
-
-struct position value_position(LLVMValueRef instruction)
-{
-    unsigned length = 0;
-    unsigned folder_length = 0;
-    const char *file = LLVMGetDebugLocFilename(instruction, &length);
-    const char *folder = LLVMGetDebugLocDirectory(instruction, &folder_length);
-    if (length == 0) {
-        return (struct position){"", 0, 0};
-    }
-    g_autofree char *name = g_strndup(file, length);
-    g_autofree char *base = g_strndup(folder, folder_length);
-    g_autofree char *path = g_canonicalize_filename(name, base && *base == '/' ? base : NULL);
-    return (struct position){interned(path), LLVMGetDebugLocLine(instruction),
-                             LLVMGetDebugLocColumn(instruction)};
-}
-
-LLVMValueRef value_function(LLVMValueRef instruction)
-{
-    return LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction));
-}
-
-LLVMOpcode value_opcode(LLVMValueRef value)
-{
-    return LLVMIsAConstantExpr(value) ? LLVMGetConstOpcode(value) : LLVMGetInstructionOpcode(value);
-}
-
-LLVMValueRef value_without_casts(LLVMValueRef value)
-{
-    return value_opcode(value) == LLVMBitCast ? value_without_casts(LLVMGetOperand(value, 0))
-                                              : value;
-}
 
 struct marking {
     LLVMValueRef function;
@@ -63,7 +14,7 @@ struct marking {
 
 static struct marking marking_new(LLVMValueRef function)
 {
-    LLVMContextRef context = context_of(function);
+    LLVMContextRef context = value_context(function);
     return (struct marking){function, LLVMCreateBuilderInContext(context),
                             .flag = LLVMInt1TypeInContext(context)};
 }
@@ -75,7 +26,13 @@ static void call_mark(struct marking *marking, const char *name, uint32_t number
     LLVMTypeRef parameters[] = {LLVMInt32TypeInContext(context), marking->flag};
     LLVMTypeRef type = LLVMFunctionType(LLVMVoidTypeInContext(context), parameters, 2, false);
     LLVMValueRef mark = LLVMGetNamedFunction(module, name);
-    LLVMBuildCall2(marking->builder, type, mark ? mark : LLVMAddFunction(module, name, type),
+    if (!mark) {
+        /* Natively the flag arrives as a `bool`, which the caller must widen. */
+        unsigned widens = LLVMGetEnumAttributeKindForName("zeroext", strlen("zeroext"));
+        mark = LLVMAddFunction(module, name, type);
+        LLVMAddAttributeAtIndex(mark, 2, LLVMCreateEnumAttribute(context, widens, 0));
+    }
+    LLVMBuildCall2(marking->builder, type, mark,
                    (LLVMValueRef[]){LLVMConstInt(parameters[0], number, false), flag}, 2, "");
 }
 
@@ -133,7 +90,7 @@ static void mark_switch(struct marking *marking, LLVMValueRef choice)
         }
         LLVMBasicBlockRef target = LLVMGetSuccessor(choice, turn % count);
         g_autofree char *outcome = name_cases(choice, target);
-        LLVMBasicBlockRef front = LLVMInsertBasicBlockInContext(context_of(choice), target, "");
+        LLVMBasicBlockRef front = LLVMInsertBasicBlockInContext(value_context(choice), target, "");
         LLVMPositionBuilderAtEnd(marking->builder, front);
         call_mark(marking, CASE_MARK, marking->first + marking->goals->len,
                   LLVMConstInt(marking->flag, 1, false));
@@ -196,19 +153,6 @@ GArray *marks_add_goals(LLVMValueRef function, uint32_t first)
     return marking.goals;
 }
 
-static bool is_only_accessed(LLVMValueRef address)
-{
-    EACH_USE (use, address) {
-        LLVMValueRef user = LLVMGetUser(use);
-        bool is_access =
-            LLVMIsALoadInst(user) || (LLVMIsAStoreInst(user) && LLVMGetOperand(user, 0) != address);
-        if (!is_access || LLVMGetVolatile(user)) {
-            return false;
-        }
-    }
-    return true;
-}
-
 static void check_reads(struct marking *marking, LLVMValueRef local)
 {
     LLVMBuilderRef builder = marking->builder;
@@ -220,7 +164,8 @@ static void check_reads(struct marking *marking, LLVMValueRef local)
         LLVMPositionBuilderBefore(builder, LLVMGetUser(use));
         if (LLVMIsAStoreInst(LLVMGetUser(use))) {
             LLVMBuildStore(builder, LLVMConstInt(marking->flag, 1, false), is_set);
-        } else {
+        } else if (LLVMIsALoadInst(LLVMGetUser(use)) && LLVMGetFirstUse(LLVMGetUser(use))) {
+            /* `(void)spare` loads a value too, but does nothing with it. */
             call_mark(marking, CHECK_MARK, fault,
                       LLVMBuildLoad2(builder, marking->flag, is_set, ""));
         }
@@ -231,76 +176,10 @@ void marks_add_checks(LLVMValueRef function)
 {
     struct marking marking = marking_new(function);
     EACH_INSTRUCTION (instruction, LLVMGetEntryBasicBlock(function)) {
-        if (LLVMIsAAllocaInst(instruction) && is_only_accessed(instruction) &&
+        if (LLVMIsAAllocaInst(instruction) && escape_is_only_accessed(instruction) &&
             LLVMGetTypeKind(LLVMGetAllocatedType(instruction)) != LLVMStructTypeKind) {
             check_reads(&marking, instruction);
         }
     }
     LLVMDisposeBuilder(marking.builder);
-}
-
-static bool is_function_pointer(LLVMValueRef value)
-{
-    LLVMTypeRef type = LLVMTypeOf(value);
-    return LLVMGetTypeKind(type) == LLVMPointerTypeKind &&
-           LLVMGetTypeKind(LLVMGetElementType(type)) == LLVMFunctionTypeKind;
-}
-
-static bool may_enter(LLVMValueRef from, LLVMValueRef function, GHashTable *seen)
-{
-    EACH_BASIC_BLOCK (block, from) {
-        EACH_INSTRUCTION (call, block) {
-            if (!LLVMIsACallInst(call)) {
-                continue;
-            }
-            for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
-                if (is_function_pointer(LLVMGetOperand(call, i))) {
-                    return true;
-                }
-            }
-            LLVMValueRef callee = LLVMIsAFunction(LLVMGetCalledValue(call));
-            if (!callee || callee == function ||
-                (g_hash_table_add(seen, callee) && may_enter(callee, function, seen))) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
-static void localise(LLVMValueRef global, LLVMValueRef function)
-{
-    struct marking marking = marking_new(function);
-    LLVMBuilderRef builder = marking.builder;
-    LLVMTypeRef type = LLVMGlobalGetValueType(global);
-    LLVMPositionBuilderBefore(builder, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function)));
-    LLVMValueRef local = LLVMBuildAlloca(builder, type, "");
-    LLVMReplaceAllUsesWith(global, local);
-    LLVMBuildStore(builder, LLVMBuildLoad2(builder, type, global, ""), local);
-    EACH_BASIC_BLOCK (block, function) {
-        if (LLVMIsAReturnInst(LLVMGetBasicBlockTerminator(block))) {
-            LLVMPositionBuilderBefore(builder, LLVMGetBasicBlockTerminator(block));
-            LLVMBuildStore(builder, LLVMBuildLoad2(builder, type, local, ""), global);
-        }
-    }
-    LLVMDisposeBuilder(builder);
-}
-
-void marks_localise_statics(LLVMModuleRef module)
-{
-    for (LLVMValueRef global = LLVMGetFirstGlobal(module); global;
-         global = LLVMGetNextGlobal(global)) {
-        /* clang names a function's static "function.name". */
-        if (strchr(value_name(global), '.') && LLVMGetFirstUse(global) &&
-            is_only_accessed(global) && !LLVMIsGlobalConstant(global) &&
-            LLVMGetLinkage(global) == LLVMInternalLinkage) {
-            LLVMValueRef function = value_function(LLVMGetUser(LLVMGetFirstUse(global)));
-            g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-            g_autofree char *prefix = g_strconcat(value_name(function), ".", NULL);
-            if (g_str_has_prefix(value_name(global), prefix) &&
-                !may_enter(function, function, seen)) {
-                localise(global, function);
-            }
-        }
-    }
 }

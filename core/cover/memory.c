@@ -19,7 +19,7 @@ struct write {
     const struct term *condition;
     struct location location;        /* without a root, it is everywhere */
     const struct term *value, *size; /* for a copy, the value is the address of the source */
-    bool is_aligned, spares_private;
+    bool is_aligned, is_pointer, spares_private;
     struct origin *unknown;
 };
 
@@ -33,6 +33,7 @@ struct memory {
     struct origins origins;
     GArray *writes, *locals;
     GHashTable *targets, *numbers; /* by address */
+    GHashTable *pointers;          /* by number */
     const struct term *needs;
 };
 
@@ -40,6 +41,7 @@ struct reading {
     const struct guard *guard;
     unsigned size;
     bool is_aligned, is_pointer;
+    bool is_number; /* unlike the other two, it also holds for each byte of the value */
 };
 
 struct memory *memory_new(struct terms *terms, struct memory_settings settings)
@@ -49,6 +51,7 @@ struct memory *memory_new(struct terms *terms, struct memory_settings settings)
                               origins_new(terms, settings),
                               g_array_new(FALSE, FALSE, sizeof(struct write)),
                               g_array_new(FALSE, FALSE, sizeof(struct local)),
+                              g_hash_table_new(NULL, NULL),
                               g_hash_table_new(NULL, NULL),
                               g_hash_table_new(NULL, NULL),
                               terms->yes};
@@ -62,6 +65,7 @@ void memory_free(struct memory *memory)
     g_array_unref(memory->locals);
     g_hash_table_unref(memory->targets);
     g_hash_table_unref(memory->numbers);
+    g_hash_table_unref(memory->pointers);
     g_free(memory);
 }
 
@@ -243,13 +247,20 @@ static const struct term *distance_into(struct terms *terms, const struct write 
 static const struct term *read_address(struct memory *memory, struct reading reading,
                                        const struct term *address, guint before);
 
+static const struct term *value_as_read(struct memory *memory, struct reading reading,
+                                        const struct write *write)
+{
+    return write->is_pointer && reading.is_number ? memory_number(memory, write->value)
+                                                  : write->value;
+}
+
 /* The bytes that the write puts at this distance into it. */
 static const struct term *written_at(struct memory *memory, struct reading reading, guint index,
                                      const struct term *distance)
 {
     struct terms *terms = memory->terms;
     const struct write *write = &g_array_index(memory->writes, struct write, index);
-    const struct term *value = write->value;
+    const struct term *value = value_as_read(memory, reading, write);
     if (write->kind == WRITE_COPY) {
         reading.is_aligned = false;
         return read_address(memory, reading, term_binary(terms, OP_OFFSET, value, distance), index);
@@ -293,7 +304,7 @@ static const struct term *overlay(struct memory *memory, struct reading reading,
             at.root == write->location.root
                 ? term_binary(terms, OP_EQ, at.offset, write->location.offset)
                 : term_with(terms, OP_EQ, distance, 0);
-        return term_select(terms, is_same, write->value, older);
+        return term_select(terms, is_same, value_as_read(memory, reading, write), older);
     }
     const struct term *value = NULL;
     bool is_touched = false;
@@ -305,7 +316,9 @@ static const struct term *overlay(struct memory *memory, struct reading reading,
             is_touched = true;
             byte = term_select(
                 terms, is_inside,
-                written_at(memory, (struct reading){reading.guard, 1, true, false}, index, place),
+                written_at(memory,
+                           (struct reading){reading.guard, 1, true, false, reading.is_number},
+                           index, place),
                 byte);
         }
         value = value ? term_concat(terms, byte, value) : byte;
@@ -386,7 +399,7 @@ const struct term *memory_load(struct memory *memory, const struct guard *guard,
     struct terms *terms = memory->terms;
     unsigned width = load->operation.width;
     struct reading reading = {guard, (width + 7) / 8, load->alignment * 8U >= width,
-                              load->is_pointer};
+                              load->is_pointer, !load->is_pointer};
     if (load->is_volatile && !memory->origins.settings.is_shaped) {
         return term_variable(terms, width, 0);
     }
@@ -410,13 +423,14 @@ static void add_write(struct memory *memory, const struct term *address, struct 
 }
 
 void memory_store(struct memory *memory, const struct guard *guard, const struct term *address,
-                  const struct term *value, unsigned alignment)
+                  const struct term *value, const struct instruction *store)
 {
     unsigned size = (term_width(value) + 7) / 8;
-    add_write(memory, address,
-              (struct write){
-                  WRITE_VALUE, guard, .value = term_resize(memory->terms, value, size * 8),
-                  .size = term_constant(memory->terms, size, 64), .is_aligned = alignment >= size});
+    add_write(
+        memory, address,
+        (struct write){WRITE_VALUE, guard, .value = term_resize(memory->terms, value, size * 8),
+                       .size = term_constant(memory->terms, size, 64),
+                       .is_aligned = store->alignment >= size, .is_pointer = store->is_pointer});
 }
 
 void memory_copy(struct memory *memory, const struct guard *guard, const struct term *address,
@@ -474,6 +488,56 @@ const struct term *memory_number(struct memory *memory, const struct term *addre
         number = number ? term_select(terms, target->condition, one, number) : one;
     }
     return number;
+}
+
+const struct term *memory_pointer(struct memory *memory, const struct term *number)
+{
+    struct terms *terms = memory->terms;
+    if (term_is_constant(number) || memory->origins.settings.is_shaped) {
+        memory->origins.is_narrowed |= !term_is_constant(number);
+        return number;
+    }
+    const struct term *pointer = g_hash_table_lookup(memory->pointers, number);
+    if (!pointer) {
+        pointer = term_variable(terms, 64, 0);
+        g_hash_table_insert(memory->pointers, (void *)number, (void *)pointer);
+        g_hash_table_insert(memory->numbers, (void *)pointer, (void *)number);
+    }
+    return term_select(terms, term_with(terms, OP_EQ, number, 0), term_constant(terms, 0, 64),
+                       pointer);
+}
+
+static bool is_foreign(const struct memory *memory, uint32_t object)
+{
+    const struct program *program = memory->origins.settings.places->program;
+    return object < program->object_count && program->objects[object].is_foreign;
+}
+
+const struct term *memory_relate(struct memory *memory, struct operation operation,
+                                 const struct term *a, const struct term *b)
+{
+    struct terms *terms = memory->terms;
+    bool is_equality = operation.code == OP_EQ || operation.code == OP_NE;
+    const struct term *result = term_apply(terms, operation, a, b);
+    const struct term *is_open = terms->no;
+    for (const struct target *x = targets_of(memory, a); x; x = x->next) {
+        for (const struct target *y = targets_of(memory, b); y; y = y->next) {
+            uint32_t first = x->location.object;
+            uint32_t second = y->location.object;
+            bool are_placed =
+                term_is_constant(x->location.root) && term_is_constant(y->location.root);
+            if (are_placed && first != second &&
+                (!is_equality || (is_foreign(memory, first) && is_foreign(memory, second)))) {
+                is_open = term_binary(terms, OP_OR, is_open,
+                                      term_binary(terms, OP_AND, x->condition, y->condition));
+            }
+        }
+    }
+    if (is_open == terms->no || memory->origins.settings.is_shaped) {
+        memory->origins.is_narrowed |= is_open != terms->no;
+        return result;
+    }
+    return term_select(terms, is_open, term_variable(terms, operation.width, 0), result);
 }
 
 void memory_add_probes(const struct memory *memory, GPtrArray *probes)

@@ -32,7 +32,7 @@ const struct term *memory_allocate(struct memory *memory, const struct term *siz
 const struct term *memory_load(struct memory *memory, const struct guard *guard,
                                const struct term *address, const struct instruction *load);
 void memory_store(struct memory *memory, const struct guard *guard, const struct term *address,
-                  const struct term *value, unsigned alignment);
+                  const struct term *value, const struct instruction *store);
 /* `source` is an address, or a byte to repeat. */
 void memory_copy(struct memory *memory, const struct guard *guard, const struct term *address,
                  const struct term *source, const struct term *size);
@@ -43,6 +43,11 @@ void memory_forget(struct memory *memory, const struct guard *guard, const struc
 void memory_forget_escaped(struct memory *memory, const struct guard *guard, uint64_t origin);
 /* A pointer as a number, which for a known object could be any. */
 const struct term *memory_number(struct memory *memory, const struct term *address);
+/* The reverse. It may lead into any object whose address has been let out. */
+const struct term *memory_pointer(struct memory *memory, const struct term *number);
+/* Compares or subtracts pointers. Where the linker's layout decides, the result could be any. */
+const struct term *memory_relate(struct memory *memory, struct operation operation,
+                                 const struct term *a, const struct term *b);
 
 /* Adds the terms whose values `memory_decode` takes, in that order. */
 void memory_add_probes(const struct memory *memory, GPtrArray *probes);

@@ -78,12 +78,6 @@ static uint64_t apply_unmasked(struct operation operation, uint64_t a, uint64_t 
     int64_t x = bits_signed(a, from);
     int64_t y = bits_signed(b, from);
     switch (operation.code) {
-    case OP_ADD:
-        return a + b;
-    case OP_SUB:
-        return a - b;
-    case OP_MUL:
-        return a * b;
     case OP_UDIV:
         return b ? a / b : 0;
     case OP_SDIV:
@@ -92,30 +86,8 @@ static uint64_t apply_unmasked(struct operation operation, uint64_t a, uint64_t 
         return b ? a % b : 0;
     case OP_SREM:
         return y == 0 || y == -1 ? 0 : (uint64_t)(x % y);
-    case OP_SHL:
-        return b < from ? a << b : 0;
-    case OP_LSHR:
-        return b < from ? a >> b : 0;
     case OP_ASHR:
         return (uint64_t)(x >> (b < from ? b : 63));
-    case OP_AND:
-        return a & b;
-    case OP_OR:
-        return a | b;
-    case OP_XOR:
-        return a ^ b;
-    case OP_EQ:
-        return a == b;
-    case OP_NE:
-        return a != b;
-    case OP_ULT:
-        return a < b;
-    case OP_ULE:
-        return a <= b;
-    case OP_SLT:
-        return x < y;
-    case OP_SLE:
-        return x <= y;
     case OP_SADD_WRAPS:
         return wraps_signed((__int128)x + y, from);
     case OP_SSUB_WRAPS:
@@ -126,16 +98,12 @@ static uint64_t apply_unmasked(struct operation operation, uint64_t a, uint64_t 
         return b > bits_mask(from) - a;
     case OP_UMUL_WRAPS:
         return (unsigned __int128)a * b > bits_mask(from);
-    case OP_ZEXT:
-        return a;
-    case OP_SEXT:
-        return (uint64_t)x;
-    case OP_EXTRACT:
-        return a >> operation.detail;
     case OP_CONCAT:
         return a << (operation.width - from) | b;
     default:
-        return apply_float(operation, a, b);
+        return operation.code == OP_FCOMPARE || operation.code >= OP_FADD
+                   ? apply_float(operation, a, b)
+                   : operation_apply_simple(operation.code, operation, a, b);
     }
 }
 

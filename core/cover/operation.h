@@ -16,8 +16,8 @@ enum opcode {
     OP_FADD, OP_FSUB, OP_FMUL, OP_FDIV, OP_FNEG, OP_FABS, OP_FRESIZE, OP_FROM_SIGNED,
     OP_FROM_UNSIGNED, OP_TO_SIGNED, OP_TO_UNSIGNED,
     /* Those that `operation_apply` does not know: see program.h and term.h. */
-    OP_SELECT, OP_OFFSET, OP_ADDRESS, OP_MATH, OP_LOCAL, OP_ALLOCATE, OP_FREE, OP_SIZE,
-    OP_LOAD, OP_STORE, OP_COPY, OP_FILL, OP_CALL, OP_CHECK, OP_GOAL, OP_UNSUPPORTED,
+    OP_SELECT, OP_OFFSET, OP_ADDRESS, OP_POINTER, OP_MATH, OP_LOCAL, OP_ALLOCATE, OP_FREE, OP_SIZE,
+    OP_LOAD, OP_STORE, OP_COPY, OP_FILL, OP_CALL, OP_CHECK, OP_GOAL, OP_YIELD, OP_UNSUPPORTED,
     OP_CONSTANT, OP_VARIABLE,
 };
 /* clang-format on */
@@ -64,6 +64,50 @@ static inline bool opcode_gives_float(unsigned code)
 
 double bits_to_real(uint64_t value, unsigned width);
 uint64_t bits_from_real(double real, unsigned width);
+
+/* The part of `operation_apply` that is an instruction or two of the processor, for the machine. */
+static inline uint64_t operation_apply_simple(enum opcode code, struct operation operation,
+                                              uint64_t a, uint64_t b)
+{
+    unsigned from = operation.from;
+    uint64_t mask = bits_mask(operation.width);
+    switch (code) {
+    case OP_ADD:
+        return (a + b) & mask;
+    case OP_SUB:
+        return (a - b) & mask;
+    case OP_MUL:
+        return (a * b) & mask;
+    case OP_SHL:
+        return (b < from ? a << b : 0) & mask;
+    case OP_LSHR:
+        return b < from ? a >> b : 0;
+    case OP_AND:
+        return a & b;
+    case OP_OR:
+        return a | b;
+    case OP_XOR:
+        return a ^ b;
+    case OP_EQ:
+        return a == b;
+    case OP_NE:
+        return a != b;
+    case OP_ULT:
+        return a < b;
+    case OP_ULE:
+        return a <= b;
+    case OP_SLT:
+        return bits_signed(a, from) < bits_signed(b, from);
+    case OP_SLE:
+        return bits_signed(a, from) <= bits_signed(b, from);
+    case OP_ZEXT:
+        return a;
+    case OP_SEXT:
+        return (uint64_t)bits_signed(a, from) & mask;
+    default:
+        return (a >> operation.detail) & mask;
+    }
+}
 
 /* An operation with one operand ignores `b`. OP_CONCAT puts `a` above `b`. */
 uint64_t operation_apply(struct operation operation, uint64_t a, uint64_t b);

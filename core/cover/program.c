@@ -17,6 +17,7 @@ const char *fault_text(enum fault fault)
         [FAULT_BOUNDS] = "access out of bounds",
         [FAULT_NULL] = "use of a null pointer",
         [FAULT_POINTER] = "use of an invalid pointer",
+        [FAULT_OVERLAP] = "memcpy between overlapping ranges",
         [FAULT_UNINITIALISED] = "read of an uninitialised value",
         [FAULT_NO_RESULT] = "end of a function without a result",
         [FAULT_UNDEFINED] = "undefined behaviour",
@@ -48,7 +49,8 @@ uint64_t instruction_math(const struct instruction *instruction, uint64_t a, uin
 
 bool object_is_fixed(const struct object *object)
 {
-    return !object->may_change && !object->variable && !object->is_foreign && !object->is_internal;
+    return !object->may_change && !object->variable && !object->starts_unknown &&
+           !object->is_foreign && !object->is_internal;
 }
 
 struct function *program_function_at(const struct program *program, uint64_t address)
@@ -214,9 +216,14 @@ static bool add_effects(const struct program *program, const struct function *fu
                 raise_flags(effects->objects, (*target)->effects.objects, program->object_count);
         }
         return grew;
+    case OP_YIELD:
     case OP_UNSUPPORTED:
-        for (size_t i = 1; instruction->is_volatile && i < program->object_count; i++) {
-            grew |= raise_flag(&effects->objects[i], !program->objects[i].is_constant);
+        for (size_t i = 1; i < program->object_count; i++) {
+            const struct object *object = &program->objects[i];
+            grew |= raise_flag(&effects->objects[i],
+                               instruction->operation.code == OP_YIELD
+                                   ? object->is_shared
+                                   : instruction->is_volatile && !object->is_constant);
         }
         return raise_flag(&effects->anywhere, true) || grew;
     default:
@@ -245,20 +252,20 @@ static bool spread_facts(const struct program *program, struct function *functio
     return grew;
 }
 
-/* The function behind a stub may write more than the stub's script does. Unless it is the C
- * library's, it may have kept any pointer that has been let out. */
+/* The function behind a stub may write more than the stub's script does. If it lets other
+ * code run, that may have kept any pointer that has been let out. */
 static void add_hidden_effects(const struct program *program, struct function *function)
 {
     const struct stub *stub = function->stub;
     function->effects.anywhere =
-        stub->writes_through_pointers || stub->may_call_back || !stub->is_from_system;
+        stub->writes_through_pointers || stub->may_call_back || stub->lets_others_run;
     for (size_t i = 1; i < program->object_count; i++) {
         const struct object *object = &program->objects[i];
         bool is_visible =
             object->is_shared || (stub->kind != STUB_UNDEFINED && object->is_at_file_scope);
         function->effects.objects[i] =
             !object->is_constant &&
-            (object->is_internal || object->is_foreign || (is_visible && !stub->is_from_system));
+            (object->is_internal || object->is_foreign || (is_visible && stub->lets_others_run));
     }
 }
 

@@ -41,6 +41,7 @@ enum fault {
     FAULT_BOUNDS,
     FAULT_NULL,
     FAULT_POINTER,
+    FAULT_OVERLAP,
     FAULT_UNINITIALISED,
     FAULT_NO_RESULT,
     FAULT_UNDEFINED,
@@ -68,13 +69,16 @@ struct call {
  * OP_LOAD: from a.                   OP_STORE: b to a; its width is that of b.
  * OP_COPY: c bytes from b to a.      OP_FILL: c times the byte b at a.
  * OP_CHECK: `fault` unless a.        OP_GOAL: takes `goal` if a, and otherwise the next goal.
+ * OP_POINTER: number a as a pointer. OP_YIELD: other threads may have written what they can reach.
  * OP_UNSUPPORTED: may give any result and write through any pointer; if volatile, to any global.
  * A result of two words fills `result` and the register after it. */
 struct instruction {
     struct operation operation;
     reg result, a, b, c;
     uint8_t alignment;
-    bool is_volatile, is_pointer, is_pair;
+    bool is_volatile, is_pair;
+    bool is_pointer;       /* what is loaded or stored; or what is compared or subtracted */
+    bool forbids_overlap;  /* OP_COPY */
     bool is_pair_of_goals; /* OP_GOAL: false for a case of a switch, which has no other outcome */
     bool is_private;       /* OP_LOCAL: its address goes nowhere but into accesses */
     union {
@@ -160,7 +164,8 @@ struct object {
     uint8_t *bytes; /* the initial contents */
     size_t size;
     bool is_constant;
-    bool is_foreign; /* it is defined elsewhere, so that proofs know nothing of its contents */
+    bool is_foreign;     /* it is defined elsewhere, so that proofs know nothing of its contents */
+    bool starts_unknown; /* it is no input, yet other code may have set it before the first call */
     bool is_at_file_scope;
     bool is_shared;   /* other files can name it, or call a function that writes it */
     bool is_private;  /* its address goes nowhere but into accesses */
@@ -185,6 +190,7 @@ struct program {
     size_t goal_count;
     struct function *driver, *entry;
     uint32_t result_object;
+    bool yields;              /* it has an OP_YIELD */
     bool has_state;           /* calls may leave something behind that is no input */
     const char *defies_proof; /* a construct whose control flow is not modelled, or NULL */
 };

@@ -30,9 +30,9 @@ static const char *reason_for(const struct suite *suite, const struct verdict *v
                            verdict->reason ? verdict->reason : "no test was found",
                            suite->obstacle);
     }
-    if (verdict->status != GOAL_TAKEN && program->defies_proof) {
+    if (verdict->status != GOAL_TAKEN && suite->defies_proof) {
         return pool_printf(program->pool, "no test was found, and code with %s gets no proofs",
-                           program->defies_proof);
+                           suite->defies_proof);
     }
     return verdict->reason ? verdict->reason : "the time limit came first";
 }
@@ -97,8 +97,9 @@ json_t *cover_report(struct suite *suite)
     }
     EACH_IN (struct finding, finding, suite->findings) {
         json_t *entry = describe_position(suite, finding->position);
-        json_object_update_new(entry, json_pack("{ss so}", "kind", fault_text(finding->fault),
-                                                "inputs", json_text(finding->statements)));
+        json_object_update_new(entry, json_pack("{ss sb so}", "kind", fault_text(finding->fault),
+                                                "confirmed", finding->is_confirmed, "inputs",
+                                                json_text(finding->statements)));
         json_array_append_new(findings, entry);
     }
     EACH_ITEM (assumption, options->assumptions, options->assumption_count) {
@@ -166,7 +167,10 @@ char *cover_summary(const json_t *report)
     const json_t *entry = NULL;
     json_array_foreach (json_object_get(report, "findings"), i, entry) {
         write_position(out, entry);
-        g_string_append_printf(out, "finding %zu: %s\n%s", i + 1, text_in(entry, "kind"),
+        g_string_append_printf(out, "finding %zu: %s%s\n%s", i + 1, text_in(entry, "kind"),
+                               json_is_true(json_object_get(entry, "confirmed"))
+                                   ? ""
+                                   : " (seen by the interpreter alone)",
                                text_in(entry, "inputs"));
     }
     json_array_foreach (json_object_get(report, "goals"), i, entry) {
@@ -182,7 +186,7 @@ char *cover_summary(const json_t *report)
 static void list_file(GString *out, const json_t *goals, const struct source_file *file)
 {
     g_autofree char *name = g_utf8_make_valid(file->given, -1);
-    g_auto(GStrv) lines = g_strsplit(file->text, "\n", -1);
+    g_auto(GStrv) lines = g_strsplit(file->original, "\n", -1);
     size_t next = 0;
     while (next < json_array_size(goals) &&
            strcmp(text_in(json_array_get(goals, next), "file"), name) != 0) {

@@ -72,9 +72,9 @@ static struct prop *add_prop(struct scene *scene, const struct place *place, con
     }
     /* A string ends with NUL even if this run stops short of it. */
     prop.count += place->kind == PLACE_POINTEE && place->type->is_character && prop.bytes[size - 1];
-    prop.is_array =
-        place->kind != PLACE_GLOBAL && (prop.count > 1 || place->type->size == 1 ||
-                                        place->kind != PLACE_POINTEE || remains.is_freed);
+    prop.is_array = place->kind != PLACE_GLOBAL &&
+                    (prop.count > 1 || place->type->size == 1 || place->kind != PLACE_POINTEE ||
+                     remains.is_freed || place->type->with_room);
     struct prop *kept = pool_copy(scene->pool, &prop, sizeof prop);
     g_ptr_array_add(scene->props, kept);
     return kept;
@@ -183,11 +183,11 @@ static const char *pointer_text(const struct scene *scene, const struct type *ty
         return address ? NULL : "NULL";
     }
     const struct type *element = prop->place->type;
-    bool is_exact = element->identity == type->target->identity &&
+    bool is_exact = !type->needs_cast && element->identity == type->target->identity &&
                     !strstr(element->spelling ? element->spelling : "", "volatile");
     int64_t offset = address_offset(address);
     const char *start = pool_printf(scene->pool, "%s%s", prop->is_array ? "" : "&", prop->name);
-    if (offset % (int64_t)element->size != 0) {
+    if (offset % (int64_t)element->size != 0 || (offset && element->with_room)) {
         return pool_printf(scene->pool, "(void *)((char *)%s + %" PRId64 ")", start, offset);
     }
     start = offset ? pool_printf(scene->pool, "(%s + %" PRId64 ")", start,
@@ -303,6 +303,14 @@ static const char *initialiser(struct scene *scene, struct prop *prop)
 static void declare(struct scene *scene, struct prop *prop)
 {
     const struct type *type = prop->place->type;
+    if (type->with_room) {
+        const char *pointer =
+            type_declare(scene->pool, type->spelling, pool_printf(scene->pool, "*%s", prop->name));
+        g_string_append_printf(
+            scene->out, "    %s = __builtin_memset(__builtin_%s(%zu), 0, %zu);\n", pointer,
+            prop->remains.is_freed ? "malloc" : "alloca", type->size, type->size);
+        return;
+    }
     const char *value = initialiser(scene, prop);
     const char *alignment = type == &type_byte ? "_Alignas(16) " : "";
     if (prop->remains.is_freed) {
@@ -326,7 +334,8 @@ static void assign(struct leaf_walk *walk, const struct leaf *leaf, const char *
     struct scene *scene = walk->context;
     bool is_whole =
         leaf->type == scene->prop->place->type && scene->prop->place->kind == PLACE_GLOBAL;
-    bool is_declared = scene->prop->place->parent && leaf->type->kind != TYPE_POINTER;
+    bool is_declared = scene->prop->place->parent && !scene->prop->place->type->with_room &&
+                       leaf->type->kind != TYPE_POINTER;
     const char *text = is_declared || (!is_whole && leaf_read(leaf, scene->bytes) == 0)
                            ? NULL
                            : leaf_text(scene, leaf);
@@ -448,7 +457,10 @@ static void write_call(struct scene *scene, size_t call)
     } else {
         const char *name = unique_name(scene, "result");
         g_string_append_printf(scene->out, "    %s = %s;\n",
-                               type_declare(scene->pool, entry->result_spelling, name), text);
+                               type_declare(scene->pool,
+                                            type->spelling ? entry->result_spelling : "__auto_type",
+                                            name),
+                               text);
         walk_value(scene, type, call * type->size, name, check_result);
     }
 }
@@ -493,8 +505,9 @@ static void write_effects(struct scene *scene)
     }
 }
 
-unsigned scene_write(GString *out, struct suite *suite, struct input *input, bool has_checks)
+const char *scene_text(struct suite *suite, struct input *input, bool has_checks, unsigned *needs)
 {
+    g_autoptr(GString) out = g_string_new(NULL);
     g_autoptr(GPtrArray) props = g_ptr_array_new();
     g_autoptr(GPtrArray) entries = g_ptr_array_new();
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
@@ -512,5 +525,6 @@ unsigned scene_write(GString *out, struct suite *suite, struct input *input, boo
     write_calls(&scene);
     write_effects(&scene);
     pool_free(scene.pool);
-    return scene.needs;
+    *needs = scene.needs;
+    return pool_strndup(suite->program->pool, out->str, out->len);
 }

@@ -6,6 +6,6 @@
 /* The helpers that the statements may use, as bits. */
 enum scene_need { NEEDS_REAL_CHECK = 1, NEEDS_HEAP = 2, NEEDS_REGISTERS = 4 };
 
-/* Writes lines indented by four spaces. Only a run that ends well can have checks.
- * Returns the helpers that they need. */
-unsigned scene_write(GString *out, struct suite *suite, struct input *input, bool has_checks);
+/* Lines indented by four spaces, in the program's pool. Only a run that ends well can have checks.
+ * `needs` gets the helpers that they use. */
+const char *scene_text(struct suite *suite, struct input *input, bool has_checks, unsigned *needs);

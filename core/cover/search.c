@@ -1,6 +1,6 @@
 #include "core/cover/search.h"
 
-#include "core/cover/toolchain.h"
+#include "core/cover/child.h"
 
 #include <float.h>
 #include <math.h>

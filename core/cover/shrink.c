@@ -1,7 +1,7 @@
 #include "core/cover/shrink.h"
 
+#include "core/cover/child.h"
 #include "core/cover/scene.h"
-#include "core/cover/toolchain.h"
 
 #include <math.h>
 #include <string.h>
@@ -241,14 +241,12 @@ void shrink_suite(struct suite *suite, const struct range *real_results, double 
     memset(needed, 0, goal_count);
     EACH_IN (struct finding, finding, suite->findings) {
         g_autofree bool *takes = ZEROED(bool, goal_count + 1);
-        g_autoptr(GString) statements = g_string_new(NULL);
         struct test test = {finding->input, takes, .steps = STEPS_FOR_A_TEST / 64};
         if (finding->fault != FAULT_ENDLESS) {
             shrink_test(&(struct shrinking){suite, &test, needed, real_results,
                                             STEPS_FOR_A_TEST * 3 / 4, deadline, finding});
         }
         finding->input = test.input;
-        scene_write(statements, suite, finding->input, false);
-        finding->statements = pool_strndup(suite->program->pool, statements->str, statements->len);
+        finding->statements = scene_text(suite, finding->input, false, &finding->needs);
     }
 }

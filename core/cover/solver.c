@@ -1,6 +1,6 @@
 #include "core/cover/solver.h"
 
-#include "core/cover/toolchain.h"
+#include "core/cover/child.h"
 
 #include <signal.h>
 #include <string.h>

@@ -139,6 +139,21 @@ bool store_offset(struct machine *machine, uint64_t base, uint64_t moved)
            store_locate(machine, moved, 0, &access);
 }
 
+/* Whole words are faster than copies of a varying size. Objects and arenas have room behind them.
+ */
+static uint64_t read_word(const uint8_t *bytes, uint64_t mask)
+{
+    uint64_t word = 0;
+    memcpy(&word, bytes, sizeof word);
+    return word & mask;
+}
+
+static void write_word(uint8_t *bytes, uint64_t mask, uint64_t value)
+{
+    uint64_t word = read_word(bytes, ~mask) | value;
+    memcpy(bytes, &word, sizeof word);
+}
+
 static void note_read(struct machine *machine, struct access access, size_t size, size_t step,
                       bool is_pointer)
 {
@@ -160,19 +175,21 @@ static bool note_write(struct machine *machine, struct access access, size_t siz
     return !access.slot->is_constant || machine_fail(machine, FAULT_POINTER);
 }
 
-/* Whole words are faster than copies of a varying size. Objects and arenas have room behind them.
- */
-static uint64_t read_word(const uint8_t *bytes, uint64_t mask)
+/* Most accesses stay inside a slot that is open, and need none of the work of `store_locate`. */
+static inline bool locate_quickly(struct machine *machine, uint64_t address, size_t size,
+                                  struct access *access)
 {
-    uint64_t word = 0;
-    memcpy(&word, bytes, sizeof word);
-    return word & mask;
-}
-
-static void write_word(uint8_t *bytes, uint64_t mask, uint64_t value)
-{
-    uint64_t word = read_word(bytes, ~mask) | value;
-    memcpy(bytes, &word, sizeof word);
+    uint32_t number = address_object(address);
+    bool is_local = number >= FIRST_LOCAL_OBJECT;
+    const GArray *slots = is_local ? machine->locals : machine->lasting;
+    number -= is_local ? FIRST_LOCAL_OBJECT : 0;
+    if (number >= slots->len || address_offset(address) < 0) {
+        return false;
+    }
+    struct slot *slot = &g_array_index(slots, struct slot, number);
+    *access = (struct access){slot, (size_t)address_offset(address)};
+    return (is_local || slot->run_number == machine->run_number) && !slot->is_dead &&
+           access->offset + size <= slot->size;
 }
 
 bool store_access(struct machine *machine, const struct instruction *instruction, uint64_t *values)
@@ -181,9 +198,12 @@ bool store_access(struct machine *machine, const struct instruction *instruction
     uint64_t address = values[instruction->a];
     struct access access;
     uint64_t mask = bits_mask((unsigned)size * 8);
-    if (!store_locate(machine, address, size, &access)) {
+    const uint64_t each_byte = UINT64_MAX / UINT8_MAX & mask;
+    if (!locate_quickly(machine, address, size, &access) &&
+        !store_locate(machine, address, size, &access)) {
         return false;
     }
+    uint64_t uses = access.slot->place ? read_word(access.slot->uses + access.offset, mask) : mask;
     if (address & (instruction->alignment - 1U)) {
         return machine_fail(machine, FAULT_POINTER);
     }
@@ -192,14 +212,17 @@ bool store_access(struct machine *machine, const struct instruction *instruction
     if (instruction->operation.code == OP_LOAD) {
         uint64_t value = values[instruction->result] =
             read_word(access.slot->bytes + access.offset, mask);
-        note_read(machine, access, size, size, instruction->is_pointer);
+        if (((uses | uses / BYTE_WRITTEN) & each_byte) != each_byte) {
+            note_read(machine, access, size, size, instruction->is_pointer);
+        }
         if (undefined & instruction->used_bits) {
             return machine_fail(machine, FAULT_UNINITIALISED);
         }
         return !instruction->is_pointer || address_offset(value) <= 0 ||
                store_offset(machine, value, value);
     }
-    if (!note_write(machine, access, size)) {
+    bool is_noted = (uses / BYTE_WRITTEN & each_byte) == each_byte && !access.slot->is_constant;
+    if (!is_noted && !note_write(machine, access, size)) {
         return false;
     }
     write_word(access.slot->bytes + access.offset, mask, values[instruction->b] & mask);
@@ -222,6 +245,12 @@ bool store_copy(struct machine *machine, const struct instruction *instruction,
         (copies && !store_locate(machine, values[instruction->b], size, &from)) ||
         !store_locate(machine, values[instruction->a], size, &to)) {
         return false;
+    }
+    /* The compiler itself copies a struct onto itself. */
+    if (copies && instruction->forbids_overlap && from.slot == to.slot &&
+        from.offset != to.offset &&
+        MAX(from.offset, to.offset) - MIN(from.offset, to.offset) < size) {
+        return machine_fail(machine, FAULT_OVERLAP);
     }
     if (copies) {
         note_read(machine, from, size, 1, false);

@@ -23,6 +23,7 @@ struct suite *suite_new(const struct program *program, const struct unit *unit)
                             .tests = g_array_new(FALSE, FALSE, sizeof(struct test)),
                             .variety = g_ptr_array_new_with_free_func((GDestroyNotify)input_free),
                             .findings = g_array_new(FALSE, FALSE, sizeof(struct finding))};
+    suite->defies_proof = program->defies_proof;
     suite->machine = machine_new(&suite->places);
     g_array_set_clear_func(suite->tests, test_clear);
     g_array_set_clear_func(suite->findings, finding_clear);
@@ -49,7 +50,7 @@ void suite_free(struct suite *suite)
 /* Returns its number, or 0 if the end of this run is no finding. */
 static size_t note_finding(struct suite *suite, const struct run *run, const struct input *input)
 {
-    struct finding found = {run->fault, run->position, NULL, NULL};
+    struct finding found = {.fault = run->fault, .position = run->position};
     if (run->fault == FAULT_UNSUPPORTED && !suite->obstacle) {
         suite->obstacle = pool_printf(suite->program->pool, "%s on line %u", run->unsupported,
                                       run->position.line);
@@ -111,6 +112,18 @@ static bool come_nearer(const struct suite *suite, struct verdict *verdict, cons
     return is_nearer && !is_unwieldy;
 }
 
+void suite_withdraw_proofs(struct suite *suite)
+{
+    suite->defies_proof = "a run that contradicts the analysis";
+    suite->is_contradicted = true;
+    EACH_ITEM (verdict, suite->verdicts, suite->program->goal_count) {
+        if (verdict->status == GOAL_INFEASIBLE) {
+            verdict->status = GOAL_OPEN;
+            verdict->blame = NULL;
+        }
+    }
+}
+
 const struct run *suite_try(struct suite *suite, struct input *input, const char *layer,
                             uint64_t step_limit)
 {
@@ -126,6 +139,9 @@ const struct run *suite_try(struct suite *suite, struct input *input, const char
     for (size_t i = 0; i < suite->program->goal_count; i++) {
         struct verdict *verdict = &suite->verdicts[i];
         struct approach approach = run->goals[i];
+        if (approach.hits > 0 && verdict->status == GOAL_INFEASIBLE) {
+            suite_withdraw_proofs(suite);
+        }
         if (approach.hits > 0 && !run->fault) {
             is_new |= !(verdict->seen_counts & count_class(approach.hits));
             verdict->seen_counts |= count_class(approach.hits);

@@ -18,6 +18,8 @@ struct finding {
     struct position position;
     struct input *input;
     const char *statements; /* the input as C, once it has been made small */
+    unsigned needs;         /* of those: see scene.h */
+    bool is_confirmed;      /* a native run of them has ended badly too */
 };
 
 struct verdict {
@@ -37,6 +39,8 @@ struct test {
     struct input *input;
     bool *takes; /* by goal */
     uint64_t steps;
+    const char *statements; /* the input as C, once it is final */
+    unsigned needs;         /* of those: see scene.h */
     bool asserts_nothing;
     const char *unrealistic_stub; /* the callee that cannot give what its stub does, or NULL */
 };
@@ -50,7 +54,9 @@ struct suite {
     GArray *tests;      /* each took a goal that none before it did */
     GPtrArray *variety; /* inputs that did something new, faulty ones included */
     GArray *findings;
-    const char *obstacle;        /* something unsupported that has stopped a run */
+    const char *obstacle;     /* something unsupported that has stopped a run */
+    const char *defies_proof; /* why no goal may be called infeasible, or NULL */
+    bool is_contradicted;
     uint64_t steps, longest_run; /* of all runs; and of those that ended well */
     size_t model_count, unfolded_count;
 };
@@ -60,5 +66,8 @@ void suite_free(struct suite *suite);
 /* Runs the input and keeps a copy if it does anything new. `layer` gets the credit. */
 const struct run *suite_try(struct suite *suite, struct input *input, const char *layer,
                             uint64_t step_limit);
+/* A run has taken a goal that was proved infeasible, so the code does something that proofs do not
+ * model, and none of them stands. */
+void suite_withdraw_proofs(struct suite *suite);
 size_t suite_count(const struct suite *suite, enum goal_status status);
 void test_clear(void *test);

@@ -1,9 +1,6 @@
 #include "core/cover/test_file.h"
 
 #include "core/cover/harness.h"
-#include "core/cover/library.h"
-#include "core/cover/marks.h"
-#include "core/cover/runtime/ending.h"
 #include "core/cover/scene.h"
 
 #include <string.h>
@@ -55,7 +52,7 @@ const char *shown_file(const struct unit *unit, struct position position)
     g_autofree char *name = g_path_get_basename(position.file);
     EACH_ITEM (file, unit->files, unit->options->file_count) {
         if (file->path == position.file ||
-            (file->has_stubbed_bodies && strcmp(name, harness_copy_name(unit, file)) == 0)) {
+            (file->is_copied && strcmp(name, harness_copy_name(unit, file)) == 0)) {
             return file->given;
         }
     }
@@ -148,16 +145,18 @@ static unsigned write_test(GString *out, struct suite *suite, size_t number)
         has_state ? "static void run_%s_%zu(void)\n{\n"
                   : "static void test_%s_%zu(void **foliot_state)\n{\n    (void)foliot_state;\n",
         name, number);
-    const struct test *test = &g_array_index(suite->tests, struct test, number - 1);
-    unsigned needs = scene_write(out, suite, test->input, !test->asserts_nothing);
-    g_string_append(out, "}\n");
+    struct test *test = &g_array_index(suite->tests, struct test, number - 1);
+    if (!test->statements || test->asserts_nothing) {
+        test->statements = scene_text(suite, test->input, !test->asserts_nothing, &test->needs);
+    }
+    g_string_append_printf(out, "%s}\n", test->statements);
     if (has_state) {
         g_string_append_printf(out,
                                "\nstatic void test_%s_%zu(void **foliot_state)\n{\n    "
                                "(void)foliot_state;\n    foliot_isolate(run_%s_%zu);\n}\n",
                                name, number, name, number);
     }
-    return needs;
+    return test->needs;
 }
 
 static void hide_name(GString *before, GString *after, const struct unit *unit, const char *name)
@@ -196,13 +195,19 @@ static void write_cmocka_includes(GString *out, const struct unit *unit)
     g_string_append_printf(out, "%s%s", cmocka_includes, after->str);
 }
 
-char *test_file_text(struct suite *suite, const char *folder)
+char *test_file_text(struct suite *suite, const char *folder, size_t replay_count)
 {
     const struct unit *unit = suite->unit;
     g_autoptr(GString) tests = g_string_new(NULL);
     unsigned needs = 0;
     for (size_t i = 0; i < suite->tests->len; i++) {
         needs |= write_test(tests, suite, i + 1);
+    }
+    for (size_t i = 0; i < replay_count; i++) {
+        const struct finding *finding = &g_array_index(suite->findings, struct finding, i);
+        g_string_append_printf(tests, "\nstatic void test_%s_%zu(void **foliot_state)\n{\n%s}\n",
+                               unit->entry.name, suite->tests->len + i + 1, finding->statements);
+        needs |= finding->needs;
     }
     GString *out = g_string_new(NULL);
     write_heading(out, unit);
@@ -215,7 +220,7 @@ char *test_file_text(struct suite *suite, const char *folder)
     g_string_append(out, suite->program->has_state && tests->len ? isolation : "");
     g_string_append_printf(out, "%s\nint main(void)\n{\n", tests->str);
     g_string_append(out, tests->len ? "    const struct CMUnitTest foliot_tests[] = {\n" : "");
-    for (size_t i = 0; i < suite->tests->len; i++) {
+    for (size_t i = 0; i < suite->tests->len + replay_count; i++) {
         g_string_append_printf(out, "        cmocka_unit_test(test_%s_%zu),\n", unit->entry.name,
                                i + 1);
     }
@@ -224,87 +229,4 @@ char *test_file_text(struct suite *suite, const char *folder)
                  ? "    };\n    return cmocka_run_group_tests(foliot_tests, NULL, NULL) != 0;\n}\n"
                  : "    return 0;\n}\n");
     return g_string_free(out, FALSE);
-}
-
-static bool mark_goals(const struct program *program, LLVMModuleRef module)
-{
-    bool agrees = true;
-    EACH_ITEM (function, program->functions, program->function_count) {
-        LLVMValueRef body = LLVMGetNamedFunction(module, (*function)->name);
-        if ((*function)->goal_count > 0 && body && !LLVMIsDeclaration(body)) {
-            g_autoptr(GArray) goals = marks_add_goals(body, (*function)->first_goal);
-            agrees &= goals->len == (*function)->goal_count;
-        }
-    }
-    return agrees;
-}
-
-/* Returns the rows of runtime/runner.c, or NULL after adding to `messages`. */
-static char *run_natively(struct suite *suite, const struct build *build, GString *messages)
-{
-    g_autofree char *text = test_file_text(suite, build->scratch);
-    g_autofree char *rows_path = g_build_filename(build->scratch, "taken", NULL);
-    g_autofree char *program = g_build_filename(build->scratch, "tests", NULL);
-    size_t size = suite->tests->len * (suite->program->goal_count + 1);
-    g_autofree char *zeros = ZEROED(char, size);
-    char *rows = NULL;
-    LLVMModuleRef module = toolchain_compile(build, text, BUILD_FOR_RUNNING, messages);
-    if (module && mark_goals(suite->program, module) && library_link_runner(module) &&
-        toolchain_link(build, module, messages) &&
-        g_file_set_contents(rows_path, zeros, (gssize)size, NULL)) {
-        child_run((const char *[]){program, NULL}, build->scratch, build->scratch, build->deadline,
-                  messages);
-        size_t length = 0;
-        if (g_file_get_contents(rows_path, &rows, &length, NULL) && length != size) {
-            g_clear_pointer(&rows, g_free);
-        }
-    }
-    g_clear_pointer(&module, LLVMDisposeModule);
-    return rows;
-}
-
-void test_file_confirm(struct suite *suite, const struct build *build, struct diag *diag)
-{
-    size_t goal_count = suite->program->goal_count;
-    g_autoptr(GString) messages = g_string_new(NULL);
-    size_t count = suite->tests->len;
-    g_autofree char *rows = count > 0 ? run_natively(suite, build, messages) : NULL;
-    guint kept = 0;
-    for (size_t i = 0; i < count; i++) {
-        const char *row = rows ? rows + i * (goal_count + 1) : "";
-        if (!(row[0] & ENDING_CLEAN)) {
-            g_array_remove_index(suite->tests, kept);
-            continue;
-        }
-        g_array_index(suite->tests, struct test, kept++).asserts_nothing =
-            row[0] & ENDING_UNEXPECTED;
-        for (size_t goal = 0; goal < goal_count; goal++) {
-            struct verdict *verdict = &suite->verdicts[goal];
-            verdict->needs_its_test =
-                row[goal + 1] ? verdict->status != GOAL_COVERED : verdict->needs_its_test;
-            if (row[goal + 1] && verdict->status != GOAL_COVERED) {
-                verdict->layer = verdict->status == GOAL_TAKEN ? verdict->layer : "concrete";
-                verdict->status = GOAL_COVERED;
-                verdict->test = kept;
-                verdict->blame = NULL;
-            }
-        }
-    }
-    bool is_late = clock_is_past(build->deadline);
-    EACH_ITEM (verdict, suite->verdicts, goal_count) {
-        if (verdict->status == GOAL_TAKEN) {
-            verdict->finding = 0;
-            verdict->reason = is_late
-                                  ? "the time limit came before a native run could confirm its test"
-                                  : "a native run did not confirm its test";
-        }
-    }
-    if (kept < count && !is_late) {
-        enum { LONGEST_QUOTE = 2000 };
-        g_autofree char *quote =
-            g_utf8_make_valid(messages->str, (gssize)MIN(messages->len, LONGEST_QUOTE));
-        diag_warning(diag, (struct span){0},
-                     "%zu of %zu tests failed natively and are left out:\n%s", count - kept, count,
-                     quote);
-    }
 }

@@ -7,6 +7,8 @@
 
 const struct type type_byte = {TYPE_INTEGER, "unsigned char", "byte", .size = 1, .alignment = 1};
 const struct type type_word = {TYPE_INTEGER, "unsigned", "word", .size = 4, .alignment = 4};
+const struct type type_long = {TYPE_INTEGER, "long",         "long",
+                               .size = 8,    .alignment = 8, .is_signed = true};
 const struct type type_flag = {TYPE_BOOL, "_Bool", "flag", .size = 1, .alignment = 1};
 
 static size_t bytes_spanned(const struct leaf *leaf)
@@ -188,4 +190,37 @@ const char *type_declare(struct pool *pool, const char *spelling, const char *na
         return pool_printf(pool, "__typeof__(%s) %s", spelling, name);
     }
     return pool_printf(pool, "%s%s%s", spelling, g_str_has_suffix(spelling, "*") ? "" : " ", name);
+}
+
+static void name_members(struct pool *pool, const struct type *type, const char *value,
+                         GHashTable *seen)
+{
+    EACH_ITEM (member, type->members, type->kind > TYPE_ARRAY ? type->member_count : 0) {
+        if (*member->name) {
+            type_name_parts(pool, member->type, pool_printf(pool, "%s.%s", value, member->name),
+                            seen);
+        } else {
+            name_members(pool, member->type, value, seen);
+        }
+    }
+}
+
+void type_name_parts(struct pool *pool, const struct type *type, const char *value,
+                     GHashTable *seen)
+{
+    if (type->kind < TYPE_POINTER || type->kind == TYPE_FUNCTION || !(type->spelling || value) ||
+        !g_hash_table_add(seen, (void *)type)) {
+        return;
+    }
+    if (type->spelling) {
+        value = pool_printf(pool, "(*(%s)0)", type_declare(pool, type->spelling, "*"));
+    } else {
+        /* The comma drops `const`. */
+        ((struct type *)type)->spelling = pool_printf(
+            pool, type->kind == TYPE_ARRAY ? "__typeof__(%s)" : "__typeof__((void)0, %s)", value);
+    }
+    if (type->target) {
+        type_name_parts(pool, type->target, pool_printf(pool, "%s[0]", value), seen);
+    }
+    name_members(pool, type, value, seen);
 }

@@ -3,6 +3,7 @@
 
 #include "core/model/pool.h"
 
+#include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -31,6 +32,10 @@ struct type {
     const char *identity; /* interned; equal for types that differ only by typedef or qualifier */
     size_t size, alignment;
     bool is_signed, is_character, has_pointers;
+    bool needs_cast; /* a pointer to an array of variable length, whose target is an element */
+    /* For a struct that ends in a flexible array: the same with room for some elements. Tests set
+     * up that one, whose own `with_room` is itself. */
+    const struct type *with_room;
     const struct type *target; /* of a pointer; or the element of an array */
     struct member *members;    /* for an enum, its constants, with the value as the offset */
     size_t member_count;
@@ -66,7 +71,11 @@ void type_walk(const struct type *type, size_t offset, const char *path, struct 
 void type_add_member(struct pool *pool, struct type *type, const char *name,
                      const struct type *member);
 const struct type *type_array(struct pool *pool, const struct type *element, size_t count);
+/* Spells by `__typeof__` each type without a name that this one leads to. `value` is an expression
+ * of the type, or NULL. */
+void type_name_parts(struct pool *pool, const struct type *type, const char *value,
+                     GHashTable *seen);
 /* Such as "int *name". */
 const char *type_declare(struct pool *pool, const char *spelling, const char *name);
 
-extern const struct type type_byte, type_word, type_flag;
+extern const struct type type_byte, type_word, type_long, type_flag;

@@ -19,15 +19,15 @@ struct edit {
 };
 
 struct source_file {
-    const char *given, *path; /* as the user wrote it, and absolute */
-    const char *text;
-    size_t length;
-    const char **renamed; /* names that an earlier file has taken, and `main` */
-    const char **macros;  /* those that it defines */
+    const char *given, *path;    /* as the user wrote it, and absolute */
+    const char *original, *text; /* as it is, and as it fits in with the other files */
+    size_t length;               /* of `text` */
+    const char **renamed;        /* names that an earlier file has taken, and `main` */
+    const char **macros;         /* those that it defines */
     size_t renamed_count, macro_count;
-    struct edit *edits; /* for its copy in unit mode, in order */
+    struct edit *edits; /* of `text`, for its copy */
     size_t edit_count;
-    bool has_stubbed_bodies;
+    bool is_copied; /* the tests include a copy, since its text has changed or has stubbed bodies */
 };
 
 struct parameter {
@@ -57,6 +57,7 @@ struct stub {
     struct type step;     /* what one call does; without members, it needs no script */
     bool is_renamed;      /* by a macro, so as to leave the C library's function alone */
     bool is_from_system, is_allocator, writes_through_pointers, may_call_back;
+    bool lets_others_run; /* false for most of the C library, which minds its own arguments */
 };
 
 struct variable {
@@ -78,7 +79,8 @@ struct unit {
     size_t inline_count;
     struct variable **variables;
     size_t variable_count;
-    GHashTable *names; /* every name at file scope, macros included */
+    bool has_constructors; /* or destructors; the tests run neither */
+    GHashTable *names;     /* every name at file scope, macros included */
     GHashTable *macros;
     GHashTable *functions; /* from the name of each one defined to the identity of its type */
     GHashTable *own;       /* the names of the functions that the user's files define */

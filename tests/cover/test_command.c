@@ -134,6 +134,57 @@ static void two_copies_of_a_static_in_a_header_are_not_merged(void **state)
     run_expecting(0, "foliot cover first.c reads.c --function f -o hits");
 }
 
+static void a_clashing_static_may_be_named_like_a_member(void **state)
+{
+    (void)state;
+    scratch_write("s.h", "#pragma once\n"
+                         "#include <stddef.h>\n"
+                         "struct box {int count; int (*reset)(void); }; int g(struct box*);\n"
+                         "#define COUNT_OF(b) ((b)->count)\n");
+    scratch_write("other.c", "#include \"s.h\"\n"
+                             "static float count; static int reset(void) { return 2; }\n"
+                             "#define BUMP() (count+1)\n"
+                             "int g(struct box*b) { struct box c = {.count = 1, .reset = reset}; "
+                             "if (BUMP() > 4 && COUNT_OF(b) == 9 + offsetof(struct box, count)) "
+                             "return c.count + c.reset(); return b->count; }\n");
+    const char *code =
+        "#include \"s.h\"\n"
+        "static int count; static int reset(void) { return 1; }\n"
+        "int f(struct box*b) { if (count == 2 && b->count == 3) return reset(); return g(b); }\n";
+    assert_counts(cover_code(0, code, "other.c"), 8, 0, 0);
+    assert_counts(cover_code(0, code, "other.c --mode unit"), 4, 0, 0);
+}
+
+static void a_static_that_a_macro_of_a_header_names_is_not_taken_from_another_file(void **state)
+{
+    (void)state;
+    scratch_write("bump.h", "#pragma once\nstruct box { int n; };\n#define BUMP() (++n)\n");
+    scratch_write(
+        "one.c",
+        "#include \"bump.h\"\nstatic int n; int g(void);\nint f(void) { return BUMP() + g(); }\n");
+    scratch_write("two.c", "#include \"bump.h\"\nstatic int n;\nint g(void) { return BUMP(); }\n");
+    assert_contains(run_expecting(2, "foliot cover one.c two.c --function f -o bump")->err,
+                    "static 'n'");
+}
+
+static void a_weak_definition_gives_way_to_its_replacement(void **state)
+{
+    (void)state;
+    const char *weak = "__attribute__((weak)) int limit = 1;\n__attribute__((weak)) int hook(int "
+                       "x)\n{ return x & 1; }\n";
+    const char *strong = "int limit = 5;\nint hook(int x) { return x; }\n";
+    for (int is_weak_first = 0; is_weak_first < 2; is_weak_first++) {
+        g_autofree char *code =
+            g_strconcat(is_weak_first ? weak : strong,
+                        "int f(int x) { return hook(x) == 7 && limit == 5; }\n", NULL);
+        scratch_write("other.c", is_weak_first ? strong : weak);
+        const json_t *report = cover_code(0, code, "other.c --globals initial");
+        assert_counts(report, 3, 1, 0);
+        assert_string_equal(text_member(goal_at(report, 3 + is_weak_first, "true"), "status"),
+                            "covered");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -147,6 +198,9 @@ int main(void)
         cmocka_unit_test(without_the_companion_the_command_says_what_to_install),
         cmocka_unit_test(the_code_may_have_its_own_integer_types_and_the_names_of_cmocka),
         cmocka_unit_test(two_copies_of_a_static_in_a_header_are_not_merged),
+        cmocka_unit_test(a_clashing_static_may_be_named_like_a_member),
+        cmocka_unit_test(a_static_that_a_macro_of_a_header_names_is_not_taken_from_another_file),
+        cmocka_unit_test(a_weak_definition_gives_way_to_its_replacement),
     };
     return cmocka_run_group_tests(tests, scratch_open, session_close);
 }

@@ -21,6 +21,7 @@ static void faults_are_findings_and_cover_nothing(void **state)
         g_autofree char *call = g_strdup_printf("f(/* a */ %d)", i + 1);
         assert_contains(text_member(finding, "kind"), kinds[i]);
         assert_contains(text_member(finding, "inputs"), call);
+        assert_true(json_is_true(json_object_get(finding, "confirmed")));
     }
 }
 
@@ -191,6 +192,77 @@ static void atomic_scalars_are_inputs(void **state)
     assert_counts(report, 4, 0, 0);
 }
 
+static void constructors_do_not_run_and_high_registers_are_mapped(void **state)
+{
+    (void)state;
+    assert_counts(
+        cover_code(
+            0,
+            "void hal_init(int*); static int up;\n"
+            "__attribute__((constructor(101))) static void init(void) { *(volatile "
+            "unsigned*)0x40021000 = 1; hal_init(&up); }\n"
+            "static void __attribute__((__destructor__)) fini(void) { *(volatile "
+            "unsigned*)0x40021000 = 0; }\n"
+            "int f(void) { if (*(volatile unsigned*)0xE000E010 & 4) return up?1:2; return 0; }\n",
+            ""),
+        4, 0, 0);
+}
+
+static void types_without_a_name_are_inputs(void **state)
+{
+    (void)state;
+    assert_counts(cover_code(0,
+                             "typedef struct { int a; struct { short z; struct {char *s; } *deep; "
+                             "} *in; } *handle;\n"
+                             "static const struct { long k; int *p; } *cfg;\n"
+                             "struct o { union { struct {int q; } *v; long w; }; };\n"
+                             "struct {int r; } f(handle h, struct o o, enum {A, B} e) { "
+                             "__typeof__(f(0, o, 0)) r = {0};\n"
+                             "if (h->a == 1 && h->in->z == 2 && h->in->deep->s[1]=='x') r.r = 1;\n"
+                             "if (cfg->k == 4 && *cfg->p == 5) r.r = 2; if (o.v->q == 8 && e == B) "
+                             "r.r = 3; return r; }\n",
+                             ""),
+                  14, 0, 0);
+}
+
+static void flexible_and_variable_arrays_are_inputs(void **state)
+{
+    (void)state;
+    assert_counts(
+        cover_code(0,
+                   "struct msg {long n; char t; unsigned char d[]; }; struct lst {int n; char "
+                   "*v[]; }; struct z {int n; short d[0]; };\n"
+                   "int f(struct msg*m, struct lst*l, struct z*z) { if (m->d[1] == 7 && m->d[20] "
+                   "== 9 && l->v[1][0]=='a' && z->d[3] == 4) return 1; return 0; }\n",
+                   ""),
+        8, 0, 0);
+    assert_counts(cover_code(0,
+                             "int f(int n, int m[n][n], int (*row)[3]) { if (n == 2 && m[1][1] == "
+                             "5 && row[1][2] == 6) return 1; return 0; }\n",
+                             ""),
+                  6, 0, 0);
+}
+
+static void a_finding_that_a_native_run_disproves_is_dropped(void **state)
+{
+    (void)state;
+    const json_t *report = cover_code(
+        3,
+        "#include <string.h>\nstatic int depth(int n) { return n ? 1 + depth(n - 1) : 0; }\n"
+        "int f(char k) { char bytes[8] = {0}, unset[2];\nif (k == 1) return depth(2000);\nif (k == "
+        "2) memcpy(bytes + 1, bytes, 4);\nif (k == 3) return unset[1];\nreturn 0; }\n",
+        "--time-limit 8");
+    const json_t *findings = json_object_get(report, "findings");
+    assert_int_equal(json_array_size(findings), 2);
+    assert_null(json_object_get(goal_at(report, 4, "true"), "finding"));
+    for (int line = 5; line <= 6; line++) {
+        const json_t *finding =
+            json_array_get(findings, count_member(goal_at(report, line, "true"), "finding") - 1);
+        assert_int_equal(count_member(finding, "line"), line);
+        assert_int_equal(json_is_true(json_object_get(finding, "confirmed")), line == 5);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -207,6 +279,10 @@ int main(void)
         cmocka_unit_test(a_stub_may_call_what_a_table_of_operations_holds),
         cmocka_unit_test(an_array_of_another_file_needs_no_length),
         cmocka_unit_test(atomic_scalars_are_inputs),
+        cmocka_unit_test(constructors_do_not_run_and_high_registers_are_mapped),
+        cmocka_unit_test(types_without_a_name_are_inputs),
+        cmocka_unit_test(flexible_and_variable_arrays_are_inputs),
+        cmocka_unit_test(a_finding_that_a_native_run_disproves_is_dropped),
     };
     return cmocka_run_group_tests(tests, scratch_open, session_close);
 }

@@ -39,6 +39,7 @@ static void verdicts_agree_with_enumeration(void **state)
         size_t i = 0;
         const json_t *goal = NULL;
         assert_non_null(run->json);
+        assert_null(strstr(run->err, "proved infeasible"));
         json_array_foreach (json_object_get(run->json, "goals"), i, goal) {
             int64_t line = count_member(goal, "line");
             int outcome = outcome_of(text_member(goal, "outcome"));

@@ -1,0 +1,29 @@
+/* child.h: the clock, the scratch folder, and the child processes that run there. */
+#pragma once
+
+#include "core/model/diag.h"
+
+#include <glib.h>
+
+/* Seconds since some fixed moment. */
+double clock_now(void);
+/* Deadlines up to this one count as past. A signal handler may set it. */
+extern _Atomic double clock_skipped_to;
+bool clock_is_past(double deadline);
+
+/* NULL after reporting to `diag`. */
+char *scratch_new(struct diag *diag);
+/* Writes a file that may be run, without waiting for the disk. */
+bool scratch_put(const char *path, const char *bytes, size_t size);
+/* Removes the folder with all that it holds, and frees the name. */
+void scratch_remove(char *folder);
+
+/* Waits for a child that leads a process group, and kills the group at the deadline.
+ * True if the child ended with status 0. */
+bool child_wait(int child, double deadline);
+/* Runs a command that ends with NULL. What it prints is added to `output`. */
+bool child_run(const char *const *command, const char *folder, const char *scratch, double deadline,
+               GString *output);
+/* The same for a function, in a copy of this process. */
+bool child_call(bool (*work)(void *), void *data, const char *scratch, double deadline,
+                GString *output);

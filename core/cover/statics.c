@@ -1,0 +1,72 @@
+#include "core/cover/statics.h"
+
+#include "core/cover/escape.h"
+
+static bool is_function_pointer(LLVMValueRef value)
+{
+    LLVMTypeRef type = LLVMTypeOf(value);
+    return LLVMGetTypeKind(type) == LLVMPointerTypeKind &&
+           LLVMGetTypeKind(LLVMGetElementType(type)) == LLVMFunctionTypeKind;
+}
+
+static bool may_enter(const struct unit *unit, LLVMValueRef from, LLVMValueRef function,
+                      GHashTable *seen)
+{
+    const struct stub *stub = unit_stub(unit, value_name(from));
+    if (stub) {
+        return stub->may_call_back ||
+               (stub->lets_others_run && escape_runs_from_outside(unit, function));
+    }
+    EACH_BASIC_BLOCK (block, from) {
+        EACH_INSTRUCTION (call, block) {
+            if (!LLVMIsACallInst(call)) {
+                continue;
+            }
+            for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
+                if (is_function_pointer(LLVMGetOperand(call, i))) {
+                    return true;
+                }
+            }
+            LLVMValueRef callee = LLVMIsAFunction(LLVMGetCalledValue(call));
+            if (!callee || callee == function ||
+                (g_hash_table_add(seen, callee) && may_enter(unit, callee, function, seen))) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static void localise(LLVMValueRef global, LLVMValueRef function)
+{
+    LLVMBuilderRef builder = LLVMCreateBuilderInContext(value_context(function));
+    LLVMTypeRef type = LLVMGlobalGetValueType(global);
+    LLVMPositionBuilderBefore(builder, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function)));
+    LLVMValueRef local = LLVMBuildAlloca(builder, type, "");
+    LLVMReplaceAllUsesWith(global, local);
+    LLVMBuildStore(builder, LLVMBuildLoad2(builder, type, global, ""), local);
+    EACH_BASIC_BLOCK (block, function) {
+        if (LLVMIsAReturnInst(LLVMGetBasicBlockTerminator(block))) {
+            LLVMPositionBuilderBefore(builder, LLVMGetBasicBlockTerminator(block));
+            LLVMBuildStore(builder, LLVMBuildLoad2(builder, type, local, ""), global);
+        }
+    }
+    LLVMDisposeBuilder(builder);
+}
+
+void statics_localise(const struct unit *unit, LLVMModuleRef module)
+{
+    EACH_GLOBAL (global, module) {
+        if (value_is_function_static(global) && LLVMGetFirstUse(global) &&
+            escape_is_only_accessed(global) && !LLVMIsGlobalConstant(global) &&
+            LLVMGetLinkage(global) == LLVMInternalLinkage) {
+            LLVMValueRef function = value_function(LLVMGetUser(LLVMGetFirstUse(global)));
+            g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+            g_autofree char *prefix = g_strconcat(value_name(function), ".", NULL);
+            if (g_str_has_prefix(value_name(global), prefix) &&
+                !may_enter(unit, function, function, seen)) {
+                localise(global, function);
+            }
+        }
+    }
+}
