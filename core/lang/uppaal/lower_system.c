@@ -23,6 +23,7 @@ static void lower_global(struct lowering *lowering, void *subject)
         add_update_hook(lowering, &lowering->network->after_update, declaration->value);
         break;
     case DECLARE_PRIORITY:
+    case DECLARE_PROGRESS:
     case DECLARE_DISPLAY:
         break;
     default:
@@ -83,7 +84,28 @@ static void lower_system_item(struct lowering *lowering, void *subject)
 static void check_display(struct lowering *lowering, void *subject)
 {
     lowering->context.sees_processes = true;
-    lower_pure(lowering, subject, "a progress measure or a Gantt chart");
+    lower_pure(lowering, subject, "a Gantt chart");
+}
+
+/* The network's measure is the sum of those whose guards hold. */
+static void lower_progress(struct lowering *lowering, void *subject)
+{
+    const struct node *entry = subject;
+    struct network *network = lowering->network;
+    lowering->context.sees_processes = true;
+    const char *what = "a progress measure";
+    const struct expr *term = as_formula(lowering, lower_pure(lowering, entry->first, what));
+    if (entry->last != entry->first) {
+        const struct expr *measure = as_formula(lowering, lower_pure(lowering, entry->last, what));
+        term = EXPR_NEW(network, (.kind = EXPR_CONDITIONAL, .where = entry->where), term, measure,
+                        expr_constant(network, 0));
+    }
+    if (!(term->traits & TRAIT_CLOCK_TEST)) {
+        term = network->progress
+                   ? expr_binary(network, OP_ADD, network->progress, term, entry->where)
+                   : term;
+        network->progress = check_depth(lowering, term, entry->where);
+    }
 }
 
 bool lower_document(struct lowering *lowering, const struct document *document)
@@ -104,6 +126,8 @@ bool lower_document(struct lowering *lowering, const struct document *document)
     for (struct declaration *next = declarations; succeeded && next; next = next->next) {
         if (next->kind == DECLARE_DISPLAY) {
             check_on_trial(lowering, check_display, next->value);
+        } else if (next->kind == DECLARE_PROGRESS) {
+            succeeded = lower_guarded(lowering, lower_progress, next->value);
         } else if (next->name && next->name->binding->kind == SYMBOL_TEMPLATE) {
             check_unused_template(lowering, next->name->binding);
         }

@@ -61,7 +61,7 @@ static void parse_instance(struct parser *parser)
     expect(parser, ';');
 }
 
-/* Progress measures and Gantt charts do not affect verification. Each entry becomes a condition
+/* Progress measures and Gantt charts do not affect verdicts. Each entry becomes a condition
  * that holds all its expressions, so that they are checked. */
 
 /* `left` alone, or `left SEPARATOR right`. */
@@ -118,7 +118,8 @@ static void parse_display(struct parser *parser, bool is_gantt)
 {
     while (!skip(parser, '}')) {
         struct node *entry = is_gantt ? parse_gantt_row(parser) : parse_pair(parser, ':');
-        add_item(parser, DECLARE_DISPLAY, entry->where)->value = entry;
+        add_item(parser, is_gantt ? DECLARE_DISPLAY : DECLARE_PROGRESS, entry->where)->value =
+            entry;
         expect(parser, ';');
     }
 }

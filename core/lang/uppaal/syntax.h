@@ -92,7 +92,8 @@ enum declaration_kind {
     DECLARE_PRIORITY, /* ranks */
     DECLARE_BEFORE_UPDATE,
     DECLARE_AFTER_UPDATE,
-    DECLARE_DISPLAY, /* value: a progress measure or a row of a Gantt chart, as one condition */
+    DECLARE_PROGRESS, /* value: a conjunction of the guard, if there is one, and the measure */
+    DECLARE_DISPLAY,  /* value: a row of a Gantt chart, as one condition */
 };
 
 /* One item of a list such as `a, b < c`. */
