@@ -181,7 +181,7 @@ void options_clear(struct options *options)
         g_string_free(options->decisive, TRUE);
         g_string_chunk_free(options->names);
         game_options_clear(&options->game);
-        plc_options_clear(&options->plc);
+        plc_settings_clear(&options->plc);
     }
 }
 

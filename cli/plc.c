@@ -3,18 +3,10 @@
 #include "cli/trace_output.h"
 #include "core/lang/json_file.h"
 #include "core/lang/plc/verify.h"
-#include "core/report/page.h"
 #include "core/report/scans.h"
 #include "core/scan/audit.h"
-#include "core/scan/decide.h"
 
 #include <string.h>
-
-static bool has_plc_option(const struct plc_settings *settings)
-{
-    return settings->pou || settings->cycle || settings->plant || settings->assumptions ||
-           settings->inputs || settings->dialect || settings->order;
-}
 
 bool plc_prepare(struct session *session, const struct command *command, struct diag *diag)
 {
@@ -22,7 +14,7 @@ bool plc_prepare(struct session *session, const struct command *command, struct 
     struct model *model = session->model;
     struct query_list *list = &session->queries;
     if (!model->plc) {
-        return !has_plc_option(&options->plc) ||
+        return plc_settings_are_empty(&options->plc) ||
                diag_file_error(diag, model->path,
                                "this is no PLC program, so it takes no --pou, --cycle, --assume, "
                                "--plant, --input, --dialect or --rung-order");
@@ -57,37 +49,15 @@ void plc_introduce(struct session *session)
     if (!session->options.json) {
         console_report(&session->console, report_program_text(session->program));
     }
-    if (plc->settings.assumptions && !plc->settings.plant &&
-        scan_assumes_too_much(plc->readings[0].program, &session->options.settings)) {
-        console_complain(
-            &session->console,
-            "foliot: warning: the assumptions cut every run short, so the verdicts say little\n");
-    }
+    struct diag diag = {0};
+    plc_warn_of_assumptions(plc, &session->options.settings, &diag);
+    console_complain(&session->console, diag.text ? diag.text->str : NULL);
+    diag_clear(&diag);
 }
 
 static bool has_extension(const char *path, const char *extension)
 {
     return same_name(strrchr(path, '.'), extension);
-}
-
-/* Each entry has the members of a result that say which table it is. */
-static json_t *list_tables(const struct query_list *list)
-{
-    json_t *tables = json_array();
-    for (size_t i = 0; i < list->count; i++) {
-        const json_t *orders = json_object_get(list->details[i], "orders");
-        for (size_t k = 0; k < MAX(json_array_size(orders), 1); k++) {
-            const json_t *holder = orders ? json_array_get(orders, k) : list->details[i];
-            if (json_object_get(holder, "scan_table")) {
-                json_array_append_new(
-                    tables, json_pack("{sI so sO* sO}", "index", (json_int_t)list->numbers[i],
-                                      "query", text_json(list->queries[i].text), "rung_order",
-                                      json_object_get(holder, "rung_order"), "scan_table",
-                                      json_object_get(holder, "scan_table")));
-            }
-        }
-    }
-    return tables;
 }
 
 /* Such a file holds one table, so later ones go beside it, under the numbers of their queries. */
@@ -117,12 +87,11 @@ enum status plc_save_tables(struct session *session)
     const char *path = session->options.trace_file;
     struct diag diag = {0};
     if (path && session->console.is_open) {
-        json_auto_t *tables = list_tables(&session->queries);
         if (has_extension(path, ".vcd") || has_extension(path, ".csv")) {
+            json_auto_t *tables = report_scan_tables(&session->queries);
             save_each(session, tables, &diag);
         } else {
-            g_autofree char *text = report_document(json_pack(
-                "{so sO}", "model", text_json(session->options.model), "results", tables));
+            g_autofree char *text = report_scans_json(session->options.model, &session->queries);
             session_write(session, path, text, &diag);
         }
     }

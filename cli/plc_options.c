@@ -15,33 +15,24 @@ static bool take_plant(struct options *options, const char *value)
     return *(options->plc.plant = value);
 }
 
-static bool add_text(GPtrArray **list, const char *value)
-{
-    *list = *list ? *list : g_ptr_array_new();
-    g_ptr_array_add(*list, (char *)value);
-    return *value;
-}
-
 static bool take_assumption(struct options *options, const char *value)
 {
-    return add_text(&options->plc.assumptions, value);
+    return plc_settings_add(&options->plc.assumptions, value);
 }
 
 static bool take_input(struct options *options, const char *value)
 {
-    return add_text(&options->plc.inputs, value);
+    return plc_settings_add(&options->plc.inputs, value);
 }
 
 static bool take_dialect(struct options *options, const char *value)
 {
-    options->plc.dialect = g_str_equal(value, "matiec") ? DIALECT_MATIEC : DIALECT_CODESYS;
-    return g_str_equal(value, "matiec") || g_str_equal(value, "codesys");
+    return plc_settings_name_dialect(&options->plc, value);
 }
 
 static bool take_rung_order(struct options *options, const char *value)
 {
-    options->plc.order = g_str_equal(value, "position") ? RUNGS_BY_POSITION : RUNGS_BY_DOCUMENT;
-    return g_str_equal(value, "position") || g_str_equal(value, "document");
+    return plc_settings_name_order(&options->plc, value);
 }
 
 const struct option_entry plc_option_entries[] = {
@@ -61,9 +52,3 @@ const struct option_entry plc_option_entries[] = {
      "PLC: the order of rungs (default: by the header)", NULL, take_rung_order},
     {0},
 };
-
-void plc_options_clear(struct plc_settings *settings)
-{
-    g_clear_pointer(&settings->assumptions, g_ptr_array_unref);
-    g_clear_pointer(&settings->inputs, g_ptr_array_unref);
-}

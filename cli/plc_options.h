@@ -5,5 +5,3 @@
 
 /* Ends with an entry that has no name. */
 extern const struct option_entry plc_option_entries[];
-
-void plc_options_clear(struct plc_settings *settings);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/lang/model.h"
+#include "core/lang/plc/settings.h"
 #include "core/reach/verdict.h"
 #include "library/foliot.h"
 
@@ -11,6 +12,7 @@ struct foliot_model {
     struct pool *pool;
     struct definition *definitions;
     size_t definition_count;
+    struct plc_settings plc_settings; /* during a call */
 };
 
 /* Does the work on a thread of its own. That has a stack and a locale that the caller's may lack,

@@ -63,6 +63,8 @@ struct foliot_automaton *foliot_determinize(struct foliot_model *model, int cloc
     struct foliot_automaton *result = g_new0(struct foliot_automaton, 1);
     if (!model->model) {
         result->reason = g_strdup(foliot_model_error(model));
+    } else if (model->model->plc) {
+        result->reason = g_strdup("a PLC program cannot be determinized");
     } else if (!is_resource(clocks, 1, MAX_NEW_CLOCKS) ||
                !is_resource(max_constant, 0, DBM_MAX_CONSTANT) || format > FOLIOT_TCHECKER) {
         result->reason = g_strdup_printf(

@@ -1,4 +1,5 @@
-/* foliot.h: verify timed automata from a C program. Build with `pkg-config --cflags --libs foliot`.
+/* foliot.h: verify timed automata and PLC programs from C. Build with `pkg-config --cflags --libs
+ * foliot`.
  *
  * The library never prints or exits, and keeps no state between calls. Threads may work on distinct
  * models at once. Text is UTF-8. What a call gives is the caller's: it outlives the model, and is
@@ -27,7 +28,7 @@ struct foliot_definition {
     const char *name, *value;
 };
 
-/* Reads an UPPAAL or TChecker model. Never NULL: ask foliot_model_error. */
+/* Reads an UPPAAL or TChecker model, or a PLC program. Never NULL: ask foliot_model_error. */
 struct foliot_model *foliot_load(const char *path, const struct foliot_definition *definitions,
                                  size_t definition_count);
 /* "file:line:column: cause" if it could not be read, or else NULL. */
@@ -50,6 +51,12 @@ enum foliot_traces {
     FOLIOT_TRACES_FASTEST,
 };
 
+/* The program's options of these names, for a PLC program. Each may be NULL. */
+struct foliot_plc_options {
+    const char *pou, *cycle, *plant, *dialect, *rung_order;
+    const char *input, *assume; /* several have commas between them */
+};
+
 /* All zeros, or a NULL pointer, gives the program's defaults. */
 struct foliot_options {
     unsigned threads;
@@ -61,6 +68,7 @@ struct foliot_options {
      * FOLIOT_UNKNOWN. It must not use the model. */
     bool (*progress)(void *context, const struct foliot_progress *progress);
     void *context;
+    struct foliot_plc_options plc;
 };
 
 /* Queries */
@@ -101,11 +109,16 @@ struct foliot_result {
     const struct foliot_trace *trace; /* or NULL */
     uint64_t explored, stored;
     double seconds;
+    /* A PLC program's run is a scan table: as the program prints it, and as a file for
+     * `foliot simulate --replay`. Else NULL. */
+    const char *scans_text, *scans_json;
 };
 
 struct foliot_results {
     const struct foliot_result *items;
     size_t count;
+    const char
+        *messages; /* on a PLC program under these options, as printed; "" if there are none */
 };
 
 /* Gives one result for each query, in order, or for each of the model's own if `queries` is NULL.

@@ -14,7 +14,8 @@ static void load(void *context, const struct check_settings *settings G_GNUC_UNU
 {
     const struct loading *loading = context;
     struct foliot_model *self = loading->model;
-    self->model = model_read(loading->path, self->definitions, self->definition_count, &self->diag);
+    self->model =
+        model_read_any(loading->path, self->definitions, self->definition_count, &self->diag);
 }
 
 struct foliot_model *foliot_load(const char *path, const struct foliot_definition *definitions,

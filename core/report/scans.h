@@ -8,6 +8,10 @@ char *report_program_text(const json_t *program);
 /* What follows a verdict: its notes and tables. */
 char *report_details_text(const json_t *details, bool may_shorten);
 
+/* Each entry has a table, and the members of a result that say which one it is. */
+json_t *report_scan_tables(const struct query_list *list);
+/* The file that `simulate --replay` reads. */
+char *report_scans_json(const char *model, const struct query_list *list);
 char *report_scans_csv(const json_t *table);
 char *report_scans_vcd(const json_t *table);
 char *report_scans_html(const struct run_facts *run, const struct query_list *list,

@@ -1,8 +1,35 @@
-/* CSV (RFC 4180) and the value change dump (IEEE 1364). */
+/* JSON, CSV (RFC 4180) and the value change dump (IEEE 1364). */
 #include "core/report/scans.h"
+
+#include "core/report/page.h"
 
 #include <inttypes.h>
 #include <string.h>
+
+json_t *report_scan_tables(const struct query_list *list)
+{
+    json_t *tables = json_array();
+    for (size_t i = 0; i < list->count; i++) {
+        const json_t *orders = json_object_get(list->details[i], "orders");
+        for (size_t k = 0; k < MAX(json_array_size(orders), 1); k++) {
+            const json_t *holder = orders ? json_array_get(orders, k) : list->details[i];
+            if (json_object_get(holder, "scan_table")) {
+                json_array_append_new(
+                    tables, json_pack("{sI so sO* sO}", "index", (json_int_t)list->numbers[i],
+                                      "query", text_json(list->queries[i].text), "rung_order",
+                                      json_object_get(holder, "rung_order"), "scan_table",
+                                      json_object_get(holder, "scan_table")));
+            }
+        }
+    }
+    return tables;
+}
+
+char *report_scans_json(const char *model, const struct query_list *list)
+{
+    return report_document(
+        json_pack("{so so}", "model", text_json(model), "results", report_scan_tables(list)));
+}
 
 /* A spreadsheet would run a name that begins like a formula. */
 static void append_field(GString *out, const char *text, bool is_number)

@@ -1,7 +1,9 @@
 #include "tests/cli/program.h"
 
 #include <foliot.h>
+#include <locale.h>
 
+#define STARTER "examples/../tests/plc/cases/star_delta.st"
 #define MUTEX "A[] not (P(1).cs and P(2).cs)"
 
 static struct foliot_model *load_fischer(const char *name, const char *value)
@@ -166,6 +168,94 @@ static void a_deterministic_model_is_determinized_exactly(void **state)
     foliot_model_free(model);
 }
 
+/* The delay of 1.5 s ends in scan 31 at 50 ms, and in scan 16 at 100 ms. The timer is called before
+ * the phase changes, which adds a scan. */
+static void a_plc_program_is_checked_under_each_calls_options(void **state)
+{
+    (void)state;
+    struct foliot_model *model = foliot_load(STARTER, NULL, 0);
+    static const char *const cycles[][2] = {{NULL, "legal, 32 steps"},
+                                            {"100ms", "legal, 17 steps"}};
+    foliot_results_free(
+        check_one(model, "A[] not (motor.star and motor.delta)", NULL, FOLIOT_SATISFIED));
+    for (size_t i = 0; i < G_N_ELEMENTS(cycles); i++) {
+        struct foliot_options options = {.traces = FOLIOT_TRACES_SHORTEST,
+                                         .plc.cycle = cycles[i][0]};
+        struct foliot_results *results =
+            check_one(model, "A[] motor.phase <> gap", &options, FOLIOT_VIOLATED);
+        assert_contains(results->items[0].scans_text, "in_star");
+        scratch_write("scans.json", results->items[0].scans_json);
+        assert_contains(run_expecting(0,
+                                      "foliot simulate " STARTER " --replay scans.json --cycle %s",
+                                      i ? cycles[i][0] : "50ms")
+                            ->out,
+                        cycles[i][1]);
+        foliot_results_free(results);
+    }
+    foliot_results_free(check_one(model, "E<> motor.star",
+                                  &(struct foliot_options){.plc.assume = "stop"}, FOLIOT_VIOLATED));
+    struct foliot_results *results =
+        check_one(model, "A[] FALSE", &(struct foliot_options){.plc.assume = "stop, not stop"},
+                  FOLIOT_SATISFIED);
+    assert_contains(results->messages, "the assumptions cut every run");
+    foliot_results_free(results);
+    foliot_model_free(model);
+}
+
+static void wrong_plc_options_and_queries_pass_nothing(void **state)
+{
+    (void)state;
+    static const struct foliot_plc_options faults[] = {
+        {.pou = "none"},        {.cycle = "soon"}, {.plant = "none.xta"}, {.dialect = "none"},
+        {.rung_order = "none"}, {.input = "none"}, {.assume = "none"}};
+    struct foliot_model *model = foliot_load(STARTER, NULL, 0);
+    struct foliot_model *fischer = load_fischer("N", "2");
+    for (size_t i = 0; i < G_N_ELEMENTS(faults); i++) {
+        struct foliot_options options = {.plc = faults[i]};
+        foliot_results_free(check_one(model, "A[] TRUE", &options, FOLIOT_ERROR));
+        foliot_results_free(check_one(fischer, MUTEX, &options, FOLIOT_ERROR));
+    }
+    foliot_results_free(check_one(model, "A[] none", NULL, FOLIOT_ERROR));
+    struct foliot_results *results = foliot_check(model, NULL, 0, NULL);
+    assert_int_equal(results->items[0].verdict, FOLIOT_ERROR);
+    foliot_results_free(results);
+    struct foliot_automaton *automaton = foliot_determinize(model, 1, 1, FOLIOT_TCHECKER, NULL);
+    assert_null(automaton->text);
+    foliot_automaton_free(automaton);
+    foliot_model_free(fischer);
+    foliot_model_free(model);
+}
+
+static void a_decimal_comma_locale_changes_nothing(void **state)
+{
+    (void)state;
+    if (!g_file_test("/usr/share/i18n/locales/de_DE", G_FILE_TEST_EXISTS)) {
+        skip();
+    }
+    run_expecting(0, "localedef -i de_DE -f ISO-8859-1 ./comma");
+    scratch_write("real.st", "PROGRAM p VAR r : REAL; END_VAR r := 2.5; END_PROGRAM");
+    g_autofree char *path = g_build_filename(scratch_folder(), "real.st", NULL);
+    g_setenv("LOCPATH", scratch_folder(), TRUE);
+    assert_non_null(setlocale(LC_ALL, "comma"));
+    assert_string_equal(localeconv()->decimal_point, ",");
+
+    struct foliot_model *model = foliot_load(path, NULL, 0);
+    struct foliot_results *results = check_one(
+        model, "A[] r < 2.25", &(struct foliot_options){.plc.cycle = "1.5s"}, FOLIOT_VIOLATED);
+    assert_contains(results->items[0].scans_text, "2.5");
+    assert_contains(results->items[0].scans_json, "2.5");
+    foliot_results_free(results);
+    foliot_model_free(model);
+    setlocale(LC_ALL, "C");
+
+    assert_contains(
+        run_expecting(
+            1, "LC_ALL=comma foliot check real.st --cycle 1.5s --time-limit 60.5 -q 'A[] r < 2.25'")
+            ->out,
+        "2.5");
+    g_unsetenv("LOCPATH");
+}
+
 static void only_its_own_names_are_exported(void **state)
 {
     (void)state;
@@ -186,6 +276,9 @@ int main(void)
         cmocka_unit_test(a_callback_or_a_limit_ends_an_endless_search),
         cmocka_unit_test(threads_check_models_side_by_side),
         cmocka_unit_test(a_deterministic_model_is_determinized_exactly),
+        cmocka_unit_test(a_plc_program_is_checked_under_each_calls_options),
+        cmocka_unit_test(wrong_plc_options_and_queries_pass_nothing),
+        cmocka_unit_test(a_decimal_comma_locale_changes_nothing),
         cmocka_unit_test(only_its_own_names_are_exported),
     };
     return cmocka_run_group_tests(tests, scratch_open, scratch_close);

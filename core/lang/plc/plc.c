@@ -33,6 +33,7 @@ void plc_clear(struct plc *plc)
     for (size_t i = 0; i < G_N_ELEMENTS(plc->readings); i++) {
         scan_program_free(plc->readings[i].program);
         model_free(plc->readings[i].plant);
+        plc->readings[i] = (struct plc_reading){0};
     }
 }
 

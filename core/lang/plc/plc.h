@@ -40,6 +40,7 @@ struct plc {
 /* In `pool`; or NULL after reporting to `diag`. */
 struct plc *plc_read(struct pool *pool, const struct source *source, bool is_xml,
                      struct diag *diag);
+/* Releases what plc_compile has made, after which that may be called again. */
 void plc_clear(struct plc *plc);
 
 /* Each query has its `where`. One that is wrong becomes a QUERY_ERROR. The settings and definitions

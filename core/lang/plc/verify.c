@@ -200,6 +200,16 @@ void plc_verify(struct plc *plc, const struct query *queries, size_t count,
     }
 }
 
+void plc_warn_of_assumptions(const struct plc *plc, const struct check_settings *settings,
+                             struct diag *diag)
+{
+    if (plc->settings.assumptions && !plc->settings.plant &&
+        scan_assumes_too_much(plc->readings[0].program, settings)) {
+        diag_warning(diag, (struct span){0},
+                     "the assumptions cut every run short, so the verdicts say little");
+    }
+}
+
 bool plc_convert(const struct plc *plc, struct network *network, struct query *queries,
                  size_t count, struct diag *diag)
 {
