@@ -5,6 +5,8 @@
 /* A step of a walk costs about as much as a stored state or two sorted ones, and all grow with the
  * model. */
 enum { WORK_BEFORE_WALKS = 2 << 20, STATES_BETWEEN_WALKS = 1024, WALK_STEPS = 64 };
+/* A search that has gone on this long may well not end, so walks get more of it. */
+enum { STEPS_OF_A_LONG_SEARCH = 1 << 18, MORE_WALK_STEPS = 170 };
 
 struct worker {
     const struct timed_space *timed;
@@ -33,6 +35,10 @@ static void *open_worker(void *shared)
     const struct network *network = timed->system->network;
     worker->states_until_walk =
         WORK_BEFORE_WALKS / (network->process_count + network->clock_count) + 1;
+    worker->hiker = timed->walks ? hiker_resume(timed->walks) : NULL;
+    if (worker->hiker) {
+        worker->states_until_walk = STATES_BETWEEN_WALKS;
+    }
     if (has_reducers(timed)) {
         worker->reducer = reducer_new(&timed->reduction, expander, worker->memo);
     }
@@ -48,7 +54,7 @@ static void close_worker(void *context)
     if (worker->expander->has_lowered_limits) {
         atomic_fetch_or(worker->timed->reduction.effective, TECHNIQUE_VARYING_BOUNDS);
     }
-    hiker_free(worker->hiker);
+    hiker_rest(worker->hiker);
     reducer_free(worker->reducer);
     memo_free(worker->memo);
     expander_free(worker->expander);
@@ -109,7 +115,9 @@ static size_t test_and_walk(void *context, const uint64_t *key, const void *sign
     worker->states_until_walk = STATES_BETWEEN_WALKS;
     worker->hiker = worker->hiker ? worker->hiker : hiker_new(worker->timed->walks);
     size_t count = test(context, key, signature, is_new_key, open, reached);
-    return count ? count : hiker_go(worker->hiker, WALK_STEPS, open, reached);
+    size_t steps =
+        hiker_steps(worker->hiker) < STEPS_OF_A_LONG_SEARCH ? WALK_STEPS : MORE_WALK_STEPS;
+    return count ? count : hiker_go(worker->hiker, steps, open, reached);
 }
 
 void timed_space_walk(struct timed_space *timed, struct walks *walks)

@@ -6,7 +6,8 @@
 #include "core/trace/replay.h"
 #include "parallel/checkpoint.h"
 
-/* Walks go through the gaits, and then get twice as long. */
+/* Walks go through the gaits in rounds. A round whose walks are four times as long comes half as
+ * often, so short walks keep being tried while the longest get half of the steps. */
 static const struct gait gaits[] = {
     {.earliest = 60, .latest = 40},
     {.earliest = 70, .latest = 30},
@@ -20,7 +21,7 @@ static const struct gait gaits[] = {
     {.earliest = 40, .latest = 60},
     {.earliest = 40, .latest = 40},
 };
-enum { FIRST_LENGTH = 16, DOUBLINGS = 15 };
+enum { FIRST_LENGTH = 16, LENGTHS = 8 };
 /* A walk's number is its serial on its hiker, counted from 1, then the rank, then the hiker. */
 enum { HIKER_BITS = 14, SERIAL_SHIFT = HIKER_BITS + RANK_BITS };
 /* Only a replay shows whether a stuck walk meets a goal with `deadlock`, and that costs much. */
@@ -49,13 +50,15 @@ struct walks *walks_new(const struct system *system, const struct goal *const *g
                             settings->simd,
                             settings->search.seed,
                             settings->search.transport,
-                            .finders = g_new0(_Atomic uint64_t, count)};
+                            .finders = g_new0(_Atomic uint64_t, count),
+                            .resting = g_async_queue_new_full((GDestroyNotify)hiker_free)};
     return walks;
 }
 
 void walks_free(struct walks *walks)
 {
     if (walks) {
+        g_async_queue_unref(walks->resting);
         g_free((void *)walks->finders);
         g_free(walks);
     }
@@ -83,6 +86,23 @@ void hiker_free(struct hiker *hiker)
     }
 }
 
+void hiker_rest(struct hiker *hiker)
+{
+    if (hiker) {
+        g_async_queue_push(hiker->walks->resting, hiker);
+    }
+}
+
+struct hiker *hiker_resume(struct walks *walks)
+{
+    return g_async_queue_try_pop(walks->resting);
+}
+
+uint64_t hiker_steps(const struct hiker *hiker)
+{
+    return hiker->steps;
+}
+
 static bool asks_deadlock(const struct reach_question *question)
 {
     return question->goal->traits & TRAIT_DEADLOCK;
@@ -98,7 +118,8 @@ static enum stride begin_walk(struct hiker *self, uint64_t number)
         gait.lingers |= asks_deadlock(walks->questions[i]) && serial % 3 == 0;
     }
     self->number = number;
-    self->steps_left = (size_t)FIRST_LENGTH << serial / G_N_ELEMENTS(gaits) % DOUBLINGS;
+    uint64_t round = serial / G_N_ELEMENTS(gaits) + 1;
+    self->steps_left = (size_t)FIRST_LENGTH << 2 * __builtin_ctzll(round | 1 << (LENGTHS - 1));
     return rambler_start(self->rambler, IDENTITY_OF(walks->seed, number), gait);
 }
 

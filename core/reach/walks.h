@@ -17,6 +17,7 @@ struct walks {
     _Atomic uint64_t *finders; /* by goal: the number of a walk that reaches it, or 0 */
     _Atomic uint64_t steps;
     atomic_uint hikers;
+    GAsyncQueue *resting; /* hikers */
 };
 
 struct walks *walks_new(const struct system *system, const struct goal *const *goals,
@@ -29,6 +30,11 @@ struct hiker;
 
 struct hiker *hiker_new(struct walks *walks);
 void hiker_free(struct hiker *hiker);
+/* Keeps a hiker, which may be NULL, for a later search to go on with. */
+void hiker_rest(struct hiker *hiker);
+/* NULL if none rests. */
+struct hiker *hiker_resume(struct walks *walks);
+uint64_t hiker_steps(const struct hiker *hiker);
 /* Goes on for that many steps. The rest is as for `test` in struct space. */
 size_t hiker_go(struct hiker *hiker, size_t steps, const uint64_t *open, uint32_t *reached);
 
