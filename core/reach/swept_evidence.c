@@ -8,6 +8,8 @@
 #include "parallel/machine.h"
 
 enum { FIRST_STAGE_BYTES = 256 << 20, FIRST_STAGE_PART = 8 };
+/* A phase may be over long before progress is due. */
+enum { LOOKS_IN_AN_INTERVAL = 64 };
 
 struct stages {
     struct gathering *gathering;
@@ -18,6 +20,7 @@ struct stages {
     struct search_settings settings; /* with the time that is left */
     struct search_settings given;
     struct search_statistics spent; /* by the searches that are over */
+    double progress_due;
 };
 
 /* The sizes are those of the largest search. */
@@ -32,9 +35,12 @@ static struct search_statistics with_spent(const struct stages *self, struct sea
 
 static void show_progress(void *context, const struct search_statistics *statistics)
 {
-    const struct stages *self = context;
+    struct stages *self = context;
     struct search_statistics total = statistics_after(*statistics, self->spent);
-    self->given.progress(self->given.progress_context, &total);
+    if (total.seconds >= self->progress_due) {
+        self->progress_due = total.seconds + self->given.progress_interval;
+        self->given.progress(self->given.progress_context, &total);
+    }
 }
 
 static void end_search(struct stages *self)
@@ -168,10 +174,17 @@ static struct evidence search_whole(struct stages *self, struct sweep *sweep)
     self->gathering->search = sweep_search_whole(sweep, &self->settings);
     struct evidence end =
         evidence_of_search(self->gathering, &self->given, self->is_settled, self->found);
+    bool is_cut_short = search_result(self->gathering->search)->end == SEARCH_MEMORY_LIMIT;
     for (size_t i = 0; i < self->count; i++) {
         struct answer *answer = &self->found[i].answer;
         if (!self->is_settled[i]) {
             answer->statistics = with_spent(self, answer->statistics);
+        }
+        if (self->needs_path[i] && answer->verdict == VERDICT_UNKNOWN && is_cut_short) {
+            g_autofree char *why = answer->reason;
+            answer->reason = g_strconcat(
+                "a state that may decide the query was reached, but in the search for its trace ",
+                why, NULL);
         }
     }
     end_search(self);
@@ -187,6 +200,8 @@ struct evidence evidence_of_sweep(struct gathering *self, struct search_settings
     struct stages stages = {self, found, count, marks, marks + count, settings, .given = settings};
     stages.settings.progress = settings.progress ? show_progress : NULL;
     stages.settings.progress_context = &stages;
+    stages.settings.progress_interval /= LOOKS_IN_AN_INTERVAL;
+    stages.progress_due = settings.progress_interval;
     struct evidence end = {.answer.verdict = VERDICT_SATISFIED};
     bool is_eager = timed->reduction.sweeps_at_once;
     if (is_eager || !search_in_little_memory(&stages, &end)) {

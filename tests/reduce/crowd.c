@@ -134,11 +134,11 @@ static const struct term *variable_bound(struct maker *self)
     }
 }
 
-/* It fails once the index is nobody's. */
-static const struct term *risky_value(struct maker *self)
+/* It is out of range once it is nobody's. */
+static const struct term *risky_index(struct maker *self)
 {
     bool is_own = is_member(self) && (self->are_apart || !chance(self, self->sharing));
-    return toy_name(self->toy, self->flags, scalar(self, is_own ? self->own[self->me] : self->id));
+    return scalar(self, is_own ? self->own[self->me] : self->id);
 }
 
 static const struct term *clock_test(struct maker *self, enum op least, enum op most)
@@ -161,10 +161,10 @@ static const struct term *some_guard(struct maker *self, bool may_read_clocks)
     bool reads_clock = chance(self, self->bounds_vary ? 70 : 40) && may_read_clocks;
     guard = toy_join(self->toy, OP_AND, guard,
                      reads_clock ? clock_test(self, OP_LESS, OP_GREATER) : NULL);
-    if (!self->guards_fail || !chance(self, 20)) {
+    if (!self->guards_fail || !chance(self, 40)) {
         return guard;
     }
-    const struct term *value = risky_value(self);
+    const struct term *value = toy_name(self->toy, self->flags, risky_index(self));
     const struct term *risk =
         toy_binary(self->toy, OP_EQUAL, value, number(self, draw(self, 0, 1)));
     return chance(self, 50) ? toy_join(self->toy, OP_AND, guard, risk)
@@ -174,6 +174,11 @@ static const struct term *some_guard(struct maker *self, bool may_read_clocks)
 static const struct term *some_update(struct maker *self)
 {
     const struct term *update = NULL;
+    if (self->guards_fail && chance(self, 20)) {
+        update = toy_binary(
+            self->toy, OP_ASSIGN, risky_index(self),
+            number(self, chance(self, 60) || !is_member(self) ? self->members : self->me));
+    }
     for (int i = 0; i < 2 && chance(self, 50); i++) {
         update = toy_join(self->toy, OP_SEQUENCE, update, pairing(self, OP_ASSIGN));
     }

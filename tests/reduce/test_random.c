@@ -163,7 +163,9 @@ static void almost_symmetric_models_keep_their_answers(void **state G_GNUC_UNUSE
 
 static void loosely_coupled_models_keep_their_answers(void **state G_GNUC_UNUSED)
 {
-    assert_true(try_crowds(CROWD_LOOSE).smaller > 0);
+    struct tally tally = try_crowds(CROWD_LOOSE);
+    assert_true(tally.smaller > 0);
+    assert_true(tally.uses[__builtin_ctz(TECHNIQUE_SWEEP_LINE)] > 0);
 }
 
 static void models_that_only_synchronise_keep_their_answers(void **state G_GNUC_UNUSED)
