@@ -53,6 +53,7 @@ set_tests_properties(cli.mpirun cli.campaign cli.checkpoint cli.kills cli.docs P
 if(FOLIOT_SANITIZE)
   target_compile_definitions(parallel.machine PRIVATE SANITIZED)
   target_compile_definitions(cli.limits PRIVATE SANITIZED)
+  target_compile_definitions(cli.reductions PRIVATE SANITIZED)
 endif()
 
 add_subdirectory(bench)
