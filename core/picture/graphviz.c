@@ -14,7 +14,7 @@ static void set_alarm(void *seconds)
     alarm(*(const unsigned *)seconds);
 }
 
-static json_t *run_dot(const char *graph, unsigned seconds, GError **error)
+static char *run_dot(const char *graph, unsigned seconds, GError **error)
 {
     g_autofree char *path = NULL;
     int file = g_file_open_tmp("foliot-XXXXXX.dot", &path, error);
@@ -31,7 +31,7 @@ static json_t *run_dot(const char *graph, unsigned seconds, GError **error)
                      NULL, &status, error) &&
         g_spawn_check_wait_status(status, error);
     unlink(path);
-    return has_run ? json_loads(output, 0, NULL) : NULL;
+    return has_run ? g_steal_pointer(&output) : NULL;
 }
 
 static const char *member(const json_t *object, const char *key)
@@ -142,13 +142,55 @@ static void take_places(struct pool *pool, struct sketch *sketch, const json_t *
     }
 }
 
-bool graphviz_place(struct pool *pool, struct sketch *sketch, const struct process *process,
-                    unsigned seconds, char **trouble)
+static void append_room(GString *shape, struct extent extent)
 {
+    enum { GRAIN = 32 };
+    g_string_append_printf(shape, " %d %d", extent.width / GRAIN, extent.height);
+}
+
+/* Instances of a template differ by a few digits, which do not call for another layout. */
+static char *shape_of(const struct sketch *sketch, const struct process *process)
+{
+    GString *shape = g_string_new(NULL);
+    for (size_t i = 0; i < sketch->node_count; i++) {
+        append_room(shape, captions_extent(&sketch->nodes[i].captions));
+        g_string_append_c(shape, process->locations[i].is_initial ? '!' : ',');
+    }
+    for (size_t i = 0; i < sketch->arrow_count; i++) {
+        const struct sketch_arrow *arrow = &sketch->arrows[i];
+        g_string_append_printf(shape, "; %u %u", arrow->source, arrow->target);
+        append_room(shape, captions_extent(&arrow->captions));
+    }
+    return g_string_free(shape, FALSE);
+}
+
+static const char *answer_for(struct layout *layout, const struct sketch *sketch,
+                              const struct process *process, unsigned seconds, GError **error)
+{
+    g_autofree char *shape = shape_of(sketch, process);
+    for (size_t i = 0; i < layout->known_count; i++) {
+        if (g_str_equal(layout->known[i].shape, shape)) {
+            return layout->known[i].answer;
+        }
+    }
     g_autoptr(GString) graph = g_string_new("digraph {\n");
     dot_append_sketch(g_string_append(graph, dot_defaults), sketch, process, 0);
+    g_autofree char *answer = run_dot(g_string_append(graph, "}\n")->str, seconds, error);
+    if (!answer) {
+        return NULL;
+    }
+    struct known_layout *known = POOL_APPEND(layout->pool, layout->known, layout->known_count);
+    *known = (struct known_layout){pool_printf(layout->pool, "%s", shape),
+                                   pool_printf(layout->pool, "%s", answer)};
+    return known->answer;
+}
+
+bool graphviz_place(struct layout *layout, struct sketch *sketch, const struct process *process,
+                    unsigned seconds, char **trouble)
+{
     g_autoptr(GError) error = NULL;
-    json_t *answer = run_dot(g_string_append(graph, "}\n")->str, seconds, &error);
+    const char *text = answer_for(layout, sketch, process, seconds, &error);
+    json_t *answer = text ? json_loads(text, 0, NULL) : NULL;
     if (!answer) {
         *trouble =
             g_error_matches(error, G_SPAWN_ERROR, G_SPAWN_ERROR_NOENT)
@@ -157,7 +199,7 @@ bool graphviz_place(struct pool *pool, struct sketch *sketch, const struct proce
                                   error ? error->message : "its answer is not JSON");
         return false;
     }
-    take_places(pool, sketch, answer);
+    take_places(layout->pool, sketch, answer);
     json_decref(answer);
     return true;
 }

@@ -50,8 +50,8 @@ static bool ask_graphviz(struct layout *layout, struct sketch *sketch,
     int64_t now = g_get_monotonic_time() / G_USEC_PER_SEC;
     layout->deadline = layout->deadline ? layout->deadline : now + GRAPHVIZ_SECONDS;
     g_autofree char *trouble = NULL;
-    if (now < layout->deadline && graphviz_place(layout->pool, sketch, process,
-                                                 (unsigned)(layout->deadline - now), &trouble)) {
+    if (now < layout->deadline &&
+        graphviz_place(layout, sketch, process, (unsigned)(layout->deadline - now), &trouble)) {
         return true;
     }
     diag_warning(layout->diag, (struct span){0}, "%s, so locations are put on a grid",
