@@ -34,6 +34,25 @@ TEST(integers_are_computed_wide_and_wrap_when_stored)
         "and ABS(INT#-4) = 4 and T#1h_30m = TIME#5400S and T# 250ms = T#0.25s and 2 * T#1s = 2s");
 }
 
+TEST(an_inverted_literal_has_the_width_of_what_it_meets)
+{
+    holds(PROGRAM("b : BYTE := 16#F0; w : WORD := 16#FFF0; v : WORD; i : INT := -16; e : BOOL;",
+                  "v := (w OR NOT 16#00FF) / 256; e := EQ(NOT 16#000F, w);"),
+          "A[] e and v = 255 and w = (NOT 16#000F) and b = (NOT 16#0F) and i = (NOT 15) and w = "
+          "((NOT 3) AND (NOT 12)) and w <> -16");
+}
+
+TEST(a_var_in_out_takes_only_its_own_type)
+{
+#define BUMP(type)                                                                                 \
+    "FUNCTION_BLOCK bump VAR_IN_OUT n : INT; END_VAR n := 7; END_FUNCTION_BLOCK " PROGRAM(         \
+        "f : bump; v : " type ";", "f(n := v);")
+    holds(BUMP("INT"), "A[] v = 7");
+    is_refused(BUMP("SINT"), "A[] v = 7", VERDICT_ERROR,
+               "VAR_IN_OUT of type INT, but this is SINT");
+    is_refused(BUMP("REAL"), "A[] v = 7", VERDICT_ERROR, "but this is REAL");
+}
+
 TEST(reals_and_conversions_follow_the_dialect)
 {
     const char *text =
@@ -322,6 +341,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(integers_are_computed_wide_and_wrap_when_stored),
+        cmocka_unit_test(an_inverted_literal_has_the_width_of_what_it_meets),
+        cmocka_unit_test(a_var_in_out_takes_only_its_own_type),
         cmocka_unit_test(reals_and_conversions_follow_the_dialect),
         cmocka_unit_test(loops_arrays_and_structures_run),
         cmocka_unit_test(blocks_keep_their_state_and_functions_do_not),

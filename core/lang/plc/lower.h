@@ -64,6 +64,7 @@ struct operand {
     uint32_t count, position;
     const struct plc_type *word; /* if it is one bit of an integer of this type */
     unsigned bit;
+    bool is_mask; /* an inverted literal, which has the width of what it meets */
 };
 
 struct binding {
@@ -252,6 +253,7 @@ bool plc_constant(struct lowering *self, const struct plc_type *scope, struct ph
 
 /* operand.c */
 
+bool plc_has_same_shape(const struct plc_type *first, const struct plc_type *second);
 struct operand plc_operand(const struct plc_type *type, uint32_t term);
 struct operand plc_place_at(struct lowering *self, const struct plc_type *type, uint32_t cell);
 struct operand plc_part(struct lowering *self, struct operand whole, const struct plc_type *type,

@@ -172,6 +172,9 @@ static void pass_by_reference(struct lowering *self, const struct call_argument 
     }
     if (member->type->sort == SORT_OPAQUE && type->sort != SORT_OPAQUE) {
         plc_spoil_all(self, argument->where, member->type->reason);
+    } else if (type->sort != SORT_OPAQUE && !plc_has_same_shape(member->type, type)) {
+        FAIL(self, argument->where, "'%s' is a VAR_IN_OUT of type %s, but this is %s",
+             member->declaration->name, member->type->name, type->name);
     }
     bind(self, frame, member->declaration->name, argument->operand);
 }

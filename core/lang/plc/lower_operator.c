@@ -176,18 +176,37 @@ static struct operand arithmetic(struct lowering *self, const char *name, struct
     return combine(self, kind, computing_type(type), pair);
 }
 
+/* Beside a WORD, NOT 16#F is 16#FFF0 and not -16. */
+static struct operand fit_mask(struct lowering *self, struct operand operand,
+                               const struct plc_type *other)
+{
+    const struct term *term = &self->terms->items[operand.term];
+    if (!operand.is_mask || !other || other->sort != SORT_INTEGER || other->is_literal ||
+        term->kind != TERM_CONSTANT || !range_holds(form_range(other->form), ~term->value)) {
+        return operand;
+    }
+    return plc_operand(other, term_convert(self->terms, FORM_I64, other->form, operand.term));
+}
+
 struct operand plc_operate(struct lowering *self, const char *name, struct operand first,
                            struct operand second, struct span where)
 {
-    first = scalar(self, first, where);
-    struct pair pair = {first, scalar(self, second, where), where};
+    bool has_mask = first.is_mask || second.is_mask;
+    struct pair pair = {.where = where};
+    pair.first = scalar(self, fit_mask(self, first, second.type), where);
+    pair.second = scalar(self, fit_mask(self, second, first.type), where);
     if (pair.first.type->sort == SORT_OPAQUE || pair.second.type->sort == SORT_OPAQUE) {
         return pair.first.type->sort == SORT_OPAQUE ? pair.first : pair.second;
     }
     if (is_among(name, "EQ NE LT LE GT GE")) {
         return compare(self, name, pair);
     }
-    return is_among(name, "AND OR XOR") ? logic(self, name, pair) : arithmetic(self, name, pair);
+    if (!is_among(name, "AND OR XOR")) {
+        return arithmetic(self, name, pair);
+    }
+    struct operand result = logic(self, name, pair);
+    result.is_mask = has_mask && result.type->is_literal;
+    return result;
 }
 
 struct operand plc_invert(struct lowering *self, struct operand operand, struct span where)
@@ -198,7 +217,10 @@ struct operand plc_invert(struct lowering *self, struct operand operand, struct 
     }
     uint32_t ones =
         term_convert(self->terms, FORM_I64, operand.type->form, term_constant(self->terms, -1));
-    return plc_operate(self, "XOR", operand, plc_operand(operand.type, ones), where);
+    struct operand result =
+        plc_operate(self, "XOR", operand, plc_operand(operand.type, ones), where);
+    result.is_mask = result.type->is_literal;
+    return result;
 }
 
 struct operand plc_negate(struct lowering *self, struct operand operand, struct span where)

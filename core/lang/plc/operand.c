@@ -155,10 +155,11 @@ static void write_bit(struct lowering *self, struct operand target, uint32_t ter
         term_if(terms, form, term, set, term_binary(terms, TERM_BIT_XOR, form, set, mask)));
 }
 
-static bool has_same_shape(const struct plc_type *first, const struct plc_type *second)
+bool plc_has_same_shape(const struct plc_type *first, const struct plc_type *second)
 {
     if (first->sort == SORT_ARRAY && second->sort == SORT_ARRAY) {
-        return first->length == second->length && has_same_shape(first->element, second->element);
+        return first->length == second->length &&
+               plc_has_same_shape(first->element, second->element);
     }
     return first->sort == second->sort &&
            (plc_is_scalar(first) ? first->form == second->form
@@ -169,7 +170,7 @@ static void copy(struct lowering *self, struct operand target, struct operand va
                  struct span where)
 {
     bool is_unknown = value.type && value.type->sort == SORT_OPAQUE;
-    if (!value.type || (!is_unknown && !has_same_shape(target.type, value.type))) {
+    if (!value.type || (!is_unknown && !plc_has_same_shape(target.type, value.type))) {
         FAIL(self, where, "this cannot be assigned to %s", target.type->name);
     }
     for (uint32_t i = 0; i < target.type->size; i++) {
