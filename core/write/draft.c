@@ -83,6 +83,7 @@ struct draft *draft_new(const struct network *network, const struct query *queri
         .array_of = g_ptr_array_new(),
         .arrays = g_ptr_array_new(),
         .open_arrays = g_hash_table_new(g_str_hash, g_str_equal),
+        .renamed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .clock_cells = POOL_NEW(network->pool, uint32_t, network->clock_count),
         .routines = g_ptr_array_new(),
     };
@@ -98,6 +99,7 @@ void draft_free(struct draft *draft)
     g_ptr_array_unref(draft->array_of);
     g_ptr_array_unref(draft->arrays);
     g_hash_table_unref(draft->open_arrays);
+    g_hash_table_unref(draft->renamed);
     g_ptr_array_unref(draft->routines);
 }
 

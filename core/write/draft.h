@@ -41,6 +41,7 @@ struct draft {
     GPtrArray *array_of; /* by cell; see arrays.h */
     GPtrArray *arrays;
     GHashTable *open_arrays;
+    GHashTable *renamed; /* reserved words that have had their warning */
     uint32_t *clock_cells, *channel_cells;
     size_t channel_cell_count;
     GPtrArray *routines;      /* by function */

@@ -36,11 +36,16 @@ void scope_reserve(struct scope *scope, const char *name)
     g_hash_table_insert(scope->taken, (void *)name, POOL_NEW(scope->draft->pool, unsigned, 1));
 }
 
-static bool is_free(const struct scope *scope, const char *name)
+static bool is_keyword(const struct draft *draft, const char *name)
 {
     g_autofree char *word = g_strconcat(" ", name, " ", NULL);
-    if (strstr(query_words, word) ||
-        strstr(scope->draft->dialect == DIALECT_UPPAAL ? uppaal_words : tchecker_words, word)) {
+    return strstr(query_words, word) ||
+           strstr(draft->dialect == DIALECT_UPPAAL ? uppaal_words : tchecker_words, word);
+}
+
+static bool is_free(const struct scope *scope, const char *name)
+{
+    if (is_keyword(scope->draft, name)) {
         return false;
     }
     while (scope && !g_hash_table_contains(scope->taken, name)) {
@@ -76,6 +81,10 @@ const char *scope_claim(struct scope *scope, const char *wish)
         g_string_append_printf(g_string_truncate(name, length), "_%u", ++*namesakes + 1);
     }
     const char *claimed = pool_strndup(scope->draft->pool, name->str, name->len);
+    if (is_keyword(scope->draft, wish) && g_hash_table_add(scope->draft->renamed, g_strdup(wish))) {
+        diag_warning(scope->draft->diag, (struct span){0},
+                     "'%s' is a reserved word of the output, so it becomes '%s'", wish, claimed);
+    }
     scope_reserve(scope, claimed);
     return claimed;
 }

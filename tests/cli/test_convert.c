@@ -167,6 +167,16 @@ static void graphviz_is_not_essential(void **state)
     assert_contains(run->out, "4000");
 }
 
+static void a_reserved_word_is_renamed_with_one_warning(void **state)
+{
+    (void)state;
+    scratch_write("words.tck", "system:s\nevent:e\nprocess:P\nlocation:P:urgent{initial:}\n"
+                               "process:Q\nlocation:Q:urgent{initial:}\n");
+    const struct run *run = run_expecting(0, "foliot convert words.tck -o words.xta");
+    assert_int_equal(occurrences(run->err, "'urgent' is a reserved word"), 1);
+    run_expecting(0, "foliot check words.xta -q 'A[] P.urgent_2 and Q.urgent_2'");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -179,6 +189,7 @@ int main(void)
         cmocka_unit_test(the_users_files_are_not_replaced),
         cmocka_unit_test(drawings_keep_coordinates_and_words),
         cmocka_unit_test(graphviz_is_not_essential),
+        cmocka_unit_test(a_reserved_word_is_renamed_with_one_warning),
     };
     return cmocka_run_group_tests(tests, scratch_open, scratch_close);
 }
