@@ -85,8 +85,8 @@ void referee_write_start(struct referee *referee)
     referee->future = algebra_zero(algebra);
     struct configuration origin = {0, referee->future, referee->future, true};
     referee->prospect_count = 0;
-    for (const struct board_edge *edge = board->starts; edge < board->starts + board->start_count;
-         edge++) {
+    for (size_t i = 0; i < board->start_count; i++) {
+        const struct board_edge *edge = &board->starts[i];
         add_prospect(referee,
                      (struct prospect){&origin, edge, algebra_condition(algebra, edge->guard)});
     }
