@@ -4,6 +4,7 @@
 #include "cli/plc.h"
 #include "cli/queries.h"
 #include "cli/resume.h"
+#include "core/campaign/sharing.h"
 #include "core/lang/file.h"
 #include "parallel/checkpoint.h"
 #include "parallel/machine.h"
@@ -35,12 +36,9 @@ enum status session_fail(struct session *session, struct diag *diag)
 /* A copy of the root's text; `text` is read only there. */
 static char *broadcast_text(struct cluster *cluster, unsigned root, const char *text)
 {
-    bool is_root = cluster_rank(cluster) == root;
-    uint64_t size = is_root ? strlen(text) + 1 : 0;
-    cluster_broadcast(cluster, root, &size, sizeof size);
-    char *copy = is_root ? g_strdup(text) : g_malloc(size);
-    cluster_broadcast(cluster, root, copy, size);
-    return copy;
+    g_autoptr(GVariant) copy = share_variant(
+        cluster, root, cluster_rank(cluster) == root ? g_variant_new_bytestring(text) : NULL);
+    return g_variant_dup_bytestring(copy, NULL);
 }
 
 bool session_agree(struct session *session, struct diag *diag)

@@ -2,6 +2,7 @@
 
 #include "cluster/post.h"
 #include "core/campaign/joint.h"
+#include "core/campaign/sharing.h"
 
 #include <stdlib.h>
 

@@ -7,6 +7,3 @@
 /* Collective; takes the order. The outcome is the first rank's, and unfinished on the others. */
 struct job_outcome joint_run(const struct seat *seat, const struct dealer *dealer,
                              struct order order);
-
-/* Collective: a new reference to a copy of the root's value; NULL if it has none. */
-GVariant *share_variant(struct cluster *cluster, unsigned root, GVariant *own);

@@ -8,7 +8,7 @@
 #include "core/game/game.h"
 #include "core/game/pace.h"
 
-#define NO_BUDGET UINT64_MAX
+#define ENDLESS_WORK UINT64_MAX
 
 /* States from which Spoiler can force a bad one. Zeroed, it is empty. */
 struct losses {

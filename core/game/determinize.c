@@ -50,7 +50,7 @@ static uint64_t last_budget(const struct contest *self)
     if (self->is_hasty) {
         return self->budget;
     }
-    return self->game.max_constant <= SMALL_CONSTANT ? NO_BUDGET : PATIENCE * self->budget;
+    return self->game.max_constant <= SMALL_CONSTANT ? ENDLESS_WORK : PATIENCE * self->budget;
 }
 
 /* Steps go down from near the largest constant, through the constants' common divisor. */
@@ -130,11 +130,11 @@ static bool is_merely_large(const struct contest *self, enum decision decision)
 /* Such an arena is played to its end, unless it may be the constants that make it large. */
 static uint64_t budget_for_large(struct contest *self)
 {
-    if (last_budget(self) == NO_BUDGET) {
-        return NO_BUDGET;
+    if (last_budget(self) == ENDLESS_WORK) {
+        return ENDLESS_WORK;
     }
     struct strategy *untimed = follow_without_clocks(self, self->budget / GLANCES);
-    uint64_t budget = untimed ? last_budget(self) : NO_BUDGET;
+    uint64_t budget = untimed ? last_budget(self) : ENDLESS_WORK;
     strategy_free(untimed);
     return budget;
 }
@@ -249,7 +249,7 @@ static bool seek_least(struct job *self, uint32_t clock_count, int32_t max_const
 static struct strategy *lose_well(struct contest *contest)
 {
     struct game *game = &contest->game;
-    struct strategy *coarsest = follow_without_clocks(contest, NO_BUDGET);
+    struct strategy *coarsest = follow_without_clocks(contest, ENDLESS_WORK);
     for (enum detail detail = DETAIL_ALL; coarsest && detail > DETAIL_NONE; detail--) {
         if (detail == DETAIL_ALL && game->max_constant > SMALL_CONSTANT) {
             continue;
@@ -312,7 +312,7 @@ static struct strategy *find_strategy(struct job *self)
                                : settings->max_constant;
     bool is_won = (settings->seeks_least && seek_least(self, clock_count, max_constant)) ||
                   wins(self, clock_count, max_constant);
-    return is_won               ? follow(&self->contest, NO_BUDGET)
+    return is_won               ? follow(&self->contest, ENDLESS_WORK)
            : settings->is_hasty ? lose_hastily(&self->contest)
                                 : lose_well(&self->contest);
 }

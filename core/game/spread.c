@@ -51,7 +51,8 @@ int64_t terrain_multiply(struct terrain *terrain, int64_t ticks, int64_t factor)
     return product;
 }
 
-dbm_bound terrain_bound(struct terrain *terrain, dbm_bound bound)
+/* For a test whose constant counts in units of time. */
+static dbm_bound terrain_bound(struct terrain *terrain, dbm_bound bound)
 {
     return 2 * terrain_multiply(terrain, dbm_constant(bound), terrain->scale) + dbm_is_weak(bound);
 }

@@ -42,8 +42,6 @@ bool terrain_take(struct terrain *terrain, const struct flat_edge *edge);
 bool terrain_keep_within(struct terrain *terrain, struct stretch readings);
 /* Like terrain_take, but leaves the points before the edge. A mishap is not met. */
 bool terrain_enable(struct terrain *terrain, const struct flat_edge *edge);
-/* For a test whose constant counts in units of time. */
-dbm_bound terrain_bound(struct terrain *terrain, dbm_bound bound);
 /* The readings of the stopwatch in a zone. */
 struct stretch terrain_stretch(const struct terrain *terrain, const struct zone *zone);
 

@@ -32,7 +32,5 @@ bool scan_value_is_new(const json_t *table, size_t row, size_t column);
 /* A BOOL is 0 or 1. */
 char *scan_value_text(const json_t *table, size_t row, size_t column);
 char *scan_time_text(const json_t *table, size_t row);
-/* Such as "49 more scans", for what follows the row; or NULL. */
-char *scan_fold_text(const json_t *table, size_t row);
 /* Lines on who wrote what, and on how the run ends. */
 char *scan_ending_text(const json_t *table);

@@ -74,7 +74,8 @@ static char *more_scans(int64_t count, const char *ending)
     return g_string_free(out, FALSE);
 }
 
-char *scan_fold_text(const json_t *table, size_t row)
+/* Such as "49 more scans", for what follows the row; or NULL. */
+static char *scan_fold_text(const json_t *table, size_t row)
 {
     int64_t repeats = SCAN_NUMBER(scan_row(table, row), "repeats");
     int64_t omitted = SCAN_NUMBER(scan_row(table, row), "omitted");

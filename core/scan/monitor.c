@@ -1,87 +1,9 @@
 #include "core/scan/monitor.h"
 
-#include "core/scan/translation.h"
+#include "core/scan/monitor_data.h"
 #include "dbm/bound.h"
 
 #include <string.h>
-
-enum { MAX_CHOICES = 1 << 16 };
-
-struct building {
-    const struct monitor_request *request;
-    const struct scan_program *program;
-    struct network *network;
-    struct circuit *circuit;
-    struct cone *cone;
-    struct translation translation;
-    struct monitor result;
-    struct process process;
-    GArray *roots;
-    GPtrArray *clearing; /* statements that forget what a scan picked */
-    bool *is_stored;     /* by cell */
-    uint32_t *clocks;    /* by cell: that of an age, or 0 if it is counted */
-    uint32_t at;         /* the last location of the row */
-    uint32_t cycle_clock, gap;
-    bool is_dense, has_gap; /* else clocks have closed guards, or else delays are whole */
-};
-
-static const struct expr *number(struct building *self, int64_t value)
-{
-    return expr_constant(self->network, (int32_t)value);
-}
-
-static const struct expr *binary(struct building *self, enum operation op, const struct expr *left,
-                                 const struct expr *right)
-{
-    return expr_binary(self->network, op, left, right, (struct span){0});
-}
-
-/* Elements become scalars: each has a range of its own, and some may be left out. */
-static const char *scalar_name(struct building *self, const char *prefix, const char *name)
-{
-    g_autoptr(GString) text = g_string_new(name);
-    g_string_replace(text, "[-", "_m", 0);
-    g_string_replace(text, "[", "_", 0);
-    g_string_replace(text, "]", "", 0);
-    return pool_printf(self->network->pool, "%s%s", prefix, text->str);
-}
-
-static uint32_t add_variable(struct building *self, const char *name, struct range range,
-                             int64_t initial, bool is_boolean)
-{
-    struct network *network = self->network;
-    const char *own = scalar_name(self, self->request->link_count ? "plc_" : "", name);
-    if (!range_holds(form_range(FORM_I32), initial)) {
-        self->translation.refusal =
-            "a network has no REAL values, and none beyond 32 bits with a sign";
-    }
-    uint32_t cell = network_add_cell(
-        network, (struct cell){own, (int32_t)CLAMP(range.low, INT32_MIN, INT32_MAX),
-                               (int32_t)CLAMP(range.high, INT32_MIN, INT32_MAX), (int32_t)initial,
-                               CELL_STATE, is_boolean});
-    *POOL_APPEND(network->pool, network->variables, network->variable_count) =
-        (struct variable){own, VARIABLE_DATA, cell, 1, false};
-    return cell;
-}
-
-static uint32_t add_scratch(struct building *self, const char *name, struct range range)
-{
-    uint32_t cell = add_variable(self, name, range, MAX(range.low, INT32_MIN),
-                                 range.low == 0 && range.high == 1);
-    g_ptr_array_add(self->clearing,
-                    (void *)store_to(self->network, cell, number(self, MAX(range.low, INT32_MIN))));
-    return cell;
-}
-
-static uint32_t add_clock(struct building *self, const char *name)
-{
-    struct network *network = self->network;
-    const char *own = scalar_name(self, "", name);
-    uint32_t cell = network_add_clock(network, own);
-    *POOL_APPEND(network->pool, network->variables, network->variable_count) =
-        (struct variable){own, VARIABLE_CLOCK, cell, 1, false};
-    return (uint32_t)network->clock_count - 1;
-}
 
 static const struct expr *clock_test(struct building *self, uint32_t clock, enum operation op,
                                      const struct expr *bound)
@@ -131,137 +53,15 @@ static uint32_t go_on(struct building *self, const char *name)
     return before;
 }
 
-static void store_cell(struct building *self, uint32_t cell)
-{
-    self->is_stored[cell] = true;
-    g_array_append_val(self->roots, self->circuit->next[cell]);
-}
-
-static void find_cone(struct building *self)
-{
-    const struct monitor_request *request = self->request;
-    const struct scan_program *program = self->program;
-    store_cell(self, program->is_assumed);
-    for (size_t i = 0; i < request->query_count; i++) {
-        if (request->queries[i].kind == QUERY_FORMULA) {
-            store_cell(self, request->questions[i].first);
-            store_cell(self, request->questions[i].second);
-        }
-    }
-    for (size_t i = 0; i < request->link_count; i++) {
-        if (request->links[i].kind == LINK_OUTPUT) {
-            store_cell(self, request->links[i].cell);
-        }
-    }
-    for (uint32_t i = 0; !request->is_sliced && i < program->cell_count; i++) {
-        const struct scan_cell *cell = &program->cells[i];
-        if (cell->kind == SCAN_STATE && !cell->is_hidden && !cell->is_pin) {
-            store_cell(self, i);
-        }
-    }
-    self->cone = cone_new(self->circuit, (const uint32_t *)self->roots->data, self->roots->len);
-}
-
-static uint32_t age_at(const struct building *self, uint32_t term)
-{
-    const struct term *leaf = &self->circuit->terms.items[term];
-    return leaf->kind == TERM_CELL && self->program->cells[leaf->value].kind == SCAN_AGE
-               ? (uint32_t)leaf->value
-               : NO_CELL;
-}
-
-/* An age can be a clock if it is only ever compared, and not with another. */
-static void choose_clocks(struct building *self)
-{
-    const struct terms *terms = &self->circuit->terms;
-    g_autofree bool *is_data = SCRATCH_NEW(bool, self->program->cell_count);
-    for (uint32_t i = 0; i < terms->count; i++) {
-        const struct term *term = &terms->items[i];
-        for (unsigned k = 0; self->cone->has_term[i] && k < term_arity(term); k++) {
-            uint32_t age = age_at(self, term->operands[k]);
-            if (age != NO_CELL) {
-                is_data[age] |=
-                    term->kind != TERM_LESS || age_at(self, term->operands[!k]) != NO_CELL;
-            }
-        }
-        if (self->cone->has_term[i] && age_at(self, i) != NO_CELL) {
-            is_data[term->value] |= self->cone->horizons[i] > DBM_MAX_CONSTANT;
-        }
-    }
-    for (uint32_t i = 0; i < self->program->cell_count; i++) {
-        if (self->cone->has_cell[i] && self->program->cells[i].kind == SCAN_AGE) {
-            self->clocks[i] = is_data[i] ? 0 : add_clock(self, self->program->cells[i].name);
-            self->has_gap |= is_data[i];
-        }
-    }
-}
-
-static void choose_time(struct building *self)
-{
-    const struct monitor_request *request = self->request;
-    struct range cycle = self->program->cycle;
-    self->cycle_clock = add_clock(self, "since_scan");
-    choose_clocks(self);
-    /* Between closed guards lie time-locks, which reachability alone does not see. */
-    for (size_t i = 0; !self->is_dense && i < request->query_count; i++) {
-        self->has_gap |= request->questions[i].kind > QUESTION_ALWAYS;
-    }
-    self->has_gap &= !range_is_point(cycle);
-    if (cycle.high > DBM_MAX_CONSTANT || (self->has_gap && cycle.high - cycle.low >= MAX_CHOICES)) {
-        self->translation.refusal = "the cycle is too long or varies too much for a network";
-    } else if (self->has_gap) {
-        self->gap = add_variable(self, "gap", cycle, cycle.low, false);
-    }
-}
-
-static const struct expr *delay_bound(struct building *self, int64_t otherwise)
-{
-    return self->has_gap ? load_of(self->network, self->gap) : number(self, otherwise);
-}
-
-static void add_variables(struct building *self)
-{
-    for (uint32_t i = 0; i < self->program->cell_count; i++) {
-        const struct scan_cell *cell = &self->program->cells[i];
-        bool is_read = self->cone->has_cell[i];
-        self->result.cells[i] = NO_CELL;
-        if (self->clocks[i] || (!is_read && !self->is_stored[i])) {
-            continue;
-        }
-        uint32_t term = is_read ? circuit_cell(self->circuit, i) : TERM_FALSE;
-        struct range range =
-            is_read ? self->cone->cell_ranges[i] : self->cone->term_ranges[self->circuit->next[i]];
-        if (cell->kind == SCAN_AGE) {
-            range.high = self->cone->horizons[term];
-        }
-        self->is_stored[i] |= cell->kind == SCAN_STATE;
-        range = cell->kind == SCAN_INPUT
-                    ? range
-                    : range_join(range, (struct range){cell->initial, cell->initial});
-        self->result.cells[i] =
-            cell->kind == SCAN_INPUT && self->request->is_sliced
-                ? add_scratch(self, cell->name, range)
-                : add_variable(self, cell->name, range, CLAMP(cell->initial, range.low, range.high),
-                               cell->form == FORM_BOOL);
-        const struct expr *value = load_of(self->network, self->result.cells[i]);
-        if (is_read) {
-            self->translation.given[term] =
-                cell->kind == SCAN_AGE
-                    ? binary(self, OP_ADD, value, delay_bound(self, self->program->cycle.low))
-                    : value;
-        }
-    }
-}
-
 /* UPPAAL tests locations only in queries, so the plant's edges keep a flag. */
 static const struct expr *mirror_location(struct building *self, const struct plant_link *link)
 {
     struct network *network = self->network;
     struct process *process = &network->processes[link->process];
     const struct location *location = &process->locations[link->other];
-    uint32_t flag =
-        add_variable(self, pool_printf(network->pool, "%s_at_%s", process->name, location->name),
-                     (struct range){0, 1}, location->is_initial, true);
+    uint32_t flag = monitor_variable(
+        self, pool_printf(network->pool, "%s_at_%s", process->name, location->name),
+        (struct range){0, 1}, location->is_initial, true);
     for (struct edge *edge = process->edges; edge < process->edges + process->edge_count; edge++) {
         if ((edge->source == link->other) != (edge->target == link->other)) {
             edge->update =
@@ -331,8 +131,8 @@ static const struct expr *bound_of(struct building *self, uint32_t term)
     if (statements->len == 0) {
         return bound;
     }
-    uint32_t cell = add_scratch(self, pool_printf(self->network->pool, "bound%u", self->at),
-                                self->cone->term_ranges[term]);
+    uint32_t cell = monitor_scratch(self, pool_printf(self->network->pool, "bound%u", self->at),
+                                    self->cone->term_ranges[term]);
     g_ptr_array_add(statements, (void *)store_to(self->network, cell, bound));
     uint32_t before = go_on(self, "bound");
     add_edge(self, before, self->at, NULL, sequence(self, statements));
@@ -354,7 +154,7 @@ static void compare_clock(struct building *self, uint32_t number_of_term, size_t
             : clock_test(self, self->clocks[age], side ? OP_GREATER_EQUAL : OP_LESS_EQUAL,
                          binary(self, OP_ADD, bound, number(self, side ? 1 : -1)));
     uint32_t flag =
-        add_scratch(self, pool_printf(network->pool, "test%u", self->at), (struct range){0, 1});
+        monitor_scratch(self, pool_printf(network->pool, "test%u", self->at), (struct range){0, 1});
     uint32_t before = go_on(self, "time");
     add_edge(self, before, self->at, expr_not(network, runs), NULL);
     add_edge(self, before, self->at, expr_and(network, runs, holds),
@@ -489,10 +289,11 @@ static void observe(struct building *self, uint32_t observed)
         announce(self, add_edge(self, source, observed, guard, update));
     }
     self->process.locations[observed].invariant =
-        clock_test(self, self->cycle_clock, OP_LESS_EQUAL, delay_bound(self, cycle.high));
-    add_edge(self, observed, 0,
-             clock_test(self, self->cycle_clock, OP_GREATER_EQUAL, delay_bound(self, cycle.low)),
-             NULL);
+        clock_test(self, self->cycle_clock, OP_LESS_EQUAL, monitor_delay_bound(self, cycle.high));
+    add_edge(
+        self, observed, 0,
+        clock_test(self, self->cycle_clock, OP_GREATER_EQUAL, monitor_delay_bound(self, cycle.low)),
+        NULL);
 }
 
 /* A run that the assumptions cut is no infinite run, so it refutes nothing. */
@@ -522,8 +323,8 @@ static void build(struct building *self)
 {
     const struct monitor_request *request = self->request;
     struct network *network = self->network;
-    choose_time(self);
-    add_variables(self);
+    monitor_choose_time(self);
+    monitor_add_variables(self);
     add_location(self, "scan", LOCATION_COMMITTED);
     read_inputs(self);
     compare_clocks(self);
@@ -568,7 +369,7 @@ struct monitor monitor_add(const struct monitor_request *request, struct network
                             POOL_NEW(pool, bool, program->cell_count),
                             POOL_NEW(pool, uint32_t, program->cell_count),
                             .is_dense = network->process_count > 0};
-    find_cone(&self);
+    monitor_find_cone(&self);
     self.translation = (struct translation){
         network, self.cone, POOL_NEW(pool, const struct expr *, self.circuit->terms.count),
         self.cone->unsupported ? pool_printf(pool, "%s", self.cone->unsupported) : NULL};

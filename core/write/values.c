@@ -75,10 +75,3 @@ const struct expr *lies_within(struct draft *draft, const struct expr *value, st
         known.high <= range.high ? number(draft, 1)
                                  : operate(draft, OP_LESS_EQUAL, value, number(draft, range.high)));
 }
-
-const struct expr *truth_of(struct draft *draft, const struct expr *value)
-{
-    return interval_within(values_of(draft, value), INTERVAL_TRUTH)
-               ? value
-               : operate(draft, OP_NOT_EQUAL, value, number(draft, 0));
-}

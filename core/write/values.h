@@ -10,8 +10,6 @@ bool may_fail(struct draft *draft, const struct expr *expr);
 /* The condition that `value` is in `range`, without the parts that are known to hold. */
 const struct expr *lies_within(struct draft *draft, const struct expr *value,
                                struct interval range);
-/* 1 if it is not zero, else 0. */
-const struct expr *truth_of(struct draft *draft, const struct expr *value);
 
 static inline struct interval shape_indices(struct array_shape shape)
 {

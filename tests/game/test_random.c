@@ -322,8 +322,8 @@ static bool is_won_on_all_regions(struct trial *trial)
     losses_release(&losses);
     if (trial->specimen.max_constant == 1 && trial->subject.automaton->clock_count == 2 &&
         !board->has_silent_edges) {
-        arena_rank(&game, NO_BUDGET - 1, pace, &losses);
-        struct strategy *strategy = strategy_follow(&game, &losses, false, NO_BUDGET, pace);
+        arena_rank(&game, ENDLESS_WORK - 1, pace, &losses);
+        struct strategy *strategy = strategy_follow(&game, &losses, false, ENDLESS_WORK, pace);
         assert_int_equal(strategy->blemishes->len == 0, is_won);
         strategy_free(strategy);
         losses_release(&losses);

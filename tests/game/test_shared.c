@@ -16,8 +16,9 @@ static struct strategy *solve(const struct game *game, uint64_t budget, enum dec
         .transport = cluster_transport(cluster), .threads = 2, .eager_team = true});
     struct losses losses = {0};
     *decision = arena_solve(game, budget, &pace, &losses);
-    struct strategy *strategy =
-        *decision == DECISION_WON ? strategy_follow(game, &losses, false, NO_BUDGET, &pace) : NULL;
+    struct strategy *strategy = *decision == DECISION_WON
+                                    ? strategy_follow(game, &losses, false, ENDLESS_WORK, &pace)
+                                    : NULL;
     losses_release(&losses);
     return strategy;
 }
@@ -27,7 +28,7 @@ static void assert_same_outcome(const struct game *game, unsigned *tally)
     enum decision alone = DECISION_OPEN;
     enum decision shared = DECISION_OPEN;
     struct strategy *expected = solve(game, BUDGET, &alone);
-    struct strategy *found = alone == DECISION_OPEN ? NULL : solve(game, NO_BUDGET, &shared);
+    struct strategy *found = alone == DECISION_OPEN ? NULL : solve(game, ENDLESS_WORK, &shared);
     assert_int_equal(shared, alone);
     if (found && expected) {
         assert_int_equal(found->blemishes->len, 0);

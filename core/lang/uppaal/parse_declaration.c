@@ -3,7 +3,7 @@
 static struct type_syntax *parse_type(struct parser *parser);
 
 /* The words that no version of UPPAAL has allowed as names. */
-bool is_reserved_word(const struct name *name)
+static bool is_reserved_word(const struct name *name)
 {
     static const char *const reserved[] = {"and",     "broadcast", "chan", "clock",  "const",
                                            "false",   "imply",     "int",  "not",    "or",

@@ -96,7 +96,6 @@ struct node *parse_postfix(struct parser *parser);
 struct node *parse_name(struct parser *parser, const char *what);
 
 /* parse_declaration.c */
-bool is_reserved_word(const struct name *name);
 struct declaration *parse_declared_name(struct parser *parser, struct declaration_list *list,
                                         enum declaration_kind kind);
 /* name : type */
