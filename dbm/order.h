@@ -38,6 +38,11 @@ struct lane_sample {
     uint64_t words[SAMPLE_BYTES / 8];
 };
 
+/* The least and the greatest value of each lane in SIFTED_ITEMS samples. */
+struct sample_bounds {
+    struct lane_sample least, greatest;
+};
+
 struct sampling {
     uint32_t lanes[SAMPLE_BYTES];
 };
@@ -54,8 +59,9 @@ struct signature_order {
     /* For up to SIFTED_ITEMS items, each with a summary in its low SUMMARY_BITS bits. */
     uint64_t (*sift)(const uint64_t *items, size_t count, uint32_t summary);
     void (*slice)(const uint64_t *items, struct slices *slices);
-    /* For up to 64 pages. Gives a bit for each with a related item, and writes those results. */
-    uint64_t (*sift_slices)(const struct slices *slices, size_t count, uint32_t summary,
+    /* For those of up to 64 pages that have a bit in `chosen`. Gives a bit for each with a related
+     * item, and writes those results. */
+    uint64_t (*sift_slices)(const struct slices *slices, uint64_t chosen, uint32_t summary,
                             uint64_t *related);
 
     /* A sampling is this many pairs of lanes, each chosen to show that two signatures are not
@@ -65,6 +71,10 @@ struct signature_order {
                          struct sampling *sampling);
     void (*take_sample)(const void *signature, const struct sampling *sampling,
                         struct lane_sample *sample);
+    void (*bound_samples)(const struct lane_sample *samples, struct sample_bounds *bounds);
+    /* For up to 64 pages. Gives a bit for each that may have a related sample. */
+    uint64_t (*sift_bounds)(const struct sample_bounds *bounds, size_t count,
+                            const struct lane_sample *sample);
     /* Only among the samples that have a bit in `chosen`. */
     uint64_t (*sift_samples)(const struct lane_sample *samples, uint64_t chosen,
                              const struct lane_sample *sample);
@@ -81,3 +91,10 @@ struct signature_order {
 
 /* `lane_bytes` is 1, 2 or 4. */
 const struct signature_order *signature_order(enum simd simd, size_t lane_bytes);
+
+/* The instruction set that compares signatures of up to this size fastest. The longest vectors
+ * nearly always straddle two cache lines, and so pay only on long ones. */
+static inline enum simd order_simd(enum simd simd, size_t signature_bytes)
+{
+    return simd == SIMD_AVX512 && signature_bytes < 1024 ? SIMD_AVX2 : simd;
+}

@@ -142,7 +142,10 @@ static bool is_covered_in_pages(struct insertion *insertion, const struct listin
         stride = 2 * stride < MOST_PAGES ? 2 * stride : MOST_PAGES;
         stride = stride < first ? stride : first;
         first -= stride;
-        pages = order->sift_slices(block_slices(block) + first, stride, summary, related);
+        pages = block->has_samples
+                    ? order->sift_bounds(block_bounds(block) + first, stride, &sample)
+                    : (UINT64_C(1) << stride) - 1;
+        pages = order->sift_slices(block_slices(block) + first, pages, summary, related);
     }
 }
 
@@ -178,11 +181,11 @@ static void put_candidate(struct insertion *insertion, struct block *block, size
 {
     const struct signature_order *order = &insertion->coding->order;
     uint64_t state = (uint64_t)((uint64_t *)insertion->entry - insertion->base);
-    block_put(block, order, position, state << SUMMARY_BITS | summary_of(insertion));
     if (block->has_samples) {
         order->take_sample(insertion->signature, block_sampling(block),
                            block_samples(block) + position);
     }
+    block_put(block, order, position, state << SUMMARY_BITS | summary_of(insertion));
 }
 
 static bool swap_head(const struct insertion *insertion, const struct listing *listing,

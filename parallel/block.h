@@ -1,8 +1,9 @@
 /* block.h: the list of one key's states, and the digests that spare comparing with most of them.
  *
  * After its items, a block has the slices of each full page of them. If summaries have told its
- * states apart badly, it then also has a sampling, and a sample for each item (dbm/order.h). Like
- * an item, a slice or a sample is written before any head counts it, and never again. */
+ * states apart badly, it then also has a sampling, a sample for each item and their bounds for each
+ * full page (dbm/order.h). Like an item, each of these is written before any head counts it, and
+ * never again. */
 #pragma once
 
 #include "parallel/state.h"
@@ -27,7 +28,8 @@ static inline size_t block_words(struct block_shape shape)
     size_t bytes = sizeof(struct block) + shape.capacity * sizeof(uint64_t) +
                    shape.capacity / SIFTED_ITEMS * sizeof(struct slices);
     if (shape.has_samples) {
-        bytes += sizeof(struct sampling) + shape.capacity * sizeof(struct lane_sample);
+        bytes += sizeof(struct sampling) + shape.capacity * sizeof(struct lane_sample) +
+                 shape.capacity / SIFTED_ITEMS * sizeof(struct sample_bounds);
     }
     return words_for(bytes);
 }
@@ -47,7 +49,12 @@ static inline struct lane_sample *block_samples(struct block *block)
     return (struct lane_sample *)(block_sampling(block) + 1);
 }
 
-/* Writes item number `position`, the items before it being there. Its sample is the caller's. */
+static inline struct sample_bounds *block_bounds(struct block *block)
+{
+    return (struct sample_bounds *)(block_samples(block) + block->capacity);
+}
+
+/* Writes item number `position`. Its sample and the items before it must be there. */
 static inline void block_put(struct block *block, const struct signature_order *order,
                              size_t position, uint64_t item)
 {
@@ -55,5 +62,9 @@ static inline void block_put(struct block *block, const struct signature_order *
     if ((position + 1) % SIFTED_ITEMS == 0) {
         size_t page = position / SIFTED_ITEMS;
         order->slice(block->items + page * SIFTED_ITEMS, block_slices(block) + page);
+        if (block->has_samples) {
+            order->bound_samples(block_samples(block) + page * SIFTED_ITEMS,
+                                 block_bounds(block) + page);
+        }
     }
 }

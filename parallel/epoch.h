@@ -46,6 +46,17 @@ static inline bool heap_publish(const struct heap *heap, _Atomic uint64_t *word,
                                                    memory_order_relaxed);
 }
 
+/* Returns the count from before. */
+static inline uint64_t heap_add(const struct heap *heap, _Atomic uint64_t *count, uint64_t amount)
+{
+    if (!heap_is_alone(heap)) {
+        return atomic_fetch_add_explicit(count, amount, memory_order_relaxed);
+    }
+    uint64_t before = atomic_load_explicit(count, memory_order_relaxed);
+    atomic_store_explicit(count, before + amount, memory_order_relaxed);
+    return before;
+}
+
 /* `piece` must already be out of reach for a thread that starts looking now. */
 void epoch_retire(struct heap *heap, void *piece, size_t words);
 void epoch_pass(struct heap *heap);

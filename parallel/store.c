@@ -39,13 +39,18 @@ static struct piece node_piece(const struct store *store, uint64_t node, uint64_
 static inline __attribute__((always_inline)) uint64_t
 find_node(const struct store *store, const struct candidate *candidate, struct probe *probe)
 {
-    *probe = table_probe(&store->table, candidate->hash);
+    struct probe in_registers = table_probe(&store->table, candidate->hash);
     uint64_t node = 0;
-    while ((node = probe_match(probe, candidate->hash)) && !has_key(store, node, candidate)) {
-        if (!probe_step(probe)) {
-            return 0;
+    do {
+        node = probe_match(&in_registers, candidate->hash);
+        if (!node || has_key(store, node, candidate)) {
+            break;
         }
-    }
+        node = 0;
+    } while (probe_step(&in_registers));
+    probe->shard = in_registers.shard;
+    probe->slots = in_registers.slots;
+    probe->index = in_registers.index;
     return node;
 }
 
@@ -175,13 +180,16 @@ size_t store_insert(struct storer *storer, struct candidate *candidates, size_t 
     prefetch_nodes(storer->store, candidates, count);
     antichain_prefetch(storer->store, candidates, count);
     size_t kept = 0;
-    for (struct candidate *candidate = candidates; candidate < candidates + count; candidate++) {
+    for (size_t i = 0; i < count; i++) {
+        /* Moved beforehand: a copy of fields that were just written would wait for them. */
+        struct candidate *candidate = &candidates[kept];
+        *candidate = candidates[i];
         storer->covered_heads = 0;
         enum claim claim = insert(storer, candidate);
         if (claim == CLAIM_WON) {
             candidate->overtakes = storer->covered_heads & STATE_EXPANDED;
             storer->keys += candidate->is_new_key;
-            candidates[kept++] = *candidate;
+            kept++;
         } else if (claim == CLAIM_NO_MEMORY) {
             storer->out_of_memory = true;
         }

@@ -72,14 +72,14 @@ static __attribute__((noinline)) bool grow(struct table *table, struct heap *hea
 }
 
 /* True for the one key that takes the shard past three quarters full. */
-static bool count_key(const struct probe *probe, uint64_t hash)
+static bool count_key(const struct heap *heap, const struct probe *probe, uint64_t hash)
 {
     size_t capacity = shard_capacity(probe->shard);
     uint64_t weight = UINT64_C(1) << (63 - __builtin_clzll(capacity / SAMPLE_SIZE | 1));
     if (hash & (weight - 1)) {
         return false;
     }
-    uint64_t before = atomic_fetch_add_explicit(probe->slots - 1, weight, memory_order_relaxed);
+    uint64_t before = heap_add(heap, probe->slots - 1, weight);
     uint64_t most = capacity - capacity / 4;
     return before < most && before + weight >= most;
 }
@@ -92,7 +92,7 @@ enum claim table_claim(struct table *table, struct heap *heap, const struct prob
         uint64_t tag = hash & TAG_MASK;
         if (heap_publish(heap, slot, expected ? expected << SLOT_SHIFT | tag : 0,
                          reference << SLOT_SHIFT | tag)) {
-            if (!expected && count_key(probe, hash)) {
+            if (!expected && count_key(heap, probe, hash)) {
                 /* Without memory the shard just fills up, and that claim fails. */
                 grow(table, heap, probe, shard_number(hash));
             }

@@ -189,6 +189,8 @@ static size_t take_oldest(struct waiting *waiting, unsigned level, uint64_t *sta
     while (count < most && chunk->first < chunk->end) {
         states[count++] = chunk->states[chunk->first++];
     }
+    __builtin_prefetch(chunk->states + chunk->first + most / 2);
+    __builtin_prefetch(chunk->states + chunk->first + most);
     bucket->draining = chunk->first < chunk->end ? chunk : NULL;
     if (!bucket->draining) {
         free_chunk(waiting, chunk);

@@ -62,9 +62,9 @@ foliot_tests(trace foliot_core lang_support oracle_support)
 
 foliot_tests(ctl trace_support)
 
-foliot_tests(semantics trace_support)
-
 foliot_tests(reduce trace_support)
+
+foliot_tests(semantics reduce_support)
 
 foliot_tests(game foliot_core lang_support)
 mpirun_test(game.shared.2 --oversubscribe -n 2 $<TARGET_FILE:game.shared>)

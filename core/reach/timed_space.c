@@ -129,10 +129,11 @@ void timed_space_walk(struct timed_space *timed, struct walks *walks)
 void timed_space_init(struct timed_space *timed, const struct system *system,
                       const struct goal *const *goals, size_t goal_count, enum simd simd)
 {
+    size_t most_bytes = system_max_signature_bytes(system);
     *timed = (struct timed_space){
         .space = {.key_words = system->key_words,
-                  .max_signature_bytes = system_max_signature_bytes(system),
-                  .order = signature_order(simd, system->lane_bytes),
+                  .max_signature_bytes = most_bytes,
+                  .order = signature_order(order_simd(simd, most_bytes), system->lane_bytes),
                   .columns = {system_column_bytes, system},
                   .shared = timed,
                   .open = open_worker,

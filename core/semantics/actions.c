@@ -222,7 +222,7 @@ static bool join_parties(struct expander *self, const struct port *port, const s
 }
 
 /* Keeps the candidates whose gates pass. Without a branch, since no predictor could learn them. */
-static inline __attribute__((always_inline)) size_t sift_candidates(struct expander *self)
+size_t expander_sift(struct expander *self)
 {
     const struct trigger *triggers = self->system->triggers;
     const uint64_t *source = self->source;
@@ -237,11 +237,6 @@ static inline __attribute__((always_inline)) size_t sift_candidates(struct expan
                 (unsigned)((trigger->wakes & awake) != 0);
     }
     return self->candidate_count = kept;
-}
-
-size_t expander_sift(struct expander *expander)
-{
-    return sift_candidates(expander);
 }
 
 static bool has_committed_party(const struct port_list *list, const uint64_t *state)
@@ -279,13 +274,13 @@ __attribute__((cold)) static bool excuse_false_wake(struct expander *self,
     return true;
 }
 
-bool expander_each_action(struct expander *expander, action_handler handler)
+bool expander_each_action_of(struct expander *expander, size_t first, size_t count,
+                             action_handler handler)
 {
-    size_t count = sift_candidates(expander);
     uint32_t height = expander->atoms.count;
     bool goes_on = true;
     expander->handler = handler;
-    for (size_t i = 0; goes_on && i < count; i++) {
+    for (size_t i = first; goes_on && i < first + count; i++) {
         const struct trigger *trigger = &expander->system->triggers[expander->candidates[i]];
         expander->party_count = 0;
         expander->channel = NULL;
@@ -296,6 +291,11 @@ bool expander_each_action(struct expander *expander, action_handler handler)
         expander->atoms.count = height;
     }
     return goes_on;
+}
+
+bool expander_each_action(struct expander *expander, action_handler handler)
+{
+    return expander_each_action_of(expander, 0, expander_sift(expander), handler);
 }
 
 /* The channel of a move that is enabled in `state`; else NO_CHANNEL, or MACHINE_FAULT. Moves on

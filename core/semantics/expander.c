@@ -171,7 +171,7 @@ static inline __attribute__((always_inline)) bool emit(struct expander *self)
         return !self->needs_zone && self->note_step(self);
     }
     return emit_successor(self, step_keeps_zone(self) && self->zone ? NULL : &self->step,
-                          self->target, step_level(self));
+                          self->target, NULL, step_level(self));
 }
 
 /* Sets the target's diagonal bits from number `next` of `pair` on, splitting the zone on those that
@@ -260,15 +260,28 @@ static inline bool fire_each(struct expander *self)
                                         : expander_each_action(self, fire);
 }
 
-bool expander_each_step(struct expander *expander, action_handler note)
+size_t expander_find_candidates(struct expander *expander)
 {
     read_locations(expander);
+    return expander_sift(expander);
+}
+
+bool expander_fire_some(struct expander *expander, size_t first, size_t count)
+{
+    /* Priorities weigh all candidates against each other. */
+    return expander->system->has_priorities ? each_unblocked_action(expander, fire)
+                                            : expander_each_action_of(expander, first, count, fire);
+}
+
+bool expander_each_step(struct expander *expander, size_t first, size_t count, action_handler note)
+{
     expander->atoms.count = 0;
     expander->opposites = expander->no_opposites;
     expander->note_step = note;
     expander->needs_zone = false;
     expander->machine.most_rounds = ROUNDS_WITHOUT_ZONE;
-    bool is_whole = fire_each(expander);
+    bool is_whole = expander_fire_some(expander, first, count);
+    expander->failure.fault.kind = FAULT_NONE;
     expander->opposites = expander->stepper->opposites;
     expander->note_step = NULL;
     expander->machine.most_rounds = MACHINE_MAX_ROUNDS;

@@ -121,11 +121,9 @@ bool expander_fire(struct expander *expander, struct batch *out);
 
 /* Hands over each action whose guards may hold somewhere in the source, whatever its priority. */
 bool expander_each_action(struct expander *expander, action_handler handler);
-
-/* With only the source's words in place, hands over each `step` and `target` that expander_expand
- * would try in some zone. False if they depend on the zone, on a fault or on a long loop, or if
- * `note` said so. */
-bool expander_each_step(struct expander *expander, action_handler note);
+/* Those of `count` sifted candidates from `first` on. */
+bool expander_each_action_of(struct expander *expander, size_t first, size_t count,
+                             action_handler handler);
 
 enum outcome { OUTCOME_TAKEN, OUTCOME_IMPOSSIBLE, OUTCOME_FAULT };
 

@@ -80,20 +80,21 @@ static void slice(const uint64_t *items, struct slices *slices)
 }
 
 /* States that come in together are alike, so most pages can be ruled out whole. */
-INLINE uint64_t promising_pages(const struct slices *slices, size_t count, uint32_t summary)
+INLINE uint64_t promising_pages(const struct slices *slices, uint64_t chosen, uint32_t summary)
 {
     uint64_t pages = 0;
-    for (size_t page = count; page-- > 0;) {
-        pages = 2 * pages + (!(summary & ~slices[page].some) | !(slices[page].all & ~summary));
+    for (; chosen; chosen &= chosen - 1) {
+        const struct slices *page = &slices[__builtin_ctzll(chosen)];
+        pages |= chosen & -chosen & -(uint64_t)(!(summary & ~page->some) | !(page->all & ~summary));
     }
     return pages;
 }
 
-static uint64_t sift_slices(const struct slices *slices, size_t count, uint32_t summary,
+static uint64_t sift_slices(const struct slices *slices, uint64_t chosen, uint32_t summary,
                             uint64_t *related)
 {
     enum { VECTORS = (SUMMARY_BITS + WORDS - 1) / WORDS };
-    uint64_t pages = promising_pages(slices, count, summary);
+    uint64_t pages = promising_pages(slices, chosen, summary);
     if (!pages) {
         return 0;
     }
@@ -152,17 +153,53 @@ static void take_sample(const void *signature, const struct sampling *sampling,
     }
 }
 
+typedef lane short_vec __attribute__((vector_size(SAMPLE_BYTES), aligned(1), may_alias));
+
+INLINE short_vec sample_lanes(const struct lane_sample *sample)
+{
+    return *(const short_vec *)sample;
+}
+
+/* Whether no lane is above that of `greatest`, or none below that of `least`. */
+INLINE uint64_t is_related(short_vec sought, short_vec least, short_vec greatest)
+{
+    return (uint64_t)block_is_zero((block)(least > sought)) |
+           (uint64_t)block_is_zero((block)(greatest < sought));
+}
+
+static void bound_samples(const struct lane_sample *samples, struct sample_bounds *bounds)
+{
+    short_vec least = sample_lanes(samples);
+    short_vec greatest = least;
+    for (size_t i = 1; i < SIFTED_ITEMS; i++) {
+        short_vec other = sample_lanes(samples + i);
+        least ^= (least ^ other) & (short_vec)(other < least);
+        greatest ^= (greatest ^ other) & (short_vec)(other > greatest);
+    }
+    *(short_vec *)&bounds->least = least;
+    *(short_vec *)&bounds->greatest = greatest;
+}
+
+static uint64_t sift_bounds(const struct sample_bounds *bounds, size_t count,
+                            const struct lane_sample *sample)
+{
+    short_vec sought = sample_lanes(sample);
+    uint64_t pages = 0;
+    for (size_t page = count; page-- > 0;) {
+        pages = 2 * pages + is_related(sought, sample_lanes(&bounds[page].least),
+                                       sample_lanes(&bounds[page].greatest));
+    }
+    return pages;
+}
+
 static uint64_t sift_samples(const struct lane_sample *samples, uint64_t chosen,
                              const struct lane_sample *sample)
 {
-    typedef lane short_vec __attribute__((vector_size(SAMPLE_BYTES), aligned(1), may_alias));
-    short_vec sought = *(const short_vec *)sample;
+    short_vec sought = sample_lanes(sample);
     uint64_t related = 0;
     for (; chosen; chosen &= chosen - 1) {
-        short_vec other = *(const short_vec *)&samples[__builtin_ctzll(chosen)];
-        uint64_t is_related = (uint64_t)block_is_zero((block)(other > sought)) |
-                              (uint64_t)block_is_zero((block)(other < sought));
-        related |= chosen & -chosen & -is_related;
+        short_vec other = sample_lanes(&samples[__builtin_ctzll(chosen)]);
+        related |= chosen & -chosen & -is_related(sought, other, other);
     }
     return related;
 }

@@ -142,7 +142,8 @@ static void check_sift(size_t count)
         uint64_t related[PAGES] = {0};
         order->slice(items[0], &slices[0]);
         order->slice(items[1], &slices[1]);
-        assert_int_equal(order->sift_slices(slices, PAGES, summary, related),
+        assert_int_equal(order->sift_slices(slices, 2, summary, related), expected[1] ? 2 : 0);
+        assert_int_equal(order->sift_slices(slices, 1 | 2, summary, related),
                          (expected[0] != 0) + 2 * (expected[1] != 0));
         assert_memory_equal(related, expected, sizeof expected);
     }
@@ -179,6 +180,42 @@ static void samples_keep_relations_and_tell_their_examples_apart(void **state)
 {
     (void)state;
     for_random_trials(check_samples);
+}
+
+/* Each lane of a page's samples is 2, but in one of them it may be 1 or 3. */
+static void check_bounds(size_t lane_bytes)
+{
+    struct lane_sample samples[SIFTED_ITEMS];
+    struct lane_sample sought;
+    bool is_below_greatest = true;
+    bool is_above_least = true;
+    for (size_t lane = 0; lane < SAMPLE_BYTES / lane_bytes; lane++) {
+        for (size_t i = 0; i < SIFTED_ITEMS; i++) {
+            lane_set((char *)&samples[i], lane_bytes, lane, 2);
+        }
+        int64_t outlier = random_between(1, 3);
+        lane_set((char *)&samples[random_below(SIFTED_ITEMS)], lane_bytes, lane, outlier);
+        int64_t value = random_chance(70) ? 2 : random_between(-1, 4);
+        lane_set((char *)&sought, lane_bytes, lane, value);
+        is_below_greatest &= value <= 2 || value <= outlier;
+        is_above_least &= value >= 2 || value >= outlier;
+    }
+    EACH_SIMD (simd) {
+        const struct signature_order *order = signature_order(simd, lane_bytes);
+        struct sample_bounds bounds[2];
+        order->bound_samples(samples, &bounds[0]);
+        bounds[1] = (struct sample_bounds){sought, sought};
+        assert_int_equal(order->sift_bounds(bounds, 2, &sought),
+                         2 + (is_below_greatest || is_above_least));
+    }
+}
+
+static void bounds_rule_out_the_pages_that_lie_apart(void **state)
+{
+    (void)state;
+    for (size_t round = 0; round < 3000; round++) {
+        check_bounds(1U << round % 3);
+    }
 }
 
 enum { PATTERNS = 3, COLUMNS = 12, LONGEST_COLUMN = 70, MATRIX_BYTES = 4 * 13 * LONGEST_COLUMN };
@@ -246,6 +283,7 @@ int main(void)
         seeded_test(summaries_are_monotone),
         seeded_test(sifting_finds_the_subsets_and_supersets),
         seeded_test(samples_keep_relations_and_tell_their_examples_apart),
+        seeded_test(bounds_rule_out_the_pages_that_lie_apart),
         seeded_test(packing_keeps_each_pattern_once_and_loses_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,10 +1,14 @@
 /* Remembered steps against steps that are worked out afresh, on walks through random models. */
 #include "core/eval/specialize.h"
+#include "core/semantics/habits.h"
 #include "core/semantics/memo.h"
 #include "tests/lang/reading.h"
+#include "tests/reduce/crowd.h"
 #include "tests/trace/samples.h"
 
 enum { MODELS = 400, STEPS = 60, WARMING_ROUNDS = 600 };
+/* Habits are made for each trigger on its own, after many uses. */
+enum { HABIT_WALKS = 25 };
 
 /* Keeps each state without the bytes that pad it. */
 struct catcher {
@@ -43,8 +47,23 @@ static void assert_same_states(const struct catcher *found, const struct catcher
 struct pair {
     struct expander *plain, *remembering;
     struct memo *memo;
+    struct habits *habits; /* in place of the memo, or NULL */
     char *room;
 };
+
+static bool expand_remembering(const struct pair *pair, const struct successor *state,
+                               struct batch *out)
+{
+    struct expander *expander = pair->remembering;
+    const void *signature = state->words + expander->system->key_words;
+    if (!pair->habits) {
+        return memo_expand(pair->memo, state->words, signature, out);
+    }
+    expander_load(expander, state->words, signature);
+    expander->out = out;
+    habits_fire(pair->habits);
+    return expander->failure.fault.kind == FAULT_NONE;
+}
 
 /* Returns the successors; none after a fault. */
 static GPtrArray *expand_both_ways(const struct pair *pair, const struct successor *state,
@@ -56,7 +75,7 @@ static GPtrArray *expand_both_ways(const struct pair *pair, const struct success
     bool works = expander_expand(pair->plain, state->words, signature, &expected.batch);
     for (size_t round = 0; round < rounds; round++) {
         struct catcher found = catcher_new(system, pair->room);
-        assert_int_equal(memo_expand(pair->memo, state->words, signature, &found.batch), works);
+        assert_int_equal(expand_remembering(pair, state, &found.batch), works);
         assert_same_states(&found, &expected);
         g_ptr_array_unref(found.states);
     }
@@ -67,23 +86,37 @@ static GPtrArray *expand_both_ways(const struct pair *pair, const struct success
 }
 
 /* A memo starts to remember only once states have repeated. */
-static size_t walk(const struct system *system, GRand *random)
+static size_t walk(const struct pair *pair, GRand *random)
 {
-    struct pair pair = {expander_new(system, simd_best()), expander_new(system, simd_best()),
-                        .room = g_malloc0(system_successor_room(system))};
-    pair.memo = memo_new(pair.remembering);
-    struct catcher start = catcher_new(system, pair.room);
-    expander_initial(pair.plain, &start.batch);
+    struct catcher start = catcher_new(pair->plain->system, pair->room);
+    expander_initial(pair->plain, &start.batch);
     GPtrArray *states = start.states;
     size_t steps = 0;
     for (; states->len && steps < STEPS; steps++) {
         const struct successor *state =
             states->pdata[g_rand_int_range(random, 0, (int)states->len)];
-        GPtrArray *next = expand_both_ways(&pair, state, steps ? 3 : WARMING_ROUNDS);
+        size_t rounds = steps ? 3 : WARMING_ROUNDS;
+        GPtrArray *next = expand_both_ways(pair, state, pair->habits ? 1 : rounds);
         g_ptr_array_unref(states);
         states = next;
     }
     g_ptr_array_unref(states);
+    return steps;
+}
+
+static size_t walk_system(const struct system *system, uint32_t seed, bool by_habit)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+    struct pair pair = {expander_new(system, simd_best()), expander_new(system, simd_best()),
+                        .room = g_malloc0(system_successor_room(system))};
+    pair.memo = memo_new(pair.remembering);
+    struct habits *habits = habits_new(pair.remembering);
+    pair.habits = by_habit ? habits : NULL;
+    size_t steps = 0;
+    for (size_t walks = by_habit ? HABIT_WALKS : 1; walks > 0; walks--) {
+        steps += walk(&pair, random);
+    }
+    habits_free(habits);
     memo_free(pair.memo);
     expander_free(pair.plain);
     expander_free(pair.remembering);
@@ -91,32 +124,74 @@ static size_t walk(const struct system *system, GRand *random)
     return steps;
 }
 
-static void remembered_steps_give_the_same_successors(void **state)
+static size_t walk_text(const char *suffix, const char *text, uint32_t seed, bool by_habit)
 {
-    (void)state;
+    struct diag diag = {0};
+    struct model *model = read_bytes(suffix, text, strlen(text), NULL, &diag);
+    assert_non_null(model);
+    specialize_network(model->network);
+    struct system *system =
+        system_new(model->network, &(struct observations){.may_vary_limits = true});
+    size_t steps = system->unsupported ? 0 : walk_system(system, seed, by_habit);
+    system_free(system);
+    model_free(model);
+    diag_clear(&diag);
+    return steps;
+}
+
+static void walk_models(bool by_habit)
+{
     size_t steps = 0;
     for (uint32_t seed = 0; seed < MODELS; seed++) {
-        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         struct sample sample = sample_of_any_kind(seed);
-        struct diag diag = {0};
-        struct model *model =
-            read_bytes(sample.suffix, sample.text, strlen(sample.text), NULL, &diag);
-        assert_non_null(model);
-        specialize_network(model->network);
-        struct system *system = system_new(model->network, &(struct observations){0});
-        steps += system->unsupported ? 0 : walk(system, random);
-        system_free(system);
-        model_free(model);
-        diag_clear(&diag);
+        steps += walk_text(sample.suffix, sample.text, seed, by_habit);
         sample_clear(&sample);
+        struct crowd crowd = crowd_draw(seed % CROWD_KINDS, seed, false);
+        steps += walk_text("xta", crowd.model, seed, by_habit);
+        crowd_clear(&crowd);
     }
-    assert_true(steps > 10 * (size_t)MODELS);
+    assert_true(steps > 20 * (size_t)MODELS);
+}
+
+static void remembered_states_give_the_same_successors(void **state)
+{
+    (void)state;
+    walk_models(false);
+}
+
+static void remembered_triggers_give_the_same_successors(void **state)
+{
+    (void)state;
+    walk_models(true);
+}
+
+/* No edge of P names `n`, but its steps depend on it. */
+static void triggers_heed_what_they_do_not_name(void **state)
+{
+    (void)state;
+    static const char *const models[] = {
+        "int[0, 3] n; after_update { n = (n + 1) % 4 }\n"
+        "process P() { state a, b; init a; trans a -> b {}, b -> a {}; }\n"
+        "process Q() { state a; init a; trans a -> a { assign n = (n + 1) % 4; }; }\n"
+        "system P, Q;",
+
+        "int[0, 3] n; clock x;\n"
+        "process P() { state a, b; init a;\n"
+        "  trans a -> b { assign x = 0; }, b -> a { guard x > n; }; }\n"
+        "process Q() { state a; init a; trans a -> a { assign n = (n + 1) % 4, x = 0; }; }\n"
+        "system P, Q;",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(models); i++) {
+        assert_int_equal(walk_text("xta", models[i], 0, true), HABIT_WALKS * STEPS);
+    }
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(remembered_steps_give_the_same_successors),
+        cmocka_unit_test(remembered_states_give_the_same_successors),
+        cmocka_unit_test(remembered_triggers_give_the_same_successors),
+        cmocka_unit_test(triggers_heed_what_they_do_not_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
