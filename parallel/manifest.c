@@ -2,6 +2,7 @@
 
 #include "parallel/archive.h"
 #include "parallel/region.h"
+#include "parallel/transport.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -48,6 +49,12 @@ void manifest_free(struct manifest *manifest)
     *manifest = (struct manifest){0};
 }
 
+static bool is_plausible(const struct snapshot *snapshot)
+{
+    return snapshot->serial == 0 || (snapshot->ranks > 0 && snapshot->ranks <= 1 << RANK_BITS &&
+                                     snapshot->parts <= UINT32_MAX && snapshot->has_luggage <= 1);
+}
+
 static bool has_whole_listings(const struct manifest *manifest)
 {
     size_t position = HEADER_WORDS;
@@ -55,7 +62,8 @@ static bool has_whole_listings(const struct manifest *manifest)
         const struct listing *listing = (const struct listing *)(manifest->words + position);
         position += LISTING_WORDS;
         if (listing->text_words == 0 || listing->text_words > manifest->length - position ||
-            listing->text[8 * listing->text_words - 1] != '\0') {
+            listing->text[8 * listing->text_words - 1] != '\0' ||
+            !is_plausible(&listing->snapshot)) {
             return false;
         }
         position += listing->text_words;

@@ -25,6 +25,9 @@ struct naming {
     state_id name;
 };
 
+/* Marks a name, since only vertices may have edges. */
+#define NAME_IS_VERTEX (UINT64_C(1) << 63)
+
 struct loose_link {
     state_id target, source;
     uint64_t label; /* or LINK_IS_PARENT */
@@ -164,7 +167,8 @@ static void settle(struct reader *self, unsigned heir, const struct naming *nami
         keeper_note_expansion(worker, state);
     }
     *(struct naming *)shuffle_add(&self->shuffle, heir, NAMING_WORDS) =
-        (struct naming){naming->number, state_id_of(search_rank(worker->search), state)};
+        (struct naming){naming->number, state_id_of(search_rank(worker->search), state) |
+                                            (saved->flags & SAVED_VERTEX ? NAME_IS_VERTEX : 0)};
 }
 
 static uint64_t add_vertex(struct reader *self, struct candidate *candidate,
@@ -249,8 +253,12 @@ static bool send_links(struct reader *self)
         if (number >= self->count || !(word = bequest_peek_more(&self->files, words))) {
             return fail(self, EBADMSG);
         }
-        struct loose_link link = {self->names[number], *word % LINK_HAS_LABEL,
+        struct loose_link link = {self->names[number] & ~NAME_IS_VERTEX, *word % LINK_HAS_LABEL,
                                   words == 2 ? word[1] : *word & LINK_IS_PARENT};
+        if (is_parent != (link.label == LINK_IS_PARENT) ||
+            !(is_parent || (self->names[number] & NAME_IS_VERTEX))) {
+            return fail(self, EBADMSG);
+        }
         unsigned heir = (unsigned)(link.source >> REFERENCE_BITS) % shuffle->ranks;
         size_t *due = &self->due_words[link.target >> REFERENCE_BITS];
         if (shuffle_room(shuffle, heir) < LINK_WORDS || *due + LINK_WORDS > shuffle->block_words) {
@@ -296,7 +304,9 @@ static void rename_sources(struct reader *self, unsigned rank)
 {
     for (size_t i = 0; i < link_count(self, rank); i++) {
         struct loose_link link = first_link(self, rank)[i];
-        link.source = new_name(self, link.source);
+        state_id source = new_name(self, link.source);
+        bool fits = link.label == LINK_IS_PARENT || (source & NAME_IS_VERTEX);
+        link.source = fits ? source & ~NAME_IS_VERTEX : NO_STATE;
         *(struct loose_link *)shuffle_add(&self->shuffle, rank, LINK_WORDS) = link;
     }
 }
@@ -317,7 +327,7 @@ static void attach_links(struct reader *self, unsigned rank)
     for (size_t i = 0; i < link_count(self, rank) && !self->fault; i++) {
         struct loose_link link = first_link(self, rank)[i];
         uint64_t target = link.target & REFERENCE_MASK;
-        if (link.source == NO_STATE || (link.label != LINK_IS_PARENT && !graph)) {
+        if (link.source == NO_STATE) {
             fail(self, EBADMSG);
         } else if (link.label == LINK_IS_PARENT) {
             store_give_parent(&worker->search->store, target, link.source);

@@ -170,7 +170,7 @@ static void triggers_heed_what_they_do_not_name(void **state)
 {
     (void)state;
     static const char *const models[] = {
-        "int[0, 3] n; after_update { n = (n + 1) % 4 }\n"
+        "int[0, 3] n; after_update { n = (n + 1) % 3 }\n"
         "process P() { state a, b; init a; trans a -> b {}, b -> a {}; }\n"
         "process Q() { state a; init a; trans a -> a { assign n = (n + 1) % 4; }; }\n"
         "system P, Q;",
