@@ -196,6 +196,7 @@ static bool turn_towards(struct layers *layers, uint32_t goal, struct input *inp
     if (answer == ANSWER_YES) {
         memory_decode(encoding->memory, values, input);
     }
+    layers->term_count += encoding->terms.all->len;
     encoding_free(encoding);
     return answer == ANSWER_YES;
 }
@@ -331,6 +332,7 @@ void attempt_pursue(struct attempt *attempt)
         is_refining = attempt->has_unfolded_more;
         bool follows = is_refining && !attempt->repairs && is_thin(encoding);
         layers->suite->unfolded_count += encoding->unfolded_count;
+        layers->term_count += encoding->terms.all->len;
         explain(attempt, outcome);
         attempt->is_out_of_reach = is_useless;
         bool is_stuck =

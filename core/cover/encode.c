@@ -197,6 +197,11 @@ static const struct term *encode_instruction(struct encoder *encoder, struct fra
         return term_resize(terms, memory_number(memory, a), instruction->operation.width);
     case OP_POINTER:
         return memory_pointer(memory, term_resize(terms, a, 64));
+    case OP_SETJMP:
+        return term_constant(terms, 0, instruction->operation.width);
+    case OP_LONGJMP:
+        encoder_cut(encoder);
+        return NULL;
     case OP_YIELD:
         yield(encoder);
         return NULL;

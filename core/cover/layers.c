@@ -4,7 +4,7 @@
 #include "core/cover/child.h"
 #include "core/cover/search.h"
 
-enum { FIRST_PATIENCE = 8000000, FIRST_LOOP_BOUND = 4, FIRST_HOPELESS_ROUND = 2, LAST_ROUND = 12 };
+enum { FIRST_PATIENCE = 8000000, LONGEST_DROUGHT = 100000000, FIRST_LOOP_BOUND = 4, FIRST_HOPELESS_ROUND = 2, LAST_ROUND = 12 };
 
 static struct attempt new_attempt(struct layers *layers, uint32_t goal, struct progress *progress)
 {
@@ -192,6 +192,25 @@ static void apply_summaries(struct layers *layers)
     }
 }
 
+/* What formulas have cost so far, in steps of the machine that would take about as long. */
+static uint64_t formula_work(const struct layers *layers)
+{
+    enum { STEPS_PER_EFFORT = 40, STEPS_PER_TERM = 200 };
+    return solver_effort(layers->solver) * STEPS_PER_EFFORT + layers->term_count * STEPS_PER_TERM;
+}
+
+/* A new test often opens the way to its neighbours. Where formulas have long decided nothing, runs
+ * get a like share of the time. */
+static uint64_t patience_after(struct layers *layers, enum goal_status status, uint64_t usual)
+{
+    uint64_t fruitless = formula_work(layers) - layers->fruitful_work;
+    if (status == GOAL_OPEN && fruitless < LONGEST_DROUGHT) {
+        return 0;
+    }
+    layers->fruitful_work += fruitless;
+    return status == GOAL_OPEN ? fruitless : status == GOAL_TAKEN ? usual / 16 : 0;
+}
+
 static void run_round(struct layers *layers, struct search *search)
 {
     static void (*const tries[])(struct layers *, uint32_t) = {
@@ -214,9 +233,7 @@ static void run_round(struct layers *layers, struct search *search)
                     suite_count(suite, GOAL_OPEN) > 0) {
                     apply_summaries(layers);
                 }
-                /* A new test often opens the way to its neighbours. */
-                search_run(search, suite->verdicts[goal].status == GOAL_TAKEN ? patience / 16 : 0,
-                           layers->deadline);
+search_run(search, patience_after(layers, suite->verdicts[goal].status, patience), layers->deadline);
             }
         }
         search_run(search, suite->tests->len > test_count ? patience : 0, layers->deadline);
@@ -263,8 +280,7 @@ void layers_decide(struct suite *suite, double deadline)
 {
     const struct program *program = suite->program;
     g_autofree struct goal_progress *goals = ZEROED(struct goal_progress, program->goal_count + 1);
-    struct layers layers = {suite,    program, suite->unit->options, NULL, solver_new(), goals, 0,
-                            deadline, NULL};
+    struct layers layers = {suite, program, suite->unit->options, .solver = solver_new(), .goals = goals, .deadline = deadline};
     struct search *search = search_new(suite);
     apply_summaries(&layers);
     do {

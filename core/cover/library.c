@@ -59,7 +59,7 @@ static bool has_model(const char *name)
 bool library_provides(const char *name)
 {
     static const char built_in[] = " memcpy memmove memset free alloca setjmp _setjmp __sigsetjmp "
-                                   "longjmp siglongjmp ";
+                                   "longjmp _longjmp siglongjmp ";
     static const char *const prefixes[] = {"__builtin_", "__sync_", "__atomic_", "__c11_atomic_"};
     EACH_ITEM (prefix, prefixes, G_N_ELEMENTS(prefixes)) {
         if (g_str_has_prefix(name, *prefix)) {

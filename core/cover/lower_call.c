@@ -87,7 +87,7 @@ static bool lower_built_in(struct coding *coding, LLVMValueRef call, const char 
                  {"llvm.memset.*", OP_FILL, 3},     {"memcpy", OP_COPY, 3},
                  {"memmove", OP_COPY, 3},           {"memset", OP_FILL, 3},
                  {"malloc", OP_ALLOCATE, 1},        {"free", OP_FREE, 1},
-                 {"foliot_object_size", OP_SIZE, 1}};
+                 {"foliot_object_size", OP_SIZE, 1}, {"*setjmp", OP_SETJMP, 1}, {"*longjmp", OP_LONGJMP, 2}};
     EACH_ITEM (kind, kinds, G_N_ELEMENTS(kinds)) {
         if (g_pattern_match_simple(kind->pattern, name) &&
             LLVMGetNumArgOperands(call) >= kind->operand_count) {
@@ -191,13 +191,13 @@ void lower_call(struct coding *coding, LLVMValueRef value)
         return;
     }
     if (LLVMIsAFunction(target)) {
-        if (LLVMIsDeclaration(target) && lower_built_in(coding, value, name)) {
-            return;
-        }
         if (strstr(name, "setjmp") || strstr(name, "getcontext")) {
             coding->lowering->program->defies_proof = "setjmp";
         } else if (strstr(name, "fesetround") || strstr(name, "fesetenv")) {
             coding->lowering->program->defies_proof = "a change of the rounding mode";
+        }
+        if (LLVMIsDeclaration(target) && lower_built_in(coding, value, name)) {
+            return;
         }
         call->callee = lower_callee(coding->lowering, target);
         if (!call->callee) {

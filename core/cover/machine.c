@@ -2,6 +2,7 @@
 
 #include "core/cover/store.h"
 
+#include <setjmp.h>
 #include <string.h>
 
 enum { ARENA_BYTES = 1 << 28, STACK_BYTES = 1 << 23, DEEPEST_CALL = 1000, FEW_HITS = 4 };
@@ -18,6 +19,7 @@ struct machine *machine_new(struct places *places)
                          .lasting = g_array_new(FALSE, TRUE, sizeof(struct slot)),
                          .locals = g_array_new(FALSE, TRUE, sizeof(struct slot)),
                          .open_locals = g_array_new(FALSE, FALSE, sizeof(guint)),
+                         .landings = g_array_new(FALSE, FALSE, sizeof(struct landing)),
                          .heap = {g_malloc(ARENA_BYTES + sizeof(uint64_t)), 0, ARENA_BYTES},
                          .stack = {g_malloc(STACK_BYTES + sizeof(uint64_t)), 0, STACK_BYTES}};
     return machine;
@@ -31,6 +33,7 @@ void machine_free(struct machine *machine)
     g_array_unref(machine->lasting);
     g_array_unref(machine->locals);
     g_array_unref(machine->open_locals);
+    g_array_unref(machine->landings);
     g_free(machine->heap.bytes);
     g_free(machine->stack.bytes);
     g_free(machine);
@@ -101,7 +104,17 @@ static bool call(struct machine *machine, const struct instruction *instruction,
     return true;
 }
 
-static bool execute(struct machine *machine, const struct function *function,
+/* The calls on the way end as they would at a fault, until `run_blocks` finds its own landing. */
+static bool start_jump(struct machine *machine, uint64_t buffer, uint64_t value)
+{
+    EACH_IN (struct landing, landing, machine->landings) {
+        machine->jump = landing->buffer == buffer ? *landing : machine->jump;
+    }
+    machine->jump_value = value ? value : 1;
+    return !machine->jump.instruction && machine_fail(machine, FAULT_UNDEFINED);
+}
+
+static bool execute(struct machine *machine, const struct function *function, const struct block *block,
                     const struct instruction *instruction, uint64_t *values)
 {
     uint64_t a = values[instruction->a];
@@ -137,6 +150,12 @@ static bool execute(struct machine *machine, const struct function *function,
     case OP_OFFSET:
         *result = a + values[instruction->b];
         return store_offset(machine, a, *result);
+    case OP_SETJMP:
+        g_array_append_vals(machine->landings, &(struct landing){a, machine->depth, block, instruction}, 1);
+        *result = 0;
+        return store_locate(machine, a, sizeof(jmp_buf), &access);
+    case OP_LONGJMP:
+        return start_jump(machine, a, values[instruction->b]);
     case OP_YIELD:
         return true;
     case OP_ADDRESS:
@@ -205,7 +224,20 @@ static bool run_blocks(struct machine *machine, const struct function *function,
             return machine_fail(machine, FAULT_ENDLESS);
         }
         EACH_ITEM (instruction, block->instructions, block->instruction_count) {
-            if (!execute(machine, function, instruction, values)) {
+            if (execute(machine, function, block, instruction, values)) {
+                continue;
+            }
+            if (machine->jump.instruction && machine->jump.depth == machine->depth) {
+                block = machine->jump.block;
+                instruction = (struct instruction *)g_steal_pointer(&machine->jump.instruction);
+                values[instruction->result] = machine->jump_value;
+                if ((machine->run.steps += block->instruction_count) > machine->step_limit) {
+                    machine->run.position = instruction->position;
+                    return machine_fail(machine, FAULT_ENDLESS);
+                }
+            } else if (machine->jump.instruction) {
+                return false;
+            } else {
                 /* The models of the library have no lines, so a fault there is the call's. */
                 machine->run.position =
                     machine->run.position.line ? machine->run.position : instruction->position;
@@ -233,6 +265,7 @@ static bool enter(struct machine *machine, const struct function *function, cons
 {
     size_t used = machine->stack.used;
     guint open = machine->open_locals->len;
+    guint landing_count = machine->landings->len;
     size_t bytes = function->register_count * sizeof(uint64_t);
     uint64_t *values =
         machine->depth < DEEPEST_CALL ? store_take(machine, &machine->stack, 2 * bytes) : NULL;
@@ -251,6 +284,7 @@ static bool enter(struct machine *machine, const struct function *function, cons
             .is_dead = true;
     }
     machine->open_locals->len = open;
+    machine->landings->len = landing_count;
     machine->stack.used = used;
     return returns;
 }

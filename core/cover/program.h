@@ -70,6 +70,7 @@ struct call {
  * OP_COPY: c bytes from b to a.      OP_FILL: c times the byte b at a.
  * OP_CHECK: `fault` unless a.        OP_GOAL: takes `goal` if a, and otherwise the next goal.
  * OP_POINTER: number a as a pointer. OP_YIELD: other threads may have written what they can reach.
+ * OP_SETJMP: with the buffer at a. OP_LONGJMP: to that, giving b. Only runs follow such a jump.
  * OP_UNSUPPORTED: may give any result and write through any pointer; if volatile, to any global.
  * A result of two words fills `result` and the register after it. */
 struct instruction {

@@ -17,6 +17,14 @@ struct arena {
     size_t used, size;
 };
 
+/* Where a call of setjmp returns to. */
+struct landing {
+    uint64_t buffer;
+    unsigned depth;
+    const struct block *block;
+    const struct instruction *instruction;
+};
+
 struct machine {
     const struct program *program;
     struct places *places;
@@ -24,6 +32,9 @@ struct machine {
     struct run run;
     GArray *lasting, *locals; /* struct slot: objects and places; and those made by the run */
     GArray *open_locals;      /* the numbers of those that the active calls own */
+    GArray *landings; /* of the active calls */
+    struct landing jump; /* the one under way, if it has an instruction */
+    uint64_t jump_value;
     struct arena heap, stack;
     uint64_t run_number, step_limit;
     unsigned depth;
