@@ -73,6 +73,8 @@ foliot_tests(plc foliot_core)
 
 if(TARGET foliot-cover)
   foliot_tests(cover foliot_cover cli_support)
+  add_executable(cover_calibrate cover/calibration/calibrate.c)
+  target_link_libraries(cover_calibrate PRIVATE foliot_cover)
 endif()
 
 foliot_tests(testgen foliot_core)

@@ -55,6 +55,8 @@ static struct analysis *analyse_from(const struct program *program, const struct
                                   pool,
                                   granularity,
                                   POOL_NEW(pool, GHashTable *, program->function_count),
+                                  POOL_NEW(pool, GPtrArray *, program->function_count),
+                                  0,
                                   POOL_NEW(pool, struct model *, program->function_count),
                                   POOL_NEW(pool, struct cell_range, program->object_count),
                                   g_array_new(FALSE, FALSE, sizeof(int64_t)),
@@ -64,6 +66,7 @@ static struct analysis *analyse_from(const struct program *program, const struct
                                   .deadline = deadline};
     EACH_ITEM (function, program->functions, program->function_count) {
         analysis->models[(*function)->number] = g_hash_table_new(NULL, NULL);
+        analysis->in_order[(*function)->number] = g_ptr_array_new();
         add_thresholds(analysis, *function);
     }
     find_cells(analysis);
@@ -144,6 +147,31 @@ static void add_objectives(struct analysis *analysis, const struct function *cal
     }
 }
 
+static gboolean is_same_model(const void *first, const void *second)
+{
+    const struct model *a = first;
+    const struct model *b = second;
+    return a->round == b->round && invariant_same_context(a, b) &&
+           range_equal(&a->result, &b->result) && a->light_weight == b->light_weight;
+}
+
+/* Calls with the same contexts and objectives get one model. */
+static void share_models(struct analysis *analysis, const struct function *function)
+{
+    GPtrArray *models = analysis->in_order[function->number];
+    GHashTableIter each;
+    void *model = NULL;
+    g_hash_table_iter_init(&each, analysis->models[function->number]);
+    while (g_hash_table_iter_next(&each, NULL, &model)) {
+        guint first = 0;
+        if (g_ptr_array_find_with_equal_func(models, model, is_same_model, &first)) {
+            analysis->model_count +=
+                models->pdata[first] == model && function != analysis->program->entry;
+            g_hash_table_iter_replace(&each, models->pdata[first]);
+        }
+    }
+}
+
 struct analysis *analysis_new(const struct program *program, enum granularity granularity,
                               const bool *is_refuted, double deadline)
 {
@@ -162,14 +190,18 @@ struct analysis *analysis_new(const struct program *program, enum granularity gr
             }
         }
     }
+    EACH_ITEM (function, program->functions, analysis ? program->function_count : 0) {
+        share_models(analysis, *function);
+    }
     return analysis;
 }
 
 void analysis_free(struct analysis *analysis)
 {
     if (analysis) {
-        EACH_ITEM (models, analysis->models, analysis->program->function_count) {
-            g_hash_table_unref(*models);
+        for (size_t i = 0; i < analysis->program->function_count; i++) {
+            g_hash_table_unref(analysis->models[i]);
+            g_ptr_array_unref(analysis->in_order[i]);
         }
         g_array_unref(analysis->thresholds);
         pool_free(analysis->pool);
@@ -201,12 +233,7 @@ const struct range *analysis_cell(const struct analysis *analysis, uint32_t obje
 
 size_t analysis_model_count(const struct analysis *analysis)
 {
-    size_t count = 0;
-    EACH_ITEM (function, analysis->program->functions, analysis->program->function_count) {
-        count += g_hash_table_size(analysis->models[(*function)->number]);
-    }
-    /* The driver and the entry are no callees. */
-    return MAX(count, 2) - 2;
+    return analysis->model_count;
 }
 
 struct range analysis_any_result(const struct program *program, const struct function *function,

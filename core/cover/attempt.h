@@ -26,7 +26,8 @@ struct layers {
     struct solver *solver;
     struct goal_progress *goals;
     uint64_t term_count; /* of all formulas so far */
-    uint64_t fruitful_work; /* the work on formulas when that last paid, or was last matched by runs */
+    uint64_t
+        fruitful_work; /* the work on formulas when that last paid, or was last matched by runs */
     unsigned round;
     double deadline;
     /* Light paths do not get through to its later goals in this round. */

@@ -1,4 +1,4 @@
-/* coding.h: the function that lower_code.c and lower_call.c are writing. */
+/* coding.h: the function that lower_code.c, lower_instruction.c and lower_call.c are writing. */
 #pragma once
 
 #include "core/cover/lower.h"
@@ -15,6 +15,7 @@ struct coding {
 };
 
 void coding_remember(struct coding *coding, GHashTable *table, void *key, uint32_t number);
+reg coding_new_register(struct coding *coding, unsigned width);
 reg coding_constant(struct coding *coding, uint64_t value, unsigned width);
 struct instruction *coding_emit(struct coding *coding, enum opcode code, reg result, reg a, reg b);
 reg coding_compute(struct coding *coding, enum opcode code, reg a, reg b);
@@ -28,4 +29,6 @@ struct instruction *coding_refuse(struct coding *coding, LLVMValueRef value, con
 void coding_check(struct coding *coding, reg condition, enum fault fault);
 void coding_yield(struct coding *coding);
 reg coding_widened(struct coding *coding, reg value, enum opcode extension);
+
+void lower_instruction(struct coding *coding, LLVMValueRef value);
 void lower_call(struct coding *coding, LLVMValueRef value);

@@ -170,6 +170,44 @@ struct model *invariant_new_model(struct analysis *analysis, const struct functi
     return pool_copy(analysis->pool, &model, sizeof model);
 }
 
+bool invariant_same_context(const struct model *a, const struct model *b)
+{
+    for (size_t i = 0; i < a->function->parameter_count; i++) {
+        if (!range_equal(&a->context[i], &b->context[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void add_result(struct analysis *analysis, struct model *model, const struct range *result)
+{
+    if (absorb(analysis, &model->result, result, model->changes, CONTEXT_PATIENCE)) {
+        model->changes++;
+        analysis->has_changed = true;
+    }
+}
+
+/* Copies the ranges of a model of the same context, if one has been found in this round. Whatever
+ * has changed since then brings about another round. */
+static bool copy_twin(struct analysis *analysis, struct model *model)
+{
+    const struct function *function = model->function;
+    const GPtrArray *models = analysis->in_order[function->number];
+    for (guint i = 0; i < models->len; i++) {
+        const struct model *twin = models->pdata[i];
+        if (twin != model && twin->round == analysis->round && !twin->is_active &&
+            invariant_same_context(twin, model)) {
+            memcpy(model->values, twin->values, function->register_count * sizeof *twin->values);
+            memcpy(model->is_live, twin->is_live, function->edge_count);
+            model->round = analysis->round;
+            add_result(analysis, model, &twin->result);
+            return true;
+        }
+    }
+    return false;
+}
+
 static struct range call_target(struct pass *pass, const struct call *call,
                                 const struct function *callee, bool knows_arguments)
 {
@@ -179,6 +217,7 @@ static struct range call_target(struct pass *pass, const struct call *call,
     if (!model) {
         model = invariant_new_model(analysis, callee);
         g_hash_table_insert(analysis->models[callee->number], (void *)key, model);
+        g_ptr_array_add(analysis->in_order[callee->number], model);
     }
     bool grew = false;
     for (size_t i = 0; i < callee->parameter_count; i++) {
@@ -190,7 +229,8 @@ static struct range call_target(struct pass *pass, const struct call *call,
     }
     model->changes += grew;
     analysis->has_changed |= grew;
-    if ((grew || model->round != analysis->round) && !model->is_active) {
+    if ((grew || model->round != analysis->round) && !model->is_active &&
+        !copy_twin(analysis, model)) {
         invariant_find(analysis, model);
     }
     return model->result;
@@ -463,8 +503,5 @@ void invariant_find(struct analysis *analysis, struct model *model)
         sweep(&pass, carried, true);
     }
     model->is_active = false;
-    if (absorb(analysis, &model->result, &pass.result, model->changes, CONTEXT_PATIENCE)) {
-        model->changes++;
-        analysis->has_changed = true;
-    }
+    add_result(analysis, model, &pass.result);
 }

@@ -4,7 +4,13 @@
 #include "core/cover/child.h"
 #include "core/cover/search.h"
 
-enum { FIRST_PATIENCE = 8000000, LONGEST_DROUGHT = 100000000, FIRST_LOOP_BOUND = 4, FIRST_HOPELESS_ROUND = 2, LAST_ROUND = 12 };
+enum {
+    FIRST_PATIENCE = 8000000,
+    LONGEST_DROUGHT = 100000000,
+    FIRST_LOOP_BOUND = 4,
+    FIRST_HOPELESS_ROUND = 2,
+    LAST_ROUND = 12
+};
 
 static struct attempt new_attempt(struct layers *layers, uint32_t goal, struct progress *progress)
 {
@@ -233,7 +239,8 @@ static void run_round(struct layers *layers, struct search *search)
                     suite_count(suite, GOAL_OPEN) > 0) {
                     apply_summaries(layers);
                 }
-search_run(search, patience_after(layers, suite->verdicts[goal].status, patience), layers->deadline);
+                search_run(search, patience_after(layers, suite->verdicts[goal].status, patience),
+                           layers->deadline);
             }
         }
         search_run(search, suite->tests->len > test_count ? patience : 0, layers->deadline);
@@ -280,7 +287,12 @@ void layers_decide(struct suite *suite, double deadline)
 {
     const struct program *program = suite->program;
     g_autofree struct goal_progress *goals = ZEROED(struct goal_progress, program->goal_count + 1);
-    struct layers layers = {suite, program, suite->unit->options, .solver = solver_new(), .goals = goals, .deadline = deadline};
+    struct layers layers = {suite,
+                            program,
+                            suite->unit->options,
+                            .solver = solver_new(),
+                            .goals = goals,
+                            .deadline = deadline};
     struct search *search = search_new(suite);
     apply_summaries(&layers);
     do {

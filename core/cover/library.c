@@ -18,7 +18,8 @@ static bool is_listed(const char *words, const char *name)
 void *library_math(const char *name)
 {
     static const char names[] =
-        " acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp2 "
+        " ldexp scalbn acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc "
+        "exp exp2 "
         "expm1 fabs fdim floor fmax fmin fmod hypot log log10 log1p log2 nearbyint nextafter pow "
         "remainder rint round sin sinh sqrt tan tanh tgamma trunc ";
     g_autofree char *stem = g_strndup(name, strlen(name) - g_str_has_suffix(name, "f"));
@@ -67,7 +68,7 @@ bool library_provides(const char *name)
         }
     }
     return is_listed(built_in, name) || library_math(name) || library_ending(name) ||
-           (has_model(name) && !is_listed(" aligned_alloc calloc realloc strdup ", name));
+           (has_model(name) && !is_listed(" aligned_alloc calloc realloc strdup strndup ", name));
 }
 
 bool library_link_models(LLVMModuleRef module)

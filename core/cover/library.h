@@ -8,7 +8,8 @@
 #define MODEL_PREFIX "foliot_model_"
 
 bool library_provides(const char *name);
-/* The function of libm with this name, if it takes and gives only floats or only doubles. */
+/* The function of libm with this name, if it takes and gives only floats or only doubles; the
+ * second argument may be an int. */
 void *library_math(const char *name);
 /* How a call of this function ends a run, or FAULT_NONE. */
 enum fault library_ending(const char *name);

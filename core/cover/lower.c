@@ -5,212 +5,10 @@
 #include "core/cover/library.h"
 #include "core/cover/marks.h"
 #include "core/cover/statics.h"
+#include "core/cover/study.h"
 
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <string.h>
-
-enum { LARGEST_GLOBAL = 1 << 26 };
-
-unsigned lower_width(const struct lowering *lowering, LLVMTypeRef type)
-{
-    switch (LLVMGetTypeKind(type)) {
-    case LLVMIntegerTypeKind:
-    case LLVMFloatTypeKind:
-    case LLVMDoubleTypeKind:
-    case LLVMPointerTypeKind:
-    case LLVMVectorTypeKind: {
-        unsigned long long bits = LLVMSizeOfTypeInBits(lowering->layout, type);
-        return bits <= 64 ? (unsigned)bits : 0;
-    }
-    default:
-        return 0;
-    }
-}
-
-uint64_t lower_offset(const struct lowering *lowering, LLVMValueRef element, uint64_t *strides)
-{
-    LLVMTypeRef type = LLVMTypeOf(LLVMGetOperand(element, 0));
-    uint64_t offset = 0;
-    for (int i = 1; i < LLVMGetNumOperands(element); i++) {
-        LLVMValueRef index = LLVMIsAConstantInt(LLVMGetOperand(element, i));
-        uint64_t number = index ? (uint64_t)LLVMConstIntGetSExtValue(index) : 0;
-        if (LLVMGetTypeKind(type) == LLVMStructTypeKind) {
-            offset += LLVMOffsetOfElement(lowering->layout, type, (unsigned)number);
-            type = LLVMStructGetTypeAtIndex(type, (unsigned)number);
-            continue;
-        }
-        type = LLVMGetElementType(type);
-        uint64_t stride = LLVMTypeIsSized(type) ? LLVMABISizeOfType(lowering->layout, type) : 1;
-        offset += number * stride;
-        strides[i] = index ? 0 : stride;
-    }
-    return offset;
-}
-
-static void write_constant(struct lowering *lowering, LLVMValueRef constant, uint32_t object,
-                           size_t offset)
-{
-    LLVMTypeRef type = LLVMTypeOf(constant);
-    bool is_struct = LLVMGetTypeKind(type) == LLVMStructTypeKind;
-    uint64_t value = 0;
-    if (LLVMIsNull(constant) || LLVMIsUndef(constant)) {
-        return;
-    }
-    if (is_struct || LLVMGetTypeKind(type) == LLVMArrayTypeKind) {
-        unsigned count = is_struct ? LLVMCountStructElementTypes(type) : LLVMGetArrayLength(type);
-        for (unsigned i = 0; i < count; i++) {
-            LLVMValueRef part = LLVMIsAConstantDataSequential(constant)
-                                    ? LLVMGetElementAsConstant(constant, i)
-                                    : LLVMGetOperand(constant, i);
-            write_constant(
-                lowering, part, object,
-                offset + (is_struct ? LLVMOffsetOfElement(lowering->layout, type, i)
-                                    : i * LLVMABISizeOfType(lowering->layout, LLVMTypeOf(part))));
-        }
-    } else if (lower_constant(lowering, constant, &value)) {
-        memcpy(lowering->program->objects[object].bytes + offset, &value,
-               LLVMStoreSizeOfType(lowering->layout, type));
-    } else {
-        lowering->program->objects[object].is_foreign = true;
-    }
-}
-
-static uint32_t add_object(struct lowering *lowering, LLVMValueRef value, struct object object)
-{
-    struct program *program = lowering->program;
-    object.name = interned(value_name(value));
-    *POOL_APPEND(program->pool, program->objects, program->object_count) = object;
-    g_hash_table_insert(
-        lowering->numbers, value,
-        pool_copy(program->pool, &(uint32_t){program->object_count - 1}, sizeof(uint32_t)));
-    return (uint32_t)program->object_count - 1;
-}
-
-static uint32_t known_object(const struct lowering *lowering, LLVMValueRef value)
-{
-    const uint32_t *number = g_hash_table_lookup(lowering->numbers, value);
-    return number ? *number : 0;
-}
-
-/* For an object that is no input: whether other code may have changed it before the first call. */
-static bool starts_unknown(const struct unit *unit, LLVMValueRef global, bool is_private)
-{
-    return unit->has_constructors ||
-           (value_is_function_static(global) ? !is_private : !unit->options->keeps_initial_globals);
-}
-
-static uint32_t lower_global(struct lowering *lowering, LLVMValueRef global)
-{
-    if (known_object(lowering, global)) {
-        return known_object(lowering, global);
-    }
-    LLVMTypeRef type = LLVMGlobalGetValueType(global);
-    const struct variable *variable = unit_variable(lowering->unit, value_name(global));
-    bool is_declared = LLVMIsDeclaration(global);
-    struct object object = {
-        .size = LLVMTypeIsSized(type) ? LLVMABISizeOfType(lowering->layout, type) : 0,
-        .is_constant = LLVMIsGlobalConstant(global),
-        .is_foreign = is_declared || (variable && variable->is_undefined),
-        .is_at_file_scope = variable != NULL,
-        .is_private = escape_is_private(global),
-        .is_internal = g_str_has_prefix(value_name(global), "foliot_")};
-    object.variable = variable && variable->is_input && !object.is_constant ? variable : NULL;
-    if (!object.is_constant && !object.is_internal) {
-        bool is_exported = LLVMGetLinkage(global) != LLVMInternalLinkage;
-        object.is_shared = is_exported || escape_is_written_from_outside(lowering->unit, global);
-        object.starts_unknown =
-            !object.variable && starts_unknown(lowering->unit, global, object.is_private);
-        /* A caller can pass its address, also where it is no input. */
-        object.is_private &=
-            object.variable ||
-            !(is_exported || (object.starts_unknown && !value_is_function_static(global)));
-    }
-    if (object.size > LARGEST_GLOBAL) {
-        object = (struct object){.is_foreign = true};
-    }
-    object.bytes = pool_alloc(lowering->program->pool, object.size + sizeof(uint64_t));
-    uint32_t number = add_object(lowering, global, object);
-    if (!is_declared && object.size > 0) {
-        write_constant(lowering, LLVMGetInitializer(global), number, 0);
-    }
-    return number;
-}
-
-struct function *lower_callee(struct lowering *lowering, LLVMValueRef value)
-{
-    struct program *program = lowering->program;
-    if (LLVMIsDeclaration(value)) {
-        g_autofree char *name = g_strconcat(MODEL_PREFIX, value_name(value), NULL);
-        value = LLVMGetNamedFunction(lowering->module, g_strdelimit(name, ".", '_'));
-    }
-    if (!value || known_object(lowering, value)) {
-        return value ? program->objects[known_object(lowering, value)].function : NULL;
-    }
-    struct function *function = POOL_NEW(program->pool, struct function, 1);
-    function->name = interned(value_name(value));
-    function->number = (uint32_t)program->function_count;
-    function->stub = unit_stub(lowering->unit, function->name);
-    function->identity = function->stub
-                             ? function->stub->identity
-                             : g_hash_table_lookup(lowering->unit->functions, function->name);
-    function->parameter_count =
-        LLVMCountParams(value) +
-        (LLVMIsFunctionVarArg(LLVMGlobalGetValueType(value)) && !function->stub);
-    function->object =
-        add_object(lowering, value, (struct object){.function = function, .is_constant = true});
-    *POOL_APPEND(program->pool, program->functions, program->function_count) = function;
-    g_ptr_array_add(lowering->bodies, value);
-    return function;
-}
-
-static bool lower_expression(struct lowering *lowering, LLVMValueRef constant, uint64_t *value)
-{
-    LLVMOpcode opcode = value_opcode(constant);
-    g_autofree uint64_t *strides = ZEROED(uint64_t, LLVMGetNumOperands(constant));
-    if (!lower_constant(lowering, LLVMGetOperand(constant, 0), value)) {
-        return false;
-    }
-    if (opcode == LLVMGetElementPtr) {
-        *value += lower_offset(lowering, constant, strides);
-    }
-    EACH_ITEM (stride, strides, LLVMGetNumOperands(constant)) {
-        if (*stride) {
-            return false;
-        }
-    }
-    return opcode == LLVMGetElementPtr || opcode == LLVMBitCast || opcode == LLVMIntToPtr;
-}
-
-bool lower_constant(struct lowering *lowering, LLVMValueRef constant, uint64_t *value)
-{
-    unsigned width = lower_width(lowering, LLVMTypeOf(constant));
-    LLVMBool is_rounded = false;
-    *value = 0;
-    if (width == 0 || LLVMIsNull(constant) || LLVMIsUndef(constant)) {
-        return width > 0;
-    }
-    if (LLVMIsAConstantInt(constant)) {
-        *value = LLVMConstIntGetZExtValue(constant);
-    } else if (LLVMIsAConstantFP(constant)) {
-        *value = bits_from_real(LLVMConstRealGetDouble(constant, &is_rounded), width);
-    } else if (LLVMIsAGlobalAlias(constant)) {
-        return lower_constant(lowering, LLVMAliasGetAliasee(constant), value);
-    } else if (LLVMIsAGlobalVariable(constant)) {
-        *value = address_of(lower_global(lowering, constant));
-    } else if (LLVMIsAFunction(constant)) {
-        struct function *function = lower_callee(lowering, constant);
-        if (function) {
-            function->is_address_taken = true;
-        } else if (!known_object(lowering, constant)) {
-            add_object(lowering, constant,
-                       (struct object){.is_foreign = true, .is_constant = true});
-        }
-        *value = address_of(function ? function->object : known_object(lowering, constant));
-    } else {
-        return LLVMIsAConstantExpr(constant) && lower_expression(lowering, constant, value);
-    }
-    return true;
-}
 
 static bool has_goals(const struct unit *unit, const char *name)
 {
@@ -279,7 +77,8 @@ static void take_stored_functions(struct lowering *lowering)
     EACH_FUNCTION (body, lowering->module) {
         bool is_called =
             g_hash_table_contains(lowering->called_types, LLVMGlobalGetValueType(body));
-        const struct function *known = program->objects[known_object(lowering, body)].function;
+        const struct function *known =
+            program->objects[lower_known_object(lowering, body)].function;
         bool matters = known ? is_called || (stubs_call_back && known != program->entry)
                              : is_called && !lowering->unit->options->is_unit &&
                                    is_type_of_a_callback(lowering->unit, body);
@@ -327,10 +126,10 @@ static void lower_reachable(struct lowering *lowering, bool keeps_callees)
         }
     }
     LLVMValueRef result = LLVMGetNamedGlobal(lowering->module, RESULT_NAME);
-    program->result_object = result ? known_object(lowering, result) : 0;
+    program->result_object = result ? lower_known_object(lowering, result) : 0;
     LLVMValueRef error_number =
         LLVMGetNamedFunction(lowering->module, MODEL_PREFIX "__errno_location");
-    if (lowering->calls_math && known_object(lowering, error_number)) {
+    if (lowering->calls_math && lower_known_object(lowering, error_number)) {
         program->defies_proof = "errno beside functions of libm";
     } else if (unit->entry.is_variadic) {
         program->defies_proof = "a variadic entry";
@@ -376,7 +175,7 @@ struct program *lower_unit(const struct build *build, const struct unit *unit, b
                                 numbers, bodies, called_types, false};
     lower_reachable(&lowering, keeps_callees);
     LLVMDisposeModule(module);
-    program_study(program);
+    study_program(program);
     EACH_ITEM (function, program->functions, program->function_count) {
         const GArray *own = g_hash_table_lookup(goals, (*function)->name);
         if (own && (program->driver->reaches[(*function)->number] || *function == program->entry)) {

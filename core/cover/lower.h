@@ -12,7 +12,7 @@
 struct program *lower_unit(const struct build *build, const struct unit *unit, bool keeps_callees,
                            struct diag *diag);
 
-/* The rest is between lower.c and lower_code.c. */
+/* The rest is between the files named lower*.c. */
 struct lowering {
     struct program *program;
     const struct unit *unit;
@@ -26,6 +26,8 @@ struct lowering {
 
 /* 0 unless the type fits a register. */
 unsigned lower_width(const struct lowering *lowering, LLVMTypeRef type);
+/* 0 unless the function or the global has been met. */
+uint32_t lower_known_object(const struct lowering *lowering, LLVMValueRef value);
 /* False if it has no value that a register can hold. */
 bool lower_constant(struct lowering *lowering, LLVMValueRef constant, uint64_t *value);
 /* The function itself or its model, queued for lowering; NULL if it has neither. */

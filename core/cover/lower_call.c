@@ -43,7 +43,9 @@ static bool lower_math(struct coding *coding, LLVMValueRef call, const char *nam
     }
     bool is_exact = g_str_has_prefix(symbol, "fabs");
     coding->lowering->calls_math |= !is_intrinsic;
-    coding_emit_for(coding, call, is_exact ? OP_FABS : OP_MATH, count)->math = library_math(symbol);
+    struct instruction *made = coding_emit_for(coding, call, is_exact ? OP_FABS : OP_MATH, count);
+    made->math = library_math(symbol);
+    made->scales = count == 2 && LLVMTypeOf(LLVMGetOperand(call, 1)) != LLVMTypeOf(call);
     return true;
 }
 
@@ -83,11 +85,17 @@ static bool lower_built_in(struct coding *coding, LLVMValueRef call, const char 
         const char *pattern;
         enum opcode code;
         unsigned operand_count;
-    } kinds[] = {{"llvm.memcpy.*", OP_COPY, 3},     {"llvm.memmove.*", OP_COPY, 3},
-                 {"llvm.memset.*", OP_FILL, 3},     {"memcpy", OP_COPY, 3},
-                 {"memmove", OP_COPY, 3},           {"memset", OP_FILL, 3},
-                 {"malloc", OP_ALLOCATE, 1},        {"free", OP_FREE, 1},
-                 {"foliot_object_size", OP_SIZE, 1}, {"*setjmp", OP_SETJMP, 1}, {"*longjmp", OP_LONGJMP, 2}};
+    } kinds[] = {{"llvm.memcpy.*", OP_COPY, 3},
+                 {"llvm.memmove.*", OP_COPY, 3},
+                 {"llvm.memset.*", OP_FILL, 3},
+                 {"memcpy", OP_COPY, 3},
+                 {"memmove", OP_COPY, 3},
+                 {"memset", OP_FILL, 3},
+                 {"malloc", OP_ALLOCATE, 1},
+                 {"free", OP_FREE, 1},
+                 {"foliot_object_size", OP_SIZE, 1},
+                 {"*setjmp", OP_SETJMP, 1},
+                 {"*longjmp", OP_LONGJMP, 2}};
     EACH_ITEM (kind, kinds, G_N_ELEMENTS(kinds)) {
         if (g_pattern_match_simple(kind->pattern, name) &&
             LLVMGetNumArgOperands(call) >= kind->operand_count) {

@@ -114,8 +114,9 @@ static bool start_jump(struct machine *machine, uint64_t buffer, uint64_t value)
     return !machine->jump.instruction && machine_fail(machine, FAULT_UNDEFINED);
 }
 
-static bool execute(struct machine *machine, const struct function *function, const struct block *block,
-                    const struct instruction *instruction, uint64_t *values)
+static bool execute(struct machine *machine, const struct function *function,
+                    const struct block *block, const struct instruction *instruction,
+                    uint64_t *values)
 {
     uint64_t a = values[instruction->a];
     uint64_t *result = &values[instruction->result];
@@ -151,7 +152,8 @@ static bool execute(struct machine *machine, const struct function *function, co
         *result = a + values[instruction->b];
         return store_offset(machine, a, *result);
     case OP_SETJMP:
-        g_array_append_vals(machine->landings, &(struct landing){a, machine->depth, block, instruction}, 1);
+        g_array_append_vals(machine->landings,
+                            &(struct landing){a, machine->depth, block, instruction}, 1);
         *result = 0;
         return store_locate(machine, a, sizeof(jmp_buf), &access);
     case OP_LONGJMP:

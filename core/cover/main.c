@@ -3,6 +3,7 @@
 #include "core/cover/confirm.h"
 #include "core/cover/harness.h"
 #include "core/cover/layers.h"
+#include "core/cover/listing.h"
 #include "core/cover/lower.h"
 #include "core/cover/report.h"
 #include "core/cover/shrink.h"

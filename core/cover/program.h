@@ -79,6 +79,7 @@ struct instruction {
     uint8_t alignment;
     bool is_volatile, is_pair;
     bool is_pointer;       /* what is loaded or stored; or what is compared or subtracted */
+    bool scales;           /* OP_MATH: b is an int */
     bool forbids_overlap;  /* OP_COPY */
     bool is_pair_of_goals; /* OP_GOAL: false for a case of a switch, which has no other outcome */
     bool is_private;       /* OP_LOCAL: its address goes nowhere but into accesses */
@@ -211,5 +212,3 @@ struct function *program_function_at(const struct program *program, uint64_t add
 bool loop_contains(const struct loop *loop, const struct block *block);
 /* The register that a pointer is an offset from. */
 reg function_base(const struct function *function, reg pointer);
-/* Finds dominators, loops, call targets, effects and weights. */
-void program_study(struct program *program);

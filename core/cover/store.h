@@ -32,8 +32,8 @@ struct machine {
     struct run run;
     GArray *lasting, *locals; /* struct slot: objects and places; and those made by the run */
     GArray *open_locals;      /* the numbers of those that the active calls own */
-    GArray *landings; /* of the active calls */
-    struct landing jump; /* the one under way, if it has an instruction */
+    GArray *landings;         /* of the active calls */
+    struct landing jump;      /* the one under way, if it has an instruction */
     uint64_t jump_value;
     struct arena heap, stack;
     uint64_t run_number, step_limit;

@@ -94,7 +94,7 @@ static void plan_script(struct pool *pool, struct stub *stub, CXType type)
     }
 }
 
-/* Of the C library, these wait for other threads, run handlers, or keep a pointer. */
+/* Of the C library, these wait for other threads or run handlers. */
 static bool lets_others_run(const struct stub *stub)
 {
     /* Its handle also finds what libc defines. */
@@ -103,15 +103,15 @@ static bool lets_others_run(const struct stub *stub)
     dlclose(library);
     return !is_from_libc ||
            g_regex_match_simple("^(pthread_|sem_|mtx_|cnd_|thrd_|aio_|mq_|sig|swapcontext$|raise$|"
-                                "kill$|pause$|strtok$)",
+                                "kill$|pause$)",
                                 stub->name, 0, 0);
 }
 
 struct stub *stub_read(struct type_reader *reader, enum stub_kind kind, const char *name,
                        CXType type, CXCursor declaration)
 {
-    static const char *const allocators[] = {"malloc", "calloc",        "realloc",
-                                             "strdup", "aligned_alloc", NULL};
+    static const char *const allocators[] = {"malloc",  "calloc",        "realloc", "strdup",
+                                             "strndup", "aligned_alloc", NULL};
     struct pool *pool = reader->pool;
     struct stub *stub = POOL_NEW(pool, struct stub, 1);
     stub->kind = kind;

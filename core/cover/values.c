@@ -71,3 +71,9 @@ bool value_marks_lifetime(LLVMValueRef value)
     return LLVMIsACallInst(value) &&
            g_str_has_prefix(value_name(LLVMGetCalledValue(value)), "llvm.lifetime.");
 }
+
+LLVMValueRef value_only_user(LLVMValueRef value)
+{
+    LLVMUseRef use = LLVMGetFirstUse(value);
+    return use && !LLVMGetNextUse(use) ? LLVMGetUser(use) : NULL;
+}

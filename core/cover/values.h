@@ -29,6 +29,8 @@ LLVMOpcode value_opcode(LLVMValueRef value);
 LLVMValueRef value_without_casts(LLVMValueRef value);
 /* An alias counts as one. */
 bool value_is_cast(LLVMValueRef value);
+/* NULL unless it has exactly one use. */
+LLVMValueRef value_only_user(LLVMValueRef value);
 LLVMContextRef value_context(LLVMValueRef value);
 bool value_is_function_static(LLVMValueRef global);
 /* Whether it only says where the scope of a local begins or ends. */

@@ -185,6 +185,17 @@ static void a_weak_definition_gives_way_to_its_replacement(void **state)
     }
 }
 
+static void calls_with_equal_contexts_share_a_model(void **state)
+{
+    (void)state;
+    const json_t *report = cover_code(
+        0,
+        "static int half(int v) { return v / 2; }\n"
+        "int f(int a, int b) { return half(a) ^ half(b) ^ half(a & 7) ^ half(b & 7); }\n",
+        "");
+    assert_int_equal(count_member(report, "models"), 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -201,6 +212,7 @@ int main(void)
         cmocka_unit_test(a_clashing_static_may_be_named_like_a_member),
         cmocka_unit_test(a_static_that_a_macro_of_a_header_names_is_not_taken_from_another_file),
         cmocka_unit_test(a_weak_definition_gives_way_to_its_replacement),
+        cmocka_unit_test(calls_with_equal_contexts_share_a_model),
     };
     return cmocka_run_group_tests(tests, scratch_open, session_close);
 }

@@ -263,6 +263,41 @@ static void a_finding_that_a_native_run_disproves_is_dropped(void **state)
     }
 }
 
+static void runs_follow_longjmp(void **state)
+{
+    (void)state;
+    const json_t *report = cover_code(0,
+                                      "#include <setjmp.h>\nstatic jmp_buf out;\n"
+                                      "static void check(int v) { if (v > 9) longjmp(out, v); }\n"
+                                      "int f(int v) { switch (setjmp(out)) { case 0: break; case "
+                                      "12: return 1; default: return 2; }\n"
+                                      "check(v); return 0; }\n",
+                                      "");
+    assert_counts(report, 5, 0, 0);
+}
+
+static void models_of_the_c_library_give_what_it_gives(void **state)
+{
+    (void)state;
+    const json_t *report = cover_code(
+        0,
+        "#define _GNU_SOURCE\n#include <math.h>\n#include <stdlib.h>\n#include <string.h>\n"
+        "struct r { int e[3]; double m[3], whole; long n[9]; char text[8]; };\n"
+        "struct r f(void) { struct r r = {0}; char line[] = \"a,Bc,b\", *rest = line;\n"
+        "r.m[0] = frexp(-0x1.8p-1060, r.e); r.m[1] = ldexpf(frexpf(48, r.e + 1), -3);\n"
+        "r.m[2] = modf(-2.75, &r.whole); r.n[0] = lrint(2.5) * 10 + llround(2.5);\n"
+        "r.n[1] = (char *)memrchr(line, ',', 6) - line; r.n[2] = (char *)memmem(line, 6, \",b\", "
+        "2) - line;\n"
+        "r.n[3] = strcasestr(line, \"bC\") - line; r.n[4] = strchrnul(line, 'x') - line;\n"
+        "r.n[5] = (char *)memccpy(r.text, line, 'B', 6) - r.text; r.n[6] = stpcpy(r.text + 3, "
+        "\"xy\") - r.text;\n"
+        "strsep(&rest, \",\"); char *copy = strndup(strsep(&rest, \",\"), 1);\n"
+        "if (copy) r.n[7] = copy[0] + copy[1] + *rest; free(copy); return r; }\n",
+        "");
+    assert_counts(report, 2, 0, 0);
+    run_expecting(0, "! grep 'asserts nothing' out/tests.c && grep 'result.n.7., 164' out/tests.c");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -283,6 +318,8 @@ int main(void)
         cmocka_unit_test(types_without_a_name_are_inputs),
         cmocka_unit_test(flexible_and_variable_arrays_are_inputs),
         cmocka_unit_test(a_finding_that_a_native_run_disproves_is_dropped),
+        cmocka_unit_test(runs_follow_longjmp),
+        cmocka_unit_test(models_of_the_c_library_give_what_it_gives),
     };
     return cmocka_run_group_tests(tests, scratch_open, session_close);
 }

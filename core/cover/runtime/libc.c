@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <limits.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -70,14 +71,59 @@ ABSOLUTE(int, abs)
 ABSOLUTE(long, labs)
 ABSOLUTE(long long, llabs)
 
-MODEL(long, lround, (double value))
+/* Out of range, x86-64 gives the least integer. */
+#define ROUNDER(name, type, rounded)                                                               \
+    MODEL(long, name, (type value))                                                                \
+    {                                                                                              \
+        double whole = rounded(value);                                                             \
+        return whole >= -0x1p63 && whole < 0x1p63 ? (long)whole : LONG_MIN;                        \
+    }
+
+ROUNDER(lround, double, round)
+ROUNDER(lroundf, float, round)
+ROUNDER(llround, double, round)
+ROUNDER(llroundf, float, round)
+ROUNDER(lrint, double, rint)
+ROUNDER(lrintf, float, rint)
+ROUNDER(llrint, double, rint)
+ROUNDER(llrintf, float, rint)
+
+union real {
+    double value;
+    uint64_t bits;
+};
+
+enum { FRACTION_BITS = 52, EXPONENT_MASK = 0x7FF, EXPONENT_BIAS = 1023 };
+
+MODEL(double, frexp, (double value, int *exponent))
 {
-    return (long)__builtin_round(value);
+    int scale = fabs(value) < 0x1p-1022 ? 64 : 0;
+    union real real = {scale ? value * 0x1p64 : value};
+    uint64_t field = real.bits >> FRACTION_BITS & EXPONENT_MASK;
+    if (field == 0 || field == EXPONENT_MASK) {
+        *exponent = 0;
+        return value;
+    }
+    *exponent = (int)field - (EXPONENT_BIAS - 1) - scale;
+    real.bits ^= (field ^ (EXPONENT_BIAS - 1)) << FRACTION_BITS;
+    return real.value;
 }
 
-MODEL(long, lroundf, (float value))
+MODEL(float, frexpf, (float value, int *exponent))
 {
-    return (long)__builtin_roundf(value);
+    return (float)foliot_model_frexp(value, exponent);
+}
+
+MODEL(double, modf, (double value, double *whole))
+{
+    *whole = trunc(value);
+    return copysign(isinf(value) ? 0 : value - *whole, value);
+}
+
+MODEL(float, modff, (float value, float *whole))
+{
+    *whole = truncf(value);
+    return copysignf(isinf(value) ? 0 : value - *whole, value);
 }
 
 MODEL(size_t, strnlen, (const char *text, size_t limit))
@@ -129,6 +175,11 @@ MODEL(int, strcmp, (const void *a, const void *b))
     return compare(a, b, SIZE_MAX, true, false);
 }
 
+MODEL(int, strcoll, (const void *a, const void *b))
+{
+    return foliot_model_strcmp(a, b);
+}
+
 MODEL(int, strncasecmp, (const void *a, const void *b, size_t limit))
 {
     return compare(a, b, limit, true, true);
@@ -147,6 +198,38 @@ MODEL(const void *, memchr, (const unsigned char *bytes, int wanted, size_t leng
         }
     }
     return NULL;
+}
+
+MODEL(const void *, memrchr, (const unsigned char *bytes, int wanted, size_t length))
+{
+    while (length-- > 0) {
+        if (bytes[length] == (unsigned char)wanted) {
+            return bytes + length;
+        }
+    }
+    return NULL;
+}
+
+MODEL(const void *, memmem, (const char *bytes, size_t length, const void *part, size_t size))
+{
+    for (size_t i = 0; size <= length && i <= length - size; i++) {
+        if (compare((const void *)(bytes + i), part, size, false, false) == 0) {
+            return bytes + i;
+        }
+    }
+    return NULL;
+}
+
+MODEL(char *, mempcpy, (char *to, const void *from, size_t size))
+{
+    return (char *)memcpy(to, from, size) + size;
+}
+
+MODEL(char *, memccpy, (char *to, const char *from, int last, size_t size))
+{
+    const char *end = memchr(from, last, size);
+    char *after = foliot_model_mempcpy(to, from, end ? (size_t)(end - from) + 1 : size);
+    return end ? after : NULL;
 }
 
 MODEL(const char *, strchr, (const char *text, int wanted))
@@ -168,15 +251,33 @@ MODEL(const char *, strrchr, (const char *text, int wanted))
     return last;
 }
 
-MODEL(const char *, strstr, (const char *text, const char *part))
+MODEL(const char *, strchrnul, (const char *text, int wanted))
+{
+    while (*text && *text != (char)wanted) {
+        text++;
+    }
+    return text;
+}
+
+static const char *find_part(const char *text, const char *part, bool folds_case)
 {
     size_t length = strlen(part);
-    for (; strncmp(text, part, length) != 0; text++) {
+    for (; compare((const void *)text, (const void *)part, length, true, folds_case) != 0; text++) {
         if (!*text) {
             return NULL;
         }
     }
     return text;
+}
+
+MODEL(const char *, strstr, (const char *text, const char *part))
+{
+    return find_part(text, part, false);
+}
+
+MODEL(const char *, strcasestr, (const char *text, const char *part))
+{
+    return find_part(text, part, true);
 }
 
 static size_t span(const char *text, const char *set, bool is_inside)
@@ -224,6 +325,24 @@ MODEL(char *, strtok, (char *text, const char *separators))
     return foliot_model_strtok_r(text, separators, &rest);
 }
 
+MODEL(char *, strsep, (char **rest, const char *separators))
+{
+    char *text = *rest;
+    if (text) {
+        char *end = text + span(text, separators, false);
+        *rest = *end ? end + 1 : NULL;
+        if (*end) {
+            *end = '\0';
+        }
+    }
+    return text;
+}
+
+MODEL(char *, stpcpy, (char *to, const char *from))
+{
+    return foliot_model_mempcpy(to, from, strlen(from) + 1) - 1;
+}
+
 MODEL(char *, strcpy, (char *to, const char *from))
 {
     return memcpy(to, from, strlen(from) + 1);
@@ -253,6 +372,14 @@ MODEL(char *, strcat, (char *to, const char *from))
 MODEL(char *, strdup, (const char *text))
 {
     return foliot_model_strcpy(malloc(strlen(text) + 1), text);
+}
+
+MODEL(char *, strndup, (const char *text, size_t limit))
+{
+    size_t length = strnlen(text, limit);
+    char *copy = malloc(length + 1);
+    *foliot_model_mempcpy(copy, text, length) = '\0';
+    return copy;
 }
 
 MODEL(void *, aligned_alloc, (size_t alignment, size_t size))
@@ -336,10 +463,17 @@ READER(strtol, true)
 READER(strtoll, true)
 READER(strtoul, false)
 READER(strtoull, false)
+READER(strtoimax, true)
+READER(strtoumax, false)
 
 MODEL(long, atol, (const char *text))
 {
     return (long)read_integer(text, NULL, 10, true);
+}
+
+MODEL(long, atoll, (const char *text))
+{
+    return foliot_model_atol(text);
 }
 
 MODEL(int, atoi, (const char *text))
