@@ -200,7 +200,7 @@ static const struct term *encode_instruction(struct encoder *encoder, struct fra
     case OP_SETJMP:
         return term_constant(terms, 0, instruction->operation.width);
     case OP_LONGJMP:
-        encoder_cut(encoder);
+        encoder_assume(encoder, terms->no);
         return NULL;
     case OP_YIELD:
         yield(encoder);

@@ -9,9 +9,10 @@ static enum fault trap_of(LLVMBasicBlockRef block)
 {
     /* By the numbers of clang's handlers. */
     static const enum fault faults[] = {
-        [0] = FAULT_OVERFLOW,   [1] = FAULT_EXIT,      [3] = FAULT_DIVISION,
-        [5] = FAULT_CONVERSION, [12] = FAULT_OVERFLOW, [13] = FAULT_OVERFLOW,
-        [18] = FAULT_BOUNDS,    [20] = FAULT_SHIFT,    [21] = FAULT_OVERFLOW};
+        [0] = FAULT_OVERFLOW,       [1] = FAULT_EXIT,           [3] = FAULT_DIVISION,
+        [5] = FAULT_CONVERSION,     [12] = FAULT_OVERFLOW,      [13] = FAULT_OVERFLOW,
+        [16] = FAULT_NULL_ARGUMENT, [17] = FAULT_NULL_ARGUMENT, [18] = FAULT_BOUNDS,
+        [20] = FAULT_SHIFT,         [21] = FAULT_OVERFLOW};
     LLVMValueRef first = LLVMIsACallInst(LLVMGetFirstInstruction(block));
     if (!first || strcmp(value_name(LLVMGetCalledValue(first)), "llvm.ubsantrap") != 0) {
         return FAULT_NONE;

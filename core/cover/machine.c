@@ -111,7 +111,7 @@ static bool start_jump(struct machine *machine, uint64_t buffer, uint64_t value)
         machine->jump = landing->buffer == buffer ? *landing : machine->jump;
     }
     machine->jump_value = value ? value : 1;
-    return !machine->jump.instruction && machine_fail(machine, FAULT_UNDEFINED);
+    return !machine->jump.instruction && machine_fail(machine, FAULT_EXIT);
 }
 
 static bool execute(struct machine *machine, const struct function *function,

@@ -12,6 +12,7 @@ const char *fault_text(enum fault fault)
         [FAULT_CONVERSION] = "float out of the range of an integer",
         [FAULT_BOUNDS] = "access out of bounds",
         [FAULT_NULL] = "use of a null pointer",
+        [FAULT_NULL_ARGUMENT] = "null pointer where one is declared nonnull",
         [FAULT_POINTER] = "use of an invalid pointer",
         [FAULT_OVERLAP] = "memcpy between overlapping ranges",
         [FAULT_UNINITIALISED] = "read of an uninitialised value",

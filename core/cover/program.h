@@ -40,6 +40,7 @@ enum fault {
     FAULT_CONVERSION,
     FAULT_BOUNDS,
     FAULT_NULL,
+    FAULT_NULL_ARGUMENT,
     FAULT_POINTER,
     FAULT_OVERLAP,
     FAULT_UNINITIALISED,
@@ -197,11 +198,11 @@ struct program {
     const char *defies_proof; /* a construct whose control flow is not modelled, or NULL */
 };
 
-/* Tests avoid a missing result and the ordering of unrelated pointers, but real code gets away
- * with both, so proofs do not rely on them. */
+/* Tests avoid a missing result, `memcpy(NULL, p, 0)` and the ordering of unrelated pointers, but
+ * real code gets away with them, so proofs do not rely on them. */
 static inline bool fault_ends_every_run(enum fault fault)
 {
-    return fault != FAULT_NO_RESULT && fault != FAULT_INPUT_SHAPE;
+    return fault != FAULT_NO_RESULT && fault != FAULT_NULL_ARGUMENT && fault != FAULT_INPUT_SHAPE;
 }
 
 const char *fault_text(enum fault fault);

@@ -1,6 +1,9 @@
 #include "core/cover/statics.h"
 
 #include "core/cover/escape.h"
+#include "core/cover/library.h"
+
+#include <string.h>
 
 static bool is_function_pointer(LLVMValueRef value)
 {
@@ -9,6 +12,15 @@ static bool is_function_pointer(LLVMValueRef value)
            LLVMGetTypeKind(LLVMGetElementType(type)) == LLVMFunctionTypeKind;
 }
 
+/* After a jump out, as from a library's error handler, the function can be called again. */
+static bool may_jump_out(LLVMValueRef callee)
+{
+    unsigned never_returns = LLVMGetEnumAttributeKindForName("noreturn", strlen("noreturn"));
+    return LLVMGetEnumAttributeAtIndex(callee, LLVMAttributeFunctionIndex, never_returns) &&
+           !LLVMGetIntrinsicID(callee) && !library_ending(value_name(callee));
+}
+
+/* Whether `function` may start again before a call of `from` has returned. */
 static bool may_enter(const struct unit *unit, LLVMValueRef from, LLVMValueRef function,
                       GHashTable *seen)
 {
@@ -28,7 +40,7 @@ static bool may_enter(const struct unit *unit, LLVMValueRef from, LLVMValueRef f
                 }
             }
             LLVMValueRef callee = LLVMIsAFunction(LLVMGetCalledValue(call));
-            if (!callee || callee == function ||
+            if (!callee || callee == function || may_jump_out(callee) ||
                 (g_hash_table_add(seen, callee) && may_enter(unit, callee, function, seen))) {
                 return true;
             }

@@ -30,9 +30,8 @@ LLVMModuleRef toolchain_compile(const struct build *build, const char *text,
 {
     /* Runs and formulas check pointers by themselves. */
     static const char *const for_analysis[] = {
-        "-fno-sanitize=null,alignment,pointer-overflow,object-size,nonnull-attribute,"
-        "returns-nonnull-attribute",
-        "-Xclang", "-disable-O0-optnone", NULL};
+        "-fno-sanitize=null,alignment,pointer-overflow,object-size", "-Xclang",
+        "-disable-O0-optnone", NULL};
     static const char *const for_running[] = {"-fsanitize=address", "-fPIC", NULL};
     g_autofree char *source = g_build_filename(build->scratch, HARNESS_FILE, NULL);
     g_autofree char *bitcode = g_build_filename(build->scratch, "tests.bc", NULL);

@@ -263,6 +263,18 @@ static void a_finding_that_a_native_run_disproves_is_dropped(void **state)
     }
 }
 
+static void a_stub_gets_no_null_where_its_declaration_forbids_one(void **state)
+{
+    (void)state;
+    const json_t *report = cover_code(
+        3,
+        "int length(const char *) __attribute__((nonnull));\n"
+        "int f(const char *name, int k) {\nif (!name) k = 0;\nreturn length(name) + k; }\n",
+        "");
+    assert_counts(report, 1, 0, 1);
+    assert_int_equal(count_member(goal_at(report, 3, "true"), "finding"), 1);
+}
+
 static void runs_follow_longjmp(void **state)
 {
     (void)state;
@@ -318,6 +330,7 @@ int main(void)
         cmocka_unit_test(types_without_a_name_are_inputs),
         cmocka_unit_test(flexible_and_variable_arrays_are_inputs),
         cmocka_unit_test(a_finding_that_a_native_run_disproves_is_dropped),
+        cmocka_unit_test(a_stub_gets_no_null_where_its_declaration_forbids_one),
         cmocka_unit_test(runs_follow_longjmp),
         cmocka_unit_test(models_of_the_c_library_give_what_it_gives),
     };

@@ -56,6 +56,9 @@ static void a_function_may_be_entered_through_a_pointer_or_an_alias(void **state
 static void a_stub_may_reenter_a_function_and_change_its_statics(void **state)
 {
     (void)state;
+    assert_not_refuted("_Noreturn void raise_error(void);\nint f(void) { static _Bool has_failed;\n"
+                       "if (has_failed) return 1; /* yes */\nhas_failed = 1; raise_error(); }\n",
+                       "");
     assert_not_refuted("void ext(void);\n"
                        "int level(int set) { static int s; if(set) s = set; return s; }\n"
                        "int f(void) { ext();\n"
