@@ -204,6 +204,12 @@ static void read_parts(struct type_reader *reader, struct type *type, CXType dec
     }
 }
 
+static bool is_incomplete(CXType canonical)
+{
+    return canonical.kind == CXType_Void ||
+           (canonical.kind == CXType_Record && clang_Type_getSizeOf(canonical) < 0);
+}
+
 const struct type *type_read(struct type_reader *reader, CXType declared)
 {
     const char *key = text_of(clang_getTypeSpelling(declared));
@@ -217,6 +223,7 @@ const struct type *type_read(struct type_reader *reader, CXType declared)
             type->size = (size_t)MAX(clang_Type_getSizeOf(declared), 0);
         }
         type->alignment = (size_t)MAX(clang_Type_getAlignOf(declared), 1);
+        type->is_incomplete = is_incomplete(clang_getCanonicalType(declared));
         type->has_pointers = holds_pointers(declared);
         read_parts(reader, type, declared);
     }
@@ -231,7 +238,7 @@ static enum CXChildVisitResult note_cast(CXCursor cursor, CXCursor parent, CXCli
     }
     CXType from = clang_getCanonicalType(
         clang_getPointeeType(clang_getCanonicalType(clang_getCursorType(cursor))));
-    if (from.kind == CXType_Void &&
+    if (is_incomplete(from) &&
         (parent.kind == CXCursor_CStyleCastExpr || parent.kind == CXCursor_UnexposedExpr)) {
         CXType to = clang_getCursorType(parent);
         CXType target = clang_getCanonicalType(clang_getPointeeType(clang_getCanonicalType(to)));
@@ -239,8 +246,8 @@ static enum CXChildVisitResult note_cast(CXCursor cursor, CXCursor parent, CXCli
         CXCursor declaration = clang_getTypeDeclaration(target);
         bool is_nameable = target.kind != CXType_Record ||
                            clang_getCursorSemanticParent(declaration).kind != CXCursor_FunctionDecl;
-        if (target.kind > CXType_Void && !is_function(target) && is_nameable &&
-            !g_hash_table_contains(reader->casts, name)) {
+        if (target.kind > CXType_Void && !is_incomplete(target) && !is_function(target) &&
+            is_nameable && !g_hash_table_contains(reader->casts, name)) {
             g_hash_table_insert(reader->casts, name, pool_copy(reader->pool, &to, sizeof to));
         }
     }
@@ -256,10 +263,12 @@ const struct type *type_as_used(struct type_reader *reader, const struct type *t
                                 const char *name)
 {
     const CXType *cast = g_hash_table_lookup(reader->casts, name);
-    if (!cast || type->kind != TYPE_POINTER || strcmp(type->target->identity, "void") != 0) {
+    /* A pointer that is still being read has no target yet; it leads to a struct in a cycle. */
+    if (!cast || type->kind != TYPE_POINTER || !type->target || !type->target->is_incomplete) {
         return type;
     }
     struct type *used = pool_copy(reader->pool, type, sizeof *type);
+    used->needs_cast = strcmp(type->target->identity, "void") != 0;
     used->target = type_read(reader, type_inner(*cast));
     return used;
 }

@@ -6,7 +6,8 @@
 struct type_reader {
     struct pool *pool;
     GHashTable *known; /* by spelling */
-    GHashTable *casts; /* CXType, by the name of a void pointer: what the code casts it to */
+    GHashTable *casts; /* CXType, by the name of a pointer to an incomplete type: what the code
+                          casts it to */
     GArray *callbacks; /* CXType: the function types that some pointer read so far leads to */
 };
 
@@ -19,10 +20,11 @@ bool type_is_constant(CXType type);
 /* What a pointer or an array leads to, by the user's own name for it if possible. */
 CXType type_inner(CXType type);
 const struct type *type_read(struct type_reader *reader, CXType declared);
-/* Learns what void pointers lead to from the casts under the cursor. The first for a name counts.
+/* Learns what pointers to incomplete types lead to from the casts under the cursor. The first for a
+ * name counts.
  */
 void type_reader_note_casts(struct type_reader *reader, CXCursor cursor);
-/* The type of a parameter or a member, with a void pointer as what it is cast to. */
+/* The type of a parameter or a member, with such a pointer as what it is cast to. */
 const struct type *type_as_used(struct type_reader *reader, const struct type *type,
                                 const char *name);
 /* `declaration` gives the names of the parameters; it may be the null cursor. */

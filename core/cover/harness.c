@@ -100,6 +100,15 @@ void harness_write_includes(GString *out, const struct unit *unit, const char *f
             g_string_append_printf(out, "#define %s %s\n", (*stub)->name, (*stub)->signature.name);
         }
     }
+    EACH_ITEM (header, unit->options->headers, unit->options->header_count) {
+        g_autofree char *path = realpath(*header, NULL);
+        if (path) {
+            write_include(out, path, folder);
+        } else {
+            g_string_append_printf(out, "#include <%s>", *header);
+        }
+        g_string_append_c(out, '\n');
+    }
     size_t count = unit->options->file_count;
     for (size_t i = 0; i < count; i++) {
         const struct source_file *file = &unit->files[i];
@@ -195,6 +204,13 @@ static void write_stub_body(GString *out, const struct unit *unit, const struct 
                 "    if (%s)\n"
                 "        __builtin_memcpy((void *)%s, (void *)&this_step->%s, sizeof *%s);\n",
                 name, name, name, name);
+        } else if (parameter->setting_count > 0) {
+            g_string_append_printf(out, "    if (%s && this_step->sets_%s) {\n", name, name);
+            EACH_ITEM (setting, parameter->settings, parameter->setting_count) {
+                g_string_append_printf(out, "        %s->%s = this_step->%s;\n", name,
+                                       setting->path, setting->source);
+            }
+            g_string_append(out, "    }\n");
         } else {
             g_string_append_printf(out, "    (void)%s;\n", name);
         }
@@ -210,7 +226,11 @@ void harness_write_stubs(GString *out, const struct unit *unit)
     EACH_ITEM (each, unit->variables, unit->variable_count) {
         const struct variable *variable = *each;
         const struct type *type = variable->type;
-        if (variable->is_undefined && type->kind == TYPE_ARRAY) {
+        if (variable->twin) {
+            g_string_append_printf(out, "%s __asm__(\"%s\") = {0};\n",
+                                   type_declare(unit->pool, type->spelling, variable->twin),
+                                   variable->name);
+        } else if (variable->is_undefined && type->kind == TYPE_ARRAY) {
             g_string_append_printf(out, "__typeof__(*%s) %s[%zu];\n", variable->name,
                                    variable->name, type->size / type->target->size);
         } else if (variable->is_undefined) {

@@ -117,7 +117,11 @@ struct cover_options cover_options_parse(struct pool *pool, int argc, char **arg
         own++;
     }
     for (int i = own + 1; i < argc; i++) {
-        *POOL_APPEND(pool, parsing.options.flags, parsing.options.flag_count) = argv[i];
+        if (strcmp(argv[i], "-include") == 0 && i + 1 < argc && !strpbrk(argv[i + 1], "\">\r\n")) {
+            *POOL_APPEND(pool, parsing.options.headers, parsing.options.header_count) = argv[++i];
+        } else {
+            *POOL_APPEND(pool, parsing.options.flags, parsing.options.flag_count) = argv[i];
+        }
     }
     argv[0] = "foliot cover";
     argp_err_exit_status = 2;

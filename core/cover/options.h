@@ -13,6 +13,8 @@ extern const char *const granularity_names[];
 struct cover_options {
     const char **files, **assumptions, **flags;
     size_t file_count, assumption_count, flag_count;
+    const char **headers; /* of `-include`, which is not among the flags */
+    size_t header_count;
     const char *function, *folder;
     bool is_unit, keeps_initial_globals, json;
     enum granularity granularity;

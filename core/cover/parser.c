@@ -8,6 +8,12 @@
 bool parser_read(struct parser *parser, const char *path, const char *text, struct diag *diag)
 {
     g_autoptr(GPtrArray) flags = toolchain_flags(parser->unit->options);
+    /* A text includes them by itself. */
+    EACH_ITEM (header, parser->unit->options->headers,
+               text ? 0 : parser->unit->options->header_count) {
+        g_ptr_array_add(flags, "-include");
+        g_ptr_array_add(flags, (char *)*header);
+    }
     g_autoptr(GArray) unsaved = g_array_new(FALSE, FALSE, sizeof(struct CXUnsavedFile));
     g_array_append_vals(unsaved, &(struct CXUnsavedFile){path, text, text ? strlen(text) : 0},
                         text != NULL);

@@ -126,6 +126,12 @@ static void walk_prop(struct scene *scene, struct prop *prop, const uint8_t *byt
     }
 }
 
+static const char *global_name(const struct scene *scene, const struct place *place)
+{
+    const struct variable *variable = scene->suite->program->objects[place->number].variable;
+    return variable->twin ? variable->twin : variable->name;
+}
+
 /* Names what a pointer leads to after the last word of the path to it. */
 static void discover(struct leaf_walk *walk, const struct leaf *leaf, const char *path)
 {
@@ -139,13 +145,14 @@ static void discover(struct leaf_walk *walk, const struct leaf *leaf, const char
     }
     const struct object *objects = scene->suite->program->objects;
     const char *word = strrchr(path, '.') ? strrchr(path, '.') + 1 : path;
+    word += g_str_has_prefix(word, TWIN_PREFIX) ? strlen(TWIN_PREFIX) : 0;
     word = pool_strndup(scene->pool, word, strcspn(word, "["));
     if (place->kind == PLACE_SCRIPT) {
         word = pool_printf(scene->pool, "%s_steps",
                            objects[place->parent->number].variable->script_of->name);
     }
     add_prop(scene, place,
-             place->kind == PLACE_GLOBAL ? objects[place->number].name : unique_name(scene, word));
+             place->kind == PLACE_GLOBAL ? global_name(scene, place) : unique_name(scene, word));
 }
 
 static void find_props(struct scene *scene)
@@ -156,8 +163,7 @@ static void find_props(struct scene *scene)
         const struct place *place = places_find(places, i);
         if (place && !place->parent && place != places->arguments &&
             machine_remains(scene->suite->machine, place).size > 0) {
-            add_prop(scene, place,
-                     place->kind == PLACE_GLOBAL ? places->program->objects[i].name : "");
+            add_prop(scene, place, place->kind == PLACE_GLOBAL ? global_name(scene, place) : "");
         }
     }
     for (guint i = 0; i < scene->props->len; i++) {

@@ -6,7 +6,7 @@
 #include <gnu/lib-names.h>
 #include <string.h>
 
-enum { STUB_BUFFER_LENGTH = 64 };
+enum { STUB_BUFFER_LENGTH = 64, MOST_SETTINGS = 32 };
 
 /* The parameter that says how many elements a buffer has, going by its name; or NULL. */
 static const char *length_of(struct pool *pool, const struct stub *stub, size_t index)
@@ -27,14 +27,43 @@ static const char *length_of(struct pool *pool, const struct stub *stub, size_t 
     return NULL;
 }
 
+static void plan_settings(struct pool *pool, struct stub *stub, struct parameter *parameter,
+                          const struct type *type, const char *path)
+{
+    EACH_ITEM (member, type->members, type->kind == TYPE_STRUCT ? type->member_count : 0) {
+        const struct type *part = member->type;
+        const char *inner =
+            pool_printf(pool, "%s%s%s", path, *path && *member->name ? "." : "", member->name);
+        if (member->is_constant || parameter->setting_count == MOST_SETTINGS) {
+            continue;
+        }
+        if (part->kind > TYPE_OPAQUE && part->kind < TYPE_POINTER) {
+            /* The number keeps it apart from every other name. */
+            const char *source = pool_printf(pool, "%s_%zu", member->name, stub->step.member_count);
+            type_add_member(pool, &stub->step, source, part);
+            *POOL_APPEND(pool, parameter->settings, parameter->setting_count) =
+                (struct setting){inner, source};
+        }
+        plan_settings(pool, stub, parameter, part, inner);
+    }
+}
+
 /* A stub fills a buffer whose length it is told, and otherwise writes one value, or as many bytes
- * as its script says. It leaves alone a struct with pointers, which is mostly a handle. */
+ * as its script says. Of a struct with pointers it may set the numbers, unless that is a handle
+ * of the system's, such as a FILE. */
 static void plan_write(struct pool *pool, struct stub *stub, size_t index)
 {
     struct parameter *parameter = &stub->signature.parameters[index];
     const struct type *target = parameter->type->target;
     bool is_void = strcmp(target->identity, "void") == 0;
     bool is_byte = target->size == 1 && target->kind == TYPE_INTEGER;
+    if (target->has_pointers && !stub->is_from_system) {
+        plan_settings(pool, stub, parameter, target, "");
+    }
+    if (parameter->setting_count > 0) {
+        type_add_member(pool, &stub->step, pool_printf(pool, "sets_%s", parameter->name),
+                        &type_flag);
+    }
     if (!is_void && (target->kind == TYPE_OPAQUE || !target->spelling ||
                      (target->has_pointers && target->kind != TYPE_POINTER))) {
         return;
@@ -94,14 +123,19 @@ static void plan_script(struct pool *pool, struct stub *stub, CXType type)
     }
 }
 
-/* Of the C library, these wait for other threads or run handlers. */
-static bool lets_others_run(const struct stub *stub)
+static bool is_in_c_library(const char *name)
 {
     /* Its handle also finds what libc defines. */
     void *library = dlopen(LIBM_SO, RTLD_LAZY);
-    bool is_from_libc = stub->is_from_system && dlsym(library, stub->name);
+    bool is_found = dlsym(library, name);
     dlclose(library);
-    return !is_from_libc ||
+    return is_found;
+}
+
+/* Of the C library, these wait for other threads or run handlers. */
+static bool lets_others_run(const struct stub *stub)
+{
+    return !stub->is_from_system ||
            g_regex_match_simple("^(pthread_|sem_|mtx_|cnd_|thrd_|aio_|mq_|sig|swapcontext$|raise$|"
                                 "kill$|pause$)",
                                 stub->name, 0, 0);
@@ -121,7 +155,7 @@ struct stub *stub_read(struct type_reader *reader, enum stub_kind kind, const ch
     if (kind == STUB_UNDEFINED) {
         const char *symbol = text_of(clang_Cursor_getMangling(declaration));
         stub->symbol = strcmp(symbol, name) != 0 ? symbol : NULL;
-        stub->is_renamed = dlsym(RTLD_DEFAULT, name) != NULL;
+        stub->is_renamed = is_in_c_library(name);
         stub->is_allocator = g_strv_contains(allocators, name);
         stub->is_from_system = stub->is_renamed && clang_Location_isInSystemHeader(
                                                        clang_getCursorLocation(declaration));

@@ -22,6 +22,8 @@ struct suite *suite_new(const struct program *program, const struct unit *unit)
                             .verdicts = g_new0(struct verdict, program->goal_count + 1),
                             .tests = g_array_new(FALSE, FALSE, sizeof(struct test)),
                             .variety = g_ptr_array_new_with_free_func((GDestroyNotify)input_free),
+                            .dead_ends =
+                                g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
                             .findings = g_array_new(FALSE, FALSE, sizeof(struct finding))};
     suite->defies_proof = program->defies_proof;
     suite->machine = machine_new(&suite->places);
@@ -41,6 +43,7 @@ void suite_free(struct suite *suite)
     g_free(suite->verdicts);
     g_array_unref(suite->tests);
     g_ptr_array_unref(suite->variety);
+    g_hash_table_unref(suite->dead_ends);
     g_array_unref(suite->findings);
     machine_free(suite->machine);
     places_clear(&suite->places);
@@ -112,6 +115,16 @@ static bool come_nearer(const struct suite *suite, struct verdict *verdict, cons
     return is_nearer && !is_unwieldy;
 }
 
+/* Straight code has no goals to show progress, so ending somewhere new counts as such, where the
+ * input only has the wrong sizes or none has got through yet. */
+static bool is_new_dead_end(struct suite *suite, const struct run *run)
+{
+    uint64_t key = (uint64_t)run->position.line << 32 | run->position.column;
+    return run->fault && run->fault != FAULT_ENDLESS &&
+           (run->fault == FAULT_INPUT_SHAPE || suite->tests->len == 0) &&
+           g_hash_table_add(suite->dead_ends, g_memdup2(&key, sizeof key));
+}
+
 void suite_withdraw_proofs(struct suite *suite)
 {
     suite->defies_proof = "a run that contradicts the analysis";
@@ -133,7 +146,7 @@ const struct run *suite_try(struct suite *suite, struct input *input, const char
         run->fault == FAULT_ENDLESS && run->steps > step_limit && step_limit < LONGEST_RUN;
     size_t finding = run->fault && !is_cut_short ? note_finding(suite, run, input) : 0;
     bool is_test = !run->fault && suite->tests->len == 0;
-    bool is_new = suite->variety->len == 0;
+    bool is_new = is_new_dead_end(suite, run) || suite->variety->len == 0;
     suite->steps += run->steps + STEPS_FOR_A_START + suite->program->goal_count;
     suite->longest_run = run->fault ? suite->longest_run : MAX(suite->longest_run, run->steps);
     for (size_t i = 0; i < suite->program->goal_count; i++) {

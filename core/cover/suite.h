@@ -51,8 +51,9 @@ struct suite {
     struct places places;
     struct machine *machine;
     struct verdict *verdicts;
-    GArray *tests;      /* each took a goal that none before it did */
-    GPtrArray *variety; /* inputs that did something new, faulty ones included */
+    GArray *tests;         /* each took a goal that none before it did */
+    GPtrArray *variety;    /* inputs that did something new, faulty ones included */
+    GHashTable *dead_ends; /* the positions at which some of those ended early */
     GArray *findings;
     const char *obstacle;     /* something unsupported that has stopped a run */
     const char *defies_proof; /* why no goal may be called infeasible, or NULL */

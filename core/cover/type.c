@@ -173,10 +173,10 @@ void type_add_member(struct pool *pool, struct type *type, const char *name,
 
 const struct type *type_array(struct pool *pool, const struct type *element, size_t count)
 {
-    const char *spelling = pool_printf(pool, "%s[%zu]", element->spelling, count);
+    const char *length = pool_printf(pool, "[%zu]", count);
     struct type array = {TYPE_ARRAY,
-                         spelling,
-                         interned(spelling),
+                         element->spelling ? type_declare(pool, element->spelling, length) : NULL,
+                         interned(pool_printf(pool, "%s%s", element->identity, length)),
                          .size = element->size * count,
                          .alignment = element->alignment,
                          .has_pointers = element->has_pointers,

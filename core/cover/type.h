@@ -32,7 +32,8 @@ struct type {
     const char *identity; /* interned; equal for types that differ only by typedef or qualifier */
     size_t size, alignment;
     bool is_signed, is_character, has_pointers;
-    bool needs_cast; /* a pointer to an array of variable length, whose target is an element */
+    bool is_incomplete; /* void, or a struct that is only declared */
+    bool needs_cast;    /* a pointer whose target is not the declared one, but what tests set up */
     /* For a struct that ends in a flexible array: the same with room for some elements. Tests set
      * up that one, whose own `with_room` is itself. */
     const struct type *with_room;

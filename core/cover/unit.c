@@ -153,14 +153,16 @@ static void note_variable(struct reading *reading, CXCursor declaration, const c
                          UNSIZED_ARRAY_LENGTH)
             : type_read(&reading->types, declared);
     bool is_input = type->kind != TYPE_OPAQUE && !reading->unit->options->keeps_initial_globals;
-    add_variable(reading->unit, (struct variable){name, type, NULL, is_input, is_undefined});
+    const char *twin = is_input && is_undefined && type_is_constant(declared)
+                           ? pool_printf(reading->unit->pool, TWIN_PREFIX "%s", name)
+                           : NULL;
+    add_variable(reading->unit, (struct variable){name, type, NULL, is_input, is_undefined, twin});
 }
 
 static enum CXChildVisitResult note_reference(CXCursor cursor, CXCursor parent, CXClientData data)
 {
-    (void)parent;
     struct reading *reading = data;
-    if (is_system_declaration(cursor)) {
+    if (parent.kind == CXCursor_TranslationUnit && is_system_declaration(cursor)) {
         return CXChildVisit_Continue;
     }
     CXCursor target = clang_getCursorReferenced(cursor);
@@ -172,10 +174,15 @@ static enum CXChildVisitResult note_reference(CXCursor cursor, CXCursor parent, 
     if (!g_hash_table_add(reading->seen, (char *)name)) {
         return CXChildVisit_Continue;
     }
+    CXCursor definition = clang_getCursorDefinition(target);
+    if (is_system_declaration(definition)) {
+        /* An inline function of a library may call the rest of it. */
+        clang_visitChildren(definition, note_reference, reading);
+    }
     if (target.kind == CXCursor_VarDecl) {
         note_variable(reading, target, name);
     } else if (target.kind == CXCursor_FunctionDecl && !library_provides(name) &&
-               clang_Cursor_isNull(clang_getCursorDefinition(target))) {
+               clang_Cursor_isNull(definition)) {
         add_stub(reading, STUB_UNDEFINED, name, clang_getCursorType(target), target);
     }
     return CXChildVisit_Continue;

@@ -10,6 +10,7 @@
 #define WRITTEN_BY "Written by foliot cover"
 #define DRIVER_NAME "foliot_driver"
 #define RESULT_NAME "foliot_result"
+#define TWIN_PREFIX "foliot_writable_"
 #define HARNESS_FILE "foliot-harness.c"
 
 /* Bytes [begin, end) of a file give way to `text`, or else to the path of `header`. */
@@ -30,12 +31,19 @@ struct source_file {
     bool is_copied; /* the tests include a copy, since its text has changed or has stubbed bodies */
 };
 
+/* A number in a struct that a stub is given, and the member of its step that has the new value. */
+struct setting {
+    const char *path, *source;
+};
+
 struct parameter {
     const char *name, *spelling;
     const struct type *type;
     bool is_writable;           /* a pointer, and not to const */
     const struct type *written; /* what a stub writes through it, or NULL */
     const char *length;         /* how many elements are written, in C; or NULL for one */
+    struct setting *settings;   /* in place of `written`, for a struct with pointers */
+    size_t setting_count;
 };
 
 struct signature {
@@ -65,6 +73,7 @@ struct variable {
     const struct type *type;
     const struct stub *script_of;
     bool is_input, is_undefined;
+    const char *twin; /* for a constant of another file: the name under which tests can set it */
 };
 
 struct unit {

@@ -196,6 +196,31 @@ static void calls_with_equal_contexts_share_a_model(void **state)
     assert_int_equal(count_member(report, "models"), 2);
 }
 
+static void the_tests_include_what_the_flags_do(void **state)
+{
+    (void)state;
+    scratch_write("config.h", "#define LIMIT 9\n");
+    assert_counts(
+        cover_code(0, "int f(int file) { return lseek(file, 0, SEEK_END) > LIMIT ? file : 0; }\n",
+                   "-- -include config.h -include unistd.h"),
+        2, 0, 0);
+}
+
+static void a_library_may_have_inline_functions_and_macros_named_like_functions(void **state)
+{
+    (void)state;
+    scratch_write(
+        "library.h",
+        "#pragma GCC system_header\nint g_str_equal(const void *, const void *), release(int);\n"
+        "#define g_str_equal(a, b) ((a) == (b))\nstatic inline int drop(int n) { int left = "
+        "release(n); return left; }\n");
+    assert_counts(cover_code(0,
+                             "#include \"library.h\"\nint f(int n) { return drop(n) == 3 && "
+                             "(g_str_equal)(\"a\", \"b\"); }\n",
+                             ""),
+                  4, 0, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -213,6 +238,8 @@ int main(void)
         cmocka_unit_test(a_static_that_a_macro_of_a_header_names_is_not_taken_from_another_file),
         cmocka_unit_test(a_weak_definition_gives_way_to_its_replacement),
         cmocka_unit_test(calls_with_equal_contexts_share_a_model),
+        cmocka_unit_test(the_tests_include_what_the_flags_do),
+        cmocka_unit_test(a_library_may_have_inline_functions_and_macros_named_like_functions),
     };
     return cmocka_run_group_tests(tests, scratch_open, session_close);
 }

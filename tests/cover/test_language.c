@@ -272,7 +272,7 @@ static void a_stub_gets_no_null_where_its_declaration_forbids_one(void **state)
         "int f(const char *name, int k) {\nif (!name) k = 0;\nreturn length(name) + k; }\n",
         "");
     assert_counts(report, 1, 0, 1);
-    assert_int_equal(count_member(goal_at(report, 3, "true"), "finding"), 1);
+    assert_int_equal(count_member(goal_at(report, 3, "false"), "finding"), 1);
 }
 
 static void runs_follow_longjmp(void **state)
@@ -310,6 +310,46 @@ static void models_of_the_c_library_give_what_it_gives(void **state)
     run_expecting(0, "! grep 'asserts nothing' out/tests.c && grep 'result.n.7., 164' out/tests.c");
 }
 
+static void a_stub_sets_the_numbers_in_a_struct_with_pointers(void **state)
+{
+    (void)state;
+    assert_counts(
+        cover_code(0,
+                   "struct stream { char *next; struct { long total; unsigned done : 1; } out; };\n"
+                   "void step(struct stream *);\nint f(void) { char c; struct stream s; s.next = "
+                   "&c; step(&s);\n"
+                   "return s.out.total == 70 && s.out.done; }\n",
+                   ""),
+        4, 0, 0);
+}
+
+static void a_handle_leads_to_what_the_code_casts_it_to(void **state)
+{
+    (void)state;
+    assert_counts(cover_code(0,
+                             "struct hidden; struct stream { struct hidden *state; };\n"
+                             "struct state { const char *window; struct state *first; };\n"
+                             "int f(struct stream *s, void *first) { struct state *state = (struct "
+                             "state *)s->state, *other = first;\n"
+                             "return state->window[2] == 'x' && other->first; }\n",
+                             ""),
+                  4, 0, 0);
+}
+
+static void constants_of_other_files_are_inputs(void **state)
+{
+    (void)state;
+    assert_counts(
+        cover_code(
+            0,
+            "extern const struct config { int gain; } config; extern const short *const classes;\n"
+            "extern const unsigned char font[][4]; extern const char *const names[3];\n"
+            "int f(void) { return config.gain == 5 && classes[2] == 6 && font[3][1] == 7 && "
+            "*names[2] == 'x'; }\n",
+            ""),
+        8, 0, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -333,6 +373,9 @@ int main(void)
         cmocka_unit_test(a_stub_gets_no_null_where_its_declaration_forbids_one),
         cmocka_unit_test(runs_follow_longjmp),
         cmocka_unit_test(models_of_the_c_library_give_what_it_gives),
+        cmocka_unit_test(a_stub_sets_the_numbers_in_a_struct_with_pointers),
+        cmocka_unit_test(a_handle_leads_to_what_the_code_casts_it_to),
+        cmocka_unit_test(constants_of_other_files_are_inputs),
     };
     return cmocka_run_group_tests(tests, scratch_open, session_close);
 }

@@ -15,6 +15,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/time.h>
@@ -94,6 +95,9 @@ int _cmocka_run_group_tests(const char *group_name, const struct CMUnitTest *con
         if (child > 0 && waitpid(child, &status, 0) == child && !(row[0] & ENDING_CLEAN)) {
             bool is_late = WIFSIGNALED(status) && WTERMSIG(status) == SIGPROF;
             row[0] |= is_late ? ENDING_LATE : ENDING_EARLY;
+            /* A trap of UndefinedBehaviorSanitizer prints nothing by itself. */
+            fprintf(stderr, "%s: %s\n", tests[i].name,
+                    WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "ended early");
         }
     }
     return rows == MAP_FAILED;
