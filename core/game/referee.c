@@ -244,8 +244,8 @@ static struct loss_of_track weigh(struct referee *self, clock_set answer)
     struct algebra *algebra = &self->algebra;
     struct loss_of_track sum = {0};
     struct tracking tracking = {0};
-    for (const struct firing *firing = self->firings; firing < self->firings + self->firing_count;
-         firing++) {
+    for (size_t number = 0; number < self->firing_count; number++) {
+        const struct firing *firing = &self->firings[number];
         uint32_t effect = firing->edge->effect;
         if (firing == self->firings || firing[-1].zone != firing->zone ||
             firing[-1].edge->effect != effect) {

@@ -62,7 +62,8 @@ static const struct expr *mirror_location(struct building *self, const struct pl
     uint32_t flag = monitor_variable(
         self, pool_printf(network->pool, "%s_at_%s", process->name, location->name),
         (struct range){0, 1}, location->is_initial, true);
-    for (struct edge *edge = process->edges; edge < process->edges + process->edge_count; edge++) {
+    for (size_t e = 0; e < process->edge_count; e++) {
+        struct edge *edge = &process->edges[e];
         if ((edge->source == link->other) != (edge->target == link->other)) {
             edge->update =
                 EXPR_NEW(network, (.kind = EXPR_SEQUENCE), edge->update,
