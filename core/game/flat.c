@@ -370,7 +370,7 @@ static bool find_starts(struct builder *self, struct diag *diag)
             return true;
         }
     }
-    return diag_error(diag, (struct span){0},
+    return diag_error(diag, network->processes[0].locations[0].where,
                       "the model has more than the limit of %d initial states", MAX_STARTS);
 }
 

@@ -248,7 +248,27 @@ static void mark_edges(struct coverage *self, const size_t *first_goals)
     catalogue_release(&actions);
 }
 
-static void describe_goal(const struct generator *generator, struct goal *goal)
+/* Edges mostly come in the order of their text, so lines are counted on from the last. */
+struct line_counter {
+    const struct source *source;
+    struct anchor reached;
+};
+
+static uint32_t line_of(struct line_counter *counter, struct span where)
+{
+    struct source rest = {
+        .text = where.source->text, .anchors = &counter->reached, .anchor_count = 1};
+    if (where.source == counter->source && !where.source->anchor_count) {
+        where.source = &rest;
+    } else {
+        counter->source = where.source;
+    }
+    counter->reached = span_position(where);
+    return counter->reached.line;
+}
+
+static void describe_goal(const struct generator *generator, struct goal *goal,
+                          struct line_counter *lines)
 {
     const struct network *network = generator->settings->network;
     const struct process *process = &network->processes[goal->party.process];
@@ -262,7 +282,7 @@ static void describe_goal(const struct generator *generator, struct goal *goal)
         g_string_append_printf(text, " on %s", letter);
     }
     if (edge->where.source) {
-        g_string_append_printf(text, ", line %u", span_position(edge->where).line);
+        g_string_append_printf(text, ", line %u", line_of(lines, edge->where));
     }
     goal->description = pool_printf(generator->suite->pool, "%s", text->str);
     goal->name = pool_printf(
@@ -283,8 +303,9 @@ static void list_goals(struct coverage *self, struct pool *pool)
         }
     }
     mark_edges(self, first_goals);
+    struct line_counter lines = {0};
     for (size_t i = 0; i < self->goal_count; i++) {
-        describe_goal(self->generator, &self->goals[i]);
+        describe_goal(self->generator, &self->goals[i], &lines);
     }
     self->is_taken = POOL_NEW(pool, bool, self->mark_count);
     self->is_goal = POOL_NEW(pool, bool, self->mark_count);

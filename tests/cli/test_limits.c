@@ -23,11 +23,13 @@ struct excess {
 static void write_excess(const struct excess *excess)
 {
     g_autoptr(GString) text = g_string_new(excess->head);
-    g_auto(GStrv) parts = g_strsplit(excess->body, "@", 2);
     for (size_t i = 0; i < excess->count; i++) {
-        g_string_append(text, parts[0]);
-        if (parts[1]) {
-            g_string_append_printf(text, "%zu%s", i, parts[1]);
+        for (const char *at = excess->body; *at; at++) {
+            if (*at == '@') {
+                g_string_append_printf(text, "%zu", i);
+            } else {
+                g_string_append_c(text, *at);
+            }
         }
     }
     scratch_write(excess->file, g_string_append(text, excess->tail)->str);
@@ -117,6 +119,21 @@ static void models_past_a_limit_are_refused_by_every_command(void **state)
                        1);
 }
 
+static void test_generation_past_a_limit_is_refused(void **state)
+{
+    (void)state;
+    static const struct excess excesses[] = {
+        {"testgen in.tck --inputs e --outputs o -o suite", "in.tck", "system:s\nevent:e\nevent:o\n",
+         "process:P@\nlocation:P@:a{initial:}\nlocation:P@:b{initial:}\nedge:P@:a:b:e\n", 21, "",
+         "1048576 initial states"},
+        {"testgen examples/coffee/machine.xta --purpose in.tck -o suite", "in.tck",
+         "system:s\nevent:coin\nint:1:0:2000000000:0:n\nprocess:P\nlocation:P:a{initial:}\n"
+         "location:P:b{labels: accepting}\nedge:P:a:a:coin{do: n = n + 1}\n",
+         "", 0, "", "1048576 discrete states"},
+    };
+    assert_all_refused(excesses, G_N_ELEMENTS(excesses));
+}
+
 /* Its two million edges take some hundred MiB. */
 static void memory_that_runs_out_outside_a_search_gives_no_answer(void **state)
 {
@@ -143,6 +160,7 @@ int main(void)
         cmocka_unit_test(traces_suites_and_words_past_a_limit_are_refused),
         cmocka_unit_test(campaigns_past_a_limit_are_refused),
         cmocka_unit_test(models_past_a_limit_are_refused_by_every_command),
+        cmocka_unit_test(test_generation_past_a_limit_is_refused),
         cmocka_unit_test(memory_that_runs_out_outside_a_search_gives_no_answer),
     };
     return cmocka_run_group_tests(tests, scratch_open, scratch_close);
