@@ -1,17 +1,6 @@
-#include "core/semantics/limits.h"
-
-#include "core/model/grouping.h"
+#include "core/semantics/demands.h"
 
 #include <stdlib.h>
-
-#define EVERYWHERE UINT32_MAX
-
-/* Of one clock. Each may be evaluated for every state. */
-enum { MOST_VARYING_BOUNDS = 16 };
-
-struct place {
-    uint32_t process, location;
-};
 
 /* A copy's source must tell apart whatever its target will have to. */
 struct copy {
@@ -19,46 +8,12 @@ struct copy {
     struct clock_use use;
 };
 
-struct process_facts {
-    struct grouping arrivals;
-    GPtrArray *assigned; /* by edge: the clocks that it always sets, or NULL */
-    GHashTable *tables;  /* subject -> struct clock_limits by location */
-    GArray *subjects;
-};
-
-struct clock_bounds {
-    struct varying_bound *items;
-    size_t count;
-    bool are_too_many;
-};
-
-struct analysis {
-    const struct survey *survey;
-    const struct diagonals *diagonals;
-    struct pool *pool;
-    struct limits *limits;
-    struct process_facts *processes;
-    struct clock_limits *highest; /* by subject, over all places */
-    GArray *copies;
-    GArray *pending;              /* locations */
-    struct writers *writers;      /* NULL if no bound varies */
-    struct clock_bounds *varying; /* by clock */
-    bool is_symmetric, changed;
-};
-
 static struct clock_limits no_limits(uint32_t subject)
 {
     return (struct clock_limits){subject, NO_LIMIT, NO_LIMIT, NO_CEILING};
 }
 
-static bool raise_to(struct clock_limits *limits, struct clock_limits wanted)
-{
-    bool rises = wanted.lower > limits->lower || wanted.upper > limits->upper;
-    *limits = limits_joined(*limits, wanted);
-    return rises;
-}
-
-static struct clock_limits *table_of(struct analysis *self, uint32_t process, uint32_t subject)
+struct clock_limits *limit_table_of(struct analysis *self, uint32_t process, uint32_t subject)
 {
     struct process_facts *facts = &self->processes[process];
     struct clock_limits *table = g_hash_table_lookup(facts->tables, GUINT_TO_POINTER(subject));
@@ -74,21 +29,20 @@ static struct clock_limits *table_of(struct analysis *self, uint32_t process, ui
     return table;
 }
 
-static bool always_sets(const struct analysis *self, uint32_t process, uint32_t edge,
-                        uint32_t subject)
+bool edge_always_sets(const struct analysis *self, uint32_t process, uint32_t edge,
+                      uint32_t subject)
 {
     size_t clock_count = self->survey->network->clock_count;
     if (subject >= clock_count) {
         struct clock_pair pair = self->diagonals->pairs[subject - clock_count];
-        return always_sets(self, process, edge, pair.first) ||
-               always_sets(self, process, edge, pair.second);
+        return edge_always_sets(self, process, edge, pair.first) ||
+               edge_always_sets(self, process, edge, pair.second);
     }
     GHashTable *clocks = g_ptr_array_index(self->processes[process].assigned, edge);
     return clocks && g_hash_table_contains(clocks, GUINT_TO_POINTER(subject));
 }
 
-/* Completes a demand, and counts it for the whole network. False if it is for nothing. */
-static bool accept(struct analysis *self, struct clock_limits *wanted)
+bool accept_demand(struct analysis *self, struct clock_limits *wanted)
 {
     int32_t constant = MAX(wanted->lower, wanted->upper);
     if (self->is_symmetric) {
@@ -101,17 +55,9 @@ static bool accept(struct analysis *self, struct clock_limits *wanted)
     return constant != NO_LIMIT;
 }
 
-static uint32_t pop_location(GArray *pending)
+void demand_limits(struct analysis *self, struct place place, struct clock_limits wanted)
 {
-    uint32_t location = g_array_index(pending, uint32_t, pending->len - 1);
-    g_array_set_size(pending, pending->len - 1);
-    return location;
-}
-
-/* Raises the limits at a place, and at all places that lead there without setting the subject. */
-static void demand(struct analysis *self, struct place place, struct clock_limits wanted)
-{
-    if (!accept(self, &wanted)) {
+    if (!accept_demand(self, &wanted)) {
         return;
     }
     if (place.process == EVERYWHERE) {
@@ -120,7 +66,7 @@ static void demand(struct analysis *self, struct place place, struct clock_limit
     }
     const struct edge *edges = self->survey->network->processes[place.process].edges;
     const struct process_facts *facts = &self->processes[place.process];
-    struct clock_limits *table = table_of(self, place.process, wanted.clock);
+    struct clock_limits *table = limit_table_of(self, place.process, wanted.clock);
     GArray *pending = self->pending;
     if (raise_to(&table[place.location], wanted)) {
         g_array_append_val(pending, place.location);
@@ -130,7 +76,7 @@ static void demand(struct analysis *self, struct place place, struct clock_limit
         for (size_t i = facts->arrivals.starts[location]; i < facts->arrivals.starts[location + 1];
              i++) {
             uint32_t edge = facts->arrivals.items[i];
-            if (!always_sets(self, place.process, edge, wanted.clock) &&
+            if (!edge_always_sets(self, place.process, edge, wanted.clock) &&
                 raise_to(&table[edges[edge].source], wanted)) {
                 g_array_append_val(pending, edges[edge].source);
             }
@@ -142,104 +88,7 @@ static void demand_both_ways(struct analysis *self, struct place place, uint32_t
                              int64_t constant)
 {
     int32_t limit = (int32_t)CLAMP(constant, NO_LIMIT, DBM_MAX_CONSTANT);
-    demand(self, place, (struct clock_limits){subject, limit, limit, NO_CEILING});
-}
-
-static bool others_may_raise(const struct analysis *self, const struct varying_bound *bound)
-{
-    for (size_t i = 0; i < bound->writer_count; i++) {
-        struct edge_name writer = bound->writers[i];
-        if (writer.process != bound->process &&
-            !always_sets(self, writer.process, writer.edge, bound->clock)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* NULL if the test must count with the top of its range. */
-static struct varying_bound *varying_bound_for(struct analysis *self, uint32_t process,
-                                               const struct clock_use *test)
-{
-    if (process == EVERYWHERE || !bound_may_vary(self->writers, test)) {
-        return NULL;
-    }
-    struct clock_bounds *bounds = &self->varying[test->first];
-    size_t i = 0;
-    while (i < bounds->count && !varying_bound_is(&bounds->items[i], process, test)) {
-        i++;
-    }
-    if (i == MOST_VARYING_BOUNDS) {
-        bounds->are_too_many = true;
-        return NULL;
-    }
-    if (i == bounds->count) {
-        *POOL_APPEND(self->pool, bounds->items, bounds->count) =
-            varying_bound_new(self->writers, self->pool, process, test);
-    }
-    return others_may_raise(self, &bounds->items[i]) ? NULL : &bounds->items[i];
-}
-
-/* The bound counts at the location, and at all that lead there without setting the clock. Before an
- * edge that may change it, its top counts instead. */
-static void demand_varying(struct analysis *self, struct varying_bound *bound, uint32_t location,
-                           struct clock_limits wanted)
-{
-    if (!accept(self, &wanted)) {
-        return;
-    }
-    uint32_t process = bound->process;
-    uint8_t sides =
-        (wanted.lower == NO_LIMIT ? 0 : SIDE_LOWER) | (wanted.upper == NO_LIMIT ? 0 : SIDE_UPPER);
-    demand(self, (struct place){process, location}, limits_on(bound->clock, sides, 0));
-    const struct grouping *arrivals = &self->processes[process].arrivals;
-    g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    g_array_append_val(pending, location);
-    while (pending->len) {
-        location = pop_location(pending);
-        if ((bound->sides[location] & sides) == sides) {
-            continue;
-        }
-        bound->sides[location] |= sides;
-        for (size_t i = arrivals->starts[location]; i < arrivals->starts[location + 1]; i++) {
-            struct edge_name edge = {process, arrivals->items[i]};
-            uint32_t source = self->survey->network->processes[process].edges[edge.edge].source;
-            if (always_sets(self, process, edge.edge, bound->clock)) {
-                continue;
-            }
-            if (varying_bound_is_written(bound, edge)) {
-                demand(self, (struct place){process, source}, wanted);
-            } else {
-                g_array_append_val(pending, source);
-            }
-        }
-    }
-}
-
-/* Keeps the bounds that can make a difference. Where there are too many, none is kept, so that
- * equal processes stay equal. */
-static void collect_bounds(struct analysis *self, const struct clock_bounds *bounds)
-{
-    for (size_t i = 0; i < bounds->count; i++) {
-        struct varying_bound *bound = &bounds->items[i];
-        size_t count = self->survey->network->processes[bound->process].location_count;
-        bool counts = false;
-        for (size_t k = 0; k < count; k++) {
-            if (!bound->sides[k]) {
-                continue;
-            }
-            struct clock_limits *limits = &table_of(self, bound->process, bound->clock)[k];
-            if (bounds->are_too_many) {
-                raise_to(limits, limits_on(bound->clock, bound->sides[k], bound->top));
-            }
-            bound->sides[k] &= (limits->lower < bound->top ? SIDE_LOWER : 0) |
-                               (limits->upper < bound->top ? SIDE_UPPER : 0);
-            counts |= bound->sides[k] != 0;
-        }
-        if (counts) {
-            *POOL_APPEND(self->pool, self->limits->bounds, self->limits->bound_count) = *bound;
-        }
-    }
+    demand_limits(self, place, (struct clock_limits){subject, limit, limit, NO_CEILING});
 }
 
 static void demand_tests(struct analysis *self, struct place place, const struct expr *tree,
@@ -273,11 +122,8 @@ static void demand_tests(struct analysis *self, struct place place, const struct
             (is_negated_too || (test->op != OP_GREATER && test->op != OP_GREATER_EQUAL))) {
             wanted.upper = constant;
         }
-        struct varying_bound *bound = varying_bound_for(self, place.process, test);
-        if (bound) {
-            demand_varying(self, bound, place.location, wanted);
-        } else {
-            demand(self, place, wanted);
+        if (!demand_as_varying(self, place, test, wanted)) {
+            demand_limits(self, place, wanted);
         }
     }
 }
@@ -312,11 +158,13 @@ static void demand_splits(struct analysis *self, struct place place, uint32_t ed
     const struct diagonals *diagonals = self->diagonals;
     for (size_t i = 0; i < diagonals->pair_count; i++) {
         struct clock_pair pair = diagonals->pairs[i];
-        if (reset->first == pair.first && !always_sets(self, place.process, edge, pair.second)) {
+        if (reset->first == pair.first &&
+            !edge_always_sets(self, place.process, edge, pair.second)) {
             int64_t least = dbm_constant(diagonals->tests[pair.begin].bound);
             demand_both_ways(self, place, pair.second, reset->values.high - least);
         }
-        if (reset->first == pair.second && !always_sets(self, place.process, edge, pair.first)) {
+        if (reset->first == pair.second &&
+            !edge_always_sets(self, place.process, edge, pair.first)) {
             int64_t greatest = dbm_constant(diagonals->tests[pair.end - 1].bound);
             demand_both_ways(self, place, pair.first, reset->values.high + greatest);
         }
@@ -379,7 +227,7 @@ static void demand_copy(struct analysis *self, const struct copy *copy)
     wanted.clock = copy->use.second;
     wanted.lower = wanted.lower == NO_LIMIT ? NO_LIMIT : MAX(wanted.lower - offset, 0);
     wanted.upper = wanted.upper == NO_LIMIT ? NO_LIMIT : MAX(wanted.upper - offset, 0);
-    demand(self, copy->place, wanted);
+    demand_limits(self, copy->place, wanted);
 }
 
 /* NULL if there are none. */
@@ -425,7 +273,7 @@ static void collect_tables(struct analysis *self, uint32_t process)
     struct process_facts *facts = &self->processes[process];
     for (size_t i = 0; i < facts->subjects->len; i++) {
         uint32_t subject = g_array_index(facts->subjects, uint32_t, i);
-        struct clock_limits *table = table_of(self, process, subject);
+        struct clock_limits *table = limit_table_of(self, process, subject);
         for (size_t k = 0; k < self->survey->network->processes[process].location_count; k++) {
             raise_to(&table[k], limits->everywhere[subject]);
         }
@@ -496,17 +344,9 @@ void limits_find(const struct survey *survey, const struct diagonals *diagonals,
         .is_symmetric = survey->has_priorities ||
                         (survey->observations->needs_equivalence && !survey->overstates_deadlock),
     };
-    if (survey->observations->may_vary_limits && !survey->has_copies && diagonals->count == 0) {
-        self.writers = writers_find(survey);
-    }
-    if (self.writers) {
-        self.varying = POOL_NEW(pool, struct clock_bounds, network->clock_count);
-    }
+    self.varying = varying_demands_new(&self);
     demand_all(&self);
-    for (size_t clock = 1; self.writers && clock < network->clock_count; clock++) {
-        collect_bounds(&self, &self.varying[clock]);
-    }
-    writers_free(self.writers);
+    varying_demands_finish(&self);
     for (uint32_t p = 0; p < network->process_count; p++) {
         collect_tables(&self, p);
     }

@@ -67,9 +67,6 @@ struct writers *writers_find(const struct survey *survey)
 
 void writers_free(struct writers *writers)
 {
-    if (!writers) {
-        return;
-    }
     for (size_t i = 0; i < writers->network->cell_count; i++) {
         g_clear_pointer(&writers->by_cell[i], g_array_unref);
     }
@@ -100,7 +97,7 @@ static const GArray *reads_of(struct writers *self, const struct clock_use *test
 
 bool bound_may_vary(struct writers *writers, const struct clock_use *test)
 {
-    if (!writers || !is_variable_bound(test) || !runs_straight(test->node->operands[2])) {
+    if (!is_variable_bound(test) || !runs_straight(test->node->operands[2])) {
         return false;
     }
     const struct network *network = writers->network;

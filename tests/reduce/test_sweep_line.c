@@ -1,7 +1,13 @@
 #include "core/trace/replay.h"
 #include "tests/reduce/asking.h"
 
-enum { SIDE = 100, MOST_QUERIES = 4 };
+enum {
+    SIDE = 100,
+    TWO_LINES = 2 * SIDE,
+    AREA = SIDE * SIDE,
+    FEW_PASSES = 30 * AREA,
+    MOST_QUERIES = 4
+};
 
 /* A square of SIDE by SIDE states. `lap` counts the steps of i in threes. */
 #define SQUARE(more_edges, measure)                                                                \
@@ -54,15 +60,15 @@ static void assert_swept(const char *model, uint64_t most_stored)
 /* A phase holds one line of the square, and the next. */
 static void states_behind_the_measure_are_freed(void **state G_GNUC_UNUSED)
 {
-    assert_swept(SQUARE("", "i;"), 2 * SIDE);
-    assert_swept(SQUARE("", "i; j;"), 2 * SIDE);
-    assert_swept(SQUARE("", "i > 0 : 2 * i;"), 2 * SIDE);
+    assert_swept(SQUARE("", "i;"), TWO_LINES);
+    assert_swept(SQUARE("", "i; j;"), TWO_LINES);
+    assert_swept(SQUARE("", "i > 0 : 2 * i;"), TWO_LINES);
 }
 
 static void a_measure_may_wrap_round(void **state G_GNUC_UNUSED)
 {
-    assert_swept(SQUARE("", "lap;"), 2 * SIDE);
-    assert_swept(SQUARE(", a -> a { guard i == 99; assign i = 0, lap = 0; }", "i;"), 2 * SIDE);
+    assert_swept(SQUARE("", "lap;"), TWO_LINES);
+    assert_swept(SQUARE(", a -> a { guard i == 99; assign i = 0, lap = 0; }", "i;"), TWO_LINES);
 }
 
 /* Each of the 100 values of `top` is a pass of its own, over the same 10,000 states with j > 0. */
@@ -76,13 +82,13 @@ static void a_sweep_that_repeats_itself_is_given_up(void **state G_GNUC_UNUSED)
                         "assign i = 1, j = k, top = 0; }; } system P; progress { i; }";
     struct asked asked = ASK(model, TRACE_DEFAULT, "A[] top < 100");
     assert_int_equal(asked.answers[0].verdict, VERDICT_SATISFIED);
-    assert_in_range(asked.answers[0].statistics.explored, SIDE * SIDE, 30 * SIDE * SIDE);
+    assert_in_range(asked.answers[0].statistics.explored, AREA, FEW_PASSES);
     asked_clear(&asked);
 }
 
 static void a_measure_that_fails_is_no_error(void **state G_GNUC_UNUSED)
 {
-    assert_swept(SQUARE("", "100 / (50 - i);"), SIDE * SIDE);
+    assert_swept(SQUARE("", "100 / (50 - i);"), AREA);
 }
 
 static void traces_start_at_the_start(void **state G_GNUC_UNUSED)
