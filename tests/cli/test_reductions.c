@@ -38,6 +38,38 @@ static void walks_find_a_witness_but_prove_nothing(void **state G_GNUC_UNUSED)
     }
 }
 
+/* 300 * 64 * 64 states, with a clock bound that varies. */
+static const char cube[] =
+    "int[0,299] i; int[0,63] j, k; int[1,9] n = 1; clock x; process P() { state a {x <= n}; init a;"
+    "trans a -> a { guard i < 299; assign i++; }, a -> a { guard j < 63; assign j++; },"
+    "a -> a { guard k < 63 && x == n; assign k++, n = k % 9 + 1, x = 0; }; } system P;"
+    "progress { i; }";
+#define CUBE "foliot check cube.xta --json --threads 2 -q 'A[] i + j + k <= 425' "
+
+static void a_sweep_works_on_threads_and_ranks(void **state G_GNUC_UNUSED)
+{
+#ifdef SANITIZED /* which keeps freed memory */
+    skip();
+#endif
+    scratch_write("cube.xta", cube);
+    for (size_t i = 0; i < G_N_ELEMENTS(launchers); i++) {
+        const struct run *run = run_expecting(
+            0, "%s" CUBE "-q 'E<> i + j + k == 425' --memory-limit 128M", launchers[i]);
+        assert_string_equal(verdicts(run), "satisfied satisfied");
+        assert_contains(run->out, "\"sweep line\"");
+    }
+}
+
+static void varying_bounds_go_on_from_a_checkpoint(void **state G_GNUC_UNUSED)
+{
+    scratch_write("cube.xta", cube);
+    run_expecting(3, CUBE "--checkpoint saved --time-limit 0.01");
+    const struct run *run = run_expecting(0, CUBE "--checkpoint saved");
+    assert_contains(run->out, "\"resumed\": true");
+    assert_contains(run->out, "\"varying bounds\"");
+    assert_contains(run->out, "\"stored\": 1228800");
+}
+
 int main(void)
 {
     g_setenv("OMPI_MCA_pml", "ob1", TRUE);
@@ -45,6 +77,8 @@ int main(void)
         cmocka_unit_test(reductions_are_named_unless_they_are_off),
         cmocka_unit_test(symmetry_works_on_threads_and_ranks),
         cmocka_unit_test(walks_find_a_witness_but_prove_nothing),
+        cmocka_unit_test(a_sweep_works_on_threads_and_ranks),
+        cmocka_unit_test(varying_bounds_go_on_from_a_checkpoint),
     };
     return cmocka_run_group_tests(tests, scratch_open, scratch_close);
 }
