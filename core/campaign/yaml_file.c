@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { MAX_DEPTH = 32, MAX_EVENTS = 4 * 1000 * 1000, MAX_ERRORS = 20 };
+enum { MAX_DEPTH = 32, MAX_EVENTS = 4 * 1000 * 1000, MAX_ERRORS = 20, MAX_REPEATS = 100 };
 /* libyaml compares each anchor with all before it. */
 enum { MAX_ANCHORS = 10 * 1000 };
 
@@ -121,7 +121,7 @@ void yaml_file_close(struct yaml_file *file)
 
 bool yaml_file_is_hopeless(const struct yaml_file *file)
 {
-    return file->diag->errors >= MAX_ERRORS;
+    return file->diag->errors >= MAX_ERRORS || file->repeats >= MAX_REPEATS;
 }
 
 bool yaml_file_error(struct yaml_file *file, const yaml_node_t *node, const char *format, ...)
@@ -139,6 +139,8 @@ bool yaml_file_error(struct yaml_file *file, const yaml_node_t *node, const char
                    node ? span_of(file, node->start_mark, node->end_mark)
                         : (struct span){file->source, 0, 0},
                    "%s", cause);
+    } else {
+        file->repeats++;
     }
     return false;
 }

@@ -11,6 +11,7 @@ struct yaml_file {
     struct diag *diag;
     yaml_document_t document;
     GHashTable *reported; /* nodes, each with a cause */
+    unsigned repeats;     /* of those */
 };
 
 /* False after reporting; then there is nothing to close. */

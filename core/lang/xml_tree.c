@@ -3,13 +3,15 @@
 #include <expat.h>
 
 #define MAX_ELEMENTS 8000000
+#define MAX_ANCHORS 16000000
 
 struct gatherer {
     const struct xml_rules *reader;
     XML_Parser expat;
     struct span file;
     struct element *open[XML_MAX_DEPTH + 1]; /* open[0] is the document */
-    size_t depth, ignored_depth, element_count;
+    size_t depth, ignored_depth, element_count, anchor_count;
+    uint32_t copied_to; /* where in the file `text` ends as a plain copy of it; or 0 */
     GString *text;
     GArray *anchors;
     struct anchor reached; /* in the file */
@@ -107,14 +109,24 @@ static void add_anchor(struct gatherer *gatherer)
     g_array_append_val(gatherer->anchors, anchor);
 }
 
-/* Expat breaks text at each entity, line end and CDATA mark, which is where anchors are needed. */
+/* Expat breaks text at each entity, line end and CDATA mark. An anchor is needed wherever the text
+ * has stopped being a plain copy of the file. */
 static void add_text(void *context, const char *text, int length)
 {
     struct gatherer *gatherer = context;
-    if (gatherer->open[gatherer->depth]->use >= USE_TEXT) {
-        add_anchor(gatherer);
-        g_string_append_len(gatherer->text, text, length);
+    if (gatherer->open[gatherer->depth]->use < USE_TEXT) {
+        return;
     }
+    struct span piece = current_span(gatherer);
+    if (gatherer->text->len == 0 || piece.begin != gatherer->copied_to) {
+        add_anchor(gatherer);
+        if (++gatherer->anchor_count == MAX_ANCHORS) {
+            stop(gatherer, "the file has more than the limit of " G_STRINGIFY(
+                               MAX_ANCHORS) " texts and entities");
+        }
+    }
+    gatherer->copied_to = piece.end - piece.begin == (uint32_t)length ? piece.end : 0;
+    g_string_append_len(gatherer->text, text, length);
 }
 
 static void end_element(void *context, const char *tag)
@@ -165,6 +177,16 @@ static void refuse_entity_declaration(void *context, const char *name, int is_pa
     refuse_entity_reference(context, name, is_parameter);
 }
 
+/* Expat would copy it into every element. */
+static void refuse_default(void *context, const char *element, const char *name, const char *type,
+                           const char *value, int is_required)
+{
+    (void)element, (void)name, (void)type, (void)is_required;
+    if (value) {
+        stop(context, "a DOCTYPE's default values of attributes are not read");
+    }
+}
+
 static void report_malformed(const struct gatherer *gatherer)
 {
     enum XML_Error error = XML_GetErrorCode(gatherer->expat);
@@ -197,6 +219,7 @@ struct element *xml_read_tree(const struct xml_rules *reader, struct span file)
     XML_SetCharacterDataHandler(gatherer.expat, add_text);
     XML_SetSkippedEntityHandler(gatherer.expat, refuse_entity_reference);
     XML_SetEntityDeclHandler(gatherer.expat, refuse_entity_declaration);
+    XML_SetAttlistDeclHandler(gatherer.expat, refuse_default);
     bool is_read = XML_Parse(gatherer.expat, file.source->text + file.begin,
                              (int)(file.end - file.begin), XML_TRUE) == XML_STATUS_OK;
     if (!is_read) {

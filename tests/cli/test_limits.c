@@ -59,6 +59,8 @@ static void plc_programs_past_a_limit_are_refused(void **state)
         {CHECK_ST, "in.st", PROGRAM "END_VAR WHILE TRUE DO y := NOT y; END_WHILE; ", "", 0,
          "END_PROGRAM", "1000000 turns"},
         {"lint in.xml", "in.xml", PLCOPEN, "<types>", 201, "", "nested too deeply"},
+        {"lint in.xml", "in.xml", "<!DOCTYPE project [<!ATTLIST pou name CDATA 'p'>]>" PLCOPEN, "",
+         0, "", "default values"},
     };
     assert_all_refused(excesses, G_N_ELEMENTS(excesses));
 }
@@ -91,6 +93,7 @@ static void campaigns_past_a_limit_are_refused(void **state)
     (void)state;
     static const struct excess excesses[] = {
         {CAMPAIGN, "in.yaml", "", "[", 33, "", "nested too deeply"},
+        {CAMPAIGN, "in.yaml", "jobs: [&a {model: []}", ", *a", 1000, "]", "'model' is empty"},
         {CAMPAIGN, "in.yaml", "jobs: [", "&a@ x, ", 10001, "x]", "10,000 anchors"},
         {CAMPAIGN, "in.yaml", "jobs: [{model: '", "{a,{b,c}}", 12, "'}]", "200000 choices"},
         {CAMPAIGN, "in.yaml", "jobs: [{model: examples/fischer.xta, define: {", "N@: [1, 2], ", 18,
