@@ -8,8 +8,6 @@
 #include "parallel/space.h"
 #include "parallel/store.h"
 
-#include <string.h>
-
 enum {
     LEVEL_BITS = 12, /* with a graph_mark */
     RECORD_LENGTH_SHIFT = REFERENCE_BITS + LEVEL_BITS,
@@ -43,7 +41,7 @@ static inline void message_append(struct message *message, const struct candidat
     if (bytes >= LONG_RECORD) {
         *next++ = bytes;
     }
-    memcpy(next, candidate->words, 8 * (key_words + words_for(bytes)));
+    copy_words(next, candidate->words, key_words + words_for(bytes));
     message->length += record_words(key_words, bytes);
 }
 

@@ -71,7 +71,7 @@ static bool filter(struct outbox *outbox, const struct candidate *candidate)
         return true;
     }
     slot[0] = 1 + bytes;
-    memcpy(slot + 1, candidate->words, 8 * words);
+    copy_words(slot + 1, candidate->words, words);
     return false;
 }
 

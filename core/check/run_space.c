@@ -11,7 +11,8 @@ struct worker {
     const struct run_space *runs;
     const struct system *system;
     struct expander *expander;
-    struct memo *memo; /* NULL if the expander is asked about the source or its actions */
+    struct memo *memo;       /* NULL if the expander is asked about the source or its actions */
+    struct reducer *reducer; /* or NULL */
     struct tester *tester;
     struct end_finder *ends;
     struct successor *between; /* a state that is not stored */
@@ -84,7 +85,10 @@ static bool stays_until_action(struct worker *self)
 static bool relay(struct batch *batch)
 {
     struct worker *self = (struct worker *)batch;
-    const struct successor *state = batch_slot(self->out);
+    struct successor *state = batch_slot(self->out);
+    if (self->reducer) {
+        reducer_normalise(self->reducer, state);
+    }
     bool stays =
         self->mark && stays_until_action(self) &&
         test(self, self->runs->stay, state->words, signature_of(self, state)) != OUTCOME_IMPOSSIBLE;
@@ -111,7 +115,8 @@ static struct batch *direct(struct worker *self, struct batch *out, uint32_t mar
     self->mark = mark;
     self->has_ticked = has_ticked;
     self->relay = (struct batch){out->next, out->next, relay, out->goes_on ? relay_goes_on : NULL};
-    return runs->ticks.clock || (mark && (runs->entry || runs->stay)) ? &self->relay : out;
+    bool is_relayed = self->reducer || runs->ticks.clock || (mark && (runs->entry || runs->stay));
+    return is_relayed ? &self->relay : out;
 }
 
 static bool initial(void *context, struct batch *out)
@@ -167,7 +172,11 @@ static bool find_root(struct worker *self, const uint64_t *key, const void *sign
         return false;
     }
     expander_load(self->expander, key, signature);
-    return delay_after_test(self->expander, runs->question->entry_test, 0, root);
+    bool exists = delay_after_test(self->expander, runs->question->entry_test, 0, root);
+    if (exists && self->reducer) {
+        reducer_normalise(self->reducer, root);
+    }
+    return exists;
 }
 
 static bool expand_approach(struct worker *self, const uint64_t *key, const void *signature,
@@ -198,6 +207,9 @@ static void *open_worker(void *shared)
         .system = system,
         .expander = expander,
         .memo = runs->question->recurring_count && !runs->stay ? memo_new(expander) : NULL,
+        .reducer = runs->timed.reduction.symmetry
+                       ? reducer_new(&runs->timed.reduction, expander, NULL)
+                       : NULL,
         .tester = tester_new(system, runs->timed.simd),
         .ends = runs->question->recurring_count
                     ? NULL
@@ -214,6 +226,7 @@ static void close_worker(void *context)
     if (worker->ends) {
         end_finder_free(worker->ends);
     }
+    reducer_free(worker->reducer);
     tester_free(worker->tester);
     if (worker->memo) {
         memo_free(worker->memo);

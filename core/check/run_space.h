@@ -23,7 +23,7 @@ static inline struct clock_test ticks_test(struct ticks ticks)
 }
 
 struct run_space {
-    struct timed_space timed; /* without goals */
+    struct timed_space timed; /* without goals; a reduction counts only if it has a symmetry */
     const struct run_question *question;
     const struct goal *entry, *stay;
     const struct goal **recurring;

@@ -7,7 +7,7 @@
 #include <math.h>
 
 /* The number of permutations overstates what they spare. */
-enum { SPLITTING_MARGIN = 8 };
+enum { SPLITTING_MARGIN = 8, LEAST_PERMUTATIONS_FOR_GRAPH = 5 };
 
 unsigned choose_techniques(struct reach_question *const *questions, size_t count, bool is_narrowed,
                            const struct check_settings *settings)
@@ -95,6 +95,24 @@ bool choose_to_split(const struct reductions *reduction, struct reach_question *
                     : exp(joint - weight_for(reduction->system, questions[i]));
     }
     return cost * SPLITTING_MARGIN < 1;
+}
+
+struct reductions choose_for_graph(const struct system *system,
+                                   const struct observations *observations,
+                                   const struct check_settings *settings)
+{
+    const struct reductions none = {.system = system};
+    if (settings->forgone & TECHNIQUE_SYMMETRY) {
+        return none;
+    }
+    unsigned allowed = (TECHNIQUE_SYMMETRY | TECHNIQUE_DEAD_VARIABLES) & ~settings->forgone;
+    struct reductions reduction = reduction_new(system, observations, allowed);
+    bool pays = symmetry_weight(reduction.symmetry) > log(LEAST_PERMUTATIONS_FOR_GRAPH);
+    if (reduction.symmetry && (pays || is_wanted(TECHNIQUE_SYMMETRY, settings))) {
+        return reduction;
+    }
+    reduction_clear(&reduction);
+    return none;
 }
 
 void choose_time(struct timed_space *timed, const struct check_settings *settings)

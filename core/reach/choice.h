@@ -16,6 +16,12 @@ unsigned choose_techniques(struct reach_question *const *questions, size_t count
 bool choose_to_split(const struct reductions *reduction, struct reach_question *const *questions,
                      size_t count);
 
+/* For a graph that is searched again without them if it has a run. Either they have a symmetry, or
+ * they are none and need no clearing. */
+struct reductions choose_for_graph(const struct system *system,
+                                   const struct observations *observations,
+                                   const struct check_settings *settings);
+
 /* Keeps or drops the timelines of a reduced space, and says when it is swept. */
 void choose_time(struct timed_space *timed, const struct check_settings *settings);
 

@@ -133,6 +133,11 @@ static inline void normalise(struct reducer *self, struct successor *state)
     }
 }
 
+void reducer_normalise(struct reducer *reducer, struct successor *state)
+{
+    normalise(reducer, state);
+}
+
 static void hand_over(struct reducer *self)
 {
     struct batch *out = self->out;

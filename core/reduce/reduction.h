@@ -43,6 +43,9 @@ bool reducer_initial(struct reducer *reducer, struct batch *out);
 bool reducer_expand(struct reducer *reducer, const uint64_t *key, const void *signature,
                     struct batch *out);
 
+/* Makes a state that was not written through the reducer its representative. */
+void reducer_normalise(struct reducer *reducer, struct successor *state);
+
 /* How many successors it has sorted since the last call. */
 size_t reducer_take_sorted(struct reducer *reducer);
 

@@ -91,9 +91,9 @@ int scratch_open(void **state)
     g_autofree char *link = g_build_filename(scratch, "examples", NULL);
     g_setenv("PATH", path, TRUE);
     g_setenv("OMPI_ALLOW_RUN_AS_ROOT", "1", TRUE);
+    g_setenv("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1", TRUE);
     /* With epoll, mpirun now and then warns of a closed descriptor as it ends. */
     g_setenv("EVENT_NOEPOLL", "1", TRUE);
-    g_setenv("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1", TRUE);
     scratch_write("endless.tck", "system:endless{colour:red}\n"
                                  "event:e\n"
                                  "int:2:0:2000000000:0:n\n"

@@ -15,7 +15,8 @@ static struct answer ask(const char *text, const char *formula, enum verdict ver
     if (answer.verdict != verdict) {
         fail_msg("%s has the verdict %d (%s)", formula, answer.verdict, answer.reason);
     }
-    if (verdict != (formula[0] == 'A' ? VERDICT_SATISFIED : VERDICT_VIOLATED)) {
+    if (verdict !=
+        (formula[0] == 'A' || strstr(formula, "-->") ? VERDICT_SATISFIED : VERDICT_VIOLATED)) {
         assert_non_null(answer.trace);
         assert_null(trace_replay(answer.trace, NULL));
     }
