@@ -1,5 +1,6 @@
 #include "core/campaign/rows.h"
 
+#include "core/report/csv.h"
 #include "core/report/junit.h"
 #include "core/report/page.h"
 
@@ -97,16 +98,11 @@ static void append_field(GString *out, const json_t *value, const char *separato
 {
     g_string_append(out, separator);
     const char *text = json_string_value(value);
-    if (!text || !*text) {
+    if (text && *text) {
+        csv_append_text(out, text, true);
+    } else {
         append_value(out, value);
-        return;
     }
-    /* A spreadsheet would take these for the start of a formula. */
-    g_string_append(out, strchr("=+-@\t\r", *text) ? "\"'" : "\"");
-    for (; *text; text++) {
-        g_string_append_len(out, *text == '"' ? "\"\"" : text, *text == '"' ? 2 : 1);
-    }
-    g_string_append_c(out, '"');
 }
 
 char *rows_csv(const json_t *document)

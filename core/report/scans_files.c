@@ -1,6 +1,7 @@
 /* JSON, CSV (RFC 4180) and the value change dump (IEEE 1364). */
 #include "core/report/scans.h"
 
+#include "core/report/csv.h"
 #include "core/report/page.h"
 
 #include <inttypes.h>
@@ -31,13 +32,14 @@ char *report_scans_json(const char *model, const struct query_list *list)
         json_pack("{so so}", "model", text_json(model), "results", report_scan_tables(list)));
 }
 
-/* A spreadsheet would run a name that begins like a formula. */
 static void append_field(GString *out, const char *text, bool is_number)
 {
-    g_autoptr(GString) field =
-        g_string_new(!is_number && *text && strchr("=+-@\t\r", *text) ? "'" : "");
-    g_string_replace(g_string_append(field, text), "\"", "\"\"", 0);
-    g_string_append_printf(out, strpbrk(text, ",\"\r\n") ? ",\"%s\"" : ",%s", field->str);
+    g_string_append_c(out, ',');
+    if (is_number) {
+        g_string_append(out, text);
+    } else {
+        csv_append_text(out, text, false);
+    }
 }
 
 static void append_milliseconds(GString *out, int64_t microseconds)
