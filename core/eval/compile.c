@@ -1,5 +1,7 @@
 #include "core/eval/compile.h"
 
+#include "core/eval/fault.h"
+
 #include <string.h>
 
 /* Jumps name labels until their tree is finished. */
@@ -62,6 +64,13 @@ static label new_label(struct compiler *self)
 static void place(struct compiler *self, label name)
 {
     g_array_index(self->labels, uint32_t, name) = self->program->code->len;
+}
+
+/* What the code since the label adds to the count of rounds, so that the limit bounds time. */
+static uint32_t surcharge(const struct compiler *self, label start)
+{
+    return (self->program->code->len - g_array_index(self->labels, uint32_t, start)) /
+           MACHINE_ROUND_LENGTH;
 }
 
 static uint32_t emit(struct compiler *self, const struct expr *origin, struct instruction made)
@@ -312,7 +321,7 @@ static void compile_while(struct compiler *self, const struct expr *loop)
     compile_test(self, loop->operands[0], body, end);
     place(self, body);
     compile_statement(self, loop->operands[1]);
-    EMIT(self, loop, CODE_REPEAT, .yes = test);
+    EMIT(self, loop, CODE_REPEAT, .b = surcharge(self, test), .yes = test);
     place(self, end);
 }
 
@@ -332,7 +341,7 @@ static void compile_for_each(struct compiler *self, const struct expr *loop)
          .no = end);
     place(self, next);
     EMIT(self, loop, OP_ADD, .a = round, .b = round, .c = literal(self, 1));
-    EMIT(self, loop, CODE_REPEAT, .yes = body);
+    EMIT(self, loop, CODE_REPEAT, .b = surcharge(self, body), .yes = body);
     place(self, end);
 }
 
@@ -531,7 +540,8 @@ static void compile_called_functions(struct compiler *self)
         uint32_t number = g_array_index(self->uncompiled, uint32_t, i);
         place(self, self->functions[number].start);
         compile_body(self, number, self->program->network->functions[number].body);
-        EMIT(self, NULL, CODE_RETURN, .a = self->functions[number].link);
+        EMIT(self, NULL, CODE_RETURN, .a = self->functions[number].link,
+             .b = surcharge(self, self->functions[number].start));
     }
     g_array_set_size(self->uncompiled, 0);
     self->in_function = false;

@@ -3,8 +3,9 @@
 
 #include "core/model/network.h"
 
-/* Loop rounds and calls in one evaluation of a guard or an update. */
-enum { MACHINE_MAX_ROUNDS = 100 * 1000 * 1000 };
+/* Loop rounds and calls in one evaluation of a guard or an update. Each MACHINE_ROUND_LENGTH
+ * instructions of a body, or cells of a copy or comparison, count as one more. */
+enum { MACHINE_MAX_ROUNDS = 100 * 1000 * 1000, MACHINE_ROUND_LENGTH = 4 };
 
 enum fault_kind {
     FAULT_NONE,

@@ -257,7 +257,7 @@ int64_t machine_run(struct machine *machine, entry_point entry, uint64_t *state)
     const struct instruction *code = machine->code;
     const struct instruction *at = NULL;
     int32_t *r = machine->registers;
-    uint32_t rounds = 0;
+    uint64_t rounds = 0;
     machine->test_count = machine->stopped_count = 0;
     GO_TO(code + entry);
 add:
@@ -289,8 +289,10 @@ store_address:
 element:
     DO(index_array(machine, r, at));
 copy_cells:
+    rounds += at->c / MACHINE_ROUND_LENGTH;
     DO(copy(machine, state, r[at->a], r[at->b], at->c));
 same_cells:
+    rounds += at->field.span / MACHINE_ROUND_LENGTH;
     DO(compare(machine, state, at));
 if_field:
     BRANCH(field_bits(&at->field, state) - at->a <= at->b);
@@ -301,13 +303,15 @@ if_equal:
 call:
     r[at->a] = (int32_t)(at + 1 - code);
 repeat:
-    if (++rounds > machine->most_rounds) {
+    rounds += 1 + at->b;
+    if (rounds > machine->most_rounds) {
         fail(machine, FAULT_ENDLESS, 0, 0);
         goto fault;
     }
 jump:
     GO_TO(code + at->yes);
 leave:
+    rounds += at->b;
     GO_TO(code + r[at->a]);
 clock_test:
     DO(test_clock(machine, at));

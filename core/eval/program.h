@@ -57,9 +57,9 @@ enum opcode {
     CODE_IF_LESS,  /* a < b */
     CODE_IF_EQUAL,
     CODE_JUMP,
-    CODE_REPEAT, /* a jump that counts against the limit on work */
+    CODE_REPEAT, /* a jump that counts as 1 + b rounds */
     CODE_CALL,   /* a = where to return */
-    CODE_RETURN, /* to a */
+    CODE_RETURN, /* to a; it counts as b rounds */
     CODE_CLOCK_TEST,
     CODE_CLOCK_SET,
     CODE_CLOCK_RATE,
