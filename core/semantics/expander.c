@@ -10,7 +10,7 @@
 enum { TRIGGER_STRIDE = 4 };
 enum { ACTIONS_BETWEEN_POLLS = 1 << 16 };
 /* Without a zone, code runs behind clock guards that may never hold. It must not take long. */
-enum { ROUNDS_WITHOUT_ZONE = 32 };
+enum { ROUNDS_WITHOUT_ZONE = 256 };
 
 void expander_borrow_stepper(struct expander *expander, struct stepper *stepper)
 {
