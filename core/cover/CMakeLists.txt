@@ -22,6 +22,8 @@ execute_process(COMMAND ${COVER_CLANG} --print-runtime-dir OUTPUT_VARIABLE clang
 
 execute_process(COMMAND ${COVER_CLANG} --print-prog-name=ld OUTPUT_VARIABLE clang_linker
                 OUTPUT_STRIP_TRAILING_WHITESPACE)
+execute_process(COMMAND ${COVER_CLANG} --print-libgcc-file-name OUTPUT_VARIABLE clang_builtins
+                OUTPUT_STRIP_TRAILING_WHITESPACE)
 
 # The companion carries the models, which are linked with the user's code, and the runner of tests.
 add_custom_command(
@@ -32,7 +34,7 @@ add_custom_command(
   OUTPUT runner DEPENDS runtime/runner.c runtime/ending.h
   COMMAND ${COVER_CLANG} -O1 -fsanitize=address -shared-libasan -rpath ${clang_runtime} -rdynamic
           -I${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/runtime/runner.c -o runner
-          -Wl,--no-as-needed -lm -lgcc_s)
+          -Wl,--no-as-needed -lm)
 # Never built: it tells linters how to read these files.
 add_library(foliot_cover_runtime OBJECT EXCLUDE_FROM_ALL runtime/libc.c runtime/runner.c
             ${PROJECT_SOURCE_DIR}/examples/charger.c)
@@ -44,7 +46,7 @@ list(REMOVE_ITEM sources main.c)
 add_library(foliot_cover STATIC ${sources})
 target_include_directories(foliot_cover SYSTEM PUBLIC ${llvm}/include)
 target_compile_definitions(foliot_cover PRIVATE FOLIOT_CLANG="${COVER_CLANG}"
-                           FOLIOT_LINKER="${clang_linker}"
+                           FOLIOT_LINKER="${clang_linker}" FOLIOT_BUILTINS="${clang_builtins}"
                            FOLIOT_EMBEDDED_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(foliot_cover PUBLIC foliot_core ${COVER_LLVM} ${COVER_LIBCLANG} PkgConfig::Z3
                       ${CMAKE_DL_LIBS})

@@ -78,8 +78,8 @@ static bool build_library(const struct build *build, const struct program *progr
                           const char *text, GString *messages)
 {
     /* With -Bsymbolic, the code's own `read` or `index` is not the C library's. */
-    static const char *const link[] = {FOLIOT_LINKER, "-shared",     "-Bsymbolic", TESTS_OBJECT,
-                                       "-o",          TESTS_LIBRARY, NULL};
+    static const char *const link[] = {FOLIOT_LINKER,   "-shared", "-Bsymbolic",  TESTS_OBJECT,
+                                       FOLIOT_BUILTINS, "-o",      TESTS_LIBRARY, NULL};
     LLVMModuleRef module = toolchain_compile(build, text, BUILD_FOR_RUNNING, messages);
     bool is_built = module && mark_module(program, module, messages) &&
                     child_call(write_object, module, build->scratch, build->deadline, messages) &&

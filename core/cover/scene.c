@@ -192,6 +192,10 @@ static const char *pointer_text(const struct scene *scene, const struct type *ty
     bool is_exact = !type->needs_cast && element->identity == type->target->identity &&
                     !strstr(element->spelling ? element->spelling : "", "volatile");
     int64_t offset = address_offset(address);
+    if (offset < 0 || (size_t)offset > prop->count * element->size) {
+        /* The code has stepped out of the object, which the test itself must not. */
+        return NULL;
+    }
     const char *start = pool_printf(scene->pool, "%s%s", prop->is_array ? "" : "&", prop->name);
     if (offset % (int64_t)element->size != 0 || (offset && element->with_room)) {
         return pool_printf(scene->pool, "(void *)((char *)%s + %" PRId64 ")", start, offset);

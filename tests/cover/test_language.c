@@ -275,6 +275,17 @@ static void a_stub_gets_no_null_where_its_declaration_forbids_one(void **state)
     assert_int_equal(count_member(goal_at(report, 3, "false"), "finding"), 1);
 }
 
+static void tests_link_with_the_compilers_own_library(void **state)
+{
+    (void)state;
+    assert_counts(cover_code(0,
+                             "int has_avx(void) { return __builtin_cpu_supports(\"avx\"); }\n"
+                             "__int128 third(__int128 v) { return v / 3; }\nint f(int v) { return "
+                             "v > 3 ? v : 0; }\n",
+                             ""),
+                  2, 0, 0);
+}
+
 static void runs_follow_longjmp(void **state)
 {
     (void)state;
@@ -371,6 +382,7 @@ int main(void)
         cmocka_unit_test(flexible_and_variable_arrays_are_inputs),
         cmocka_unit_test(a_finding_that_a_native_run_disproves_is_dropped),
         cmocka_unit_test(a_stub_gets_no_null_where_its_declaration_forbids_one),
+        cmocka_unit_test(tests_link_with_the_compilers_own_library),
         cmocka_unit_test(runs_follow_longjmp),
         cmocka_unit_test(models_of_the_c_library_give_what_it_gives),
         cmocka_unit_test(a_stub_sets_the_numbers_in_a_struct_with_pointers),
