@@ -10,8 +10,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define LOG_FILE "output"
-
 _Atomic double clock_skipped_to;
 
 double clock_now(void)
@@ -60,7 +58,7 @@ void scratch_remove(char *folder)
 
 bool child_wait(int child, double deadline)
 {
-    enum { LONGEST_PAUSE = 2000 };
+    enum { LONGEST_PAUSE = 400 };
     int status = 0;
     for (gulong pause = 100; waitpid(child, &status, WNOHANG) == 0; pause += pause / 4) {
         if (clock_is_past(deadline)) {
@@ -87,51 +85,59 @@ static void limit_child(void *unused)
 
 static int open_log(const char *scratch)
 {
-    g_autofree char *path = g_build_filename(scratch, LOG_FILE, NULL);
-    return open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    g_autofree char *path = g_build_filename(scratch, "output-XXXXXX", NULL);
+    return g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600);
 }
 
-static bool finish(int child, const char *scratch, double deadline, GString *output)
-{
-    g_autofree char *path = g_build_filename(scratch, LOG_FILE, NULL);
-    g_autofree char *printed = NULL;
-    bool succeeded = child_wait(child, deadline);
-    if (g_file_get_contents(path, &printed, NULL, NULL)) {
-        g_string_append(output, printed);
-    }
-    return succeeded;
-}
-
-bool child_run(const char *const *command, const char *folder, const char *scratch, double deadline,
-               GString *output)
+struct child child_start(const char *const *command, const char *folder, const char *scratch)
 {
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "TMPDIR", scratch, TRUE);
     /* With its gap open, AddressSanitizer lets tests map registers such as 0xE000E000. */
     environment = g_environ_setenv(environment, "ASAN_OPTIONS",
-                                   "verify_asan_link_order=0:detect_leaks=0:symbolize=0:hard_rss_"
-                                   "limit_mb=2048:detect_stack_use_after_return=1:"
+                                   "verify_asan_link_order=0:detect_leaks=0:symbolize=0:"
+                                   "hard_rss_limit_mb=2048:detect_stack_use_after_return=1:"
                                    "protect_shadow_gap=0",
                                    TRUE);
     g_autoptr(GError) error = NULL;
-    int log = open_log(scratch);
-    GPid child = 0;
-    if (!g_spawn_async_with_fds(folder, (char **)command, environment, G_SPAWN_DO_NOT_REAP_CHILD,
-                                limit_child, NULL, &child, -1, log, log, &error)) {
-        g_string_append(output, error->message);
+    struct child child = {.input = -1, .log = open_log(scratch)};
+    if (!g_spawn_async_with_pipes_and_fds(folder, command, (const char *const *)environment,
+                                          G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES,
+                                          limit_child, NULL, -1, child.log, child.log, NULL, NULL,
+                                          0, &child.id, &child.input, NULL, NULL, &error)) {
+        child.id = -1;
+        dprintf(child.log, "%s\n", error->message);
     }
-    close(log);
-    return !error && finish(child, scratch, deadline, output);
+    return child;
+}
+
+bool child_finish(struct child *child, double deadline, GString *output)
+{
+    close(child->input);
+    bool succeeded = child->id > 0 && child_wait(child->id, deadline);
+    char part[BUFSIZ];
+    ssize_t size = 0;
+    for (off_t done = 0; (size = pread(child->log, part, sizeof part, done)) > 0; done += size) {
+        g_string_append_len(output, part, size);
+    }
+    close(child->log);
+    *child = (struct child){0};
+    return succeeded;
+}
+
+bool child_run(const char *const *command, const char *scratch, double deadline, GString *output)
+{
+    struct child child = child_start(command, scratch, scratch);
+    return child_finish(&child, deadline, output);
 }
 
 bool child_call(bool (*work)(void *), void *data, const char *scratch, double deadline,
                 GString *output)
 {
-    int log = open_log(scratch);
-    pid_t child = fork();
-    if (child == 0) {
+    struct child child = {.input = -1, .log = open_log(scratch)};
+    child.id = fork();
+    if (child.id == 0) {
         limit_child(NULL);
-        _exit(dup2(log, STDERR_FILENO) < 0 || chdir(scratch) != 0 || !work(data));
+        _exit(dup2(child.log, STDERR_FILENO) < 0 || chdir(scratch) != 0 || !work(data));
     }
-    close(log);
-    return child > 0 && finish(child, scratch, deadline, output);
+    return child_finish(&child, deadline, output);
 }

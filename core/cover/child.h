@@ -21,9 +21,18 @@ void scratch_remove(char *folder);
 /* Waits for a child that leads a process group, and kills the group at the deadline.
  * True if the child ended with status 0. */
 bool child_wait(int child, double deadline);
-/* Runs a command that ends with NULL. What it prints is added to `output`. */
-bool child_run(const char *const *command, const char *folder, const char *scratch, double deadline,
-               GString *output);
+
+struct child {
+    int id; /* 0 if there is none, and -1 if it could not start */
+    int input, log;
+};
+
+/* Starts a command that ends with NULL. If it reads its input, it waits for `child_finish`. */
+struct child child_start(const char *const *command, const char *folder, const char *scratch);
+/* Ends its input, and waits as `child_wait` does. What it has printed is added to `output`. */
+bool child_finish(struct child *child, double deadline, GString *output);
+/* Both, in the scratch folder. */
+bool child_run(const char *const *command, const char *scratch, double deadline, GString *output);
 /* The same for a function, in a copy of this process. */
 bool child_call(bool (*work)(void *), void *data, const char *scratch, double deadline,
                 GString *output);

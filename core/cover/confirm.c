@@ -11,8 +11,8 @@ static size_t row_size(const struct suite *suite)
     return 1 + suite->program->goal_count;
 }
 
-static bool run_suite(struct suite *suite, const struct build *build, size_t replay_count,
-                      char *rows, GString *messages)
+static bool run_suite(struct suite *suite, struct build *build, size_t replay_count, char *rows,
+                      GString *messages)
 {
     size_t count = suite->tests->len + replay_count;
     g_autofree char *text = test_file_text(suite, build->scratch, replay_count);
@@ -93,7 +93,7 @@ static void judge_findings(struct suite *suite, const char *rows)
     }
 }
 
-void confirm_suite(struct suite *suite, const struct build *build, struct diag *diag)
+void confirm_suite(struct suite *suite, struct build *build, struct diag *diag)
 {
     enum { LONGEST_QUOTE = 2000 };
     size_t count = suite->tests->len;

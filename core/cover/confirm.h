@@ -6,4 +6,4 @@
 
 /* Drops the tests that fail, and covers the goals that the others take. If they cannot be built,
  * all are dropped and `diag` gets a warning. Drops the findings that a native run disproves. */
-void confirm_suite(struct suite *suite, const struct build *build, struct diag *diag);
+void confirm_suite(struct suite *suite, struct build *build, struct diag *diag);

@@ -138,7 +138,7 @@ static void lower_reachable(struct lowering *lowering, bool keeps_callees)
     }
 }
 
-static LLVMModuleRef compile(const struct build *build, const struct unit *unit, struct diag *diag)
+static LLVMModuleRef compile(struct build *build, const struct unit *unit, struct diag *diag)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GString) messages = g_string_new(NULL);
@@ -158,7 +158,7 @@ static LLVMModuleRef compile(const struct build *build, const struct unit *unit,
     return module;
 }
 
-struct program *lower_unit(const struct build *build, const struct unit *unit, bool keeps_callees,
+struct program *lower_unit(struct build *build, const struct unit *unit, bool keeps_callees,
                            struct diag *diag)
 {
     LLVMModuleRef module = compile(build, unit, diag);

@@ -146,6 +146,7 @@ static enum status cover(struct job *job)
     signal(SIGINT, stop_search);
     signal(SIGTERM, stop_search);
     signal(SIGUSR1, stop_search);
+    toolchain_prepare(&job->build, BUILD_FOR_RUNNING);
     struct suite *suite = suite_new(program, job->unit);
     const struct range *real_results =
         find_real_results(job, (3 * clock_now() + search_deadline) / 4);
@@ -164,15 +165,20 @@ int main(int argc, char **argv)
     const double shortest_compilation = 30;
     struct pool *pool = pool_new();
     struct job job = {cover_options_parse(pool, argc, argv), .start = clock_now()};
-    job.unit = unit_read(pool, &job.options, &job.diag);
-    char *scratch = job.unit ? scratch_new(&job.diag) : NULL;
-    job.build = (struct build){&job.options, scratch, LLVMContextCreate(),
-                               job.start + MAX(job.options.time_limit, shortest_compilation)};
-    enum status status = scratch ? cover(&job) : STATUS_ERROR;
+    char *scratch = scratch_new(&job.diag);
+    job.build =
+        (struct build){&job.options, scratch, LLVMContextCreate(),
+                       .deadline = job.start + MAX(job.options.time_limit, shortest_compilation)};
+    if (scratch) {
+        toolchain_prepare(&job.build, BUILD_FOR_ANALYSIS);
+        job.unit = unit_read(pool, &job.options, &job.diag);
+    }
+    enum status status = job.unit ? cover(&job) : STATUS_ERROR;
     if (job.diag.text) {
         fputs(job.diag.text->str, stderr);
     }
     diag_clear(&job.diag);
+    toolchain_clear(&job.build);
     LLVMContextDispose(job.build.context);
     scratch_remove(scratch);
     unit_close(job.unit);

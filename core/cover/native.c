@@ -74,8 +74,8 @@ static bool write_object(void *module)
     return false;
 }
 
-static bool build_library(const struct build *build, const struct program *program,
-                          const char *text, GString *messages)
+static bool build_library(struct build *build, const struct program *program, const char *text,
+                          GString *messages)
 {
     /* With -Bsymbolic, the code's own `read` or `index` is not the C library's. */
     static const char *const link[] = {FOLIOT_LINKER,   "-shared", "-Bsymbolic",  TESTS_OBJECT,
@@ -83,13 +83,13 @@ static bool build_library(const struct build *build, const struct program *progr
     LLVMModuleRef module = toolchain_compile(build, text, BUILD_FOR_RUNNING, messages);
     bool is_built = module && mark_module(program, module, messages) &&
                     child_call(write_object, module, build->scratch, build->deadline, messages) &&
-                    child_run(link, build->scratch, build->scratch, build->deadline, messages);
+                    child_run(link, build->scratch, build->deadline, messages);
     g_clear_pointer(&module, LLVMDisposeModule);
     return is_built;
 }
 
-bool native_run(const struct build *build, const struct program *program, const char *text,
-                char *rows, size_t size, GString *messages)
+bool native_run(struct build *build, const struct program *program, const char *text, char *rows,
+                size_t size, GString *messages)
 {
     g_autofree char *rows_path = g_build_filename(build->scratch, ROWS_FILE, NULL);
     g_autofree char *runner = g_build_filename(build->scratch, "runner", NULL);
@@ -97,8 +97,7 @@ bool native_run(const struct build *build, const struct program *program, const 
         !scratch_put(runner, runner_begin, (size_t)(runner_end - runner_begin))) {
         return false;
     }
-    child_run((const char *[]){runner, NULL}, build->scratch, build->scratch, build->deadline,
-              messages);
+    child_run((const char *[]){runner, NULL}, build->scratch, build->deadline, messages);
     g_autofree char *filled = NULL;
     size_t length = 0;
     if (g_file_get_contents(rows_path, &filled, &length, NULL) && length == size) {

@@ -6,5 +6,5 @@
 
 /* `text` is a cmocka program, and `rows` has a row of runtime/ending.h for each of its tests, which
  * the run fills in. False if it cannot be built. What the tools print is added to `messages`. */
-bool native_run(const struct build *build, const struct program *program, const char *text,
-                char *rows, size_t size, GString *messages);
+bool native_run(struct build *build, const struct program *program, const char *text, char *rows,
+                size_t size, GString *messages);

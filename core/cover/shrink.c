@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { STEPS_FOR_A_TEST = 3000000, FEWEST_USEFUL_RUNS = 4 };
+enum { STEPS_FOR_A_TEST = 3000000, FEWEST_USEFUL_RUNS = 8 };
 
 struct shrinking {
     struct suite *suite;

@@ -6,6 +6,8 @@
 #include <llvm-c/BitReader.h>
 #include <string.h>
 
+#define BITCODE_FILE "tests.bc"
+
 static void add_words(GPtrArray *list, const char *const *words)
 {
     for (; *words; words++) {
@@ -25,8 +27,7 @@ GPtrArray *toolchain_flags(const struct cover_options *options)
     return flags;
 }
 
-LLVMModuleRef toolchain_compile(const struct build *build, const char *text,
-                                enum build_purpose purpose, GString *messages)
+void toolchain_prepare(struct build *build, enum build_purpose purpose)
 {
     /* Runs and formulas check pointers by themselves. */
     static const char *const for_analysis[] = {
@@ -34,25 +35,48 @@ LLVMModuleRef toolchain_compile(const struct build *build, const char *text,
         "-disable-O0-optnone", NULL};
     static const char *const for_running[] = {"-fsanitize=address", "-fPIC", NULL};
     g_autofree char *source = g_build_filename(build->scratch, HARNESS_FILE, NULL);
-    g_autofree char *bitcode = g_build_filename(build->scratch, "tests.bc", NULL);
+    g_autofree char *bitcode = g_build_filename(build->scratch, BITCODE_FILE, NULL);
     g_autoptr(GPtrArray) command = toolchain_flags(build->options);
     g_ptr_array_insert(command, 0, FOLIOT_CLANG);
+    /* It reads its input, which is empty, before it opens the source. */
     add_words(command, (const char *[]){"-gline-tables-only", "-fno-discard-value-names",
                                         "-fsanitize=undefined,float-cast-overflow",
                                         "-fsanitize-trap=undefined,float-cast-overflow", "-Xclang",
-                                        "-disable-llvm-passes", "-emit-llvm", "-c", source, "-o",
-                                        bitcode, NULL});
+                                        "-disable-llvm-passes", "-emit-llvm", "-c", "-include",
+                                        source, "-", "-o", bitcode, NULL});
     add_words(command, purpose == BUILD_FOR_ANALYSIS ? for_analysis : for_running);
     g_ptr_array_add(command, NULL);
+    build->compilers[purpose] = child_start((const char **)command->pdata, NULL, build->scratch);
+}
+
+void toolchain_clear(struct build *build)
+{
+    g_autoptr(GString) ignored = g_string_new(NULL);
+    EACH_ITEM (compiler, build->compilers, BUILD_PURPOSES) {
+        if (compiler->id) {
+            child_finish(compiler, 0, ignored);
+        }
+    }
+}
+
+LLVMModuleRef toolchain_compile(struct build *build, const char *text, enum build_purpose purpose,
+                                GString *messages)
+{
+    g_autofree char *source = g_build_filename(build->scratch, HARNESS_FILE, NULL);
+    g_autofree char *bitcode = g_build_filename(build->scratch, BITCODE_FILE, NULL);
     LLVMMemoryBufferRef buffer = NULL;
     LLVMModuleRef module = NULL;
     char *message = NULL;
+    if (!build->compilers[purpose].id) {
+        toolchain_prepare(build, purpose);
+    }
     if (scratch_put(source, text, strlen(text)) &&
-        child_run((const char **)command->pdata, NULL, build->scratch, build->deadline, messages) &&
+        child_finish(&build->compilers[purpose], build->deadline, messages) &&
         !LLVMCreateMemoryBufferWithContentsOfFile(bitcode, &buffer, &message)) {
         LLVMParseBitcodeInContext2(build->context, buffer, &module);
         LLVMDisposeMemoryBuffer(buffer);
     }
+    g_string_replace(messages, "In file included from <built-in>:1:\n", "", 0);
     LLVMDisposeMessage(message);
     return module;
 }

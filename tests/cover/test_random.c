@@ -121,7 +121,8 @@ static void no_prover_refutes_a_branch_that_enumeration_reaches(void **state)
         struct cover_options options = {(const char *[]){path}, .file_count = 1,
                                         .function = "subject",
                                         .keeps_initial_globals = write_subject(seed) == CODE_STATE};
-        struct build build = {&options, scratch_folder(), LLVMContextCreate(), G_MAXDOUBLE};
+        struct build build = {&options, scratch_folder(), LLVMContextCreate(),
+                              .deadline = G_MAXDOUBLE};
         struct unit *unit = unit_read(pool, &options, &diag);
         assert_non_null(unit);
         const struct program *program = lower_unit(&build, unit, false, &diag);

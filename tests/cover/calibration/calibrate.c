@@ -63,7 +63,7 @@ static bool measure_file(const char *path, const char *scratch, GArray *samples,
     g_autofree char *name = g_path_get_basename(path);
     name[strcspn(name, ".")] = '\0';
     struct cover_options options = {&path, .file_count = 1, .function = name};
-    struct build build = {&options, scratch, LLVMContextCreate(), G_MAXDOUBLE};
+    struct build build = {&options, scratch, LLVMContextCreate(), .deadline = G_MAXDOUBLE};
     struct unit *unit = unit_read(pool, &options, diag);
     const struct program *program = unit ? lower_unit(&build, unit, false, diag) : NULL;
     if (program) {
