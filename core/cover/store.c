@@ -203,6 +203,7 @@ bool store_access(struct machine *machine, const struct instruction *instruction
         !store_locate(machine, address, size, &access)) {
         return false;
     }
+    g_assert(access.slot->bytes);
     uint64_t uses = access.slot->place ? read_word(access.slot->uses + access.offset, mask) : mask;
     if (address & (instruction->alignment - 1U)) {
         return machine_fail(machine, FAULT_POINTER);

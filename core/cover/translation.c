@@ -166,13 +166,14 @@ static Z3_ast compute_bits(struct translation *t, const struct term *term)
 static Z3_ast compute_truth(struct translation *t, const struct term *term)
 {
     Z3_context z3 = t->z3;
-    Z3_ast operands[2] = {term->a ? t->forms[term->a->number].bits : NULL,
-                          term->b ? t->forms[term->b->number].bits : NULL};
-    switch (term->operation.code) {
-    case OP_CONSTANT:
-        return term->value ? Z3_mk_true(z3) : Z3_mk_false(z3);
-    case OP_VARIABLE:
+    if (term->operation.code == OP_VARIABLE) {
         return Z3_mk_fresh_const(z3, "b", Z3_mk_bool_sort(z3));
+    }
+    if (term_is_constant(term)) {
+        return term->value ? Z3_mk_true(z3) : Z3_mk_false(z3);
+    }
+    Z3_ast operands[] = {t->forms[term->a->number].bits, t->forms[term->b->number].bits};
+    switch (term->operation.code) {
     case OP_SELECT:
         return Z3_mk_ite(z3, operands[0], operands[1], t->forms[term->c->number].bits);
     case OP_AND:

@@ -80,13 +80,13 @@ ABSOLUTE(long long, llabs)
     }
 
 ROUNDER(lround, double, round)
-ROUNDER(lroundf, float, round)
+ROUNDER(lroundf, float, roundf)
 ROUNDER(llround, double, round)
-ROUNDER(llroundf, float, round)
+ROUNDER(llroundf, float, roundf)
 ROUNDER(lrint, double, rint)
-ROUNDER(lrintf, float, rint)
+ROUNDER(lrintf, float, rintf)
 ROUNDER(llrint, double, rint)
-ROUNDER(llrintf, float, rint)
+ROUNDER(llrintf, float, rintf)
 
 union real {
     double value;
