@@ -494,6 +494,7 @@ struct encoding *encode(const struct encoding_plan *plan)
         }
         encoder_run(&encoder, &frame, results);
     }
+    encoding->is_too_large |= memory_is_spent(encoding->memory);
     encoding->is_cut |=
         memory_is_narrowed(encoding->memory) || encoding->is_too_large || plan->memory.guide;
     return encoding;

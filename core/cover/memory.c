@@ -2,7 +2,7 @@
 
 #include "core/cover/origin.h"
 
-enum { WORK_OF_AN_OVERLAY = 16 };
+enum { WORK_OF_AN_OVERLAY = 16, WORK_OF_A_TARGET = 8 };
 
 /* One of the objects that an address may be in. */
 struct target {
@@ -109,6 +109,11 @@ static const struct target *add_target(struct memory *memory, const struct targe
 {
     struct terms *terms = memory->terms;
     struct target target = {condition, location, list};
+    /* The lists can grow with the cube of a formula, which counts as cut once it is spent. */
+    memory->origins.work += WORK_OF_A_TARGET;
+    if (list && memory_is_spent(memory)) {
+        return list;
+    }
     if (list && list->location.root == location.root) {
         target.condition = term_binary(terms, OP_OR, condition, list->condition);
         target.location.offset =
@@ -520,8 +525,10 @@ const struct term *memory_relate(struct memory *memory, struct operation operati
     bool is_equality = operation.code == OP_EQ || operation.code == OP_NE;
     const struct term *result = term_apply(terms, operation, a, b);
     const struct term *is_open = terms->no;
-    for (const struct target *x = targets_of(memory, a); x; x = x->next) {
+    for (const struct target *x = targets_of(memory, a); x && !memory_is_spent(memory);
+         x = x->next) {
         for (const struct target *y = targets_of(memory, b); y; y = y->next) {
+            memory->origins.work++;
             uint32_t first = x->location.object;
             uint32_t second = y->location.object;
             bool are_placed =
