@@ -139,11 +139,7 @@ uint64_t cluster_default_memory(const struct cluster *cluster)
 
 static uint64_t reduce(struct cluster *cluster, enum reduction how, uint64_t value)
 {
-    struct transport *transport = cluster_transport(cluster);
-    if (transport) {
-        transport->reduce(transport, how, &value, 1);
-    }
-    return value;
+    return over_ranks(cluster_transport(cluster), how, value);
 }
 
 uint64_t cluster_sum(struct cluster *cluster, uint64_t value)

@@ -28,8 +28,17 @@ struct part {
     enum part_kind kind;
 };
 
+enum { PART_NAME_BYTES = 80 };
+
+void part_name(struct part part, char name[PART_NAME_BYTES]);
 struct archive part_create(const struct checkpoint *checkpoint, struct part part);
 struct archive part_open(const struct checkpoint *checkpoint, struct part part);
+
+/* Counts the parts that the run's manifest does not list. They may be removed only while the one on
+ * the disk lists no other snapshots. */
+size_t parts_find_strays(const struct checkpoint *checkpoint, bool removes);
+
+void checkpoint_release(struct checkpoint *checkpoint);
 
 /* Before the first parts are written, so that parts without a manifest are a sign of damage. */
 void checkpoint_prepare_parts(const struct checkpoint *checkpoint);
@@ -37,6 +46,12 @@ void checkpoint_prepare_parts(const struct checkpoint *checkpoint);
 /* These are collective. */
 
 uint64_t checkpoint_reduce(const struct checkpoint *checkpoint, enum reduction how, uint64_t value);
+
+static inline int checkpoint_any_fault(const struct checkpoint *checkpoint, int fault)
+{
+    return (int)checkpoint_reduce(checkpoint, REDUCE_MAX, (uint64_t)fault);
+}
+
 /* Lists a snapshot in place of the one with its key, unless some rank had a fault in writing it.
  * Either way, the files that are not listed are removed. False after complaining. */
 bool checkpoint_commit(struct checkpoint *checkpoint, uint64_t key, struct snapshot snapshot,
@@ -44,6 +59,8 @@ bool checkpoint_commit(struct checkpoint *checkpoint, uint64_t key, struct snaps
 
 __attribute__((format(printf, 2, 3))) void checkpoint_complain(const struct checkpoint *checkpoint,
                                                                const char *format, ...);
+
+void checkpoint_refuse_file(const struct checkpoint *checkpoint, const char *name, int fault);
 
 /* Around saving and loading, while no other thread works. The second takes what the first gave, and
  * gives the seconds between them, which count against no limit. */

@@ -304,11 +304,7 @@ static uint64_t count_postponed(const struct graph *graph)
     for (unsigned thread = 0; thread < graph->settings.threads; thread++) {
         count += graph->growers[thread].postponed_count;
     }
-    struct transport *transport = graph->settings.transport;
-    if (transport) {
-        transport->reduce(transport, REDUCE_SUM, &count, 1);
-    }
-    return count;
+    return over_ranks(graph->settings.transport, REDUCE_SUM, count);
 }
 
 const struct search_result *graph_grow(struct graph *graph, uint64_t expansions)

@@ -35,10 +35,7 @@ static state_id vertex_of(uint64_t earliness)
 
 static uint64_t most_of_ranks(const struct guide *self, uint64_t value)
 {
-    if (self->transport) {
-        self->transport->reduce(self->transport, REDUCE_MAX, &value, 1);
-    }
-    return value;
+    return over_ranks(self->transport, REDUCE_MAX, value);
 }
 
 static void assign_row(void *context, struct vertex *vertex, state_id name)

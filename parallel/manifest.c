@@ -51,8 +51,9 @@ void manifest_free(struct manifest *manifest)
 
 static bool is_plausible(const struct snapshot *snapshot)
 {
-    return snapshot->serial == 0 || (snapshot->ranks > 0 && snapshot->ranks <= 1 << RANK_BITS &&
-                                     snapshot->parts <= UINT32_MAX && snapshot->has_luggage <= 1);
+    return snapshot->serial == 0 ? !snapshot->parts && !snapshot->has_luggage
+                                 : (snapshot->ranks > 0 && snapshot->ranks <= 1 << RANK_BITS &&
+                                    snapshot->parts <= UINT32_MAX && snapshot->has_luggage <= 1);
 }
 
 static bool has_whole_listings(const struct manifest *manifest)

@@ -63,11 +63,7 @@ static void reverse(struct search_path *path)
 static struct search_path unless_failed(struct search *search, struct search_path path,
                                         uint64_t failed)
 {
-    struct transport *transport = search->settings.transport;
-    if (transport) {
-        transport->reduce(transport, REDUCE_MAX, &failed, 1);
-    }
-    if (failed) {
+    if (over_ranks(search->settings.transport, REDUCE_MAX, failed)) {
         search_path_free(&path);
     }
     return path;

@@ -82,9 +82,7 @@ static bool all_are_ready(struct search *search, struct worker *first)
         return first != NULL;
     }
     search->exchange = first ? exchange_open(search, &first->heap.arena) : NULL;
-    uint64_t failed = !search->exchange;
-    transport->reduce(transport, REDUCE_MAX, &failed, 1);
-    return first && !failed;
+    return !over_ranks(transport, REDUCE_MAX, !search->exchange);
 }
 
 /* A member of the team without a worker must still attend a recess. */

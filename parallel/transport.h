@@ -43,3 +43,12 @@ struct transport {
     void (*trade)(struct transport *self, size_t block_words, const uint64_t *out,
                   const int *out_lengths, uint64_t *in, int *in_lengths);
 };
+
+/* One number from all ranks. Collective. `transport` is NULL for a single process. */
+static inline uint64_t over_ranks(struct transport *transport, enum reduction how, uint64_t value)
+{
+    if (transport) {
+        transport->reduce(transport, how, &value, 1);
+    }
+    return value;
+}

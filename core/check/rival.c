@@ -24,15 +24,6 @@ static void count_vertex(void *context, struct vertex *vertex, state_id name G_G
     }
 }
 
-static uint64_t over_ranks(const struct search_settings *settings, enum reduction how,
-                           uint64_t value)
-{
-    if (settings->transport) {
-        settings->transport->reduce(settings->transport, how, &value, 1);
-    }
-    return value;
-}
-
 static bool is_crowded(struct graph *graph, size_t key_words,
                        const struct search_settings *settings)
 {
@@ -40,8 +31,9 @@ static bool is_crowded(struct graph *graph, size_t key_words,
     struct census census = {key_words, graph_statistics(graph).stored / LEAST_ZONES_TO_A_KEY,
                             hashes, 0};
     graph_each_vertex(graph, count_vertex, &census);
-    uint64_t keys = over_ranks(settings, REDUCE_SUM, g_hash_table_size(hashes));
-    return over_ranks(settings, REDUCE_SUM, census.vertices) > LEAST_ZONES_TO_A_KEY * keys;
+    uint64_t keys = over_ranks(settings->transport, REDUCE_SUM, g_hash_table_size(hashes));
+    return over_ranks(settings->transport, REDUCE_SUM, census.vertices) >
+           LEAST_ZONES_TO_A_KEY * keys;
 }
 
 /* A short try is not worth saving, unless the query's own limit will end it. */
@@ -57,7 +49,8 @@ static struct check_settings settings_of_try(const struct check_settings *settin
     bool meets_limit = search->time_limit > 0 && search->time_limit <= share;
     bool is_saved =
         search->checkpoint && (meets_limit || share >= checkpoint_interval(search->checkpoint));
-    search->checkpoint = over_ranks(search, REDUCE_MAX, is_saved) ? search->checkpoint : NULL;
+    search->checkpoint =
+        over_ranks(search->transport, REDUCE_MAX, is_saved) ? search->checkpoint : NULL;
     search->time_limit = meets_limit ? search->time_limit : share;
     search->progress = NULL;
     brief.trace = TRACE_DEFAULT;
@@ -84,5 +77,5 @@ enum rivalry rival_try(struct rival *rival, struct graph *graph, size_t key_word
         return RIVAL_RULED_OUT;
     }
     enum search_end halt = search_settings_halt(search, graph_statistics(graph).seconds);
-    return over_ranks(search, REDUCE_MAX, halt) ? RIVAL_HALTED : RIVAL_FAILED;
+    return over_ranks(search->transport, REDUCE_MAX, halt) ? RIVAL_HALTED : RIVAL_FAILED;
 }

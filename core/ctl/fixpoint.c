@@ -366,12 +366,7 @@ static enum search_end limit_of(enum search_end end)
 
 bool pass_has_withheld(struct pass *pass, const struct findings *findings)
 {
-    struct transport *transport = findings->limits->transport;
-    uint64_t has_withheld = atomic_load(&pass->has_withheld);
-    if (transport) {
-        transport->reduce(transport, REDUCE_MAX, &has_withheld, 1);
-    }
-    return has_withheld;
+    return over_ranks(findings->limits->transport, REDUCE_MAX, atomic_load(&pass->has_withheld));
 }
 
 enum search_end fixpoint_run(struct graph *graph, const struct fixpoint *fixpoint)

@@ -140,11 +140,8 @@ struct outlines *outlines_explore(const struct system *system, enum simd simd,
     atomic_init(&self->budget,
                 budget - (int64_t)(spent / (settings->transport ? settings->transport->size : 1)));
     self->search = search_run(&space, &own);
-    uint64_t unexpanded = g_hash_table_size(self->frontier);
-    if (settings->transport) {
-        settings->transport->reduce(settings->transport, REDUCE_MAX, &unexpanded, 1);
-    }
-    self->is_whole = unexpanded == 0;
+    self->is_whole =
+        !over_ranks(settings->transport, REDUCE_MAX, g_hash_table_size(self->frontier));
     return self;
 }
 

@@ -72,11 +72,7 @@ bool pace_goes_on(struct pace *pace)
 bool pace_agree(struct pace *pace)
 {
     struct transport *transport = pace->settings.transport;
-    uint64_t end = pace->end;
-    if (transport) {
-        transport->reduce(transport, REDUCE_MAX, &end, 1);
-    }
-    pace->end = (enum search_end)end;
+    pace->end = (enum search_end)over_ranks(transport, REDUCE_MAX, pace->end);
     return !pace_has_stopped(pace);
 }
 

@@ -1,8 +1,8 @@
 #include "core/reach/choice.h"
 
 #include "core/reach/local_space.h"
-#include "core/reach/ranks.h"
 #include "core/reduce/symmetry.h"
+#include "parallel/transport.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 #include "core/reach/local_space.h"
 
-#include "core/reach/ranks.h"
 #include "core/reduce/local_path.h"
+#include "parallel/transport.h"
 
 /* The probe in global time stores this many states divided by the number of clocks and timelines,
  * and expands only a part of them. Local time must need fewer for as many keys, by a factor that

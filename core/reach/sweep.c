@@ -2,9 +2,9 @@
  * covers is dropped, so the passes come to an end. */
 #include "core/reach/sweep.h"
 
-#include "core/reach/ranks.h"
 #include "parallel/checkpoint.h"
 #include "parallel/hash.h"
+#include "parallel/transport.h"
 
 /* The band widens and narrows so that a phase stores between these numbers of states. */
 enum { SMALL_PHASE = 1 << 16, LARGE_PHASE = 1 << 20 };

@@ -1,10 +1,10 @@
 #include "core/reach/walks.h"
 
 #include "core/reach/answer.h"
-#include "core/reach/ranks.h"
 #include "core/reduce/rambler.h"
 #include "core/trace/replay.h"
 #include "parallel/checkpoint.h"
+#include "parallel/transport.h"
 
 /* Walks go through the gaits in rounds. A round whose walks are four times as long comes half as
  * often, so short walks keep being tried while the longest get half of the steps. */

@@ -18,7 +18,7 @@ static bool is_last_rank(void)
     return !spread.transport || spread.transport->rank == spread.transport->size - 1;
 }
 
-static uint64_t over_ranks(enum reduction how, uint64_t value)
+static uint64_t over_all_ranks(enum reduction how, uint64_t value)
 {
     if (spread.transport) {
         spread.transport->reduce(spread.transport, how, &value, 1);
@@ -28,7 +28,7 @@ static uint64_t over_ranks(enum reduction how, uint64_t value)
 
 static void assert_same_on_all_ranks(uint64_t value)
 {
-    assert_int_equal(over_ranks(REDUCE_MAX, value), ~over_ranks(REDUCE_MAX, ~value));
+    assert_int_equal(over_all_ranks(REDUCE_MAX, value), ~over_all_ranks(REDUCE_MAX, ~value));
 }
 
 static struct search *run(struct torus *torus, const struct search_settings *settings,
@@ -39,8 +39,8 @@ static struct search *run(struct torus *torus, const struct search_settings *set
     const struct search_result *result = search_result(search);
     assert_int_equal(result->end, end);
     assert_int_equal(torus->open_workers, 0);
-    assert_int_equal(result->statistics.keys, over_ranks(REDUCE_SUM, torus->new_keys));
-    assert_int_equal(result->statistics.explored, over_ranks(REDUCE_SUM, torus->expansions));
+    assert_int_equal(result->statistics.keys, over_all_ranks(REDUCE_SUM, torus->new_keys));
+    assert_int_equal(result->statistics.explored, over_all_ranks(REDUCE_SUM, torus->expansions));
     assert_same_on_all_ranks(result->statistics.stored);
     assert_same_on_all_ranks(result->fault);
     for (size_t goal = 0; goal < torus->goal_count; goal++) {
