@@ -58,7 +58,7 @@ static bool time_arena(const struct search_settings *settings, uint32_t length, 
     struct game game = {board, 1, 2, .simd = simd_best(), .detail = DETAIL_DIFFERENCES};
     struct pace pace = pace_start(settings);
     struct losses losses = {0};
-    bool is_won = arena_solve(&game, NO_BUDGET, &pace, &losses) == DECISION_WON;
+    bool is_won = arena_solve(&game, ENDLESS_WORK, &pace, &losses) == DECISION_WON;
     struct search_statistics done = pace.done;
     if (prints) {
         printf("%s: %.0f states, %.0f edges, %.2f s, %.0f bytes a state\n",
