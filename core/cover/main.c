@@ -152,7 +152,8 @@ static enum status cover(struct job *job)
         find_real_results(job, (3 * clock_now() + search_deadline) / 4);
     layers_decide(suite, search_deadline);
     shrink_suite(suite, real_results, tidy_deadline);
-    job->build.deadline = end;
+    /* Replays may use up all the time that they get, and the files are still to be written. */
+    job->build.deadline = end - (end - search_deadline) / 10;
     confirm_suite(suite, &job->build, &job->diag);
     enum status status = conclude(job, suite);
     suite_free(suite);

@@ -3,8 +3,6 @@
 #include "core/cover/escape.h"
 #include "core/cover/library.h"
 
-#include <string.h>
-
 static bool is_function_pointer(LLVMValueRef value)
 {
     LLVMTypeRef type = LLVMTypeOf(value);
@@ -13,11 +11,13 @@ static bool is_function_pointer(LLVMValueRef value)
 }
 
 /* After a jump out, as from a library's error handler, the function can be called again. */
-static bool may_jump_out(LLVMValueRef callee)
+static bool may_jump_out(LLVMValueRef call, LLVMValueRef callee)
 {
-    unsigned never_returns = LLVMGetEnumAttributeKindForName("noreturn", strlen("noreturn"));
-    return LLVMGetEnumAttributeAtIndex(callee, LLVMAttributeFunctionIndex, never_returns) &&
-           !LLVMGetIntrinsicID(callee) && !library_ending(value_name(callee));
+    /* The sanitizer replaces `noreturn` by a check after the call that always fails. */
+    LLVMValueRef next = LLVMGetNextInstruction(call);
+    bool never_returns = LLVMIsABranchInst(next) && LLVMIsConditional(next) &&
+                         value_is_for_sanitizer(next) && LLVMIsNull(LLVMGetCondition(next));
+    return never_returns && !library_ending(value_name(callee));
 }
 
 /* Whether `function` may start again before a call of `from` has returned. */
@@ -40,7 +40,7 @@ static bool may_enter(const struct unit *unit, LLVMValueRef from, LLVMValueRef f
                 }
             }
             LLVMValueRef callee = LLVMIsAFunction(LLVMGetCalledValue(call));
-            if (!callee || callee == function || may_jump_out(callee) ||
+            if (!callee || callee == function || may_jump_out(call, callee) ||
                 (g_hash_table_add(seen, callee) && may_enter(unit, callee, function, seen))) {
                 return true;
             }
