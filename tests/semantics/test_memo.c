@@ -130,10 +130,14 @@ static size_t walk_text(const char *suffix, const char *text, uint32_t seed, boo
     struct model *model = read_bytes(suffix, text, strlen(text), NULL, &diag);
     assert_non_null(model);
     specialize_network(model->network);
-    struct system *system =
-        system_new(model->network, &(struct observations){.may_vary_limits = true});
+    struct lessons lessons = lessons_new(model->network);
+    /* Meta variables are in the state for one seed, and last only a step for the next. */
+    memset(lessons.kept_meta, seed % 2 == 0, model->network->cell_count);
+    struct system *system = system_new(
+        model->network, &(struct observations){.may_vary_limits = true, .lessons = &lessons});
     size_t steps = system->unsupported ? 0 : walk_system(system, seed, by_habit);
     system_free(system);
+    lessons_clear(&lessons);
     model_free(model);
     diag_clear(&diag);
     return steps;
@@ -165,25 +169,82 @@ static void remembered_triggers_give_the_same_successors(void **state)
     walk_models(true);
 }
 
-/* No edge of P names `n`, but its steps depend on it. */
+#define TOGGLE "process P() { state a, b; init a; trans a -> b {}, b -> a {}; }\n"
+#define COUNTER "process Q() { state a; init a; trans a -> a { assign n = (n + 1) % 4; }; }\n"
+#define P_DOES(labels) "process P() { state a; init a; trans a -> a { " labels " }; }\n"
+
+/* Where an edge of P names no `n`, or no array, its steps still depend on it. */
 static void triggers_heed_what_they_do_not_name(void **state)
 {
     (void)state;
     static const char *const models[] = {
-        "int[0, 3] n; after_update { n = (n + 1) % 3 }\n"
-        "process P() { state a, b; init a; trans a -> b {}, b -> a {}; }\n"
-        "process Q() { state a; init a; trans a -> a { assign n = (n + 1) % 4; }; }\n"
-        "system P, Q;",
+        "int[0, 3] n; after_update { n = (n + 1) % 3 }\n" TOGGLE COUNTER "system P, Q;",
+
+        "int[0, 3] n, m; before_update { m = n }\n" TOGGLE COUNTER "system P, Q;",
 
         "int[0, 3] n; clock x;\n"
         "process P() { state a, b; init a;\n"
         "  trans a -> b { assign x = 0; }, b -> a { guard x > n; }; }\n"
         "process Q() { state a; init a; trans a -> a { assign n = (n + 1) % 4, x = 0; }; }\n"
         "system P, Q;",
+
+        /* References that cannot be inlined, passed on, and to the middle of a variable. */
+        "int[0, 3] n; typedef struct { int[0, 2] u, v[3]; } s; s t[2];\n"
+        "void up(int[0, 2] &r) { r = (r + 1) % 3; } void pass(s &r) { up(r.v[r.u]); up(r.u); }\n"
+        "void go() { pass(t[n % 2]); }\n" P_DOES("assign go();") COUNTER "system P, Q;",
+
+        "int[0, 3] n; typedef struct { int[0, 3] u, v; } s; s t;\n"
+        "s made() { s r; while (r.v < n) { r.v++; } r.u = t.v; return r; }\n" P_DOES(
+            "assign t = made();") COUNTER "system P, Q;",
+
+        "meta int[0, 3] n; int[0, 3] m; int last() { return n; }\n" P_DOES("assign m = last();")
+            COUNTER "system P, Q;",
+
+        "int[0, 3] n; chan c[4];\n" P_DOES("select i : int[0, 1]; sync c[i]!;") COUNTER
+        "process R() { state a, b; init a; trans a -> b { sync c[n]?; }, b -> a {}; }\n"
+        "system P, Q, R;",
+
+        "int[0, 3] n; broadcast chan c; clock x;\n" P_DOES("sync c!;") COUNTER
+        "process R() { state a, b; init a; trans a -> b { guard n == 1; sync c?; },\n"
+        "  a -> a { guard n == 2 && x > 1; sync c?; assign x = 0; }, b -> a {}; }\n"
+        "system P, Q, R;",
+
+        "int[0, 3] n; urgent chan c; clock x;\n" P_DOES("guard x < 5; assign x = 0;") COUNTER
+        "process S() { state a; init a; trans a -> a { sync c!; }; }\n"
+        "process R() { state a, b; init a;\n"
+        "  trans a -> a { guard n == 1; sync c?; }, a -> b {}, b -> a {}; }\n"
+        "system P, Q, S, R;",
+
+        "int[0, 3] n; clock x, y;\n" P_DOES("guard y >= 1; assign x = 0;") COUNTER
+        "process R() { state a {x <= n + 1 && y' == n % 2}, b; init a; trans a -> b {}, b -> a {}; "
+        "}\n"
+        "system P, Q, R;",
+
+        /* Another process sets the limits of a shared clock, or stops time. */
+        "clock x;\n"
+        "process P() { state a, b {x <= 3}; init a; trans a -> b { assign x = 0; }, b -> a {}; }\n"
+        "process R() { state a, b {x <= 2}, c, d; commit c; urgent d; init a;\n"
+        "  trans a -> b { assign x = 0; }, b -> c {}, c -> d {}, d -> a {}; }\n"
+        "system P, R;",
+
+        /* Too long a loop to be run without a zone. */
+        "int[0, 3] n, m; clock x;\n"
+        "void slow() { int i; while (i < 1000 * n) { i++; } m = i / 1000; }\n" P_DOES(
+            "guard x < 2; assign slow(), x = 0;") COUNTER "system P, Q;",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(models); i++) {
         assert_int_equal(walk_text("xta", models[i], 0, true), HABIT_WALKS * STEPS);
     }
+}
+
+static void a_trigger_heeds_its_weak_parties(void **state)
+{
+    (void)state;
+    const char *model = "system:s\nevent:e\nevent:tau\n"
+                        "process:P\nlocation:P:a{initial:}\nedge:P:a:a:e\n"
+                        "process:Q\nlocation:Q:a{initial:}\nlocation:Q:b\nlocation:Q:c\n"
+                        "edge:Q:a:b:e\nedge:Q:b:c:tau\nedge:Q:c:a:tau\nsync:P@e:Q@e?\n";
+    assert_int_equal(walk_text("tck", model, 0, true), HABIT_WALKS * STEPS);
 }
 
 int main(void)
@@ -192,6 +253,7 @@ int main(void)
         cmocka_unit_test(remembered_states_give_the_same_successors),
         cmocka_unit_test(remembered_triggers_give_the_same_successors),
         cmocka_unit_test(triggers_heed_what_they_do_not_name),
+        cmocka_unit_test(a_trigger_heeds_its_weak_parties),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
