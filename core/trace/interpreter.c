@@ -22,6 +22,33 @@ void rationals_free(mpq_t *numbers, size_t count)
     g_free(numbers);
 }
 
+static void list_processes(struct interpreter *self)
+{
+    const struct network *network = self->network;
+    bool has_urgent_channel = false;
+    for (size_t i = 0; i < network->channel_count; i++) {
+        has_urgent_channel |= network->channels[i].is_urgent;
+    }
+    for (uint32_t p = 0; p < network->process_count; p++) {
+        const struct process *process = &network->processes[p];
+        bool is_bounded = false;
+        bool is_hurried = false;
+        for (size_t i = 0; i < process->location_count; i++) {
+            is_bounded |= !expr_is(process->locations[i].invariant, true);
+            is_hurried |= process->locations[i].kind != LOCATION_NORMAL;
+        }
+        for (size_t i = 0; has_urgent_channel && i < process->edge_count; i++) {
+            is_hurried |= process->edges[i].kind == EDGE_SEND;
+        }
+        if (is_bounded) {
+            *POOL_APPEND(self->pool, self->bounded.items, self->bounded.count) = p;
+        }
+        if (is_hurried) {
+            *POOL_APPEND(self->pool, self->hurried.items, self->hurried.count) = p;
+        }
+    }
+}
+
 struct interpreter *interpreter_new(const struct network *network)
 {
     struct pool *pool = pool_new();
@@ -38,6 +65,7 @@ struct interpreter *interpreter_new(const struct network *network)
     for (size_t p = 0; p < network->process_count; p++) {
         self->departures[p] = edges_by_source(pool, &network->processes[p]);
     }
+    list_processes(self);
     self->highest_rank = rules_highest_rank(network);
     self->words = POOL_NEW(pool, uint64_t, self->program->layout.words);
     self->target = POOL_NEW(pool, uint64_t, self->program->layout.words);
@@ -145,7 +173,8 @@ static struct obstacle arrive(struct interpreter *self)
 {
     struct obstacle obstacle = NO_OBSTACLE;
     memset(self->will_run + 1, true, self->network->clock_count - 1);
-    for (uint32_t p = 0; p < self->network->process_count; p++) {
+    for (size_t k = 0; k < self->bounded.count; k++) {
+        uint32_t p = self->bounded.items[k];
         const struct expr *invariant = interpreter_site(self, p, SIDE_TARGET)->invariant;
         int64_t value = interpreter_run(self, invariant, SIDE_TARGET);
         if (value == MACHINE_FAULT || value == 0) {
@@ -211,7 +240,8 @@ void interpreter_shift(struct interpreter *interpreter, const mpq_t delay)
 
 struct obstacle interpreter_check_invariants(struct interpreter *interpreter)
 {
-    for (uint32_t p = 0; p < interpreter->network->process_count; p++) {
+    for (size_t k = 0; k < interpreter->bounded.count; k++) {
+        uint32_t p = interpreter->bounded.items[k];
         const struct expr *invariant = interpreter_site(interpreter, p, SIDE_SOURCE)->invariant;
         if (interpreter_evaluate(interpreter, invariant, SIDE_SOURCE) != EVALUATION_TRUE) {
             return (struct obstacle){OBSTACLE_EXPIRY, {p, NO_EDGE}};

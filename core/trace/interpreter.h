@@ -32,6 +32,11 @@ struct obstacle {
 #define NO_EDGE UINT32_MAX
 #define NO_OBSTACLE ((struct obstacle){OBSTACLE_NONE, {0, NO_EDGE}})
 
+struct process_list {
+    uint32_t *items; /* in rising order */
+    size_t count;
+};
+
 struct interpreter {
     const struct network *network;
     struct pool *pool;
@@ -39,6 +44,9 @@ struct interpreter {
     GHashTable *entry_points; /* by tree, each compiled on first use */
     struct machine machine;
     struct grouping *departures; /* by process */
+    /* So that a step need not look at every process: those that have an invariant, and those that
+     * may stop time by a location or an urgent channel. */
+    struct process_list bounded, hurried;
     int64_t highest_rank;
 
     uint64_t *words;

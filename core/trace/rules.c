@@ -58,7 +58,8 @@ static struct obstacle check_sources(const struct interpreter *self, struct acti
         leaves_committed |=
             interpreter_site(self, party.process, SIDE_SOURCE)->kind == LOCATION_COMMITTED;
     }
-    for (uint32_t p = 0; !leaves_committed && p < self->network->process_count; p++) {
+    for (size_t k = 0; !leaves_committed && k < self->hurried.count; k++) {
+        uint32_t p = self->hurried.items[k];
         if (interpreter_site(self, p, SIDE_SOURCE)->kind == LOCATION_COMMITTED) {
             return (struct obstacle){OBSTACLE_COMMITTED, {p, NO_EDGE}};
         }
@@ -243,7 +244,8 @@ static bool sends_urgently(struct interpreter *self, struct party sender)
 
 struct obstacle rules_find_urgency(struct interpreter *interpreter)
 {
-    for (uint32_t p = 0; p < interpreter->network->process_count; p++) {
+    for (size_t k = 0; k < interpreter->hurried.count; k++) {
+        uint32_t p = interpreter->hurried.items[k];
         if (interpreter_site(interpreter, p, SIDE_SOURCE)->kind != LOCATION_NORMAL) {
             return (struct obstacle){OBSTACLE_URGENT_PROCESS, {p, NO_EDGE}};
         }
