@@ -1,5 +1,6 @@
 /* `foliot cover` is a program of its own, since loading LLVM would slow every other command. */
 #include "cli/command.h"
+#include "core/cover/example.h"
 #include "core/model/pool.h"
 
 #include <errno.h>
@@ -25,6 +26,6 @@ static void run_companion(int argc, char **argv, struct diag *diag)
 const struct command cover_command = {
     .name = "cover",
     .summary = "Write branch-covering tests for a C function.",
-    .example = "foliot cover examples/charger.c --function charger_step -o charger-tests",
+    .example = COVER_EXAMPLE,
     .hand_over = run_companion,
 };

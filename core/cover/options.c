@@ -1,5 +1,7 @@
 #include "core/cover/options.h"
 
+#include "core/cover/example.h"
+
 #include <argp.h>
 #include <string.h>
 
@@ -108,7 +110,8 @@ struct cover_options cover_options_parse(struct pool *pool, int argc, char **arg
     static const struct argp parser = {
         table, take, "FILE.c... --function NAME -o DIR [-- COMPILER FLAGS]",
         .doc = "Write cmocka tests that take each branch of a C function, or prove that none can."
-               "\vExit status: 0 every branch is covered or infeasible, 2 bad input, 3 some are "
+               "\vExample: " COVER_EXAMPLE
+               "\n\nExit status: 0 every branch is covered or infeasible, 2 bad input, 3 some are "
                "unknown."};
     struct parsing parsing = {
         pool, {.granularity = MODELS_CALLSITE, .unfold_depth = 256, .time_limit = 60}};

@@ -6,6 +6,7 @@
 #include "core/cover/library.h"
 #include "core/cover/sources.h"
 #include "core/cover/stub.h"
+#include "core/lang/spelling.h"
 
 #include <string.h>
 
@@ -21,6 +22,7 @@ struct reading {
     GHashTable *seen;      /* functions and variables that have been dealt with */
     GHashTable *tentative; /* variables that are declared without `extern` */
     CXCursor entry;
+    struct spelling spelling; /* of the entry's name */
 };
 
 const char *unit_renamed(const struct unit *unit, size_t file, const char *name)
@@ -78,6 +80,7 @@ static enum CXChildVisitResult note_declaration(CXCursor cursor, CXCursor parent
                             (char *)type_identity(clang_getCursorType(cursor)));
         if (file) {
             g_hash_table_add(unit->own, name);
+            spelling_offer(&reading->spelling, name);
         }
         if (clang_Cursor_isFunctionInlined(cursor) &&
             clang_getCursorLinkage(cursor) == CXLinkage_External &&
@@ -246,8 +249,8 @@ static bool read_together(struct reading *reading, struct diag *diag)
     struct unit *unit = reading->unit;
     parser_visit(&reading->parser, note_declaration, reading);
     if (clang_Cursor_isNull(reading->entry)) {
-        return diag_error(diag, (struct span){0}, "the files define no function '%s'",
-                          unit->options->function);
+        return diag_error(diag, (struct span){0}, "the files define no function '%s'%s",
+                          unit->options->function, spelling_hint(&reading->spelling, unit->pool));
     }
     type_reader_note_casts(&reading->types, reading->entry);
     type_reader_note_casts(&reading->types, clang_getTranslationUnitCursor(reading->parser.parsed));
@@ -296,7 +299,8 @@ struct unit *unit_read(struct pool *pool, const struct cover_options *options, s
                               type_reader_new(pool),
                               seen,
                               tentative,
-                              clang_getNullCursor()};
+                              clang_getNullCursor(),
+                              {.word = options->function}};
     bool is_read = sources_read(&reading.parser, diag) && read_together(&reading, diag);
     type_reader_clear(&reading.types);
     parser_clear(&reading.parser);

@@ -80,6 +80,10 @@ static void bad_input_gets_status_2_and_its_cause(void **state)
                     "bad.c:2:10: error: use of undeclared identifier");
     assert_contains(run_expecting(2, "foliot cover good.c --function g -o no")->err,
                     "no function 'g'");
+    scratch_write("pump.c", "int pump_step(int x) { return x; }\n");
+    assert_contains(run_expecting(2, "foliot cover pump.c --function pump_stpe -o no")->err,
+                    "did you mean 'pump_step'?");
+    assert_contains(run_expecting(0, "foliot cover --help")->out, "Example: foliot cover ");
     assert_contains(run_expecting(2, "foliot cover absent.c --function f -o no")->err, "absent.c");
     assert_contains(
         run_expecting(2, "foliot cover good.c --function f -o no --assume 'y > 0'")->err,
