@@ -26,17 +26,24 @@ execute_process(COMMAND ${COVER_CLANG} --print-libgcc-file-name OUTPUT_VARIABLE 
                 OUTPUT_STRIP_TRAILING_WHITESPACE)
 
 # The companion carries the models, which are linked with the user's code, and the runner of tests.
-add_custom_command(
-  OUTPUT libc.bc DEPENDS runtime/libc.c
-  COMMAND ${COVER_CLANG} -O0 -Xclang -disable-O0-optnone -D__NO_CTYPE -fno-discard-value-names
-          -I${PROJECT_SOURCE_DIR} -emit-llvm -c ${CMAKE_CURRENT_SOURCE_DIR}/runtime/libc.c -o libc.bc)
+file(GLOB models CONFIGURE_DEPENDS runtime/models/*.c)
+foreach(model ${models})
+  get_filename_component(name ${model} NAME_WE)
+  list(APPEND model_bitcode ${name}.bc)
+  add_custom_command(
+    OUTPUT ${name}.bc DEPENDS ${model} runtime/models/model.h
+    COMMAND ${COVER_CLANG} -O0 -Xclang -disable-O0-optnone -D__NO_CTYPE -fno-discard-value-names
+            -I${PROJECT_SOURCE_DIR} -emit-llvm -c ${model} -o ${name}.bc)
+endforeach()
+add_custom_command(OUTPUT libc.bc DEPENDS ${model_bitcode}
+                   COMMAND ${llvm}/bin/llvm-link ${model_bitcode} -o libc.bc)
 add_custom_command(
   OUTPUT runner DEPENDS runtime/runner.c runtime/ending.h
   COMMAND ${COVER_CLANG} -O1 -fsanitize=address -shared-libasan -rpath ${clang_runtime} -rdynamic
           -I${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/runtime/runner.c -o runner
           -Wl,--no-as-needed -lm)
 # Never built: it tells linters how to read these files.
-add_library(foliot_cover_runtime OBJECT EXCLUDE_FROM_ALL runtime/libc.c runtime/runner.c
+add_library(foliot_cover_runtime OBJECT EXCLUDE_FROM_ALL ${models} runtime/runner.c
             ${PROJECT_SOURCE_DIR}/examples/charger.c)
 set_source_files_properties(library.c PROPERTIES OBJECT_DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/libc.bc)
 set_source_files_properties(native.c PROPERTIES OBJECT_DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/runner)

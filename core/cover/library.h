@@ -14,5 +14,5 @@ void *library_math(const char *name);
 /* How a call of this function ends a run, or FAULT_NONE. */
 enum fault library_ending(const char *name);
 
-/* Links runtime/libc.c into a module. */
+/* Links runtime/models into a module. */
 bool library_link_models(LLVMModuleRef module);

@@ -92,7 +92,9 @@ static bool lower_built_in(struct coding *coding, LLVMValueRef call, const char 
                  {"memmove", OP_COPY, 3},
                  {"memset", OP_FILL, 3},
                  {"malloc", OP_ALLOCATE, 1},
+                 {"foliot_malloc", OP_ALLOCATE, 1},
                  {"free", OP_FREE, 1},
+                 {"foliot_free", OP_FREE, 1},
                  {"foliot_object_size", OP_SIZE, 1},
                  {"*setjmp", OP_SETJMP, 1},
                  {"*longjmp", OP_LONGJMP, 2}};

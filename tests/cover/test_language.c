@@ -361,10 +361,29 @@ static void constants_of_other_files_are_inputs(void **state)
         8, 0, 0);
 }
 
+/* Firmware often brings its own versions of them, which the library's other functions ignore. */
+static void the_code_may_define_names_of_the_library(void **state)
+{
+    (void)state;
+    assert_counts(cover_code(0,
+                             "unsigned long strlen(const char *);\n"
+                             "unsigned long strnlen(const char *s, unsigned long n) { return 0; }\n"
+                             "int f(const char *s) { if (strlen(s) > 5) return 1; return 0; }\n",
+                             "--assume s"),
+                  2, 0, 0);
+    assert_counts(cover_code(0,
+                             "static int strlen(int x) { if (x > 3) return 1; return 0; }\n"
+                             "static int abort(int x) { if (x < -3) return 1; return 0; }\n"
+                             "int f(int x) { return strlen(x) + abort(x); }\n",
+                             ""),
+                  4, 0, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(faults_are_findings_and_cover_nothing),
+        cmocka_unit_test(the_code_may_define_names_of_the_library),
         cmocka_unit_test(what_only_the_world_outside_can_do_is_not_infeasible),
         cmocka_unit_test(input_and_output_are_stubbed_and_strings_are_solved),
         cmocka_unit_test(pointers_lead_to_lists_ranges_callbacks_and_registers),
