@@ -147,6 +147,15 @@ static enum claim join_node(struct storer *storer, struct candidate *candidate, 
     return antichain_insert(storer, candidate, node, head, covers);
 }
 
+static inline bool put_aside(struct storer *storer, const struct candidate *candidate,
+                             const struct probe *probe)
+{
+    return storer->backlog && probe_is_frozen(probe) &&
+           backlog_add(storer->backlog, &storer->heap->arena, candidate,
+                       storer->store->coding.key_words + words_for(candidate->signature_bytes),
+                       probe);
+}
+
 /* `candidate->state` holds a guess at the key's node, and is set to the state if it is stored. */
 static enum claim insert(struct storer *storer, struct candidate *candidate)
 {
@@ -155,6 +164,9 @@ static enum claim insert(struct storer *storer, struct candidate *candidate)
     for (;; node = 0) {
         struct probe probe;
         node = node ? node : find_node(storer->store, candidate, &probe);
+        if (!node && put_aside(storer, candidate, &probe)) {
+            return CLAIM_NEEDLESS;
+        }
         enum claim claim =
             node ? join_node(storer, candidate, node) : put_node(storer, candidate, &probe, 0);
         if (claim != CLAIM_LOST) {

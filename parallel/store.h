@@ -2,6 +2,7 @@
  * States are named by reference. */
 #pragma once
 
+#include "parallel/backlog.h"
 #include "parallel/state.h"
 #include "parallel/table.h"
 
@@ -20,6 +21,7 @@ struct storer {
     uint64_t keys, stored;  /* this thread's part, modulo 2^64 */
     uint64_t covered_heads; /* of the states that the current candidate covers, or-ed together */
     bool out_of_memory;
+    struct backlog *backlog; /* for candidates that may be put aside; or NULL */
 };
 
 /* A state that is offered to the store. */
@@ -42,7 +44,8 @@ bool storer_open(struct storer *storer, struct store *store, struct heap *heap,
                  const struct space *space);
 
 /* Stores those candidates that nothing covers, moves them to the front and returns their number.
- * If it sets `out_of_memory`, others have been lost. Call table_prefetch for each beforehand. */
+ * Others may be in the backlog or, if it sets `out_of_memory`, lost. Call table_prefetch for each
+ * beforehand. */
 size_t store_insert(struct storer *storer, struct candidate *candidates, size_t count);
 
 /* For restoring a search. Keeps a covered state, which only paths lead to; 0 without memory. */

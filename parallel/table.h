@@ -106,10 +106,17 @@ static inline uint64_t probe_match(struct probe *probe, uint64_t hash)
     return 0;
 }
 
+/* Whether the probe's slot has been frozen, since its shard is being copied. */
+static inline bool probe_is_frozen(const struct probe *probe)
+{
+    return probe->index < shard_capacity(probe->shard) &&
+           (atomic_load_explicit(&probe->slots[probe->index], memory_order_relaxed) & SLOT_FROZEN);
+}
+
 enum claim {
     CLAIM_WON,
     CLAIM_LOST,     /* to another thread; try again */
-    CLAIM_NEEDLESS, /* only in the store: the state is covered */
+    CLAIM_NEEDLESS, /* only in the store: the state is covered, or put aside */
     CLAIM_NO_MEMORY,
 };
 

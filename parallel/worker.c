@@ -83,7 +83,7 @@ static unsigned level_to_wait_at(const struct worker *worker, const struct candi
     return level == NO_LEVEL ? worker->waiting.positions[0] : level;
 }
 
-void worker_store(struct worker *worker, struct candidate *candidates, size_t count)
+static void store(struct worker *worker, struct candidate *candidates, size_t count)
 {
     struct search *search = worker->search;
     size_t kept = store_insert(&worker->storer, candidates, count);
@@ -100,6 +100,25 @@ void worker_store(struct worker *worker, struct candidate *candidates, size_t co
     if (!has_memory) {
         search_stop(search, SEARCH_MEMORY_LIMIT);
     }
+}
+
+static void clear_backlog(struct worker *worker)
+{
+    struct backlog *backlog = &worker->backlog;
+    if (backlog->count) {
+        store(worker, backlog->candidates, backlog->count);
+        backlog->count = backlog->used_words = 0;
+    }
+}
+
+void worker_store(struct worker *worker, struct candidate *candidates, size_t count)
+{
+    if (backlog_is_due(&worker->backlog, &worker->search->store.table)) {
+        clear_backlog(worker);
+    }
+    worker->storer.backlog = heap_is_alone(&worker->heap) ? NULL : &worker->backlog;
+    store(worker, candidates, count);
+    worker->storer.backlog = NULL;
 }
 
 static void admit_pending(struct worker *worker)
@@ -267,6 +286,7 @@ static void rest(struct worker *worker)
 static bool seek_work(struct worker *worker)
 {
     struct search *search = worker->search;
+    clear_backlog(worker);
     worker_turn_to(worker, PROFILE_IDLE);
     if (search->exchange && worker->is_active) {
         worker_flush(worker);

@@ -41,6 +41,7 @@ struct worker {
     unsigned appeals_heard;
 
     struct storer storer;
+    struct backlog backlog; /* a thread that has one stays active */
     struct heap heap;
     struct waiting waiting;
 };

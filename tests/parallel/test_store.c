@@ -182,6 +182,40 @@ static void keys_and_signatures_that_never_repeat_are_exact(void **state)
     run((struct workload){1, 4, 1 << 30, 9000, 1, 1, 1, 1}, simd_best());
 }
 
+/* The slots are frozen here as a thread that copies their shard would. */
+static void a_new_key_is_put_aside_while_its_shard_is_copied(void **state)
+{
+    (void)state;
+    struct bench bench;
+    open_bench(&bench, (struct workload){1, 1, 1, 1, 1, 1, 1, 1}, simd_best());
+    const struct table *table = &bench.store.table;
+    uint64_t words[2 + SIGNATURE_SLACK / 8] = {1};
+    struct candidate candidate = {words, .hash = 0, .signature_bytes = 1};
+    assert_int_equal(store_insert(&bench.storer, &candidate, 1), 1);
+    struct probe probe = table_probe(table, 0);
+    for (size_t i = 0; i < shard_capacity(probe.shard); i++) {
+        probe.slots[i] |= SLOT_FROZEN;
+    }
+
+    struct backlog backlog = {0};
+    bench.storer.backlog = &backlog;
+    assert_int_equal(store_insert(&bench.storer, &candidate, 1), 0);
+    assert_int_equal(backlog.count, 0);
+    words[0] = 2;
+    assert_int_equal(store_insert(&bench.storer, &candidate, 1), 0);
+    words[0] = 3;
+    assert_int_equal(backlog.count, 1);
+    assert_false(backlog_is_due(&backlog, table));
+
+    for (size_t i = 0; i < shard_capacity(probe.shard); i++) {
+        probe.slots[i] &= ~(uint64_t)SLOT_FROZEN;
+    }
+    bench.storer.backlog = NULL;
+    assert_int_equal(store_insert(&bench.storer, backlog.candidates, 1), 1);
+    assert_int_equal(store_view(&bench.store, backlog.candidates->state, bench.room).key[0], 2);
+    close_bench(&bench);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -189,6 +223,7 @@ int main(void)
         seeded_test(long_lists_are_exact),
         seeded_test(packed_signatures_and_shared_keys_are_exact),
         seeded_test(keys_and_signatures_that_never_repeat_are_exact),
+        seeded_test(a_new_key_is_put_aside_while_its_shard_is_copied),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
