@@ -306,8 +306,8 @@ static void explain(const struct attempt *attempt, enum outcome outcome)
             "it may depend on libm or on an unsupported construct, which formulas do not model";
     } else {
         *reason =
-            "no test that can be built takes it, but one cannot be ruled out: it may need a "
-            "volatile value to change, overlapping inputs, more calls, or a side effect of a stub";
+            "no test that can be built takes it, and no proof was found: it may need a volatile "
+            "value to change, overlapping inputs, more calls, or a side effect of a stub";
     }
 }
 

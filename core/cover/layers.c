@@ -255,6 +255,21 @@ static void run_round(struct layers *layers, struct search *search)
     }
 }
 
+static const char *last_callee_behind(const struct layers *layers, const struct encoding *encoding,
+                                      const struct term *term)
+{
+    g_autofree bool *cone = terms_cone(&encoding->terms, term);
+    const char *name = NULL;
+    for (uint32_t i = 0; i <= term->number; i++) {
+        const struct function *callee =
+            cone[i] && attempt_source(encoding, i) ? attempt_source(encoding, i)->callee : NULL;
+        name = callee && g_hash_table_contains(layers->suite->unit->own, callee->name)
+                   ? callee->name
+                   : name;
+    }
+    return name;
+}
+
 /* Finds whether stubs would reach an infeasible goal of the entry, and whose. */
 static void find_blame(struct layers *layers, uint32_t goal)
 {
@@ -263,15 +278,8 @@ static void find_blame(struct layers *layers, uint32_t goal)
     attempt.plan.stubs_callees = attempt.plan.cuts_loops = true;
     attempt.plan.loop_bound = FIRST_LOOP_BOUND;
     struct encoding *encoding = attempt.encoding = encode(&attempt.plan);
-    g_autofree bool *cone = terms_cone(&encoding->terms, encoding->taken);
-    const char *blame = NULL;
-    for (uint32_t i = 0; i <= encoding->taken->number; i++) {
-        const struct function *callee =
-            cone[i] && attempt_source(encoding, i) ? attempt_source(encoding, i)->callee : NULL;
-        blame = callee && g_hash_table_contains(layers->suite->unit->own, callee->name)
-                    ? callee->name
-                    : blame;
-    }
+    const char *blame = last_callee_behind(layers, encoding, encoding->decisive);
+    blame = blame ? blame : last_callee_behind(layers, encoding, encoding->taken);
     g_autoptr(GPtrArray) probes = g_ptr_array_new();
     struct question question = attempt_question(&attempt, encoding->reached, probes);
     uint64_t no_values = 0;

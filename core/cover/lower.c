@@ -1,6 +1,7 @@
 #include "core/cover/lower.h"
 
 #include "core/cover/escape.h"
+#include "core/cover/expansion.h"
 #include "core/cover/harness.h"
 #include "core/cover/library.h"
 #include "core/cover/marks.h"
@@ -22,6 +23,7 @@ static GHashTable *prepare(const struct unit *unit, LLVMModuleRef module)
     GHashTable *goals = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     EACH_FUNCTION (body, module) {
         if (!LLVMIsDeclaration(body)) {
+            expand_constants(body);
             if (has_goals(unit, value_name(body))) {
                 g_hash_table_insert(goals, (char *)interned(value_name(body)),
                                     marks_add_goals(body, 0));

@@ -1,6 +1,7 @@
 #include "core/cover/native.h"
 
 #include "core/cover/embed.h"
+#include "core/cover/expansion.h"
 #include "core/cover/marks.h"
 #include "core/cover/runtime/ending.h"
 
@@ -35,6 +36,7 @@ static bool mark_module(const struct program *program, LLVMModuleRef module, GSt
         if (!body || LLVMIsDeclaration(body)) {
             continue;
         }
+        expand_constants(body);
         if ((*function)->goal_count > 0 && !mark_function(program, *function, body)) {
             g_string_append_printf(messages, "%s has other branches under the sanitizers\n",
                                    (*function)->name);

@@ -379,11 +379,42 @@ static void the_code_may_define_names_of_the_library(void **state)
                   4, 0, 0);
 }
 
+static void arithmetic_on_the_address_of_a_global_is_run_and_has_branches(void **state)
+{
+    (void)state;
+    const json_t *report =
+        cover_code(3,
+                   "#include <stdint.h>\nextern char first[], last[]; static char heap[64];\n"
+                   "volatile uintptr_t dma;\nint f(int x) { dma = (uintptr_t)heap + 4;\n"
+                   "if (x == 1) return 1;\n"
+                   "if (x == 2 && (uintptr_t)last - (uintptr_t)first == 12345) return 2;\n"
+                   "return x == 3 ? ((uintptr_t)heap & 0xFFF000) == 0x123000 ? 5 : 7 : 0; }\n",
+                   "--time-limit 5");
+    assert_int_equal(count_member(report, "branches"), 10);
+    assert_int_equal(count_member(report, "infeasible"), 0);
+    assert_string_equal(text_member(goal_at(report, 5, "true"), "status"), "covered");
+}
+
+static void the_callee_in_the_condition_is_blamed_before_those_on_the_way(void **state)
+{
+    (void)state;
+    const json_t *report =
+        cover_code(0,
+                   "static int low_bits(int x) { return x & 7; }\n"
+                   "static int is_even(int x) { return !(x & 1); }\n"
+                   "int f(int x) { int y = low_bits(x); if (is_even(x)) return 0;\n"
+                   "if (y > 7) return 1;\nreturn 2; }\n",
+                   "");
+    assert_string_equal(text_member(goal_at(report, 4, "true"), "callee"), "low_bits");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(faults_are_findings_and_cover_nothing),
         cmocka_unit_test(the_code_may_define_names_of_the_library),
+        cmocka_unit_test(arithmetic_on_the_address_of_a_global_is_run_and_has_branches),
+        cmocka_unit_test(the_callee_in_the_condition_is_blamed_before_those_on_the_way),
         cmocka_unit_test(what_only_the_world_outside_can_do_is_not_infeasible),
         cmocka_unit_test(input_and_output_are_stubbed_and_strings_are_solved),
         cmocka_unit_test(pointers_lead_to_lists_ranges_callbacks_and_registers),
