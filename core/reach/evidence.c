@@ -54,6 +54,13 @@ static struct evidence evidence_of_failure(const struct system *system,
                              .fault = failure->fault};
 }
 
+struct evidence evidence_of_bare_fault(const struct timed_space *timed,
+                                       const struct search_path *path, uint64_t *state)
+{
+    struct failure failure = timed_space_failure(timed, path, state);
+    return evidence_of_failure(timed->system, &failure, state, (struct span){0});
+}
+
 static bool is_models_error(const struct evidence *evidence)
 {
     return evidence->answer.verdict == VERDICT_ERROR && !lesson_of(&evidence->fault);
@@ -116,8 +123,7 @@ struct evidence evidence_of_fault(const struct timed_space *timed, const struct 
 {
     const struct system *system = timed->system;
     g_autofree uint64_t *state = g_new(uint64_t, system->words);
-    struct failure failure = timed_space_failure(timed, path, state);
-    struct evidence evidence = evidence_of_failure(system, &failure, state, (struct span){0});
+    struct evidence evidence = evidence_of_bare_fault(timed, path, state);
     if (is_models_error(&evidence) && path->length == 0) {
         attach_start(&evidence, system, state);
     } else if (is_models_error(&evidence)) {
@@ -237,14 +243,37 @@ static struct evidence evidence_of_suspicion(const struct timed_space *timed,
     return (struct evidence){.answer.verdict = VERDICT_UNKNOWN, .is_overstated = true};
 }
 
-static bool misses_goal(const struct timed_space *timed, const struct successor *state,
+static enum outcome test_last_state(const struct timed_space *timed, const struct search_path *path,
+                                    const struct goal *goal)
+{
+    const uint64_t *key = path->states[path->length - 1]->words;
+    struct tester *tester = tester_new(timed->system, timed->simd);
+    tester_load(tester, key, key + timed->system->key_words);
+    enum outcome outcome = tester_test(tester, goal);
+    tester_free(tester);
+    return outcome;
+}
+
+static bool misses_goal(const struct timed_space *timed, const struct search_path *path,
                         const struct goal *goal)
 {
-    struct tester *tester = tester_new(timed->system, timed->simd);
-    tester_load(tester, state->words, state->words + timed->system->key_words);
-    bool misses = tester_test(tester, goal) == OUTCOME_IMPOSSIBLE;
-    tester_free(tester);
-    return misses;
+    return test_last_state(timed, path, goal) == OUTCOME_IMPOSSIBLE;
+}
+
+bool is_proof_without_path(struct gathering *self, size_t goal, state_id witness)
+{
+    const struct timed_space *timed = self->timed;
+    const struct reach_question *question = self->questions[goal];
+    if (question->wants_trace || timed->system->has_stopwatches ||
+        may_overstate(timed->system, question)) {
+        return false;
+    }
+    struct search_path path = search_path_along(self->search, &witness, 1);
+    narrowed_space_widen(&self->narrowed, &path);
+    bool is_proof =
+        path.length && test_last_state(timed, &path, timed->goals[goal]) == OUTCOME_TAKEN;
+    search_path_free(&path);
+    return is_proof;
 }
 
 /* A test for `deadlock` ends at the first action that is possible or faulty, and in a permuted
@@ -255,14 +284,12 @@ static struct evidence evidence_of_path(const struct timed_space *timed, struct 
 {
     bool is_suspicion = may_overstate(timed->system, question);
     if (timed->reduction.timelines) {
-        if (!local_space_lift(timed, goal, path) ||
-            misses_goal(timed, path->states[path->length - 1], goal)) {
+        if (!local_space_lift(timed, goal, path) || misses_goal(timed, path, goal)) {
             return unsettled_in_local_time;
         }
     } else if (is_reduced(timed)) {
         struct lifting lifting = reduction_lift(&timed->reduction, timed->simd, path);
-        if (lifting.length < path->length ||
-            (!is_suspicion && misses_goal(timed, path->states[path->length - 1], goal))) {
+        if (lifting.length < path->length || (!is_suspicion && misses_goal(timed, path, goal))) {
             return evidence_of_lifting(timed, *path, lifting);
         }
     }
@@ -276,6 +303,10 @@ static struct evidence evidence_of_path(const struct timed_space *timed, struct 
 static struct evidence evidence_of_witness(struct gathering *self, state_id witness, size_t number,
                                            const struct reach_question *question)
 {
+    /* A reduced search's path is followed all the same, as a check on the reduction. */
+    if (!is_reduced(self->timed) && is_proof_without_path(self, number, witness)) {
+        return (struct evidence){.answer.verdict = VERDICT_SATISFIED};
+    }
     struct search_path path = path_to(self, witness);
     const struct successor *last = path.states[path.length - 1];
     g_autofree struct successor *stored =

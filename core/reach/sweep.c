@@ -25,6 +25,8 @@ struct sweep {
     bool is_whole, is_first; /* of the present search */
     int64_t floor, reach;    /* the band is floor - reach..floor + reach */
     GArray *seeds;           /* struct held, like the next two */
+    guint ahead_before;      /* the present phase, like the next */
+    uint64_t visits_before;
 
     GMutex lock;
     GArray *ahead, *behind;
@@ -201,12 +203,23 @@ static GArray *held_list_new(void)
     return g_array_new(FALSE, FALSE, sizeof(struct held));
 }
 
-static void held_list_clear(GArray *list)
+static void held_list_cut(GArray *list, guint length)
 {
-    for (size_t i = 0; i < list->len; i++) {
+    for (size_t i = length; i < list->len; i++) {
         g_free(g_array_index(list, struct held, i).state);
     }
-    g_array_set_size(list, 0);
+    g_array_set_size(list, length);
+}
+
+static void held_list_clear(GArray *list)
+{
+    held_list_cut(list, 0);
+}
+
+static void held_list_move(GArray *to, GArray *from)
+{
+    g_array_append_vals(to, from->data, from->len);
+    g_array_set_size(from, 0);
 }
 
 struct sweep *sweep_new(const struct timed_space *timed, const bool *is_settled, bool is_eager)
@@ -263,6 +276,8 @@ struct search *sweep_next(struct sweep *sweep, const struct search_settings *set
     struct search_settings spread = *settings;
     spread.starts_on_one_rank = false;
     spread.seeds_on_every_rank = !sweep->is_first;
+    sweep->ahead_before = sweep->ahead->len;
+    sweep->visits_before = sweep->visits;
     return search_run(&sweep->space, &spread);
 }
 
@@ -300,6 +315,21 @@ static void take_seeds(struct sweep *self)
     g_array_set_size(self->ahead, kept);
 }
 
+bool sweep_is_wide(const struct sweep *sweep)
+{
+    return sweep->reach > 0;
+}
+
+/* What the phase left behind is remembered, so it must stay. The rest will be found again. */
+void sweep_narrow(struct sweep *sweep)
+{
+    held_list_cut(sweep->ahead, sweep->ahead_before);
+    held_list_move(sweep->ahead, sweep->seeds);
+    sweep->visits = sweep->visits_before;
+    sweep->reach = 0;
+    take_seeds(sweep);
+}
+
 static bool repeats_itself(const struct sweep *self, struct transport *transport)
 {
     uint64_t visits = over_ranks(transport, REDUCE_SUM, self->visits);
@@ -319,8 +349,7 @@ enum sweep_outlook sweep_advance(struct sweep *sweep, const struct search_result
     sweep->is_first = false;
     held_list_clear(sweep->seeds);
     if (!find_floor(sweep, transport)) {
-        g_array_append_vals(sweep->ahead, sweep->behind->data, sweep->behind->len);
-        g_array_set_size(sweep->behind, 0);
+        held_list_move(sweep->ahead, sweep->behind);
         if (!find_floor(sweep, transport)) {
             return SWEEP_EXHAUSTED;
         }

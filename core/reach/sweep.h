@@ -27,5 +27,10 @@ enum sweep_outlook {
 enum sweep_outlook sweep_advance(struct sweep *sweep, const struct search_result *phase,
                                  struct transport *transport);
 
+/* Whether the next phase joins several values of the measure, so that it could be narrowed. */
+bool sweep_is_wide(const struct sweep *sweep);
+/* After a phase that was cut short: takes it back, and goes on with its least value alone. */
+void sweep_narrow(struct sweep *sweep);
+
 /* Searches the whole space for the goals that are not settled, and frees nothing. */
 struct search *sweep_search_whole(struct sweep *sweep, const struct search_settings *settings);

@@ -5,9 +5,11 @@
 #include "core/reach/gathering.h"
 #include "core/reach/sweep.h"
 #include "core/reach/walks.h"
+#include "core/semantics/lessons.h"
 #include "parallel/machine.h"
 
 enum { FIRST_STAGE_BYTES = 256 << 20, FIRST_STAGE_PART = 8 };
+enum { WIDE_PHASE_BYTES = 1 << 30, WIDE_PHASE_PART = 2 };
 /* A phase may be over long before progress is due. */
 enum { LOOKS_IN_AN_INTERVAL = 64 };
 
@@ -17,6 +19,7 @@ struct stages {
     size_t count;
     bool *is_settled; /* by goal: the next search need not seek it */
     bool *needs_path;
+    char *error;                     /* that the sweep met, and that needs its path; or NULL */
     struct search_settings settings; /* with the time that is left */
     struct search_settings given;
     struct search_statistics spent; /* by the searches that are over */
@@ -51,13 +54,19 @@ static void end_search(struct stages *self)
     g_clear_pointer(&self->gathering->search, search_free);
 }
 
+/* For a search that may take a part of the memory, and no more than `most_bytes`. */
+static struct search_settings rationed(struct search_settings settings, uint64_t part,
+                                       uint64_t most_bytes)
+{
+    uint64_t limit = settings.memory_limit ? settings.memory_limit : UINT64_MAX;
+    settings.memory_limit = MIN(limit, machine_resident_bytes() + MIN(limit / part, most_bytes));
+    return settings;
+}
+
 /* True if that was all. */
 static bool search_in_little_memory(struct stages *self, struct evidence *end)
 {
-    struct search_settings modest = self->settings;
-    uint64_t limit = modest.memory_limit ? modest.memory_limit : UINT64_MAX;
-    modest.memory_limit =
-        MIN(limit, machine_resident_bytes() + MIN(limit / FIRST_STAGE_PART, FIRST_STAGE_BYTES));
+    struct search_settings modest = rationed(self->settings, FIRST_STAGE_PART, FIRST_STAGE_BYTES);
     struct search *search = search_run(&self->gathering->timed->space, &modest);
     self->gathering->search = search;
     *end = evidence_of_search(self->gathering, &self->given, NULL, self->found);
@@ -73,27 +82,6 @@ static bool search_in_little_memory(struct stages *self, struct evidence *end)
     }
     end_search(self);
     return is_all;
-}
-
-static bool is_proof_without_path(const struct stages *self, size_t goal, state_id witness)
-{
-    const struct timed_space *timed = self->gathering->timed;
-    const struct reach_question *question = self->gathering->questions[goal];
-    if (question->wants_trace || timed->system->has_stopwatches ||
-        may_overstate(timed->system, question)) {
-        return false;
-    }
-    struct search_path path = search_path_along(self->gathering->search, &witness, 1);
-    bool is_proof = false;
-    if (path.length) {
-        const uint64_t *key = path.states[0]->words;
-        struct tester *tester = tester_new(timed->system, timed->simd);
-        tester_load(tester, key, key + timed->system->key_words);
-        is_proof = tester_test(tester, timed->goals[goal]) == OUTCOME_TAKEN;
-        tester_free(tester);
-    }
-    search_path_free(&path);
-    return is_proof;
 }
 
 static void settle(struct stages *self, size_t goal, struct evidence evidence,
@@ -114,7 +102,7 @@ static void note_witnesses(struct stages *self)
             continue;
         }
         struct trace *walked = walks ? walks_witness(walks, i) : NULL;
-        if (walked || is_proof_without_path(self, i, goals[i].state)) {
+        if (walked || is_proof_without_path(self->gathering, i, goals[i].state)) {
             settle(self, i,
                    walked ? evidence_of_walk(walked)
                           : (struct evidence){.answer.verdict = VERDICT_SATISFIED},
@@ -125,20 +113,64 @@ static void note_witnesses(struct stages *self)
     }
 }
 
-/* A fault, which needs its path, and a useless measure leave the other goals open. */
+/* True if the phase's fault is a lesson, which needs no path and starts everything again. */
+static bool note_fault(struct stages *self, struct evidence *end)
+{
+    const struct timed_space *timed = self->gathering->timed;
+    state_id faulty = search_result(self->gathering->search)->fault;
+    struct search_path path = {0};
+    if (faulty != NO_STATE) {
+        path = search_path_along(self->gathering->search, &faulty, 1);
+    }
+    g_autofree uint64_t *state = g_new(uint64_t, timed->system->words);
+    struct evidence fault =
+        path.length ? evidence_of_bare_fault(timed, &path, state) : (struct evidence){0};
+    search_path_free(&path);
+    if (!lesson_of(&fault.fault)) {
+        self->error = g_steal_pointer(&fault.answer.reason);
+        answer_clear(&fault.answer);
+        return false;
+    }
+    *end = fault;
+    for (size_t i = 0; i < self->count; i++) {
+        self->is_settled[i] &= !self->needs_path[i];
+        self->needs_path[i] = false;
+    }
+    return true;
+}
+
+/* The band is a guess from earlier phases, so one that proves too wide is taken back. */
+static const struct search_result *search_phase(struct stages *self, struct sweep *sweep)
+{
+    for (;;) {
+        bool is_wide = sweep_is_wide(sweep);
+        struct search_settings settings =
+            is_wide ? rationed(self->settings, WIDE_PHASE_PART, WIDE_PHASE_BYTES) : self->settings;
+        self->gathering->search = sweep_next(sweep, &settings);
+        const struct search_result *phase = search_result(self->gathering->search);
+        note_witnesses(self);
+        if (!is_wide || phase->end != SEARCH_MEMORY_LIMIT) {
+            return phase;
+        }
+        end_search(self);
+        sweep_narrow(sweep);
+    }
+}
+
+/* An error, which needs its path, and a useless measure leave the other goals open. */
 static void run_sweep(struct stages *self, struct sweep *sweep, struct evidence *end)
 {
     enum sweep_outlook outlook = SWEEP_GOES_ON;
     bool has_end = false;
     while (outlook == SWEEP_GOES_ON) {
-        self->gathering->search = sweep_next(sweep, &self->settings);
-        const struct search_result *phase = search_result(self->gathering->search);
-        note_witnesses(self);
+        const struct search_result *phase = search_phase(self, sweep);
         outlook = phase->end == SEARCH_EXHAUSTED
                       ? sweep_advance(sweep, phase, self->settings.transport)
                       : SWEEP_EXHAUSTED;
-        has_end = outlook == SWEEP_EXHAUSTED && phase->end != SEARCH_FAULT;
-        if (has_end) {
+        if (phase->end == SEARCH_FAULT) {
+            has_end = note_fault(self, end);
+        } else if (outlook == SWEEP_EXHAUSTED) {
+            has_end = true;
             *end = evidence_of_end(self->gathering, &self->given);
         }
         end_search(self);
@@ -169,6 +201,18 @@ static bool reopen_goals(struct stages *self)
     return is_any_required;
 }
 
+static void tell_what_was_met(const struct stages *self, size_t goal, struct answer *answer)
+{
+    if (!answer->reason || !(self->needs_path[goal] || self->error)) {
+        return;
+    }
+    g_autofree char *why = answer->reason;
+    g_autofree char *what = self->needs_path[goal]
+                                ? g_strdup("a state that may decide the query was reached")
+                                : g_strdup_printf("a run-time error was met (%s)", self->error);
+    answer->reason = g_strdup_printf("%s, but in the search for its trace %s", what, why);
+}
+
 static struct evidence search_whole(struct stages *self, struct sweep *sweep)
 {
     self->gathering->search = sweep_search_whole(sweep, &self->settings);
@@ -180,11 +224,8 @@ static struct evidence search_whole(struct stages *self, struct sweep *sweep)
         if (!self->is_settled[i]) {
             answer->statistics = with_spent(self, answer->statistics);
         }
-        if (self->needs_path[i] && answer->verdict == VERDICT_UNKNOWN && is_cut_short) {
-            g_autofree char *why = answer->reason;
-            answer->reason = g_strconcat(
-                "a state that may decide the query was reached, but in the search for its trace ",
-                why, NULL);
+        if (!self->is_settled[i] && answer->verdict == VERDICT_UNKNOWN && is_cut_short) {
+            tell_what_was_met(self, i, answer);
         }
     }
     end_search(self);
@@ -197,7 +238,8 @@ struct evidence evidence_of_sweep(struct gathering *self, struct search_settings
     const struct timed_space *timed = self->timed;
     size_t count = timed->space.goal_count;
     g_autofree bool *marks = SCRATCH_NEW(bool, 2 * count);
-    struct stages stages = {self, found, count, marks, marks + count, settings, .given = settings};
+    struct stages stages = {
+        self, found, count, marks, marks + count, .settings = settings, .given = settings};
     stages.settings.progress = settings.progress ? show_progress : NULL;
     stages.settings.progress_context = &stages;
     stages.settings.progress_interval /= LOOKS_IN_AN_INTERVAL;
@@ -212,6 +254,7 @@ struct evidence evidence_of_sweep(struct gathering *self, struct search_settings
             end = search_whole(&stages, sweep);
         }
         sweep_free(sweep);
+        g_free(stages.error);
     }
     end.answer.statistics = stages.spent;
     return end;

@@ -46,11 +46,16 @@ static const char cube[] =
     "progress { i; }";
 #define CUBE "foliot check cube.xta --json --threads 2 -q 'A[] i + j + k <= 425' "
 
-static void a_sweep_works_on_threads_and_ranks(void **state G_GNUC_UNUSED)
+static void require_memory_to_be_freed(void)
 {
-#ifdef SANITIZED /* which keeps freed memory */
+#ifdef SANITIZED
     skip();
 #endif
+}
+
+static void a_sweep_works_on_threads_and_ranks(void **state G_GNUC_UNUSED)
+{
+    require_memory_to_be_freed();
     scratch_write("cube.xta", cube);
     for (size_t i = 0; i < G_N_ELEMENTS(launchers); i++) {
         const struct run *run = run_expecting(
@@ -58,6 +63,36 @@ static void a_sweep_works_on_threads_and_ranks(void **state G_GNUC_UNUSED)
         assert_string_equal(verdicts(run), "satisfied satisfied");
         assert_contains(run->out, "\"sweep line\"");
     }
+}
+
+/* 300 single states, over which the band widens, and then 100 layers of 25,600 each. */
+#define TOWER(last_update)                                                                         \
+    "int[0,399] i; int[0,159] j, k; meta int[0,1] m; process P() { state a; init a;"               \
+    "trans a -> a { guard i < 399; assign i++; },"                                                 \
+    "a -> a { guard i >= 300 && j < 159; assign j++; },"                                           \
+    "a -> a { guard i >= 300 && k < 159; assign k++; },"                                           \
+    "a -> a { guard i + j + k == 717; assign " last_update "; }; } system P; progress { i; }"
+#define CLIMB "foliot check tower.xta --threads 2 -q 'A[] i + j + k <= 717' --memory-limit 48M"
+
+static void a_band_that_proves_too_wide_is_narrowed(void **state G_GNUC_UNUSED)
+{
+    require_memory_to_be_freed();
+    scratch_write("tower.xta", TOWER("j = 159"));
+    assert_contains(run_expecting(0, CLIMB)->out, "sweep line");
+}
+
+static void a_meta_variable_that_a_sweep_finds_kept_needs_no_path(void **state G_GNUC_UNUSED)
+{
+    require_memory_to_be_freed();
+    scratch_write("tower.xta", TOWER("j = 159 - m, m = 1"));
+    assert_contains(run_expecting(0, CLIMB)->out, "sweep line");
+}
+
+static void an_error_whose_trace_does_not_fit_is_named(void **state G_GNUC_UNUSED)
+{
+    require_memory_to_be_freed();
+    scratch_write("tower.xta", TOWER("j++"));
+    assert_contains(run_expecting(3, CLIMB)->out, "160 is out of range for j");
 }
 
 static void varying_bounds_go_on_from_a_checkpoint(void **state G_GNUC_UNUSED)
@@ -78,6 +113,9 @@ int main(void)
         cmocka_unit_test(symmetry_works_on_threads_and_ranks),
         cmocka_unit_test(walks_find_a_witness_but_prove_nothing),
         cmocka_unit_test(a_sweep_works_on_threads_and_ranks),
+        cmocka_unit_test(a_band_that_proves_too_wide_is_narrowed),
+        cmocka_unit_test(a_meta_variable_that_a_sweep_finds_kept_needs_no_path),
+        cmocka_unit_test(an_error_whose_trace_does_not_fit_is_named),
         cmocka_unit_test(varying_bounds_go_on_from_a_checkpoint),
     };
     return cmocka_run_group_tests(tests, scratch_open, scratch_close);
