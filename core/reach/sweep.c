@@ -4,7 +4,9 @@
 
 #include "parallel/checkpoint.h"
 #include "parallel/hash.h"
+
 #include "parallel/transport.h"
+#include <malloc.h>
 
 /* The band widens and narrows so that a phase stores between these numbers of states. */
 enum { SMALL_PHASE = 1 << 16, LARGE_PHASE = 1 << 20 };
@@ -15,6 +17,12 @@ enum { SAMPLE_INTERVAL = 256, LEAST_SAMPLES = 64, MOST_VISITS = 4 };
 struct held {
     int64_t measure;
     struct successor *state;
+};
+
+/* Not a container of GLib's, whose small blocks are never given back to the system. */
+struct remembered {
+    struct successor *state;
+    struct remembered *next;
 };
 
 struct sweep {
@@ -30,7 +38,7 @@ struct sweep {
 
     GMutex lock;
     GArray *ahead, *behind;
-    GHashTable *remembered; /* key -> GPtrArray of states */
+    GHashTable *remembered; /* hash of a key -> struct remembered */
     GHashTable *samples;    /* hashes */
     uint64_t visits;        /* to the samples */
 };
@@ -108,26 +116,38 @@ static struct successor *copy_state(const struct sweep *self, const uint64_t *ke
     return state;
 }
 
+static void forget_chain(void *first)
+{
+    for (struct remembered *next = first; next;) {
+        g_autofree struct remembered *done = next;
+        next = done->next;
+        g_free(done->state);
+    }
+}
+
 /* False if it is covered by one that is remembered already. */
 static bool remember(struct sweep *self, const struct successor *state)
 {
     size_t key_words = self->space.key_words;
     const uint64_t *signature = state->words + key_words;
-    g_autoptr(GBytes) key = g_bytes_new(state->words, key_words * sizeof *state->words);
-    GPtrArray *others = g_hash_table_lookup(self->remembered, key);
-    if (!others) {
-        others = g_ptr_array_new_with_free_func(g_free);
-        g_hash_table_insert(self->remembered, g_bytes_ref(key), others);
-    }
-    for (size_t i = 0; i < others->len; i++) {
-        const struct successor *other = others->pdata[i];
-        if (self->space.order->compare(signature, other->words + key_words,
-                                       state->signature_bytes) &
-            RELATION_COVERED) {
+    void *hash = GSIZE_TO_POINTER(hash_key(state->words, key_words));
+    struct remembered *last = NULL;
+    for (struct remembered *other = g_hash_table_lookup(self->remembered, hash); other;
+         last = other, other = other->next) {
+        const uint64_t *words = other->state->words;
+        if (same_key(state->words, words, key_words) &&
+            (self->space.order->compare(signature, words + key_words, state->signature_bytes) &
+             RELATION_COVERED)) {
             return false;
         }
     }
-    g_ptr_array_add(others, copy_state(self, state->words, signature));
+    struct remembered *added = g_new(struct remembered, 1);
+    *added = (struct remembered){copy_state(self, state->words, signature), NULL};
+    if (last) {
+        last->next = added;
+    } else {
+        g_hash_table_insert(self->remembered, hash, added);
+    }
     return true;
 }
 
@@ -234,9 +254,7 @@ struct sweep *sweep_new(const struct timed_space *timed, const bool *is_settled,
         .seeds = held_list_new(),
         .ahead = held_list_new(),
         .behind = held_list_new(),
-        .remembered =
-            g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref,
-                                  (GDestroyNotify)g_ptr_array_unref),
+        .remembered = g_hash_table_new_full(NULL, NULL, NULL, forget_chain),
         .samples = g_hash_table_new(NULL, NULL),
     };
     g_mutex_init(&self->lock);
@@ -284,6 +302,7 @@ struct search *sweep_next(struct sweep *sweep, const struct search_settings *set
 struct search *sweep_search_whole(struct sweep *sweep, const struct search_settings *settings)
 {
     forget_all(sweep);
+    malloc_trim(0); /* or what was held still counts against the memory limit */
     sweep->is_whole = true;
     return search_run(&sweep->space, settings);
 }

@@ -122,9 +122,10 @@ static bool note_fault(struct stages *self, struct evidence *end)
     if (faulty != NO_STATE) {
         path = search_path_along(self->gathering->search, &faulty, 1);
     }
-    g_autofree uint64_t *state = g_new(uint64_t, timed->system->words);
+    uint64_t *state = g_new(uint64_t, timed->system->words);
     struct evidence fault =
         path.length ? evidence_of_bare_fault(timed, &path, state) : (struct evidence){0};
+    g_free(state);
     search_path_free(&path);
     if (!lesson_of(&fault.fault)) {
         self->error = g_steal_pointer(&fault.answer.reason);
@@ -157,7 +158,8 @@ static const struct search_result *search_phase(struct stages *self, struct swee
     }
 }
 
-/* An error, which needs its path, and a useless measure leave the other goals open. */
+/* An error, which needs its path, and a useless measure leave the other goals open. So does a lack
+ * of memory, since a state that is held back takes more of it than one that is stored. */
 static void run_sweep(struct stages *self, struct sweep *sweep, struct evidence *end)
 {
     enum sweep_outlook outlook = SWEEP_GOES_ON;
@@ -169,7 +171,7 @@ static void run_sweep(struct stages *self, struct sweep *sweep, struct evidence 
                       : SWEEP_EXHAUSTED;
         if (phase->end == SEARCH_FAULT) {
             has_end = note_fault(self, end);
-        } else if (outlook == SWEEP_EXHAUSTED) {
+        } else if (outlook == SWEEP_EXHAUSTED && phase->end != SEARCH_MEMORY_LIMIT) {
             has_end = true;
             *end = evidence_of_end(self->gathering, &self->given);
         }

@@ -25,8 +25,10 @@ struct reductions reduction_new(const struct system *system,
     if ((allowed & TECHNIQUE_LOCAL_TIME) && !self.symmetry) {
         self.timelines = timelines_find(system, observations, self.pool);
     }
-    if ((allowed & TECHNIQUE_SWEEP_LINE) && system->network->progress) {
-        self.measure = program_add(system->program, system->network->progress);
+    const struct expr *measure = system->network->progress;
+    if ((allowed & TECHNIQUE_SWEEP_LINE) && measure &&
+        !(measure->traits & (TRAIT_DEADLOCK | TRAIT_CLOCK_RATE))) {
+        self.measure = program_add(system->program, measure);
     }
     self.effective = POOL_NEW(self.pool, atomic_uint, 1);
     atomic_init(self.effective, self.symmetry ? TECHNIQUE_SYMMETRY : 0);

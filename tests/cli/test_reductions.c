@@ -95,6 +95,19 @@ static void an_error_whose_trace_does_not_fit_is_named(void **state G_GNUC_UNUSE
     assert_contains(run_expecting(3, CLIMB)->out, "160 is out of range for j");
 }
 
+/* The measure falls at every step of i, so the sweep remembers every state. */
+static void a_sweep_that_needs_more_memory_than_a_search_gives_way(void **state G_GNUC_UNUSED)
+{
+    require_memory_to_be_freed();
+    scratch_write("fall.xta", "int[0,15] i; int[0,259] j, k; process P() { state a; init a;"
+                              "trans a -> a { guard i < 15; assign i++; },"
+                              "a -> a { guard j < 259; assign j++; },"
+                              "a -> a { guard k < 259; assign k++; }; } system P;"
+                              "progress { -i; }");
+    run_expecting(0, "foliot check fall.xta --threads 2 -q 'A[] i + j + k <= 533' "
+                     "--memory-limit 90M");
+}
+
 static void varying_bounds_go_on_from_a_checkpoint(void **state G_GNUC_UNUSED)
 {
     scratch_write("cube.xta", cube);
@@ -116,6 +129,7 @@ int main(void)
         cmocka_unit_test(a_band_that_proves_too_wide_is_narrowed),
         cmocka_unit_test(a_meta_variable_that_a_sweep_finds_kept_needs_no_path),
         cmocka_unit_test(an_error_whose_trace_does_not_fit_is_named),
+        cmocka_unit_test(a_sweep_that_needs_more_memory_than_a_search_gives_way),
         cmocka_unit_test(varying_bounds_go_on_from_a_checkpoint),
     };
     return cmocka_run_group_tests(tests, scratch_open, scratch_close);

@@ -91,6 +91,17 @@ static void a_measure_that_fails_is_no_error(void **state G_GNUC_UNUSED)
     assert_swept(SQUARE("", "100 / (50 - i);"), AREA);
 }
 
+static void a_measure_that_needs_the_zone_is_ignored(void **state G_GNUC_UNUSED)
+{
+    const char *models[] = {SQUARE("", "deadlock;"), SQUARE("", "i; i > 0 : deadlock;")};
+    for (size_t i = 0; i < G_N_ELEMENTS(models); i++) {
+        struct asked asked = ASK(models[i], TRACE_DEFAULT, "A[] i + j <= 198");
+        assert_int_equal(asked.answers[0].verdict, VERDICT_SATISFIED);
+        assert_int_equal(asked.answers[0].statistics.stored, AREA);
+        asked_clear(&asked);
+    }
+}
+
 static void traces_start_at_the_start(void **state G_GNUC_UNUSED)
 {
     struct asked asked =
@@ -123,6 +134,7 @@ int main(void)
         cmocka_unit_test(a_measure_may_wrap_round),
         cmocka_unit_test(a_sweep_that_repeats_itself_is_given_up),
         cmocka_unit_test(a_measure_that_fails_is_no_error),
+        cmocka_unit_test(a_measure_that_needs_the_zone_is_ignored),
         cmocka_unit_test(traces_start_at_the_start),
         cmocka_unit_test(an_error_in_a_late_phase_has_its_trace),
         cmocka_unit_test(a_small_search_keeps_its_states),
