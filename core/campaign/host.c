@@ -130,13 +130,38 @@ void host_free(struct host *host)
     g_free(host);
 }
 
-/* Between fork and exec. */
-static void tie_to_parent(void *parent)
+static const int stop_signals[] = {SIGUSR1, SIGTERM, SIGINT};
+
+struct parent {
+    pid_t process;
+    sigset_t mask; /* from before it held back the stop signals */
+};
+
+/* Until exec a child has the parent's handlers, in which a request to stop would be lost. */
+static struct parent hold_back_stop_signals(void)
 {
+    struct parent parent = {.process = getpid()};
+    sigset_t held;
+    sigemptyset(&held);
+    for (size_t i = 0; i < G_N_ELEMENTS(stop_signals); i++) {
+        sigaddset(&held, stop_signals[i]);
+    }
+    pthread_sigmask(SIG_BLOCK, &held, &parent.mask);
+    return parent;
+}
+
+/* Between fork and exec. */
+static void tie_to_parent(void *context)
+{
+    const struct parent *parent = context;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() != *(const pid_t *)parent) {
+    if (getppid() != parent->process) {
         raise(SIGKILL);
     }
+    for (size_t i = 0; i < G_N_ELEMENTS(stop_signals); i++) {
+        signal(stop_signals[i], SIG_DFL);
+    }
+    pthread_sigmask(SIG_SETMASK, &parent->mask, NULL);
 }
 
 void host_start(struct host *host, struct order order, const int *sockets)
@@ -153,13 +178,15 @@ void host_start(struct host *host, struct order order, const int *sockets)
     if (sockets) {
         host->environment = g_environ_setenv(host->environment, RELAY_VARIABLE, "1", TRUE);
     }
+    struct parent parent = hold_back_stop_signals();
     if (!g_spawn_async_with_pipes_and_fds(
             NULL, (const char *const *)arguments, (const char *const *)host->environment,
-            G_SPAWN_DO_NOT_REAP_CHILD, tie_to_parent, &(pid_t){getpid()}, -1, -1, -1, sockets,
+            G_SPAWN_DO_NOT_REAP_CHILD, tie_to_parent, &parent, -1, -1, -1, sockets,
             sockets ? targets : NULL, sockets ? RELAY_SOCKETS : 0, &child->process, NULL,
             &child->pipes[OUT], &child->pipes[ERR], &error)) {
         g_string_append(child->texts[ERR], error->message);
     }
+    pthread_sigmask(SIG_SETMASK, &parent.mask, NULL);
     g_ptr_array_add(host->children, child);
 }
 
