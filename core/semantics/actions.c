@@ -222,21 +222,21 @@ static bool join_parties(struct expander *self, const struct port *port, const s
 }
 
 /* Keeps the candidates whose gates pass. Without a branch, since no predictor could learn them. */
-size_t expander_sift(struct expander *self)
+size_t expander_sift(struct expander *expander)
 {
-    const struct trigger *triggers = self->system->triggers;
-    const uint64_t *source = self->source;
-    uint32_t *candidates = self->candidates;
-    uint64_t awake = self->awake;
+    const struct trigger *triggers = expander->system->triggers;
+    const uint64_t *source = expander->source;
+    uint32_t *candidates = expander->candidates;
+    uint64_t awake = expander->awake;
     size_t kept = 0;
-    for (size_t i = 0; i < self->candidate_count; i++) {
+    for (size_t i = 0; i < expander->candidate_count; i++) {
         const struct trigger *trigger = &triggers[candidates[i]];
         candidates[kept] = candidates[i];
         kept += (unsigned)gate_passes(&trigger->gates[0], source) &
                 (unsigned)gate_passes(&trigger->gates[1], source) &
                 (unsigned)((trigger->wakes & awake) != 0);
     }
-    return self->candidate_count = kept;
+    return expander->candidate_count = kept;
 }
 
 static bool has_committed_party(const struct port_list *list, const uint64_t *state)
