@@ -75,10 +75,13 @@ INLINE bool shorten_panel(struct detour detour, size_t chunk, int width)
     for (lane *row = detour.first; row != detour.end; row += detour.stride) {
         lane bound = row[detour.via];
         if (__builtin_expect(is_term(bound), true)) {
+            /* Read again: a splat from memory is only a load, and one from a register is not. */
+            __asm__("" : "+m"(row[detour.via]));
+            vec bounds = vec_splat(row[detour.via]);
             UNROLLED
             for (int c = 0; c < width; c++) {
                 unaligned_vec *entries = &vectors(row)[chunk + c];
-                *entries = vec_min(*entries, vec_add(even[c], vec_splat(bound) & kept[c]));
+                *entries = vec_min(*entries, vec_add(even[c], bounds & kept[c]));
             }
         } else if (bound != INFINITE) {
             return false;
