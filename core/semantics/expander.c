@@ -254,12 +254,6 @@ static bool fire(struct expander *self)
     return goes_on;
 }
 
-static inline bool fire_each(struct expander *self)
-{
-    return self->system->has_priorities ? each_unblocked_action(self, fire)
-                                        : expander_each_action(self, fire);
-}
-
 size_t expander_find_candidates(struct expander *expander)
 {
     read_locations(expander);
@@ -291,7 +285,7 @@ bool expander_each_step(struct expander *expander, size_t first, size_t count, a
 bool expander_fire(struct expander *expander, struct batch *out)
 {
     expander->out = out;
-    fire_each(expander);
+    expander_fire_some(expander, 0, expander_sift(expander));
     return expander->failure.fault.kind == FAULT_NONE;
 }
 
