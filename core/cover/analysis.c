@@ -25,24 +25,49 @@ static void add_thresholds(struct analysis *analysis, const struct function *fun
 }
 
 /* A cell is a scalar that only the program's own stores change. */
-static void find_cells(struct analysis *analysis)
+static bool is_cell(const struct program *program, size_t number)
+{
+    const struct object *object = &program->objects[number];
+    bool is_kept = object->is_private && !object->variable && !object->is_foreign &&
+                   (!object->starts_unknown || object->owner) &&
+                   !(program->yields && object->is_shared) && !object->is_internal &&
+                   object->size > 0 && object->size <= sizeof(uint64_t);
+    EACH_ITEM (function, program->functions, is_kept ? program->function_count : 0) {
+        is_kept &= !(((*function)->stub || (*function)->has_assembly) &&
+                     (*function)->effects.objects[number]);
+    }
+    return is_kept;
+}
+
+static struct analysis *analyse_from(const struct program *program, const struct function *root,
+                                     enum granularity granularity, const bool *is_refuted,
+                                     double deadline);
+
+/* A static of a function that other code calls too starts as any calls of that can leave it. */
+static void find_cells(struct analysis *analysis, const struct function *root)
 {
     const struct program *program = analysis->program;
+    struct analysis *alone = NULL;
+    const struct function *analysed = NULL;
     for (size_t i = 1; i < program->object_count; i++) {
         const struct object *object = &program->objects[i];
-        bool is_cell = object->is_private && !object->variable && !object->is_foreign &&
-                       !object->starts_unknown && !(program->yields && object->is_shared) &&
-                       !object->is_internal && object->size > 0 && object->size <= sizeof(uint64_t);
-        EACH_ITEM (function, program->functions, program->function_count) {
-            is_cell &= !(((*function)->stub || (*function)->has_assembly) &&
-                         (*function)->effects.objects[i]);
+        if (!is_cell(program, i)) {
+            continue;
         }
-        if (is_cell) {
+        if (!object->owner || object->owner == root) {
             uint64_t value = 0;
             memcpy(&value, object->bytes, object->size);
             analysis->cells[i].range = range_of(value, (unsigned)object->size * 8);
+        } else if (root == program->driver) {
+            if (analysed != object->owner) {
+                analysed = object->owner;
+                analysis_free(alone);
+                alone = analyse_from(program, analysed, MODELS_FUNCTION, NULL, analysis->deadline);
+            }
+            analysis->cells[i] = alone ? alone->cells[i] : analysis->cells[i];
         }
     }
+    analysis_free(alone);
 }
 
 static struct analysis *analyse_from(const struct program *program, const struct function *root,
@@ -69,7 +94,7 @@ static struct analysis *analyse_from(const struct program *program, const struct
         analysis->in_order[(*function)->number] = g_ptr_array_new();
         add_thresholds(analysis, *function);
     }
-    find_cells(analysis);
+    find_cells(analysis, root);
     struct model *model = invariant_new_model(analysis, root);
     g_hash_table_insert(analysis->models[root->number], analysis, model);
     for (size_t i = 0; i < root->parameter_count; i++) {

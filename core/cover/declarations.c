@@ -17,17 +17,10 @@ void type_reader_clear(struct type_reader *reader)
     g_array_unref(reader->callbacks);
 }
 
-static const char *without(const char *pattern, const char *spelling)
-{
-    g_auto(GStrv) parts = g_regex_split_simple(pattern, spelling, 0, 0);
-    g_autofree char *joined = g_strjoinv("", parts);
-    return interned(joined);
-}
-
 const char *type_identity(CXType type)
 {
-    return without("\\b(?:const|volatile|restrict)\\b ?",
-                   text_of(clang_getTypeSpelling(clang_getCanonicalType(type))));
+    return interned_without("\\b(?:const|volatile|restrict)\\b ?",
+                            text_of(clang_getTypeSpelling(clang_getCanonicalType(type))));
 }
 
 bool type_is_constant(CXType type)
@@ -47,8 +40,9 @@ static const char *assignable_spelling(CXType type)
     if (strstr(spelling, "(unnamed") || strstr(spelling, "(anonymous")) {
         return NULL;
     }
-    return strchr(spelling, '*') ? without("(?<=\\*)(?:const ?|restrict ?)+(?=$|\\)|\\[)", spelling)
-                                 : without("^const ", spelling);
+    return strchr(spelling, '*')
+               ? interned_without("(?<=\\*)(?:const ?|restrict ?)+(?=$|\\)|\\[)", spelling)
+               : interned_without("^const ", spelling);
 }
 
 struct member_reading {

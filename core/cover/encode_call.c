@@ -84,7 +84,7 @@ static void forget_for_stub(struct encoder *encoder, const struct site *site, ui
     is_shallow &= stub->signature.result->kind <= TYPE_POINTER;
     effects.anywhere = !is_shallow && (stub->writes_through_pointers || stub->may_call_back);
     encoder_forget(encoder, NULL, &effects, origin);
-    if (!effects.anywhere && stub->lets_others_run) {
+    if (!effects.anywhere && (stub->lets_others_run || stub->reuses_memory)) {
         memory_forget_escaped(encoder->encoding->memory, encoder->guard, origin);
     }
     for (size_t i = 0; is_shallow && i < call->argument_count; i++) {

@@ -48,7 +48,8 @@ bool escape_is_private(LLVMValueRef address)
 
 static bool runs_from_outside(const struct unit *unit, LLVMValueRef function, GHashTable *seen)
 {
-    if (!g_hash_table_add(seen, function) || strcmp(value_name(function), unit->entry.name) == 0) {
+    if (!g_hash_table_add(seen, function) ||
+        (!unit->has_threads && strcmp(value_name(function), unit->entry.name) == 0)) {
         return false;
     }
     EACH_USE (use, function) {

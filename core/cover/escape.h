@@ -11,6 +11,6 @@ bool escape_is_only_accessed(LLVMValueRef address);
 bool escape_is_private(LLVMValueRef address);
 bool escape_is_address_taken(LLVMValueRef function);
 /* Whether other files can make it run, other than through the entry: a driver or a scheduler calls
- * back by name, or by a pointer that it was given. */
+ * back by name, or by a pointer that it was given. In code for threads the entry counts too. */
 bool escape_runs_from_outside(const struct unit *unit, LLVMValueRef function);
 bool escape_is_written_from_outside(const struct unit *unit, LLVMValueRef address);

@@ -102,8 +102,8 @@ struct range invariant_fitted(struct range range, unsigned width)
     return range_is_empty(&range) || range.width == width ? range : range_full(width);
 }
 
-/* Whether comparing or subtracting these pointers depends on where the linker puts objects. Two
- * symbols of other files, such as the ends of a section, may even be equal. */
+/* Whether comparing or subtracting these pointers depends on where the linker puts objects. A
+ * symbol of another file, such as the end of a section, or a fixed address may equal any other. */
 static bool depends_on_layout(const struct pass *pass, const struct instruction *instruction,
                               const struct range *a, const struct range *b)
 {
@@ -113,9 +113,16 @@ static bool depends_on_layout(const struct pass *pass, const struct instruction 
     if (!instruction->is_pointer || address_object(both.low) == address_object(both.high)) {
         return false;
     }
-    return (code != OP_EQ && code != OP_NE) ||
-           (address_object(a->high) && address_object(b->high) && !analysis_object(program, a) &&
-            !analysis_object(program, b));
+    if (code != OP_EQ && code != OP_NE) {
+        return true;
+    }
+    bool are_apart = a->high < b->low || b->high < a->low;
+    if (!are_apart) {
+        return address_object(a->high) && address_object(b->high) && !analysis_object(program, a) &&
+               !analysis_object(program, b);
+    }
+    return MIN(a->high, b->high) >= LOWEST_REGISTER &&
+           !(analysis_object(program, a) && analysis_object(program, b));
 }
 
 /* Learns that the value is in the range, and what follows for its operands. False if it cannot be.

@@ -13,3 +13,10 @@ const char *interned(const char *text)
     texts = texts ? texts : g_string_chunk_new(CHUNK_BYTES);
     return g_string_chunk_insert_const(texts, text);
 }
+
+const char *interned_without(const char *pattern, const char *text)
+{
+    g_auto(GStrv) parts = g_regex_split_simple(pattern, text, G_REGEX_RAW, 0);
+    g_autofree char *joined = g_strjoinv("", parts);
+    return interned(joined);
+}

@@ -14,3 +14,5 @@ void *items_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));
 
 /* The one lasting copy of this text, so that equal texts have equal addresses. */
 const char *interned(const char *text);
+/* The same for what is left of it without the matches of a regular expression. */
+const char *interned_without(const char *pattern, const char *text);

@@ -2,6 +2,7 @@
 
 #include "core/cover/escape.h"
 #include "core/cover/expansion.h"
+#include "core/cover/handover.h"
 #include "core/cover/harness.h"
 #include "core/cover/library.h"
 #include "core/cover/marks.h"
@@ -18,7 +19,7 @@ static bool has_goals(const struct unit *unit, const char *name)
 }
 
 /* Returns the goals of each function, by its name. */
-static GHashTable *prepare(const struct unit *unit, LLVMModuleRef module)
+static GHashTable *prepare(struct unit *unit, LLVMModuleRef module)
 {
     GHashTable *goals = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     EACH_FUNCTION (body, module) {
@@ -31,6 +32,7 @@ static GHashTable *prepare(const struct unit *unit, LLVMModuleRef module)
             marks_add_checks(body);
         }
     }
+    handover_note(unit, module);
     statics_localise(unit, module);
     library_link_models(module);
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
@@ -135,6 +137,8 @@ static void lower_reachable(struct lowering *lowering, bool keeps_callees)
         program->defies_proof = "errno beside functions of libm";
     } else if (unit->entry.is_variadic) {
         program->defies_proof = "a variadic entry";
+    } else if (unit->is_distorted) {
+        program->defies_proof = "a macro that reaches from one file into another";
     } else if (has_weak_undefined(lowering)) {
         program->defies_proof = "a weak symbol that the files do not define";
     }
@@ -160,7 +164,7 @@ static LLVMModuleRef compile(struct build *build, const struct unit *unit, struc
     return module;
 }
 
-struct program *lower_unit(struct build *build, const struct unit *unit, bool keeps_callees,
+struct program *lower_unit(struct build *build, struct unit *unit, bool keeps_callees,
                            struct diag *diag)
 {
     LLVMModuleRef module = compile(build, unit, diag);

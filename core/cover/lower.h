@@ -9,7 +9,7 @@
 
 /* Compiles the unit with its stubs and its driver. The copies of its files must be in the scratch
  * folder; `keeps_callees` says that they have no stubbed bodies. NULL after reporting to `diag`. */
-struct program *lower_unit(struct build *build, const struct unit *unit, bool keeps_callees,
+struct program *lower_unit(struct build *build, struct unit *unit, bool keeps_callees,
                            struct diag *diag);
 
 /* The rest is between the files named lower*.c. */

@@ -203,7 +203,8 @@ void lower_call(struct coding *coding, LLVMValueRef value)
     if (LLVMIsAFunction(target)) {
         if (strstr(name, "setjmp") || strstr(name, "getcontext")) {
             coding->lowering->program->defies_proof = "setjmp";
-        } else if (strstr(name, "fesetround") || strstr(name, "fesetenv")) {
+        } else if (g_regex_match_simple("fe(setround|setenv|updateenv|setmode)|ldmxcsr", name, 0,
+                                        0)) {
             coding->lowering->program->defies_proof = "a change of the rounding mode";
         }
         if (LLVMIsDeclaration(target) && lower_built_in(coding, value, name)) {

@@ -89,10 +89,22 @@ uint32_t lower_known_object(const struct lowering *lowering, LLVMValueRef value)
 }
 
 /* For an object that is no input: whether other code may have changed it before the first call. */
-static bool starts_unknown(const struct unit *unit, LLVMValueRef global, bool is_private)
+static void note_start(struct lowering *lowering, LLVMValueRef global, struct object *object)
 {
-    return unit->has_constructors ||
-           (value_is_function_static(global) ? !is_private : !unit->options->keeps_initial_globals);
+    const struct unit *unit = lowering->unit;
+    const char *name = value_name(global);
+    bool is_initial = unit->options->keeps_initial_globals;
+    bool is_kept_in = value_is_function_static(global) && object->is_private;
+    /* Such as .noinit, which keeps its contents over a reset. */
+    bool is_placed = !is_initial && LLVMGetSection(global);
+    object->starts_unknown = unit->has_constructors || is_placed ||
+                             (is_kept_in ? object->is_shared && !is_initial
+                                         : value_is_function_static(global) || !is_initial);
+    if (object->starts_unknown && is_kept_in && !is_placed) {
+        g_autofree char *owner = g_strndup(name, strcspn(name, "."));
+        LLVMValueRef body = LLVMGetNamedFunction(lowering->module, owner);
+        object->owner = lowering->program->objects[lower_known_object(lowering, body)].function;
+    }
 }
 
 static uint32_t lower_global(struct lowering *lowering, LLVMValueRef global)
@@ -114,8 +126,9 @@ static uint32_t lower_global(struct lowering *lowering, LLVMValueRef global)
     if (!object.is_constant && !object.is_internal) {
         bool is_exported = LLVMGetLinkage(global) != LLVMInternalLinkage;
         object.is_shared = is_exported || escape_is_written_from_outside(lowering->unit, global);
-        object.starts_unknown =
-            !object.variable && starts_unknown(lowering->unit, global, object.is_private);
+        if (!object.variable) {
+            note_start(lowering, global, &object);
+        }
         /* A caller can pass its address, also where it is no input. */
         object.is_private &=
             object.variable ||

@@ -91,7 +91,7 @@ static bool prepare_folder(struct job *job)
 /* For each stub, what the callee that it replaces may return. */
 static struct range *find_real_results(struct job *job, double deadline)
 {
-    const struct unit *unit = job->unit;
+    struct unit *unit = job->unit;
     struct range *results = POOL_NEW(unit->pool, struct range, unit->stub_count + 1);
     struct diag ignored = {0};
     const struct program *real = job->options.is_unit && write_copies(job, job->build.scratch, true)

@@ -45,7 +45,7 @@ void memory_forget_escaped(struct memory *memory, const struct guard *guard, uin
 const struct term *memory_number(struct memory *memory, const struct term *address);
 /* The reverse. It may lead into any object whose address has been let out. */
 const struct term *memory_pointer(struct memory *memory, const struct term *number);
-/* Compares or subtracts pointers. Where the linker's layout decides, the result could be any. */
+/* Compares or subtracts pointers. Where the linker's layout decides, it goes by their numbers. */
 const struct term *memory_relate(struct memory *memory, struct operation operation,
                                  const struct term *a, const struct term *b);
 

@@ -10,6 +10,8 @@
 typedef uint32_t reg; /* 0 is no register */
 
 enum { ADDRESS_OFFSET_BITS = 40, FIRST_LOCAL_OBJECT = 1 << 22 };
+/* Smaller numbers are NULL with an offset, or marks such as SIG_IGN. */
+enum { LOWEST_REGISTER = 1 << 16 };
 
 static inline uint64_t address_of(uint32_t object)
 {
@@ -169,6 +171,7 @@ struct object {
     bool is_constant;
     bool is_foreign;     /* it is defined elsewhere, so that proofs know nothing of its contents */
     bool starts_unknown; /* it is no input, yet other code may have set it before the first call */
+    const struct function *owner; /* if so, and that takes calls of this function */
     bool is_at_file_scope;
     bool is_shared;   /* other files can name it, or call a function that writes it */
     bool is_private;  /* its address goes nowhere but into accesses */

@@ -3,6 +3,7 @@
 #include "core/cover/declarations.h"
 #include "core/cover/harness.h"
 #include "core/cover/items.h"
+#include "core/cover/meanings.h"
 #include "core/lang/file.h"
 
 #include <string.h>
@@ -19,10 +20,11 @@ struct reading {
     size_t file;         /* the one that is being read alone */
     GHashTable *taken;   /* the file that first declares each name */
     GHashTable *local;   /* those of these names that are not exported */
-    GHashTable *users;   /* from a static variable of a header to the first file that uses it */
+    GHashTable *users;   /* from the USR of a static of a header to the last file that uses it */
     GHashTable *members; /* of the structs in headers */
     GHashTable *weak;    /* what this file declares so */
     GHashTable *definitions;
+    struct meanings meanings;
     const char *doubled;  /* a static variable of a header that a second file uses too */
     const char *borrowed; /* a static that another file's code has come to name */
 };
@@ -70,26 +72,41 @@ static enum CXChildVisitResult note_own_name(CXCursor cursor, CXCursor parent, C
     return cursor.kind == CXCursor_EnumDecl ? CXChildVisit_Recurse : CXChildVisit_Continue;
 }
 
-/* Each file has its own copy of a header's static variable, but one unit would have just one. */
+static bool is_static_of_header(const struct reading *reading, CXCursor declaration)
+{
+    CXCursor around = clang_getCursorSemanticParent(declaration);
+    bool is_in_function = around.kind == CXCursor_FunctionDecl &&
+                          clang_Cursor_getStorageClass(declaration) == CX_SC_Static;
+    return clang_getCursorLinkage(is_in_function ? around : declaration) == CXLinkage_Internal &&
+           !parser_file_of(reading->parser, declaration);
+}
+
+/* Each file has its own copy of a header's static variable, also of one in a static function, but
+ * one unit would have just one. */
 static enum CXChildVisitResult note_header_static(CXCursor cursor, CXCursor parent,
                                                   CXClientData data)
 {
-    (void)parent;
     struct reading *reading = data;
-    if (is_system_declaration(cursor)) {
+    if (parent.kind == CXCursor_TranslationUnit &&
+        (is_system_declaration(cursor) || is_static_of_header(reading, cursor))) {
         return CXChildVisit_Continue;
     }
     CXCursor target = clang_getCursorReferenced(cursor);
-    if (cursor.kind == CXCursor_DeclRefExpr && target.kind == CXCursor_VarDecl &&
-        clang_getCursorLinkage(target) == CXLinkage_Internal &&
-        !type_is_constant(clang_getCursorType(target)) &&
-        !parser_file_of(reading->parser, target)) {
-        struct source_file *file = &reading->parser->unit->files[reading->file];
-        const struct source_file *user = g_hash_table_lookup(reading->users, name_of(target));
-        reading->doubled = user && user != file ? name_of(target) : reading->doubled;
-        g_hash_table_insert(reading->users, (char *)name_of(target), file);
+    if (cursor.kind != CXCursor_DeclRefExpr || !is_static_of_header(reading, target)) {
+        return CXChildVisit_Recurse;
     }
-    return CXChildVisit_Recurse;
+    struct source_file *file = &reading->parser->unit->files[reading->file];
+    char *key = (char *)text_of(clang_getCursorUSR(target));
+    const struct source_file *user = g_hash_table_lookup(reading->users, key);
+    if (user != file) {
+        g_hash_table_insert(reading->users, key, file);
+        if (user && target.kind == CXCursor_VarDecl &&
+            !type_is_constant(clang_getCursorType(target))) {
+            reading->doubled = name_of(target);
+        }
+        clang_visitChildren(clang_getCursorDefinition(target), note_header_static, reading);
+    }
+    return CXChildVisit_Continue;
 }
 
 static enum CXChildVisitResult note_member(CXCursor cursor, CXCursor parent, CXClientData data)
@@ -185,6 +202,7 @@ static bool read_file(struct reading *reading, struct diag *diag)
     EACH_ITEM (visitor, visitors, G_N_ELEMENTS(visitors)) {
         parser_visit(reading->parser, *visitor, reading);
     }
+    meanings_add(&reading->meanings, reading->parser, reading->weak);
     return !reading->doubled ||
            diag_file_error(diag, file->given,
                            "this file and an earlier one each have a copy of a header's "
@@ -289,6 +307,14 @@ static bool read_all(struct reading *reading, struct diag *diag)
     harness_write_includes(text, unit, NULL);
     if (!parser_read(reading->parser, HARNESS_FILE, text->str, diag)) {
         return false;
+    }
+    const char *changed = meanings_find_changed(&reading->meanings, reading->parser);
+    if (changed) {
+        unit->is_distorted = true;
+        diag_warning(diag, (struct span){0},
+                     "'%s' is not the same in its own file as in one unit with the others, where "
+                     "their macros reach it: the tests are for the latter, and there are no proofs",
+                     changed);
     }
     if (has_copies) {
         parser_visit(reading->parser, note_borrowed, reading);

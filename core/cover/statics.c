@@ -3,13 +3,6 @@
 #include "core/cover/escape.h"
 #include "core/cover/library.h"
 
-static bool is_function_pointer(LLVMValueRef value)
-{
-    LLVMTypeRef type = LLVMTypeOf(value);
-    return LLVMGetTypeKind(type) == LLVMPointerTypeKind &&
-           LLVMGetTypeKind(LLVMGetElementType(type)) == LLVMFunctionTypeKind;
-}
-
 /* After a jump out, as from a library's error handler, the function can be called again. */
 static bool may_jump_out(LLVMValueRef call, LLVMValueRef callee)
 {
@@ -35,7 +28,7 @@ static bool may_enter(const struct unit *unit, LLVMValueRef from, LLVMValueRef f
                 continue;
             }
             for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
-                if (is_function_pointer(LLVMGetOperand(call, i))) {
+                if (value_is_function_pointer(LLVMGetOperand(call, i))) {
                     return true;
                 }
             }
@@ -49,7 +42,21 @@ static bool may_enter(const struct unit *unit, LLVMValueRef from, LLVMValueRef f
     return false;
 }
 
-static void localise(LLVMValueRef global, LLVMValueRef function)
+static bool has_stub_for_other_code(const struct unit *unit, GHashTable *callees)
+{
+    GHashTableIter each;
+    void *callee = NULL;
+    bool is_found = false;
+    g_hash_table_iter_init(&each, callees);
+    while (g_hash_table_iter_next(&each, &callee, NULL)) {
+        const struct stub *stub = unit_stub(unit, value_name(callee));
+        is_found |= stub && stub->lets_others_run;
+    }
+    return is_found;
+}
+
+/* With `may_be_left`, a call may jump out or call the entry again, which then sees the value. */
+static void localise(LLVMValueRef global, LLVMValueRef function, bool may_be_left)
 {
     LLVMBuilderRef builder = LLVMCreateBuilderInContext(value_context(function));
     LLVMTypeRef type = LLVMGlobalGetValueType(global);
@@ -58,9 +65,13 @@ static void localise(LLVMValueRef global, LLVMValueRef function)
     LLVMReplaceAllUsesWith(global, local);
     LLVMBuildStore(builder, LLVMBuildLoad2(builder, type, global, ""), local);
     EACH_BASIC_BLOCK (block, function) {
-        if (LLVMIsAReturnInst(LLVMGetBasicBlockTerminator(block))) {
-            LLVMPositionBuilderBefore(builder, LLVMGetBasicBlockTerminator(block));
-            LLVMBuildStore(builder, LLVMBuildLoad2(builder, type, local, ""), global);
+        EACH_INSTRUCTION (instruction, block) {
+            if (LLVMIsAReturnInst(instruction) ||
+                (may_be_left && LLVMIsACallInst(instruction) &&
+                 !LLVMIsDeclaration(LLVMGetCalledValue(instruction)))) {
+                LLVMPositionBuilderBefore(builder, instruction);
+                LLVMBuildStore(builder, LLVMBuildLoad2(builder, type, local, ""), global);
+            }
         }
     }
     LLVMDisposeBuilder(builder);
@@ -71,13 +82,13 @@ void statics_localise(const struct unit *unit, LLVMModuleRef module)
     EACH_GLOBAL (global, module) {
         if (value_is_function_static(global) && LLVMGetFirstUse(global) &&
             escape_is_only_accessed(global) && !LLVMIsGlobalConstant(global) &&
-            LLVMGetLinkage(global) == LLVMInternalLinkage) {
+            LLVMGetLinkage(global) == LLVMInternalLinkage && !unit->has_threads) {
             LLVMValueRef function = value_function(LLVMGetUser(LLVMGetFirstUse(global)));
             g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
             g_autofree char *prefix = g_strconcat(value_name(function), ".", NULL);
             if (g_str_has_prefix(value_name(global), prefix) &&
                 !may_enter(unit, function, function, seen)) {
-                localise(global, function);
+                localise(global, function, has_stub_for_other_code(unit, seen));
             }
         }
     }

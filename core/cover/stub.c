@@ -132,13 +132,16 @@ static bool is_in_c_library(const char *name)
     return is_found;
 }
 
-/* Of the C library, these wait for other threads or run handlers. */
-static bool lets_others_run(const struct stub *stub)
+/* Of the C library, some functions wait for other threads or processes, or run handlers. */
+static void note_other_code(struct stub *stub)
 {
-    return !stub->is_from_system ||
-           g_regex_match_simple("^(pthread_|sem_|mtx_|cnd_|thrd_|aio_|mq_|sig|swapcontext$|raise$|"
-                                "kill$|pause$)",
-                                stub->name, 0, 0);
+    static const char threads[] = "^(pthread|sem|mtx|cnd|thrd)_";
+    static const char waits[] = "^(aio_|mq_|sig|epoll_|wait)|sleep$|^(swapcontext|raise|kill|pause|"
+                                "p?poll|p?select|sched_yield|semop|flock|lockf|system)$";
+    stub->is_for_threads = stub->is_from_system && g_regex_match_simple(threads, stub->name, 0, 0);
+    stub->lets_others_run = !stub->is_from_system || stub->is_for_threads ||
+                            g_regex_match_simple(waits, stub->name, 0, 0);
+    stub->reuses_memory = !stub->is_allocator && stub->signature.result->kind >= TYPE_POINTER;
 }
 
 struct stub *stub_read(struct type_reader *reader, enum stub_kind kind, const char *name,
@@ -160,7 +163,7 @@ struct stub *stub_read(struct type_reader *reader, enum stub_kind kind, const ch
         stub->is_from_system = stub->is_renamed && clang_Location_isInSystemHeader(
                                                        clang_getCursorLocation(declaration));
     }
-    stub->lets_others_run = lets_others_run(stub);
+    note_other_code(stub);
     bool keeps_name = kind == STUB_UNDEFINED && !stub->is_renamed;
     stub->signature.name = keeps_name ? name : pool_printf(pool, "stub_%s", name);
     for (size_t i = 0; stub->is_from_system && i < stub->signature.parameter_count; i++) {

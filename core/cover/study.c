@@ -182,8 +182,8 @@ static bool spread_facts(const struct program *program, struct function *functio
 static void add_hidden_effects(const struct program *program, struct function *function)
 {
     const struct stub *stub = function->stub;
-    function->effects.anywhere =
-        stub->writes_through_pointers || stub->may_call_back || stub->lets_others_run;
+    function->effects.anywhere = stub->writes_through_pointers || stub->may_call_back ||
+                                 stub->lets_others_run || stub->reuses_memory;
     for (size_t i = 1; i < program->object_count; i++) {
         const struct object *object = &program->objects[i];
         bool is_visible =

@@ -187,10 +187,41 @@ const struct term *memory_pointer(struct memory *memory, const struct term *numb
                        pointer);
 }
 
-static bool is_foreign(const struct memory *memory, uint32_t object)
+enum placing {
+    PLACING_UNKNOWN, /* a pointer of unknown origin */
+    PLACING_MARK,    /* NULL, or a number that is no address */
+    PLACING_OWN,
+    PLACING_FIXED,
+    PLACING_FOREIGN, /* such as the end of a section */
+};
+
+static enum placing placing_of(const struct memory *memory, struct location at)
 {
     const struct program *program = memory->origins.settings.places->program;
-    return object < program->object_count && program->objects[object].is_foreign;
+    if (!term_is_constant(at.root)) {
+        return PLACING_UNKNOWN;
+    }
+    if (!at.object) {
+        return at.root->value >= LOWEST_REGISTER && !address_object(at.root->value) ? PLACING_FIXED
+                                                                                    : PLACING_MARK;
+    }
+    return at.object < program->object_count && program->objects[at.object].is_foreign
+               ? PLACING_FOREIGN
+               : PLACING_OWN;
+}
+
+/* An unknown pointer can stand in any relation to one object, but not to two whose places mean
+ * something. */
+static bool depends_on_layout(const struct memory *memory, bool is_equality, struct location a,
+                              struct location b)
+{
+    enum placing least = MIN(placing_of(memory, a), placing_of(memory, b));
+    enum placing most = MAX(placing_of(memory, a), placing_of(memory, b));
+    if (least == PLACING_UNKNOWN) {
+        return !is_equality && most >= PLACING_FIXED;
+    }
+    return a.object != b.object &&
+           (!is_equality || (least >= PLACING_OWN && most >= PLACING_FIXED));
 }
 
 const struct term *memory_relate(struct memory *memory, struct operation operation,
@@ -204,20 +235,16 @@ const struct term *memory_relate(struct memory *memory, struct operation operati
          x = x->next) {
         for (const struct target *y = targets_of(memory, b); y; y = y->next) {
             memory->origins.work++;
-            uint32_t first = x->location.object;
-            uint32_t second = y->location.object;
-            bool are_placed =
-                term_is_constant(x->location.root) && term_is_constant(y->location.root);
-            if (are_placed && first != second &&
-                (!is_equality || (is_foreign(memory, first) && is_foreign(memory, second)))) {
+            if (depends_on_layout(memory, is_equality, x->location, y->location)) {
                 is_open = term_binary(terms, OP_OR, is_open,
                                       term_binary(terms, OP_AND, x->condition, y->condition));
             }
         }
     }
-    if (is_open == terms->no || memory->origins.settings.is_shaped) {
-        memory->origins.is_narrowed |= is_open != terms->no;
+    if (is_open == terms->no) {
         return result;
     }
-    return term_select(terms, is_open, term_variable(terms, operation.width, 0), result);
+    const struct term *first = memory_number(memory, a);
+    return term_select(terms, is_open,
+                       term_apply(terms, operation, first, memory_number(memory, b)), result);
 }

@@ -27,7 +27,7 @@ struct reading {
 
 const char *unit_renamed(const struct unit *unit, size_t file, const char *name)
 {
-    return pool_printf(unit->pool, "%s_in_file%zu", name, file + 1);
+    return pool_printf(unit->pool, "%s" RENAMED_INFIX "%zu", name, file + 1);
 }
 
 const struct variable *unit_variable(const struct unit *unit, const char *name)
@@ -40,7 +40,7 @@ const struct variable *unit_variable(const struct unit *unit, const char *name)
     return NULL;
 }
 
-const struct stub *unit_stub(const struct unit *unit, const char *symbol)
+struct stub *unit_stub(const struct unit *unit, const char *symbol)
 {
     EACH_ITEM (stub, unit->stubs, unit->stub_count) {
         if (strcmp((*stub)->signature.name, symbol) == 0 || !g_strcmp0((*stub)->symbol, symbol)) {

@@ -11,6 +11,7 @@
 #define DRIVER_NAME "foliot_driver"
 #define RESULT_NAME "foliot_result"
 #define TWIN_PREFIX "foliot_writable_"
+#define RENAMED_INFIX "_in_file"
 #define HARNESS_FILE "foliot-harness.c"
 
 /* Bytes [begin, end) of a file give way to `text`, or else to the path of `header`. */
@@ -66,6 +67,8 @@ struct stub {
     bool is_renamed;      /* by a macro, so as to leave the C library's function alone */
     bool is_from_system, is_allocator, writes_through_pointers, may_call_back;
     bool lets_others_run; /* false for most of the C library, which minds its own arguments */
+    bool is_for_threads;
+    bool reuses_memory; /* it may overwrite what an earlier call has returned, as gmtime does */
 };
 
 struct variable {
@@ -89,6 +92,8 @@ struct unit {
     struct variable **variables;
     size_t variable_count;
     bool has_constructors; /* or destructors; the tests run neither */
+    bool is_distorted;     /* some definition is not what it is in its own file */
+    bool has_threads;      /* so another one may call the entry too */
     GHashTable *names;     /* every name at file scope, macros included */
     GHashTable *macros;
     GHashTable *functions; /* from the name of each one defined to the identity of its type */
@@ -100,6 +105,6 @@ struct unit *unit_read(struct pool *pool, const struct cover_options *options, s
 void unit_close(struct unit *unit);
 
 const struct variable *unit_variable(const struct unit *unit, const char *name);
-const struct stub *unit_stub(const struct unit *unit, const char *symbol);
+struct stub *unit_stub(const struct unit *unit, const char *symbol);
 /* The name under which the file with this index has something that it renames. */
 const char *unit_renamed(const struct unit *unit, size_t file, const char *name);

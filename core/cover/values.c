@@ -57,6 +57,13 @@ bool value_is_cast(LLVMValueRef value)
     return value_opcode(value) == LLVMBitCast || LLVMIsAGlobalAlias(value);
 }
 
+bool value_is_function_pointer(LLVMValueRef value)
+{
+    LLVMTypeRef type = LLVMTypeOf(value);
+    return LLVMGetTypeKind(type) == LLVMPointerTypeKind &&
+           LLVMGetTypeKind(LLVMGetElementType(type)) == LLVMFunctionTypeKind;
+}
+
 bool value_is_function_static(LLVMValueRef global)
 {
     /* clang names it "function.name". */

@@ -32,6 +32,7 @@ bool value_is_cast(LLVMValueRef value);
 /* NULL unless it has exactly one use. */
 LLVMValueRef value_only_user(LLVMValueRef value);
 LLVMContextRef value_context(LLVMValueRef value);
+bool value_is_function_pointer(LLVMValueRef value);
 bool value_is_function_static(LLVMValueRef global);
 /* Whether it only says where the scope of a local begins or ends. */
 bool value_marks_lifetime(LLVMValueRef value);

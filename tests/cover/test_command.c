@@ -136,6 +136,17 @@ static void two_copies_of_a_static_in_a_header_are_not_merged(void **state)
     assert_contains(run_expecting(2, "foliot cover first.c writes.c --function f -o hits")->err,
                     "static variable 'hits'");
     run_expecting(0, "foliot cover first.c reads.c --function f -o hits");
+    scratch_write(
+        "next.h",
+        "#pragma once\nstatic inline int next(void) { static int last; return ++last; }\n");
+    scratch_write("first.c",
+                  "#include \"next.h\"\nint g(void);\nint f(void) { return next() + g(); }\n");
+    scratch_write("calls.c", "#include \"next.h\"\nint g(void) { return next(); }\n");
+    scratch_write("idle.c", "#include \"next.h\"\nint g(void) { return 0; }\n");
+    assert_contains(run_expecting(2, "foliot cover first.c calls.c --function f -o hits")->err,
+                    "static variable 'last'");
+    assert_string_equal(run_expecting(0, "foliot cover first.c idle.c --function f -o hits")->err,
+                        "");
 }
 
 static void a_clashing_static_may_be_named_like_a_member(void **state)

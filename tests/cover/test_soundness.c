@@ -7,7 +7,7 @@ static void assert_not_refuted(const char *code, const char *options)
 {
     scratch_write("code.c", code);
     const struct run *run = run_expecting(
-        0, "foliot cover code.c --function f -o out --json --time-limit 1.5 %s; test $? != 2",
+        0, "foliot cover %s code.c --function f -o out --json --time-limit 1.5; test $? != 2",
         options);
     g_auto(GStrv) lines = g_strsplit(code, "\n", -1);
     assert_null(strstr(run->err, "proved infeasible"));
@@ -204,6 +204,122 @@ static void a_read_of_a_local_after_its_scope_covers_nothing(void **state)
         0, 0, 2);
 }
 
+static void symbols_and_fixed_addresses_lie_in_any_order(void **state)
+{
+    (void)state;
+    assert_not_refuted("extern char start[], end[];\n"
+                       "int f(char *p) { if (p >= end) return 0;\n"
+                       "if (p >= start) return 1; /* yes */\n"
+                       "return 2; }\n",
+                       "");
+    assert_not_refuted("extern char vectors[]; static char heap[64];\n"
+                       "int f(char *p) {\n"
+                       "if (vectors == (char *)0x08000000) return 1; /* yes */\n"
+                       "if (p < heap) return 0;\n"
+                       "if (p < (char *)0x20010000) return 2; /* yes */\n"
+                       "return 0; }\n",
+                       "");
+}
+
+static void the_c_library_writes_where_it_has_no_plain_pointer(void **state)
+{
+    (void)state;
+    assert_not_refuted("#include <time.h>\n"
+                       "int f(time_t a, time_t b) { struct tm *t = gmtime(&a); int year = "
+                       "t->tm_year; gmtime(&b);\n"
+                       "if (t->tm_year != year) return 1; /* yes */\n"
+                       "return 0; }\n",
+                       "");
+    assert_not_refuted(
+        "#include <sys/wait.h>\n"
+        "#include <unistd.h>\n"
+        "int f(int *shared) { *shared = 0; if (fork() == 0) { *shared = 1; _exit(0); } wait(0);\n"
+        "if (*shared) return 1; /* yes */\n"
+        "return 0; }\n",
+        "");
+    assert_not_refuted("#include <stdio.h>\n"
+                       "int f(void) { int n = 0; printf(\"abc%n\", &n);\n"
+                       "if (n == 3) return 1; /* yes */\n"
+                       "return 0; }\n",
+                       "");
+}
+
+static void a_function_may_be_handed_over_under_another_type(void **state)
+{
+    (void)state;
+    assert_not_refuted("void set_option(int, ...);\n"
+                       "static int on(int v) {\n"
+                       "if (v > 5) return 1; /* yes */\n"
+                       "return 0; }\n"
+                       "int f(void) { set_option(1, on); return on(1); }\n",
+                       "");
+    assert_not_refuted("void set_vector(unsigned long);\n"
+                       "static int on(int v) {\n"
+                       "if (v > 5) return 1; /* yes */\n"
+                       "return 0; }\n"
+                       "int f(void) { set_vector((unsigned long)on); return on(1); }\n",
+                       "");
+    assert_not_refuted(
+        "struct ops { int (*on)(int); }; void start(const void *);\n"
+        "static int on(int v) {\n"
+        "if (v > 5) return 1; /* yes */\n"
+        "return 0; }\n"
+        "int f(void) { static const struct ops ops = {on}; start(&ops); return on(1); }\n",
+        "");
+}
+
+static void the_entry_may_be_called_again_before_it_returns(void **state)
+{
+    (void)state;
+    assert_not_refuted("void notify(void);\n"
+                       "int f(void) { static _Bool busy;\n"
+                       "if (busy) return 1; /* yes */\n"
+                       "busy = 1; notify(); busy = 0; return 0; }\n",
+                       "");
+    assert_not_refuted("#include <pthread.h>\n"
+                       "static pthread_mutex_t m; static pthread_cond_t c; static unsigned turn;\n"
+                       "int f(int is_last) { unsigned mine = turn; if (is_last) { turn++; return "
+                       "0; } sched_yield(); pthread_testcancel();\n"
+                       "if (turn != mine) return 1; /* yes */\n"
+                       "return 2; }\n",
+                       "");
+}
+
+static void a_static_starts_as_any_calls_or_a_reset_leave_it(void **state)
+{
+    (void)state;
+    assert_not_refuted("int level(int set) { static int s; if (set) s = set; return s; }\n"
+                       "int f(void) {\n"
+                       "if (level(0) == 5) return 1; /* yes */\n"
+                       "return 0; }\n",
+                       "");
+    assert_not_refuted(
+        "int f(void) { static unsigned cause __attribute__((section(\".noinit\")));\n"
+        "if (cause == 7) return 1; /* yes */\n"
+        "cause = 1; return 0; }\n",
+        "");
+    assert_counts(
+        cover_code(0,
+                   "int level(int set) { static int s; s = set ? set & 7 : s; return s; }\n"
+                   "int f(int set) { return level(set) > 7 ? set : 0; }\n",
+                   ""),
+        3, 1, 0);
+}
+
+static void a_macro_of_one_file_proves_nothing_of_another(void **state)
+{
+    (void)state;
+    scratch_write("small.h", "#define LIMIT 5\n");
+    scratch_write("first.c", "#include \"small.h\"\nint g(void) { return LIMIT; }\n");
+    assert_not_refuted("#ifndef LIMIT\n"
+                       "#define LIMIT 100\n"
+                       "#endif\n"
+                       "int f(unsigned x) {\n"
+                       "if (x % LIMIT == 50) return 1; /* yes */\n"
+                       "return 0; }\n",
+                       "first.c");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -216,6 +332,12 @@ int main(void)
         cmocka_unit_test(other_threads_write_while_this_one_waits),
         cmocka_unit_test(variadic_arguments_and_rounding_modes_are_not_assumed_away),
         cmocka_unit_test(a_read_of_a_local_after_its_scope_covers_nothing),
+        cmocka_unit_test(symbols_and_fixed_addresses_lie_in_any_order),
+        cmocka_unit_test(the_c_library_writes_where_it_has_no_plain_pointer),
+        cmocka_unit_test(a_function_may_be_handed_over_under_another_type),
+        cmocka_unit_test(the_entry_may_be_called_again_before_it_returns),
+        cmocka_unit_test(a_static_starts_as_any_calls_or_a_reset_leave_it),
+        cmocka_unit_test(a_macro_of_one_file_proves_nothing_of_another),
     };
     return cmocka_run_group_tests(tests, scratch_open, session_close);
 }
