@@ -130,6 +130,19 @@ static void print_binary(struct printer *self, const struct expr *expr)
     print_at(self, expr->operands[1], tighter);
 }
 
+static void print_junction(struct printer *self, const struct expr *junction)
+{
+    /* With one operand there is no symbol to make the number 0 or 1. */
+    if (junction->count == 1 && !(junction->traits & ~TRAIT_EFFECT)) {
+        print_expression(self, operate(self->draft, OP_NOT_EQUAL, junction->operands[0],
+                                       number(self->draft, 0)));
+    } else if (junction->kind == EXPR_AND) {
+        print_list(self, junction, " && ", LEVEL_AND);
+    } else {
+        print_list(self, junction, " || ", LEVEL_BITS);
+    }
+}
+
 static void print_clock_test(struct printer *self, const struct expr *test)
 {
     print_handle(self, test->operands[0], VARIABLE_CLOCK);
@@ -201,10 +214,8 @@ void print_expression(struct printer *self, const struct expr *expr)
         print_at(self, expr->operands[0], LEVEL_ATOM);
         break;
     case EXPR_AND:
-        print_list(self, expr, " && ", LEVEL_AND);
-        break;
     case EXPR_OR:
-        print_list(self, expr, " || ", LEVEL_BITS);
+        print_junction(self, expr);
         break;
     case EXPR_CONDITIONAL:
         print_choice(self, expr);
@@ -334,9 +345,13 @@ void print_label_update(struct printer *self, const struct expr *statement)
         print_action(self, statement);
         return;
     }
-    for (size_t i = 0; i < statement->count && !is_nothing(statement->operands[i]); i++) {
-        put(self, i ? ", " : "");
-        print_label_update(self, statement->operands[i]);
+    const char *separator = "";
+    for (size_t i = 0; i < statement->count; i++) {
+        if (!is_nothing(statement->operands[i])) {
+            put(self, separator);
+            print_label_update(self, statement->operands[i]);
+            separator = ", ";
+        }
     }
 }
 

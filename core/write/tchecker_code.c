@@ -150,15 +150,24 @@ static void print_compound(struct printer *self, const struct expr *statement)
     put(self, " end");
 }
 
+static void print_sequence(struct printer *self, const struct expr *sequence)
+{
+    const char *separator = "";
+    for (size_t i = 0; i < sequence->count; i++) {
+        if (!is_nothing(sequence->operands[i])) {
+            put(self, separator);
+            tchecker_print_statement(self, sequence->operands[i]);
+            separator = "; ";
+        }
+    }
+}
+
 void tchecker_print_statement(struct printer *self, const struct expr *statement)
 {
     const struct expr *const *parts = statement->operands;
     switch (draft_step(self->draft) ? statement->kind : EXPR_CONSTANT) {
     case EXPR_SEQUENCE:
-        for (size_t i = 0; i < statement->count && !is_nothing(parts[i]); i++) {
-            put(self, i ? "; " : "");
-            tchecker_print_statement(self, parts[i]);
-        }
+        print_sequence(self, statement);
         break;
     case EXPR_STORE:
         print_place(self, parts[0]);

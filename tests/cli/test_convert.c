@@ -177,6 +177,28 @@ static void a_reserved_word_is_renamed_with_one_warning(void **state)
     run_expecting(0, "foliot check words.xta -q 'A[] P.urgent_2 and Q.urgent_2'");
 }
 
+static void a_junction_of_one_number_is_still_0_or_1(void **state)
+{
+    (void)state;
+    assert_verdicts_everywhere(ONE_EDGE("const bool on = true; int v = 5, m, n;",
+                                        "guard (on && v) == 1;"
+                                        "assign m = on && v, n = 2 * (v || !on);"),
+                               "E<> P.b && m == 1 && n == 2\nA[] (on && v) + 1 == 2\n", 0,
+                               "satisfied satisfied");
+}
+
+/* The body is too long to be spliced into its caller, until its idle stores are dropped. */
+static void statements_after_a_dropped_one_survive(void **state)
+{
+    (void)state;
+    g_autoptr(GString) model = g_string_new("int m, n; void f(int &r) { r++; r++; ");
+    for (int i = 0; i < 40; i++) {
+        g_string_append_printf(model, "int idle%d = 1; ", i);
+    }
+    g_string_append(model, ONE_EDGE("}", "assign f(m), n = 7;"));
+    assert_verdicts_everywhere(model->str, "E<> P.b && m == 2 && n == 7", 0, "satisfied");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -190,6 +212,8 @@ int main(void)
         cmocka_unit_test(drawings_keep_coordinates_and_words),
         cmocka_unit_test(graphviz_is_not_essential),
         cmocka_unit_test(a_reserved_word_is_renamed_with_one_warning),
+        cmocka_unit_test(a_junction_of_one_number_is_still_0_or_1),
+        cmocka_unit_test(statements_after_a_dropped_one_survive),
     };
     return cmocka_run_group_tests(tests, scratch_open, scratch_close);
 }
