@@ -153,8 +153,13 @@ static char *shape_of(const struct sketch *sketch, const struct process *process
 {
     GString *shape = g_string_new(NULL);
     for (size_t i = 0; i < sketch->node_count; i++) {
-        append_room(shape, captions_extent(&sketch->nodes[i].captions));
-        g_string_append_c(shape, process->locations[i].is_initial ? '!' : ',');
+        const struct sketch_node *node = &sketch->nodes[i];
+        append_room(shape, captions_extent(&node->captions));
+        if (node->location == NO_LOCATION) {
+            g_string_append_c(shape, '.');
+        } else {
+            g_string_append_c(shape, process->locations[node->location].is_initial ? '!' : ',');
+        }
     }
     for (size_t i = 0; i < sketch->arrow_count; i++) {
         const struct sketch_arrow *arrow = &sketch->arrows[i];

@@ -199,6 +199,20 @@ static void statements_after_a_dropped_one_survive(void **state)
     assert_verdicts_everywhere(model->str, "E<> P.b && m == 2 && n == 7", 0, "satisfied");
 }
 
+static void branchpoints_may_outnumber_locations(void **state)
+{
+    (void)state;
+    enum { BRANCHPOINTS = 140 };
+    g_autoptr(GString) model = g_string_new("process P() { state a; branchpoint b0");
+    for (int i = 1; i < BRANCHPOINTS; i++) {
+        g_string_append_printf(model, ", b%d", i);
+    }
+    g_string_append(model, "; init a; trans a -> b0 { }, b0 -> a { }; } system P;");
+    scratch_write("forks.xta", model->str);
+    const struct run *run = run_expecting(0, "foliot convert forks.xta -o f.svg; cat f.svg");
+    assert_int_equal(occurrences(run->out, "<rect class=\"branchpoint\""), BRANCHPOINTS);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -214,6 +228,7 @@ int main(void)
         cmocka_unit_test(a_reserved_word_is_renamed_with_one_warning),
         cmocka_unit_test(a_junction_of_one_number_is_still_0_or_1),
         cmocka_unit_test(statements_after_a_dropped_one_survive),
+        cmocka_unit_test(branchpoints_may_outnumber_locations),
     };
     return cmocka_run_group_tests(tests, scratch_open, scratch_close);
 }
