@@ -27,7 +27,13 @@ char *uppaal_as_xml(struct uppaal_text *text);
 struct uppaal_names {
     struct scope *scopes; /* by process, and then the global one */
     GPtrArray **members;  /* likewise: struct array */
+    GArray **functions;   /* likewise: their numbers */
 };
+static inline size_t owner_slot(const struct draft *draft, uint32_t owner)
+{
+    return owner == GLOBAL ? draft->network->process_count : owner;
+}
+
 struct uppaal_names uppaal_names_new(struct printer *printer);
 void uppaal_names_free(const struct draft *draft, struct uppaal_names names);
 

@@ -192,18 +192,16 @@ void print_declarations(struct printer *printer, const struct uppaal_names *name
 {
     struct draft *draft = printer->draft;
     const struct network *network = draft->network;
-    size_t slot = owner == GLOBAL ? network->process_count : owner;
+    size_t slot = owner_slot(draft, owner);
     for (size_t i = 0; i < names->members[slot]->len; i++) {
         print_variable(printer, names->members[slot]->pdata[i]);
     }
     if (owner == GLOBAL) {
         print_priorities(printer);
     }
-    for (uint32_t i = 0; i < network->function_count; i++) {
-        const struct symbol_name *name = &draft_routine(draft, i)->name;
-        if (name->is_used && name->owner == owner) {
-            print_function(printer, &names->scopes[slot], i);
-        }
+    for (size_t i = 0; i < names->functions[slot]->len; i++) {
+        print_function(printer, &names->scopes[slot],
+                       g_array_index(names->functions[slot], uint32_t, i));
     }
     if (owner == GLOBAL) {
         print_hook(printer, "before_update", network->before_update);

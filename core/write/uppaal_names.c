@@ -113,15 +113,10 @@ static void use_everything(const struct survey *self)
     }
 }
 
-static size_t slot_of(const struct draft *draft, uint32_t owner)
-{
-    return owner == GLOBAL ? draft->network->process_count : owner;
-}
-
 static void name_symbol(struct draft *draft, struct uppaal_names names, struct symbol_name *name)
 {
     const char *wish = name->owner == GLOBAL ? name->path : strchr(name->path, '.') + 1;
-    name->text = scope_claim(&names.scopes[slot_of(draft, name->owner)], wish);
+    name->text = scope_claim(&names.scopes[owner_slot(draft, name->owner)], wish);
 }
 
 static void name_symbols(struct draft *draft, struct uppaal_names names, bool are_global)
@@ -130,13 +125,14 @@ static void name_symbols(struct draft *draft, struct uppaal_names names, bool ar
         struct array *array = draft->arrays->pdata[i];
         if (array->name.is_used && (array->name.owner == GLOBAL) == are_global) {
             name_symbol(draft, names, &array->name);
-            g_ptr_array_add(names.members[slot_of(draft, array->name.owner)], array);
+            g_ptr_array_add(names.members[owner_slot(draft, array->name.owner)], array);
         }
     }
     for (uint32_t i = 0; i < draft->network->function_count; i++) {
         struct symbol_name *name = &draft_routine(draft, i)->name;
         if (name->is_used && (name->owner == GLOBAL) == are_global) {
             name_symbol(draft, names, name);
+            g_array_append_val(names.functions[owner_slot(draft, name->owner)], i);
         }
     }
 }
@@ -166,10 +162,12 @@ struct uppaal_names uppaal_names_new(struct printer *printer)
     struct process *processes = draft->network->processes;
     size_t count = draft->network->process_count;
     struct uppaal_names names = {POOL_NEW(draft->pool, struct scope, count + 1),
-                                 POOL_NEW(draft->pool, GPtrArray *, count + 1)};
+                                 POOL_NEW(draft->pool, GPtrArray *, count + 1),
+                                 POOL_NEW(draft->pool, GArray *, count + 1)};
     for (size_t i = 0; i <= count; i++) {
         names.scopes[i] = scope_open(draft, NULL);
         names.members[i] = g_ptr_array_new();
+        names.functions[i] = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     }
     g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
     struct survey survey = {draft, by_name, POOL_NEW(draft->pool, GHashTable *, count)};
@@ -194,5 +192,6 @@ void uppaal_names_free(const struct draft *draft, struct uppaal_names names)
     for (size_t i = 0; i <= draft->network->process_count; i++) {
         scope_close(&names.scopes[i]);
         g_ptr_array_unref(names.members[i]);
+        g_array_unref(names.functions[i]);
     }
 }
