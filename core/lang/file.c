@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define UTF8_MARK "\xEF\xBB\xBF"
+#define REPLACEMENT "\uFFFD"
 
 /* Stops just past the limit, since a pipe or a device has no size to ask for. */
 static int read_stream(FILE *stream, GString *contents)
@@ -53,34 +54,79 @@ static char *copy_with_plain_line_ends(struct pool *pool, const char *text)
     return copy;
 }
 
-static const struct source *decode(struct pool *pool, const char *path, const char *bytes,
-                                   size_t length, struct diag *diag)
+/* Without these, each message would take a pass over the file to find its line. */
+static void add_anchors(struct pool *pool, struct source *source)
 {
-    g_autofree char *converted = NULL;
-    if (length >= 2 && (memcmp(bytes, "\xFF\xFE", 2) == 0 || memcmp(bytes, "\xFE\xFF", 2) == 0)) {
-        converted = g_convert(bytes, (gssize)length, "UTF-8", "UTF-16", NULL, &length, NULL);
-        bytes = converted;
+    enum { SPACING = 1024 };
+    size_t count = strlen(source->text) / SPACING;
+    struct anchor *anchors = POOL_NEW(pool, struct anchor, count);
+    source->anchors = anchors;
+    for (uint32_t i = 0; i < count; i++, source->anchor_count++) {
+        anchors[i] = span_position((struct span){source, (i + 1) * SPACING, 0});
     }
-    if (!bytes || memchr(bytes, '\0', length)) {
+}
+
+/* The encoding that a byte-order mark or an XML declaration names, unless that is UTF-8. */
+static char *stated_encoding(const GString *bytes)
+{
+    if (g_str_has_prefix(bytes->str, "\xFF\xFE") || g_str_has_prefix(bytes->str, "\xFE\xFF")) {
+        return g_strdup("UTF-16");
+    }
+    char name[41] = "";
+    g_autofree char *head = g_strndup(bytes->str, 200);
+    sscanf(head, " <?xml version = %*[\"'0-9.] encoding = %*[\"']%40[-_A-Za-z0-9]", name);
+    return *name && g_ascii_strncasecmp(name, "UTF", 3) != 0 ? g_strdup(name) : NULL;
+}
+
+static void convert_to_utf8(GString *bytes)
+{
+    g_autofree char *encoding = stated_encoding(bytes);
+    size_t length = 0;
+    g_autofree char *text =
+        encoding ? g_convert(bytes->str, (gssize)bytes->len, "UTF-8", encoding, NULL, &length, NULL)
+                 : NULL;
+    if (text) {
+        g_string_append_len(g_string_truncate(bytes, 0), text, (gssize)length);
+    }
+}
+
+/* Nothing tells Latin-1 from the other old encodings, so none is guessed. */
+static void warn_of_stray_bytes(const struct source *source, struct diag *diag)
+{
+    uint32_t at = (uint32_t)(strstr(source->text, REPLACEMENT) - source->text);
+    diag_warning(diag, (struct span){source, at, at},
+                 "the file is not in UTF-8, so this character and others like it are lost; save it "
+                 "as UTF-8");
+}
+
+static const struct source *decode(struct pool *pool, const char *path, GString *bytes,
+                                   struct diag *diag)
+{
+    if (!g_utf8_validate_len(bytes->str, bytes->len, NULL)) {
+        convert_to_utf8(bytes);
+    }
+    if (strlen(bytes->str) < bytes->len) {
         diag_file_error(diag, path,
                         "this is not a text file; if it is meant as one, save it as UTF-8");
         return NULL;
     }
-    /* Names are ASCII in every language, so only comments lose their stray bytes. */
-    g_autofree char *text = g_utf8_make_valid(bytes, (gssize)length);
+    g_autofree char *text = g_utf8_make_valid(bytes->str, (gssize)bytes->len);
     size_t mark = g_str_has_prefix(text, UTF8_MARK) ? strlen(UTF8_MARK) : 0;
 
     struct source *source = POOL_NEW(pool, struct source, 1);
     source->path = pool_strndup(pool, path, strlen(path));
     source->text = copy_with_plain_line_ends(pool, text + mark);
+    add_anchors(pool, source);
+    if (strcmp(text, bytes->str) != 0) {
+        warn_of_stray_bytes(source, diag);
+    }
     return source;
 }
 
 const struct source *file_read_text(struct pool *pool, const char *path, struct diag *diag)
 {
     g_autoptr(GString) contents = g_string_new(NULL);
-    return read_bytes(path, contents, diag) ? decode(pool, path, contents->str, contents->len, diag)
-                                            : NULL;
+    return read_bytes(path, contents, diag) ? decode(pool, path, contents, diag) : NULL;
 }
 
 bool file_write(const char *path, const char *text, struct diag *diag)

@@ -20,8 +20,14 @@ struct anchor span_position(struct span span)
 {
     const struct source *source = span.source;
     struct anchor at = {0, 1, 1};
-    for (size_t i = 0; i < source->anchor_count && source->anchors[i].offset <= span.begin; i++) {
-        at = source->anchors[i];
+    for (size_t low = 0, high = source->anchor_count; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (source->anchors[middle].offset <= span.begin) {
+            at = source->anchors[middle];
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
     }
     for (; at.offset < span.begin; at.offset++) {
         if (source->text[at.offset] == '\n') {

@@ -147,6 +147,51 @@ static void the_extension_or_else_the_content_gives_the_language(void **state)
                           "not a PLC program"));
 }
 
+static void xml_is_read_in_the_encoding_that_it_declares(void **state)
+{
+    (void)state;
+    static const char *const forms[][3] = {{"ISO-8859-1", "caf\xE9", "café"},
+                                           {"windows-1252", "c\x9Cur", "cœur"},
+                                           {"KOI8-R", "\xC4\xC1", "да"},
+                                           {"ISO-8859-1", "café", "café"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(forms); i++) {
+        g_autofree char *text = g_strdup_printf(
+            "<?xml version='1.0' encoding=\"%s\"?><nta><template><name>P</name><location id='a'>"
+            "<name>%s</name></location><init ref='a'/></template><system>system P;</system></nta>",
+            forms[i][0], forms[i][1]);
+        struct model *model = read_model(text);
+        assert_string_equal(model->network->processes[0].locations[0].name, forms[i][2]);
+        model_free(model);
+    }
+}
+
+static void an_unknown_encoding_gets_one_warning_at_its_first_character(void **state)
+{
+    (void)state;
+    static const char text[] = "int n;\r\n// caf\xE9 cr\xE8me\r\n" IDLE;
+    struct diag diag = {0};
+    struct model *model = read_bytes(".xta", text, strlen(text), NULL, &diag);
+    assert_non_null(model);
+    assert_int_equal(diag.warnings, 1);
+    assert_contains(diag.text->str, ":2:7: warning: the file is not in UTF-8");
+    model_free(model);
+    diag_clear(&diag);
+}
+
+static void positions_are_right_far_into_a_file(void **state)
+{
+    (void)state;
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (int i = 0; i < 999; i++) {
+        g_string_append(text, "// é\n");
+    }
+    g_string_append(text, "/*");
+    for (int i = 0; i < 2000; i++) {
+        g_string_append(text, "€");
+    }
+    assert_refused(g_string_append(text, "*/?")->str, ":1000:2005: error");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -156,6 +201,9 @@ int main(void)
         cmocka_unit_test(entities_are_never_expanded),
         cmocka_unit_test(malformed_xml_names_the_cause),
         cmocka_unit_test(the_extension_or_else_the_content_gives_the_language),
+        cmocka_unit_test(xml_is_read_in_the_encoding_that_it_declares),
+        cmocka_unit_test(an_unknown_encoding_gets_one_warning_at_its_first_character),
+        cmocka_unit_test(positions_are_right_far_into_a_file),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-/* Finding a warning's line takes a pass over the file. */
+/* Nobody reads more. */
 enum { MAX_WARNINGS = 20 };
 
 /* An attribute may be repeated; its values are joined in the order written. */

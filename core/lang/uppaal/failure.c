@@ -1,6 +1,6 @@
 #include "core/lang/uppaal/failure.h"
 
-/* Of errors, and of warnings. Nobody reads more, and finding a position takes time. */
+/* Of errors, and of warnings. Nobody reads more. */
 enum { MAX_MESSAGES = 20 };
 
 bool attempt(struct reporter *reporter, void (*step)(void *context, void *subject), void *context,
