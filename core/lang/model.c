@@ -44,6 +44,16 @@ static enum language language_of(const struct source *source)
     return is_plcopen ? LANGUAGE_PLC : language;
 }
 
+/* The slowest file of this size is still refused within a few seconds. */
+static bool has_readable_size(const struct source *source, enum language language,
+                              struct diag *diag)
+{
+    int most_mebibytes = language == LANGUAGE_TCHECKER ? 128 : 32;
+    return strlen(source->text) <= (size_t)most_mebibytes << 20 ||
+           diag_file_error(diag, source->path, "the model is larger than the limit of %d MiB",
+                           most_mebibytes);
+}
+
 static bool read_network(struct model *model, const struct definition *definitions,
                          size_t definition_count, struct diag *diag)
 {
@@ -53,6 +63,9 @@ static bool read_network(struct model *model, const struct definition *definitio
     }
     model->text = source->text;
     enum language language = language_of(source);
+    if (!has_readable_size(source, language, diag)) {
+        return false;
+    }
     switch (language) {
     case LANGUAGE_PLC:
         model->plc = plc_read(model->network->pool, source,
@@ -144,8 +157,13 @@ GPtrArray *model_list_queries(const char *path, bool is_query_file, struct diag 
         for (size_t i = 0; lines && i < count; i++) {
             g_ptr_array_add(lines, g_strdup(uppaal_query_line(pool, &texts[i])));
         }
-    } else if (source && language_of(source) <= LANGUAGE_XTA) {
-        uppaal_list_queries(source, language_of(source) == LANGUAGE_XML, lines);
+    } else if (source) {
+        enum language language = language_of(source);
+        if (!has_readable_size(source, language, diag)) {
+            g_clear_pointer(&lines, g_ptr_array_unref);
+        } else if (language == LANGUAGE_XML || language == LANGUAGE_XTA) {
+            uppaal_list_queries(source, language == LANGUAGE_XML, lines);
+        }
     }
     pool_free(pool);
     return lines;

@@ -2,15 +2,14 @@
 
 #include <expat.h>
 
-#define MAX_ELEMENTS 8000000
-#define MAX_ANCHORS 16000000
+#define MAX_ELEMENTS 1000000
 
 struct gatherer {
-    const struct xml_rules *reader;
+    const struct xml_rules *rules;
     XML_Parser expat;
     struct span file;
     struct element *open[XML_MAX_DEPTH + 1]; /* open[0] is the document */
-    size_t depth, ignored_depth, element_count, anchor_count;
+    size_t depth, ignored_depth, element_count;
     uint32_t copied_to; /* where in the file `text` ends as a plain copy of it; or 0 */
     GString *text;
     GArray *anchors;
@@ -27,7 +26,7 @@ static struct span current_span(const struct gatherer *gatherer)
 
 static void stop(struct gatherer *gatherer, const char *cause)
 {
-    diag_error(gatherer->reader->diag, current_span(gatherer), "%s", cause);
+    diag_error(gatherer->rules->diag, current_span(gatherer), "%s", cause);
     XML_StopParser(gatherer->expat, XML_FALSE);
 }
 
@@ -67,7 +66,7 @@ static struct anchor current_position(struct gatherer *gatherer)
 static struct element *new_element(struct gatherer *gatherer, const char *tag,
                                    const char **attributes)
 {
-    struct pool *pool = gatherer->reader->pool;
+    struct pool *pool = gatherer->rules->pool;
     size_t count = g_strv_length((char **)attributes);
     struct element *element = POOL_NEW(pool, struct element, 1);
     *element = (struct element){pool_strndup(pool, tag, strlen(tag)),
@@ -92,7 +91,7 @@ static void start_element(void *context, const char *tag, const char **attribute
              "the file has more than the limit of " G_STRINGIFY(MAX_ELEMENTS) " elements");
     } else if (gatherer->ignored_depth == 0 && parent->use == USE_ELEMENTS) {
         struct element *element = new_element(gatherer, tag, attributes);
-        element->use = gatherer->reader->adopt(element, parent);
+        element->use = gatherer->rules->adopt(element, parent);
         if (element->use != USE_NOTHING) {
             *(parent->last ? &parent->last->next : &parent->first) = element;
             parent->last = gatherer->open[++gatherer->depth] = element;
@@ -120,10 +119,6 @@ static void add_text(void *context, const char *text, int length)
     struct span piece = current_span(gatherer);
     if (gatherer->text->len == 0 || piece.begin != gatherer->copied_to) {
         add_anchor(gatherer);
-        if (++gatherer->anchor_count == MAX_ANCHORS) {
-            stop(gatherer, "the file has more than the limit of " G_STRINGIFY(
-                               MAX_ANCHORS) " texts and entities");
-        }
     }
     gatherer->copied_to = piece.end - piece.begin == (uint32_t)length ? piece.end : 0;
     g_string_append_len(gatherer->text, text, length);
@@ -144,7 +139,7 @@ static void end_element(void *context, const char *tag)
     if (gatherer->text->len > 0) {
         add_anchor(gatherer);
         /* The network's expressions will point into this text. */
-        struct pool *pool = gatherer->reader->text_pool;
+        struct pool *pool = gatherer->rules->text_pool;
         element->text = POOL_NEW(pool, struct source, 1);
         *element->text = (struct source){
             .path = gatherer->file.source->path,
@@ -196,17 +191,17 @@ static void report_malformed(const struct gatherer *gatherer)
     bool is_unescaped =
         error == XML_ERROR_INVALID_TOKEN && gatherer->open[gatherer->depth]->use >= USE_TEXT;
     bool is_cut = error == XML_ERROR_NO_ELEMENTS && gatherer->depth > 0;
-    diag_error(gatherer->reader->diag, current_span(gatherer), "the XML is malformed: %s%s",
+    diag_error(gatherer->rules->diag, current_span(gatherer), "the XML is malformed: %s%s",
                is_cut ? "the file ends too early" : XML_ErrorString(error),
                is_unescaped ? "; write '<' as '&lt;' and '&' as '&amp;'" : "");
 }
 
-struct element *xml_read_tree(const struct xml_rules *reader, struct span file)
+struct element *xml_read_tree(const struct xml_rules *rules, struct span file)
 {
     file.begin += (uint32_t)strspn(file.source->text, " \t\n");
     struct element document = {.tag = "", .use = USE_ELEMENTS};
     struct gatherer gatherer = {
-        .reader = reader,
+        .rules = rules,
         .expat = XML_ParserCreate("UTF-8"), /* it is decoded, whatever its declaration says */
         .file = file,
         .open = {&document},

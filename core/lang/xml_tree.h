@@ -50,4 +50,4 @@ const char *element_attribute(const struct element *element, const char *name);
 void element_place(struct element *element, const struct element *source);
 
 /* The root element, or NULL after reporting. No DTD and no other file is ever loaded. */
-struct element *xml_read_tree(const struct xml_rules *reader, struct span file);
+struct element *xml_read_tree(const struct xml_rules *rules, struct span file);

@@ -51,7 +51,7 @@ static void plc_programs_past_a_limit_are_refused(void **state)
     static const struct excess excesses[] = {
         {CHECK_ST, "in.st", PROGRAM "END_VAR y := ", "(", 1001, "", "more than 1000 deep"},
         {CHECK_ST, "in.st", PROGRAM "END_VAR ", "IF x THEN ", 1001, "", "more than 1000 deep"},
-        {CHECK_ST, "in.st", PROGRAM "END_VAR ", ";", 1 << 23, "", "8388608 words and symbols"},
+        {CHECK_ST, "in.st", PROGRAM "END_VAR ", ";", 1 << 22, "", "4194304 words and symbols"},
         {CHECK_ST, "in.st", PROGRAM "a : ARRAY[0..1048576] OF INT; END_VAR ", "", 0, "END_PROGRAM",
          "1048576 values"},
         {CHECK_ST, "in.st", PROGRAM "a : ARRAY[1..30000] OF INT; END_VAR ", "a[n] := @;", 200,
@@ -156,6 +156,32 @@ static void memory_that_runs_out_outside_a_search_gives_no_answer(void **state)
     }
 }
 
+static void large_models_are_refused_before_they_are_parsed(void **state)
+{
+    (void)state;
+    static const struct excess excesses[] = {
+        {"lint in.xml", "in.xml", "<nta>", " ", 32 << 20, "", "limit of 32 MiB"},
+        {"lint in.xta", "in.xta", PROCESS(""), " ", 32 << 20, "", "limit of 32 MiB"},
+        {"lint in.st", "in.st", PROGRAM, " ", 32 << 20, "", "limit of 32 MiB"},
+        {"lint in.tck", "in.tck", "system:s", " ", 128 << 20, "", "limit of 128 MiB"},
+    };
+    assert_all_refused(excesses, G_N_ELEMENTS(excesses));
+}
+
+static void words_are_counted_over_all_texts_of_an_xml_file(void **state)
+{
+    (void)state;
+    g_autofree char *words = g_strnfill(1 << 20, ';');
+    g_autofree char *declaration = g_strconcat("<declaration>", words, "</declaration>", NULL);
+    g_autofree char *body = g_strconcat("<body><ST>", words, "</ST></body>", NULL);
+    const struct excess excesses[] = {
+        {"lint in.xml", "in.xml", "<nta>", declaration, 5, "</nta>", "4194304 words"},
+        {"lint in.xml", "in.xml", PLCOPEN "<pou name='p' pouType='program'>", body, 5,
+         "</pou></project>", "4194304 words"},
+    };
+    assert_all_refused(excesses, G_N_ELEMENTS(excesses));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -165,6 +191,8 @@ int main(void)
         cmocka_unit_test(models_past_a_limit_are_refused_by_every_command),
         cmocka_unit_test(test_generation_past_a_limit_is_refused),
         cmocka_unit_test(memory_that_runs_out_outside_a_search_gives_no_answer),
+        cmocka_unit_test(large_models_are_refused_before_they_are_parsed),
+        cmocka_unit_test(words_are_counted_over_all_texts_of_an_xml_file),
     };
     return cmocka_run_group_tests(tests, scratch_open, scratch_close);
 }

@@ -117,12 +117,12 @@ static void files_that_are_not_models_are_named(void **state)
 static void too_many_small_things_are_refused_before_they_fill_the_memory(void **state)
 {
     (void)state;
-    run_expecting(0, "head -c 17000000 /dev/zero | tr '\\0' ';' > a.xta; "
+    run_expecting(0, "head -c 4200000 /dev/zero | tr '\\0' ';' > a.xta; "
                      "yes 'E<> true' | head -n 1000001 > a.q; "
-                     "{ echo '<nta><a><a><a><a>'; yes '<a/>' | head -n 8000000; } > a.xml");
-    assert_refused("lint a.xta", "limit of 16777216 words");
+                     "{ echo '<nta><a><a><a><a>'; yes '<a/>' | head -n 1000000; } > a.xml");
+    assert_refused("lint a.xta", "limit of 4194304 words");
     assert_refused("lint examples/fischer.xta a.q", "a.q: error: the file has more than the limit");
-    assert_refused("lint a.xml", "limit of 8000000 elements");
+    assert_refused("lint a.xml", "limit of 1000000 elements");
 }
 
 int main(void)

@@ -167,9 +167,11 @@ static struct phrase *phrases_of(struct lowering *self, struct body *body)
     if (!body->is_parsed) {
         self->context.pool = self->plc->pool;
         struct st_reader reader = st_open(&self->context, body->where, false);
+        reader.word_count += self->plc->word_count;
         body->phrases =
             body->kind == BODY_STATEMENTS ? st_statements(&reader) : st_instructions(&reader);
         st_expect_end(&reader);
+        self->plc->word_count = reader.word_count;
         self->context.pool = self->pool;
         body->is_parsed = true;
     }

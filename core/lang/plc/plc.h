@@ -27,6 +27,7 @@ struct plc_reading {
 struct plc {
     struct pool *pool;
     struct project project;
+    uint32_t word_count; /* in the bodies of an XML file that have been parsed */
     struct plc_settings settings;
     const struct definition *definitions;
     size_t definition_count;

@@ -362,9 +362,9 @@ static void read_header(const struct element *root, struct project *project)
 void plcopen_read_project(struct plc_context *context, struct pool *scratch,
                           const struct source *source, struct project *project)
 {
-    struct xml_rules reader = {scratch, context->pool, context->reporter.diag, adopt};
+    struct xml_rules rules = {scratch, context->pool, context->reporter.diag, adopt};
     const struct element *root =
-        xml_read_tree(&reader, (struct span){source, 0, (uint32_t)strlen(source->text)});
+        xml_read_tree(&rules, (struct span){source, 0, (uint32_t)strlen(source->text)});
     if (!root) {
         abandon(&context->reporter);
     }

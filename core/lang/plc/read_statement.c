@@ -15,8 +15,14 @@ bool st_ends_list(const struct st_reader *reader)
 static bool sees_labels(const struct st_reader *reader)
 {
     struct st_reader ahead = *reader;
-    while (!st_sees(&ahead, ": := ( [ ; IF CASE FOR WHILE REPEAT") && ahead.word.kind != WORD_END) {
+    while (!st_sees(&ahead, ": := ( [ ; IF CASE FOR WHILE REPEAT") && ahead.word.kind != WORD_END &&
+           ahead.word.kind != WORD_PRAGMA) {
+        /* These need no semicolon, so looking past them could take a pass for each. */
+        bool is_whole_statement = st_sees(&ahead, "EXIT CONTINUE RETURN");
         st_advance(&ahead);
+        if (is_whole_statement && !st_sees(&ahead, ", .. .")) {
+            break;
+        }
     }
     return st_sees(&ahead, ":");
 }

@@ -8,7 +8,7 @@
 /* 2^50 microseconds are 35 years. */
 #define MAX_DURATION ((long double)SCAN_MAX_AGE / 2)
 
-enum { MAX_WORDS = 1 << 23, CASE_BIT = 'a' - 'A' };
+enum { MAX_WORDS = 1 << 22, CASE_BIT = 'a' - 'A' };
 
 void plc_fail(struct plc_context *context, struct span where, const char *format, ...)
 {

@@ -20,7 +20,7 @@ void parser_clear(struct parser *parser)
     g_array_free(parser->tokens, TRUE);
 }
 
-enum { MAX_TOKENS = 1 << 24 };
+enum { MAX_TOKENS = 1 << 22 };
 
 /* Stops past the limit. */
 static void tokenise(struct parser *parser, struct span text)
@@ -31,7 +31,7 @@ static void tokenise(struct parser *parser, struct span text)
     g_array_set_size(parser->tokens, 0);
     uint32_t last_end = text.begin;
     struct token token = lexer_next(&lexer);
-    for (; token.kind != TOKEN_END && parser->tokens->len <= MAX_TOKENS;
+    for (; token.kind != TOKEN_END && ++parser->token_count <= MAX_TOKENS;
          token = lexer_next(&lexer)) {
         if (token.kind == TOKEN_NAME) {
             token.name =
@@ -57,9 +57,10 @@ static void apply(void *context, void *subject)
 {
     struct parser *parser = context;
     const struct application *application = subject;
-    if (parser->tokens->len > MAX_TOKENS + 1) {
+    if (parser->token_count > MAX_TOKENS) {
+        parser->reporter.has_given_up = true;
         syntax_error(parser, here(parser),
-                     "this text has more than the limit of %d words and symbols", MAX_TOKENS);
+                     "the text has more than the limit of %d words and symbols", MAX_TOKENS);
     }
     application->rule(parser, application->target);
     if (!at(parser, TOKEN_END)) {

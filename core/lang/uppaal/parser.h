@@ -14,6 +14,7 @@ struct parser {
     struct document document;
     GHashTable *vertices; /* of the template being read, by id */
     GArray *tokens;
+    size_t token_count; /* of all texts so far */
     const struct token *token;
     const struct source *source;
     unsigned nesting;
