@@ -239,6 +239,17 @@ static void deep_nesting_is_refused(void **state)
     assert_refused(g_string_append(calls, IDLE)->str, "levels of nested operators and calls");
 }
 
+static void a_progress_measure_is_an_integer(void **state)
+{
+    (void)state;
+    assert_refused_at_mark(
+        "clock x;" IDLE " progress { @x; }",
+        "a progress measure must be an integer that grows along a run, but this is a clock");
+    assert_refused_at_mark("clock x, y; int n;" IDLE " progress { n > 0 : @x - y; }",
+                           "a progress measure must be an integer");
+    assert_refused_at_mark("clock x; int n;" IDLE " progress { @x : n; }", "expected a condition");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -253,6 +264,7 @@ int main(void)
         cmocka_unit_test(a_fault_is_reported_once_and_hides_no_other),
         cmocka_unit_test(oversized_models_are_refused),
         cmocka_unit_test(deep_nesting_is_refused),
+        cmocka_unit_test(a_progress_measure_is_an_integer),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

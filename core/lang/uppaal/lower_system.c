@@ -87,20 +87,34 @@ static void check_display(struct lowering *lowering, void *subject)
     lower_pure(lowering, subject, "a Gantt chart");
 }
 
+static const struct expr *lower_measure(struct lowering *lowering, struct node *node)
+{
+    struct value measure = lower_pure(lowering, node, "a progress measure");
+    if (!type_is_integral(measure.type) && measure.type->kind != TYPE_CONSTRAINT) {
+        reject(lowering, measure.where,
+               "a progress measure must be an integer that grows along a run, but this is %s",
+               type_describe(measure.type, lowering->pool));
+    }
+    return as_formula(lowering, measure);
+}
+
 /* The network's measure is the sum of those whose guards hold. */
 static void lower_progress(struct lowering *lowering, void *subject)
 {
     const struct node *entry = subject;
     struct network *network = lowering->network;
     lowering->context.sees_processes = true;
-    const char *what = "a progress measure";
-    const struct expr *term = as_formula(lowering, lower_pure(lowering, entry->first, what));
-    if (entry->last != entry->first) {
-        const struct expr *measure = as_formula(lowering, lower_pure(lowering, entry->last, what));
-        term = EXPR_NEW(network, (.kind = EXPR_CONDITIONAL, .where = entry->where), term, measure,
-                        expr_constant(network, 0));
-    }
-    if (!(term->traits & TRAIT_CLOCK_TEST)) {
+    const struct expr *guard =
+        entry->first == entry->last
+            ? expr_constant(network, 1)
+            : as_formula(lowering, lower_pure(lowering, entry->first, "a progress measure"));
+    const struct expr *term =
+        EXPR_NEW(network, (.kind = EXPR_CONDITIONAL, .where = entry->where), guard,
+                 lower_measure(lowering, entry->last), nothing(lowering));
+    if (term->traits & TRAIT_CLOCK_TEST) {
+        report_warning(&lowering->reporter, entry->where,
+                       "this progress measure compares a clock, so it is left out");
+    } else {
         term = network->progress
                    ? expr_binary(network, OP_ADD, network->progress, term, entry->where)
                    : term;
