@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-enum { MAX_BYTES = 1 << 30 };
-
 struct name_key {
     const void *owner;
     uint64_t number;
@@ -50,7 +48,7 @@ static void limit_size(struct lowering *self)
     if (self->program->cell_count >= PLC_MAX_CELLS ||
         self->program->code_count >= PLC_MAX_INSTRUCTIONS ||
         self->label_count >= 2 * (size_t)PLC_MAX_INSTRUCTIONS ||
-        pool_bytes(self->pool) > MAX_BYTES) {
+        pool_bytes(self->pool) > NETWORK_MAX_BYTES) {
         FAIL(self, self->where,
              "the program is too large: with its calls in place, it may have %d values and %d "
              "operations, in 1 GiB",

@@ -1,5 +1,6 @@
 #include "core/lang/plc/reader.h"
 
+#include "core/model/network.h"
 #include "core/scan/program.h"
 
 #include <math.h>
@@ -32,8 +33,8 @@ void plc_leave(struct plc_context *context)
 struct phrase *phrase_new(struct plc_context *context, enum phrase_kind kind, struct span where,
                           const char *text)
 {
-    enum { MAX_BYTES = 1 << 30 };
-    if (pool_bytes(context->pool) > MAX_BYTES) {
+
+    if (pool_bytes(context->pool) > NETWORK_MAX_BYTES) {
         plc_fail(context, where, "the program is too large: it takes more than 1 GiB to read");
     }
     return pool_copy(context->pool, &(struct phrase){kind, .where = where, .text = text},

@@ -1,8 +1,8 @@
 /* reader.h: the tokens and grammar of IEC 61131-3 text. An error leaves through the reporter. */
 #pragma once
 
+#include "core/lang/failure.h"
 #include "core/lang/plc/syntax.h"
-#include "core/lang/uppaal/failure.h"
 
 /* What all stages share. */
 struct plc_context {

@@ -5,7 +5,7 @@
  * (see failure.h). */
 #pragma once
 
-#include "core/lang/uppaal/failure.h"
+#include "core/lang/failure.h"
 #include "core/lang/uppaal/scope.h"
 
 /* Of syntax nodes visited for one model or one query. */

@@ -1,7 +1,7 @@
 /* parser.h: the recursive-descent parser, shared by XTA files, XML labels and queries. */
 #pragma once
 
-#include "core/lang/uppaal/failure.h"
+#include "core/lang/failure.h"
 #include "core/lang/uppaal/lexer.h"
 #include "core/lang/uppaal/syntax.h"
 

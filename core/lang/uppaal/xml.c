@@ -1,6 +1,7 @@
 /* Fills the document from an XML file. Each text is parsed on its own, so that one faulty label
  * does not hide the next. */
-#include "core/lang/uppaal/xml_tree.h"
+#include "core/lang/uppaal/parser.h"
+#include "core/lang/xml_tree.h"
 
 struct xml_reader {
     struct parser *parser;
@@ -8,6 +9,25 @@ struct xml_reader {
     GString *context;  /* such as "template P, edge a -> b" */
     GHashTable *names; /* of the template's locations */
 };
+
+/* The deepest element that matters is nta/template/location/name. */
+enum { KEPT_DEPTH = 4 };
+
+/* An element's key is its id, its ref or its kind. */
+static enum element_use adopt(struct element *element, struct element *parent G_GNUC_UNUSED)
+{
+    static const char *const text_tags[] = {"label",  "name",    "declaration",   "parameter",
+                                            "system", "formula", "instantiation", NULL};
+    const char *key = element_is(element, "label") ? "kind"
+                      : element_is(element, "location") || element_is(element, "branchpoint")
+                          ? "id"
+                          : "ref";
+    element->key = element_attribute(element, key);
+    element_place(element, element);
+    return element->depth > KEPT_DEPTH                ? USE_NOTHING
+           : g_strv_contains(text_tags, element->tag) ? USE_TEXT
+                                                      : USE_ELEMENTS;
+}
 
 static struct element *find_child(const struct element *parent, const char *tag)
 {
@@ -264,7 +284,8 @@ bool parse_xml(struct parser *parser, struct span file)
 {
     struct diag *diag = parser->reporter.diag;
     size_t earlier_errors = diag->errors;
-    const struct element *root = xml_gather(parser, file);
+    const struct element *root =
+        xml_read_tree(&(struct xml_rules){parser->pool, parser->names->pool, diag, adopt}, file);
     if (!root) {
         return false;
     }

@@ -1,4 +1,4 @@
-#include "core/lang/uppaal/failure.h"
+#include "core/lang/failure.h"
 
 /* Of errors, and of warnings. Nobody reads more. */
 enum { MAX_MESSAGES = 20 };

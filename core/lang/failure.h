@@ -1,4 +1,4 @@
-/* failure.h: how the reader leaves a faulty piece of a model.
+/* failure.h: how a reader leaves a faulty piece of a model.
  *
  * An error is reported, and control returns to the innermost `attempt`, so that the next label or
  * template is still checked. Code under an attempt therefore keeps its memory in pools, or in
