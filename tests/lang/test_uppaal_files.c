@@ -192,6 +192,25 @@ static void positions_are_right_far_into_a_file(void **state)
     assert_refused(g_string_append(text, "*/?")->str, ":1000:2005: error");
 }
 
+static void no_element_is_skipped_in_silence(void **state)
+{
+    (void)state;
+    static const char text[] =
+        "<nta><template><name>P</name><location id='a'><commited/></location>"
+        "<init ref='a'/><edge/></template><system>system P;</system><querys/></nta>";
+    struct diag diag = {0};
+    model_free(read_bytes(".xml", text, strlen(text), NULL, &diag));
+    assert_int_equal(diag.errors, 0);
+    assert_int_equal(diag.warnings, 3);
+    assert_contains(diag.text->str, ":1:47: warning: <commited> has no meaning in a <location>, "
+                                    "and is ignored; did you mean 'committed'?");
+    diag_clear(&diag);
+    assert_refused(
+        "<nta><template><name>P</name><location id='a'/><location id='b'/><init ref='a'/>"
+        "<init ref='b'/></template><system>system P;</system></nta>",
+        "this <template> has a second <init>");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -204,6 +223,7 @@ int main(void)
         cmocka_unit_test(xml_is_read_in_the_encoding_that_it_declares),
         cmocka_unit_test(an_unknown_encoding_gets_one_warning_at_its_first_character),
         cmocka_unit_test(positions_are_right_far_into_a_file),
+        cmocka_unit_test(no_element_is_skipped_in_silence),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

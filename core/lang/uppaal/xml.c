@@ -1,5 +1,6 @@
 /* Fills the document from an XML file. Each text is parsed on its own, so that one faulty label
  * does not hide the next. */
+#include "core/lang/spelling.h"
 #include "core/lang/uppaal/parser.h"
 #include "core/lang/xml_tree.h"
 
@@ -36,6 +37,39 @@ static struct element *find_child(const struct element *parent, const char *tag)
         child = child->next;
     }
     return child;
+}
+
+/* What may stand in an element. */
+struct child_rule {
+    const char *tag;
+    bool is_single;
+};
+
+/* Other tools may add elements, but a misspelt <committed/> must not pass unnoticed. `rules` ends
+ * with one that has no tag. */
+static void check_children(struct parser *parser, const struct element *parent,
+                           const struct child_rule *rules)
+{
+    for (const struct element *child = parent->first; child; child = child->next) {
+        const struct child_rule *rule = rules;
+        while (rule->tag && !element_is(child, rule->tag)) {
+            rule++;
+        }
+        if (rule->is_single && child != find_child(parent, child->tag)) {
+            syntax_error(parser, child->where, "this <%s> has a second <%s>", parent->tag,
+                         child->tag);
+        }
+        if (!rule->tag) {
+            struct spelling spelling = {.word = child->tag};
+            for (rule = rules; rule->tag; rule++) {
+                spelling_offer(&spelling, rule->tag);
+            }
+            report_warning(
+                &parser->reporter, child->where,
+                pool_printf(parser->pool, "<%s> has no meaning in a <%s>, and is ignored%s",
+                            child->tag, parent->tag, spelling_hint(&spelling, parser->pool)));
+        }
+    }
 }
 
 static struct span text_of(const struct element *element)
@@ -141,7 +175,10 @@ static void read_vertex(struct xml_reader *reader, const struct element *element
     static const struct label_kind kinds[] = {
         {"invariant", parse_invariant, CAPTION_INVARIANT},
         {"exponentialrate", parse_exponential_rate, CAPTION_WEIGHT}};
+    static const struct child_rule children[] = {
+        {"label", false}, {"name", true}, {"urgent", false}, {"committed", false}, {0}};
     struct parser *parser = reader->parser;
+    check_children(parser, element, children);
     struct vertex *vertex = POOL_NEW(parser->pool, struct vertex, 1);
     vertex->id = key_of(reader, element);
     vertex->where = element->where;
@@ -180,6 +217,9 @@ static struct vertex *referred_vertex(struct xml_reader *reader, const struct el
 
 static void read_transition(struct xml_reader *reader, const struct element *element)
 {
+    static const struct child_rule children[] = {
+        {"label", false}, {"nail", false}, {"source", true}, {"target", true}, {0}};
+    check_children(reader->parser, element, children);
     struct transition *transition = POOL_NEW(reader->parser->pool, struct transition, 1);
     transition->where = element->where;
     transition->source = referred_vertex(reader, element, "source");
@@ -217,6 +257,9 @@ static void parse_locals(struct parser *parser, void *target)
 
 static void read_template(void *context, void *subject)
 {
+    static const struct child_rule children[] = {
+        {"transition", false}, {"location", false}, {"branchpoint", false}, {"declaration", false},
+        {"name", true},        {"parameter", true}, {"init", true},         {0}};
     struct xml_reader *reader = context;
     const struct element *element = subject;
     struct parser *parser = reader->parser;
@@ -231,6 +274,7 @@ static void read_template(void *context, void *subject)
     if (is_chart) {
         return;
     }
+    check_children(parser, element, children);
     begin_template(parser, template);
     g_hash_table_remove_all(reader->names);
     for (const struct element *child = element->first; child; child = child->next) {
@@ -266,6 +310,10 @@ static void read_queries(struct xml_reader *reader, const struct element *querie
 
 static void read_root(struct xml_reader *reader, const struct element *root)
 {
+    static const struct child_rule children[] = {
+        {"template", false},      {"lsc", false},     {"declaration", false}, {"system", false},
+        {"instantiation", false}, {"queries", false}, {"imports", false},     {0}};
+    check_children(reader->parser, root, children);
     for (struct element *child = root->first; child; child = child->next) {
         g_string_truncate(reader->context, 0);
         if (element_is(child, "template") || element_is(child, "lsc")) {
