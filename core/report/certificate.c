@@ -1,4 +1,4 @@
-/* Every language's names are identifiers with indices, which need no escapes in a DOT string. */
+/* TChecker's names are identifiers with indices, which need no escapes in a DOT string. */
 #include "core/report/certificate.h"
 
 #include "core/trace/cursor.h"
@@ -45,9 +45,11 @@ static void append_labels(const struct network *network, const struct trace_curs
         for (size_t i = 0; i < location->label_count; i++) {
             if (g_hash_table_add(listed, (void *)location->labels[i])) {
                 /* A label, unlike a name, may hold anything. */
-                g_autofree char *label = g_strescape(location->labels[i], NULL);
+                g_autoptr(GString) label = g_string_new(location->labels[i]);
+                g_string_replace(label, "\\", "\\\\", 0);
+                g_string_replace(label, "\"", "\\\"", 0);
                 g_string_append_printf(out, "%s%s", g_hash_table_size(listed) > 1 ? "," : "",
-                                       label);
+                                       label->str);
             }
         }
     }

@@ -1,10 +1,10 @@
 #include "core/report/report.h"
 
+#include "core/report/figures.h"
 #include "core/report/language.h"
 #include "core/report/page.h"
 #include "core/trace/trace_file.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 /* Leaves the member out if `text` is NULL. A path or an argument may hold any bytes. */
@@ -28,7 +28,7 @@ static void set_verdict(json_t *object, enum verdict verdict, const char *reason
 
 static void set_seconds(json_t *object, double seconds)
 {
-    json_object_set_new(object, "seconds", json_real(round(seconds * 1e6) / 1e6));
+    json_object_set_new(object, "seconds", seconds_json(seconds));
 }
 
 static void set_statistics(json_t *object, const struct search_statistics *statistics)

@@ -1,6 +1,7 @@
 #include "core/report/language.h"
 
 #include "core/reach/answer.h"
+#include "core/report/figures.h"
 
 #include <inttypes.h>
 
@@ -16,11 +17,6 @@ char *report_stop_text(const struct pace *pace)
     return pace->end == SEARCH_FAULT
                ? g_strdup("the times are too fine or too large for exact 64-bit arithmetic")
                : answer_of_limit(pace->end, &pace->settings).reason;
-}
-
-static const char *plural(size_t count)
-{
-    return count == 1 ? "" : "s";
 }
 
 static void append_excess(GString *out, const struct excess *excess)

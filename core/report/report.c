@@ -31,8 +31,7 @@ struct network_size network_size(const struct network *network)
         size.edges += network->processes[i].edge_count;
     }
     for (size_t i = 0; i < network->cell_count; i++) {
-        size.variables +=
-            network->cells[i].kind == CELL_STATE || network->cells[i].kind == CELL_META;
+        size.variables += cell_is_variable(&network->cells[i]);
     }
     return size;
 }

@@ -1,3 +1,4 @@
+#include "core/report/figures.h"
 #include "core/report/scans.h"
 #include "core/scan/program.h"
 
@@ -70,7 +71,7 @@ static char *more_scans(int64_t count, const char *ending)
     for (gssize at = (gssize)out->len - 3; at > 0; at -= 3) {
         g_string_insert_c(out, at, ' ');
     }
-    g_string_append_printf(out, " more scan%s%s", count == 1 ? "" : "s", ending);
+    g_string_append_printf(out, " more scan%s%s", plural(count), ending);
     return g_string_free(out, FALSE);
 }
 

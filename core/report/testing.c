@@ -1,19 +1,14 @@
 #include "core/report/testing.h"
 
+#include "core/report/figures.h"
 #include "core/report/junit.h"
 #include "core/report/page.h"
 #include "core/report/report.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <string.h>
 
 enum { VERDICTS = TEST_INCONC + 1, SHOWN_LOG_LINES = 10, SHOWN_TRACE_BYTES = 200 };
-
-static json_t *seconds_json(double seconds)
-{
-    return json_real(round(seconds * 1e6) / 1e6);
-}
 
 static void append_goals(GString *out, struct names goals, const char *label)
 {
@@ -46,7 +41,7 @@ char *report_suite_text(const struct suite *suite, const char *folder, double se
     }
     if (suite->test_count) {
         g_string_append_printf(out, "wrote %zu test%s to %s, %.2f s\n", suite->test_count,
-                               suite->test_count == 1 ? "" : "s", folder, seconds);
+                               plural(suite->test_count), folder, seconds);
     } else {
         g_string_append(out, "there is no test, and nothing was written\n");
     }
@@ -117,7 +112,7 @@ char *report_test_text(const struct test_report *test)
     g_string_append_printf(out, "%-7s %s", verdict_word(result->verdict), test->name);
     if (result->verdict == TEST_PASS) {
         g_string_append_printf(out, " (%" PRIu64 " step%s)\n", result->steps,
-                               result->steps == 1 ? "" : "s");
+                               plural(result->steps));
     } else {
         g_string_append_printf(out, ": %s\n", result->reason);
     }

@@ -1,5 +1,6 @@
 #include "core/report/report.h"
 
+#include "core/report/figures.h"
 #include "core/report/scans.h"
 
 #include <inttypes.h>
@@ -15,11 +16,6 @@ static void append_verdict(GString *out, enum verdict verdict, const char *reaso
 static void append_query(GString *out, size_t number, const struct query *query)
 {
     g_string_append_printf(out, "%zu. %s\n   ", number, query->text);
-}
-
-static double mebibytes(uint64_t bytes)
-{
-    return (double)bytes / (1 << 20);
 }
 
 char *report_answer_text(size_t number, const struct query *query, const struct answer *answer)
@@ -99,7 +95,7 @@ char *report_replay_text(const struct replay_result *results, size_t count)
             g_string_append_printf(out, ": illegal at %s\n", results[i].fault);
         } else {
             g_string_append_printf(out, ": legal, %zu step%s\n", results[i].step_count,
-                                   results[i].step_count == 1 ? "" : "s");
+                                   plural(results[i].step_count));
         }
     }
     return g_string_free(out, FALSE);

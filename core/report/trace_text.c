@@ -1,5 +1,6 @@
 #include "core/report/trace_text.h"
 
+#include "core/report/figures.h"
 #include "core/trace/cursor.h"
 #include "core/trace/explain.h"
 
@@ -217,7 +218,7 @@ char *report_trace_text(const struct trace *trace, bool is_abridged)
     enum { QUERY_INDENT = 3 };
     struct writer self = writer_new(trace, QUERY_INDENT, is_abridged);
     g_string_append_printf(begin_line(&self), "trace of %zu step%s", trace->step_count,
-                           trace->step_count == 1 ? "" : "s");
+                           plural(trace->step_count));
     if (trace->remark) {
         g_string_append_printf(self.out, " (%s)", trace->remark);
     }

@@ -1,6 +1,8 @@
 /* What --stats shows. */
 #include "core/report/report.h"
 
+#include "core/report/figures.h"
+
 static const struct {
     const char *key, *label;
 } activities[] = {
@@ -13,11 +15,6 @@ static const struct {
 static double ratio(uint64_t part, uint64_t whole)
 {
     return whole ? (double)part / (double)whole : 0;
-}
-
-static double mebibytes(uint64_t bytes)
-{
-    return (double)bytes / (1 << 20);
 }
 
 static uint64_t other_bytes(const struct run_facts *run)
