@@ -1,11 +1,13 @@
 #include "cli/destination.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 static const char *obstacle(const char *path)
 {
-    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *resolved = realpath(path, NULL);
+    g_autofree char *folder = g_path_get_dirname(resolved ? resolved : path);
     if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
         return "it is not a regular file";
     }

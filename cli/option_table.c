@@ -201,7 +201,7 @@ static bool take_report(struct options *options, const char *value)
     return *value;
 }
 
-static bool take_output(struct options *options, const char *value)
+bool take_output(struct options *options, const char *value)
 {
     options->output = value;
     return *value;

@@ -25,7 +25,7 @@ struct options {
     GArray *requests;    /* of struct request */
     GArray *only;        /* of uint64_t */
     GStringChunk *names; /* of the definitions */
-    const char *trace_file, *replay, *report, *output, *certificate_file;
+    const char *trace_file, *replay, *report, *output;
     const char *earlier_folder, *checkpoint_folder;
     double checkpoint_seconds; /* or 0 */
     GString *decisive;     /* the options that a resumed run must repeat, beside queries and -D */
@@ -59,6 +59,7 @@ struct option_entry {
     }
 
 bool take_nothing(struct options *options, const char *value);
+bool take_output(struct options *options, const char *value);
 bool take_seed(struct options *options, const char *value);
 
 /* A new array of the command's entries, in the order of its help. */

@@ -1,5 +1,6 @@
 #include "cli/session.h"
 
+#include "cli/destination.h"
 #include "cli/memory_guard.h"
 #include "cli/plc.h"
 #include "cli/queries.h"
@@ -141,6 +142,19 @@ static void guard_memory(const struct session *session, const struct command *co
         command->peer_flags ? STATUS_PEER_FAILURE : STATUS_UNKNOWN});
 }
 
+/* A search may take hours, and its traces must not be lost to a mistyped folder. */
+static bool may_save_results(struct session *session)
+{
+    const char *const paths[] = {session->options.trace_file, session->options.report};
+    struct diag diag = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
+        if (paths[i]) {
+            destination_is_usable(session, paths[i], &diag);
+        }
+    }
+    return session_agree(session, &diag);
+}
+
 static enum status run_command(struct session *session, const struct command *command)
 {
     if (session->options.help) {
@@ -171,8 +185,9 @@ static enum status run_command(struct session *session, const struct command *co
     if (!resume_open(session, command)) {
         return STATUS_ERROR;
     }
-    enum status status = command->run(session);
-    if (session->options.stats && !session->options.json) {
+    bool may_run = may_save_results(session);
+    enum status status = may_run ? command->run(session) : STATUS_ERROR;
+    if (may_run && session->options.stats && !session->options.json) {
         struct run_facts run = session_facts(session);
         console_report(&session->console, report_usage_text(&run));
     }

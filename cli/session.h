@@ -31,7 +31,7 @@ enum status session_fail(struct session *session, struct diag *diag);
 bool session_agree(struct session *session, struct diag *diag);
 struct run_facts session_facts(struct session *session);
 
-/* These two are not collective. Whether the file is the model or the query file. */
+/* These two are not collective. Whether the file is the model, or another that the run reads. */
 bool session_reads(const struct session *session, const char *path);
 /* Like file_write, but never over an input. */
 bool session_write(const struct session *session, const char *path, const char *text,

@@ -1,6 +1,5 @@
 /* `check -l` with the flags and the result lines of TChecker's tck-reach. */
 #include "cli/session.h"
-#include "core/lang/file.h"
 #include "core/report/certificate.h"
 
 #include <inttypes.h>
@@ -28,9 +27,9 @@ static bool take_last_labels(struct options *options, const char *value)
     return true;
 }
 
-static bool take_output(struct options *options, const char *value)
+static bool take_certificate_file(struct options *options, const char *value)
 {
-    options->certificate_file = *value ? value : NULL;
+    options->output = *value ? value : NULL;
     return true;
 }
 
@@ -49,7 +48,7 @@ static const struct option_entry flags[] = {
     {0, 'C', "certificate", "none|concrete", "Print a run to the state found, as DOT",
      "none or concrete (foliot prints no zones, so 'graph' and 'symbolic' are unsupported)",
      take_certificate},
-    {0, 'o', "output", "FILE", "Write the certificate here", NULL, take_output},
+    {0, 'o', "output", "FILE", "Write the certificate here", NULL, take_certificate_file},
     OPTION_IGNORED(0, "block-size", "N"),
     OPTION_IGNORED(0, "table-size", "N"),
     {0},
@@ -95,7 +94,7 @@ static char *result_lines(struct session *session, const struct answer *answer)
 /* Without a run, the file is left empty. */
 static enum status certify(struct session *session, const struct trace *trace)
 {
-    const char *path = session->options.certificate_file;
+    const char *path = session->options.output;
     if (session->options.settings.trace == TRACE_DEFAULT || !session->console.is_open) {
         return STATUS_OK;
     }
@@ -103,7 +102,7 @@ static enum status certify(struct session *session, const struct trace *trace)
     struct diag diag = {0};
     if (!path) {
         console_print(&session->console, text);
-    } else if (!file_write(path, text, &diag)) {
+    } else if (!session_write(session, path, text, &diag)) {
         return session_fail(session, &diag);
     }
     return STATUS_OK;

@@ -8,11 +8,6 @@ enum { MOST_STEPS = 100 * 1000 * 1000 };
 #define COUNT_TEXT "a number from 1 to 100000000"
 #define DURATION_TEXT "a duration from 1us to 24h, such as 10ms or 0.5s"
 
-static bool take_folder(struct options *options, const char *value)
-{
-    return *(options->output = value);
-}
-
 static bool take_purpose(struct options *options, const char *value)
 {
     GPtrArray **purposes = &options->game.testing.purposes;
@@ -98,7 +93,7 @@ static bool take_timeout(struct options *options, const char *value)
 }
 
 const struct option_entry testgen_options[] = {
-    {0, 'o', "output", "DIR", "The folder for the suite", "a folder's name", take_folder},
+    {0, 'o', "output", "DIR", "The folder for the suite", "a folder's name", take_output},
     {0, 0, "purpose", "FILE.tck", "Make a test for this purpose; may be repeated", "a file name",
      take_purpose},
     {0, 0, "coverage", "edges", "Make tests that take every edge (default without --purpose)", NULL,

@@ -154,6 +154,11 @@ static void tck_reach_certifies_a_run(void **state)
     assert_string_equal(run_expecting(0, "%s rung && cat run.dot", saving)->out, graph);
     assert_string_equal(run_expecting(0, "%s mute && cat run.dot", saving)->out, "");
     run_expecting(1, "%s rung -o missing/run.dot", saving);
+    assert_contains(run_expecting(1, "%s rung -o bell.tck", saving)->err, "one of the inputs");
+    run_expecting(0, "grep -q system:bell bell.tck");
+    run_expecting(0, "sed -i 's/rung/rung,\u00e9\"/' bell.tck");
+    assert_contains(run_expecting(0, "%s rung && cat run.dot", saving)->out,
+                    "labels=\"rung,\u00e9\\\"\"");
 }
 
 int main(void)

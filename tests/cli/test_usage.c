@@ -125,6 +125,15 @@ static void too_many_small_things_are_refused_before_they_fill_the_memory(void *
     assert_refused("lint a.xml", "limit of 1000000 elements");
 }
 
+static void a_file_that_cannot_be_written_is_refused_before_the_search(void **state)
+{
+    (void)state;
+    assert_refused("check endless.tck -l never --trace-file missing/t.json",
+                   "cannot write the file");
+    assert_refused("check endless.tck -l never --report missing/r.html", "cannot write the file");
+    assert_refused("explore endless.tck --trace-file endless.tck", "one of the inputs");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -137,6 +146,7 @@ int main(void)
         cmocka_unit_test(lost_output_is_not_success),
         cmocka_unit_test(files_that_are_not_models_are_named),
         cmocka_unit_test(too_many_small_things_are_refused_before_they_fill_the_memory),
+        cmocka_unit_test(a_file_that_cannot_be_written_is_refused_before_the_search),
     };
     return cmocka_run_group_tests(tests, scratch_open, scratch_close);
 }
