@@ -110,7 +110,7 @@ static void malformed_xml_names_the_cause(void **state)
     assert_refused("\n<html/>", ":2:1: error: this is not an UPPAAL model");
     assert_refused(TEMPLATE("<location id='a'/>"), "template P has no initial location");
     assert_refused(TEMPLATE("<location/>"), "this <location> does not say which location");
-    assert_refused(TEMPLATE(LOCATION LOCATION), "there is already a location 'a'");
+    assert_refused(TEMPLATE(LOCATION "<location id='a'/>"), "there is already a location 'a'");
     assert_refused(TEMPLATE(LOCATION "<transition><source ref='a'/></transition>"),
                    "has no <target>");
     assert_refused(TEMPLATE("<location id='a'><name>n</name></location>"
