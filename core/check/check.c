@@ -2,6 +2,7 @@
 #include "core/check/check.h"
 
 #include "core/check/extrema.h"
+#include "core/check/growth.h"
 #include "core/check/liveness.h"
 #include "core/check/recall.h"
 #include "core/check/start.h"
@@ -60,7 +61,8 @@ static bool is_reachability(const struct query *query)
            !(formula->operands[0]->traits & TRAIT_TEMPORAL);
 }
 
-static struct task task_of(struct network *network, const struct query *query, enum trace_wish wish)
+static struct task task_of(struct network *network, const struct query *query, enum trace_wish wish,
+                           struct growth **growth)
 {
     struct task task = {.question.where = query->where};
     struct answer *answer = &task.question.answer;
@@ -71,7 +73,7 @@ static struct task task_of(struct network *network, const struct query *query, e
         task.answer_alone = liveness_check;
     } else if (query_asks_extrema(query)) {
         task.is_open = true;
-        task.question = extrema_begin(network, query);
+        task.question = extrema_begin(network, query, growth);
         task.demands = demands_of(network, &task.question);
     } else if (!is_reachability(query)) {
         task.answer_alone = ctl_answer;
@@ -195,9 +197,11 @@ void check_queries(struct network *network, const struct query *queries, size_t 
 {
     specialize_network(network);
     struct task *tasks = POOL_NEW(network->pool, struct task, count);
+    struct growth *growth = NULL;
     for (size_t i = 0; i < count; i++) {
-        tasks[i] = task_of(network, &queries[i], settings->trace);
+        tasks[i] = task_of(network, &queries[i], settings->trace, &growth);
     }
+    g_clear_pointer(&growth, growth_release);
     struct checking self = {network, queries, count, settings, listener, answers, tasks};
     for (size_t i = 0; i < count; i++) {
         if (!tasks[i].is_answered) {

@@ -27,10 +27,24 @@ struct measurement {
     struct answer doubt; /* why there is no value; satisfied if there may be one */
 };
 
-struct reach_question extrema_begin(struct network *network, const struct query *query)
+/* Surveying the network for each of many queries would take longer than answering them. */
+static struct growth *growth_for(struct network *network, const struct expr *const *trees,
+                                 size_t count, struct growth **common)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (trees[i]->traits & TRAIT_EFFECT) {
+            return growth_new(network, trees, count);
+        }
+    }
+    *common = *common ? *common : growth_new(network, NULL, 0);
+    return growth_share(*common);
+}
+
+struct reach_question extrema_begin(struct network *network, const struct query *query,
+                                    struct growth **common)
 {
     size_t count = query->term_count;
-    g_autofree const struct expr **trees = g_new(const struct expr *, count);
+    g_autofree const struct expr **trees = g_new(const struct expr *, count + 1);
     for (size_t i = 0; i < count; i++) {
         const struct expr *term = query->terms[i];
         trees[i] =
@@ -43,9 +57,11 @@ struct reach_question extrema_begin(struct network *network, const struct query 
                                  .dials = g_new0(struct dial, count),
                                  .dial_count = count};
     g_mutex_init(&self->gauge.lock);
-    self->growth = growth_new(network, self->gauge.predicate, trees, count);
+    trees[count] = self->gauge.predicate;
+    self->growth = growth_for(network, trees, count + 1, common);
     self->prospects = g_new0(struct prospect, count);
-    int32_t limit = (int32_t)MIN(2 * growth_largest_constant(self->growth) + 1, DBM_MAX_CONSTANT);
+    int64_t largest = growth_largest_constant(self->growth, self->gauge.predicate);
+    int32_t limit = (int32_t)MIN(2 * largest + 1, DBM_MAX_CONSTANT);
     for (size_t i = 0; i < count; i++) {
         self->gauge.dials[i] = (struct dial){
             trees[i], query->terms[i]->kind == EXPR_CLOCK_READ ? limit : 0, .seen = spectrum_new()};
@@ -60,7 +76,7 @@ static void measurement_free(struct measurement *self)
         spectrum_free(&self->gauge.dials[i].seen);
     }
     g_mutex_clear(&self->gauge.lock);
-    growth_free(self->growth);
+    growth_release(self->growth);
     g_free(self->gauge.dials);
     g_free(self->prospects);
     g_free(self);
@@ -141,7 +157,7 @@ static bool proves_endless(struct measurement *self, size_t term)
     const struct dial *dial = &self->gauge.dials[term];
     struct prospect *prospect = &self->prospects[term];
     bool wants_all = self->gauge.kind == QUERY_BOUNDS;
-    struct growth_claim claim = growth_claim_of(self->growth, dial->tree);
+    struct growth_claim claim = growth_claim_of(self->growth, self->gauge.predicate, dial->tree);
     if (wants_all && proves_sweep(self, claim, dial->limit)) {
         return true;
     }

@@ -9,8 +9,12 @@ static inline bool query_asks_extrema(const struct query *query)
     return query->kind == QUERY_SUP || query->kind == QUERY_INF || query->kind == QUERY_BOUNDS;
 }
 
-/* The network must be specialised. */
-struct reach_question extrema_begin(struct network *network, const struct query *query);
+struct growth;
+
+/* The network must be specialised. `*common` is what the queries on it can share: NULL at first,
+ * and the caller's to release. */
+struct reach_question extrema_begin(struct network *network, const struct query *query,
+                                    struct growth **common);
 
 /* Makes the answer that reach gave into the query's, and frees the gauge. It explores again while
  * a clock's answer lies above its limit. With a transport it is collective. */

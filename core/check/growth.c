@@ -4,32 +4,44 @@
 
 struct growth {
     struct network *network;
-    const struct expr *predicate;
-    GPtrArray *trees;
     struct observations observations;
     struct survey survey;
+    int64_t largest_constant;
 };
 
-struct growth *growth_new(struct network *network, const struct expr *predicate,
-                          const struct expr *const *terms, size_t term_count)
+static int64_t raised_by_tests(int64_t largest, const GArray *tests)
 {
-    struct growth *self = g_new(struct growth, 1);
-    *self = (struct growth){network, predicate, .trees = g_ptr_array_new()};
-    g_ptr_array_add(self->trees, (void *)predicate);
-    for (size_t i = 0; i < term_count; i++) {
-        g_ptr_array_add(self->trees, (void *)terms[i]);
+    for (size_t i = 0; i < tests->len; i++) {
+        largest = MAX(largest, clock_use_at(tests, i)->values.low);
     }
-    self->observations.goals = (const struct expr *const *)self->trees->pdata;
-    self->observations.goal_count = self->trees->len;
+    return largest;
+}
+
+struct growth *growth_new(struct network *network, const struct expr *const *trees, size_t count)
+{
+    struct growth *self = g_rc_box_new0(struct growth);
+    self->network = network;
+    self->observations.goals =
+        count ? pool_copy(network->pool, trees, count * sizeof(void *)) : NULL;
+    self->observations.goal_count = count;
     survey_init(&self->survey, network, &self->observations);
+    self->largest_constant = raised_by_tests(self->survey.largest_assigned, self->survey.tests);
     return self;
 }
 
-void growth_free(struct growth *growth)
+struct growth *growth_share(struct growth *growth)
 {
-    survey_clear(&growth->survey);
-    g_ptr_array_unref(growth->trees);
-    g_free(growth);
+    return g_rc_box_acquire(growth);
+}
+
+static void clear_growth(void *growth)
+{
+    survey_clear(&((struct growth *)growth)->survey);
+}
+
+void growth_release(struct growth *growth)
+{
+    g_rc_box_release_full(growth, clear_growth);
 }
 
 bool growth_has_stopwatches(const struct growth *growth)
@@ -37,13 +49,11 @@ bool growth_has_stopwatches(const struct growth *growth)
     return growth->survey.stopped->len > 0;
 }
 
-int64_t growth_largest_constant(const struct growth *growth)
+int64_t growth_largest_constant(const struct growth *growth, const struct expr *predicate)
 {
-    int64_t largest = growth->survey.largest_assigned;
-    for (size_t i = 0; i < growth->survey.tests->len; i++) {
-        largest = MAX(largest, clock_use_at(growth->survey.tests, i)->values.low);
-    }
-    return largest;
+    g_autoptr(GArray) tests = clock_uses_new();
+    clock_uses_tested(growth->survey.ranges, predicate, tests);
+    return raised_by_tests(growth->largest_constant, tests);
 }
 
 /* Marks the clocks that this one may get its value from, and itself. */
@@ -79,7 +89,8 @@ static const uint32_t *find_families(const struct growth *self, const bool *matt
     return families;
 }
 
-struct growth_claim growth_claim_of(const struct growth *growth, const struct expr *term)
+struct growth_claim growth_claim_of(const struct growth *growth, const struct expr *predicate,
+                                    const struct expr *term)
 {
     struct network *network = growth->network;
     g_autoptr(GArray) clocks = ranges_handles(growth->survey.ranges, term);
@@ -90,9 +101,9 @@ struct growth_claim growth_claim_of(const struct growth *growth, const struct ex
         const struct expr *is_given = expr_binary(
             network, OP_EQUAL, term, expr_constant(network, (int32_t)clock), term->where);
         /* The test of the clock keeps it active. */
-        readings[i] = (struct reading){
-            clock, expr_and(network, expr_and(network, growth->predicate, is_given),
-                            expr_clock_bound(network, clock, OP_GREATER, 0))};
+        readings[i] =
+            (struct reading){clock, expr_and(network, expr_and(network, predicate, is_given),
+                                             expr_clock_bound(network, clock, OP_GREATER, 0))};
         mark_sources(growth, clock, matters);
     }
     return (struct growth_claim){readings, clocks->len, find_families(growth, matters),

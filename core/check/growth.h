@@ -5,18 +5,22 @@
 
 struct growth;
 
-/* The trees are specialised, and `terms` give integers or the numbers of clocks. */
-struct growth *growth_new(struct network *network, const struct expr *predicate,
-                          const struct expr *const *terms, size_t term_count);
-void growth_free(struct growth *growth);
+/* `trees` are the specialised formulas and terms that will be asked about. Those without an effect
+ * need not be among them. */
+struct growth *growth_new(struct network *network, const struct expr *const *trees, size_t count);
+/* Each user releases it. */
+struct growth *growth_share(struct growth *growth);
+void growth_release(struct growth *growth);
 
 bool growth_has_stopwatches(const struct growth *growth);
-/* Of those that the model is sure to compare a clock with, or may assign to one. */
-int64_t growth_largest_constant(const struct growth *growth);
+/* Of those that the model or the predicate is sure to compare a clock with, or that may be assigned
+ * to one. */
+int64_t growth_largest_constant(const struct growth *growth, const struct expr *predicate);
 
 /* For a term that gives a clock: that time takes it beyond every bound where the predicate holds.
  */
-struct growth_claim growth_claim_of(const struct growth *growth, const struct expr *term);
+struct growth_claim growth_claim_of(const struct growth *growth, const struct expr *predicate,
+                                    const struct expr *term);
 
 /* Whether copies can add to a reading again and again. Unless they can, only time makes it
  * grow without bound. */

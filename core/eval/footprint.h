@@ -4,6 +4,7 @@
  * The resources are the cells, then the clocks, then the location of each process. */
 #pragma once
 
+#include "core/eval/numbers.h"
 #include "core/eval/program.h"
 
 static inline uint32_t clock_resource(const struct network *network, uint32_t clock)
@@ -19,37 +20,6 @@ static inline uint32_t location_resource(const struct network *network, uint32_t
 static inline uint32_t resource_count(const struct network *network)
 {
     return location_resource(network, (uint32_t)network->process_count);
-}
-
-static inline GArray *numbers_new(void)
-{
-    return g_array_new(FALSE, FALSE, sizeof(uint32_t));
-}
-
-static inline uint32_t number_at(const GArray *numbers, size_t index)
-{
-    return g_array_index(numbers, uint32_t, index);
-}
-
-static inline void numbers_add(GArray *numbers, uint32_t number)
-{
-    g_array_append_val(numbers, number);
-}
-
-/* Union-find, in which the least number of a class stands for it. */
-static inline uint32_t class_of(uint32_t *leaders, uint32_t number)
-{
-    while (leaders[number] != number) {
-        number = leaders[number] = leaders[leaders[number]];
-    }
-    return number;
-}
-
-static inline void classes_unite(uint32_t *leaders, uint32_t first, uint32_t second)
-{
-    first = class_of(leaders, first);
-    second = class_of(leaders, second);
-    leaders[MAX(first, second)] = MIN(first, second);
 }
 
 struct footprint {

@@ -4,6 +4,7 @@
 #include "core/reach/gathering.h"
 #include "core/reach/local_space.h"
 #include "core/reach/walks.h"
+#include "core/reduce/local_zones.h"
 #include "core/trace/replay.h"
 #include "parallel/checkpoint.h"
 
@@ -243,12 +244,13 @@ static struct evidence evidence_of_suspicion(const struct timed_space *timed,
     return (struct evidence){.answer.verdict = VERDICT_UNKNOWN, .is_overstated = true};
 }
 
+/* The system's signature starts `offset` bytes into that of the state. */
 static enum outcome test_last_state(const struct timed_space *timed, const struct search_path *path,
-                                    const struct goal *goal)
+                                    size_t offset, const struct goal *goal)
 {
     const uint64_t *key = path->states[path->length - 1]->words;
     struct tester *tester = tester_new(timed->system, timed->simd);
-    tester_load(tester, key, key + timed->system->key_words);
+    tester_load(tester, key, (const char *)(key + timed->system->key_words) + offset);
     enum outcome outcome = tester_test(tester, goal);
     tester_free(tester);
     return outcome;
@@ -257,7 +259,7 @@ static enum outcome test_last_state(const struct timed_space *timed, const struc
 static bool misses_goal(const struct timed_space *timed, const struct search_path *path,
                         const struct goal *goal)
 {
-    return test_last_state(timed, path, goal) == OUTCOME_IMPOSSIBLE;
+    return test_last_state(timed, path, 0, goal) == OUTCOME_IMPOSSIBLE;
 }
 
 bool is_proof_without_path(struct gathering *self, size_t goal, state_id witness)
@@ -270,8 +272,9 @@ bool is_proof_without_path(struct gathering *self, size_t goal, state_id witness
     }
     struct search_path path = search_path_along(self->search, &witness, 1);
     narrowed_space_widen(&self->narrowed, &path);
+    size_t offset = timed->reduction.timelines ? LOCAL_HEADER_BYTES : 0;
     bool is_proof =
-        path.length && test_last_state(timed, &path, timed->goals[goal]) == OUTCOME_TAKEN;
+        path.length && test_last_state(timed, &path, offset, timed->goals[goal]) == OUTCOME_TAKEN;
     search_path_free(&path);
     return is_proof;
 }
@@ -303,8 +306,10 @@ static struct evidence evidence_of_path(const struct timed_space *timed, struct 
 static struct evidence evidence_of_witness(struct gathering *self, state_id witness, size_t number,
                                            const struct reach_question *question)
 {
-    /* A reduced search's path is followed all the same, as a check on the reduction. */
-    if (!is_reduced(self->timed) && is_proof_without_path(self, number, witness)) {
+    /* A reduced search's first paths are followed all the same, as a check on the reduction. */
+    enum { MOST_CHECKS = 32 };
+    bool is_checked = is_reduced(self->timed) && self->followed_paths++ < MOST_CHECKS;
+    if (!is_checked && is_proof_without_path(self, number, witness)) {
         return (struct evidence){.answer.verdict = VERDICT_SATISFIED};
     }
     struct search_path path = path_to(self, witness);

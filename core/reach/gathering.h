@@ -8,13 +8,14 @@ struct gathering {
     struct reach_question *const *questions;
     struct narrowed_space narrowed; /* all zero if there is no narrowing */
     struct search *search;
+    size_t followed_paths;
 };
 
 /* The fault after the path's last state, without a trace. `state` gets the words of that state. */
 struct evidence evidence_of_bare_fault(const struct timed_space *timed,
                                        const struct search_path *path, uint64_t *state);
 
-/* Whether the witness settles a goal that needs no trace. Collective; not for local time. */
+/* Whether the witness settles a goal that needs no trace. Collective. */
 bool is_proof_without_path(struct gathering *self, size_t goal, state_id witness);
 
 /* How the search ended. If that was in a fault, its paths must start in initial states. */

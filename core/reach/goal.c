@@ -15,6 +15,7 @@ struct goal {
     struct goal **parts;
     size_t part_count;
     struct reader *reader; /* or NULL */
+    struct goal_need need; /* of a whole formula */
 };
 
 enum { CLOCK_TRAITS = TRAIT_CLOCK_TEST | TRAIT_DEADLOCK, FEW_PARTS = 2 };
@@ -104,6 +105,43 @@ static struct goal *compile(struct goal_builder *self, const struct expr *formul
     return goal;
 }
 
+static struct goal_need need_of_value(const struct program *program, const struct expr *subject,
+                                      const struct expr *value)
+{
+    if (subject->kind != EXPR_LOAD || subject->operands[0]->kind != EXPR_CELL ||
+        value->kind != EXPR_CONSTANT ||
+        program->network->cells[subject->operands[0]->value].kind != CELL_STATE) {
+        return (struct goal_need){0};
+    }
+    const struct field *field = &program->layout.cells[subject->operands[0]->value];
+    return (struct goal_need){field, (uint32_t)value->value - (uint32_t)field->low};
+}
+
+/* For the formula to have the value `holds`. Of several needs, that of the widest field. */
+static struct goal_need need_of(const struct program *program, const struct expr *formula,
+                                bool holds)
+{
+    const struct expr *const *operands = formula->operands;
+    struct goal_need need = {0};
+    if (formula->kind == EXPR_NOT) {
+        need = need_of(program, operands[0], !holds);
+    } else if (formula->kind == EXPR_AT && holds) {
+        need = (struct goal_need){&program->layout.locations[formula->at.process],
+                                  formula->at.location};
+    } else if (formula->kind == EXPR_BINARY && formula->op == (holds ? OP_EQUAL : OP_NOT_EQUAL)) {
+        bool is_mirrored = operands[0]->kind == EXPR_CONSTANT;
+        need = need_of_value(program, operands[is_mirrored], operands[!is_mirrored]);
+    } else if (formula->kind == (holds ? EXPR_AND : EXPR_OR)) {
+        for (size_t i = 0; i < formula->count && (i == 0 || !may_fail(operands[i - 1])); i++) {
+            struct goal_need other = need_of(program, operands[i], holds);
+            if (other.field && (!need.field || other.field->span > need.field->span)) {
+                need = other;
+            }
+        }
+    }
+    return need;
+}
+
 const struct goal *goal_new(struct system *system, const struct expr *formula)
 {
     return goal_with_reader(system, formula, NULL);
@@ -116,6 +154,7 @@ const struct goal *goal_with_reader(struct system *system, const struct expr *fo
     self.scratch.pool = system->pool;
     struct goal *goal = compile(&self, formula);
     goal->reader = reader;
+    goal->need = need_of(system->program, formula, true);
     goal->reads_signature |= reader && reader->reads_clocks;
     return goal;
 }
@@ -123,6 +162,11 @@ const struct goal *goal_with_reader(struct system *system, const struct expr *fo
 bool goal_reads_signature(const struct goal *goal)
 {
     return goal->reads_signature;
+}
+
+struct goal_need goal_need(const struct goal *goal)
+{
+    return goal->need;
 }
 
 struct tester {

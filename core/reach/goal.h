@@ -11,6 +11,14 @@ const struct goal *goal_new(struct system *system, const struct expr *formula);
 /* Whether the answer can differ between the states of one key. */
 bool goal_reads_signature(const struct goal *goal);
 
+/* A goal is false, and does not fail, unless this field of the key has these bits. */
+struct goal_need {
+    const struct field *field; /* in the program's layout; NULL if none is known */
+    uint32_t bits;
+};
+
+struct goal_need goal_need(const struct goal *goal);
+
 /* Tests goals for one thread. */
 struct tester;
 

@@ -49,6 +49,7 @@ struct worker {
     struct machine machine;
     uint64_t *state; /* a key, and a tag of zeros */
     uint64_t *open;
+    bool has_reported_settled;
 };
 
 static size_t goal_words(const struct sweep *self)
@@ -203,6 +204,11 @@ static size_t test(void *context, const uint64_t *key, const void *signature, bo
 {
     struct worker *worker = context;
     const struct sweep *sweep = worker->sweep;
+    if (worker->has_reported_settled) {
+        return sweep->timed->space.test(worker->timed_worker, key, signature, is_new_key, open,
+                                        reached);
+    }
+    worker->has_reported_settled = true;
     size_t count = 0;
     for (size_t word = 0; 64 * word < sweep->space.goal_count; word++) {
         worker->open[word] = open[word];
@@ -229,11 +235,6 @@ static void held_list_cut(GArray *list, guint length)
         g_free(g_array_index(list, struct held, i).state);
     }
     g_array_set_size(list, length);
-}
-
-static void held_list_clear(GArray *list)
-{
-    held_list_cut(list, 0);
 }
 
 static void held_list_move(GArray *to, GArray *from)
@@ -269,9 +270,9 @@ struct sweep *sweep_new(const struct timed_space *timed, const bool *is_settled,
 
 static void forget_all(struct sweep *self)
 {
-    held_list_clear(self->seeds);
-    held_list_clear(self->ahead);
-    held_list_clear(self->behind);
+    held_list_cut(self->seeds, 0);
+    held_list_cut(self->ahead, 0);
+    held_list_cut(self->behind, 0);
     g_hash_table_remove_all(self->remembered);
     g_hash_table_remove_all(self->samples);
 }
@@ -366,7 +367,7 @@ enum sweep_outlook sweep_advance(struct sweep *sweep, const struct search_result
         sweep->reach /= 2;
     }
     sweep->is_first = false;
-    held_list_clear(sweep->seeds);
+    held_list_cut(sweep->seeds, 0);
     if (!find_floor(sweep, transport)) {
         held_list_move(sweep->ahead, sweep->behind);
         if (!find_floor(sweep, transport)) {

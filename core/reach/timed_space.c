@@ -90,16 +90,14 @@ static size_t test(void *context, const uint64_t *key, const void *signature, bo
 {
     struct worker *worker = context;
     const struct timed_space *timed = worker->timed;
+    size_t candidates = goal_index_list(timed->index, key, open, reached);
     size_t count = 0;
     tester_load(worker->tester, key, signature);
-    for (size_t word = 0; 64 * word < timed->space.goal_count; word++) {
-        for (uint64_t bits = open[word]; bits; bits &= bits - 1) {
-            uint32_t number = (uint32_t)(64 * word) + (uint32_t)__builtin_ctzll(bits);
-            const struct goal *goal = timed->goals[number];
-            if ((is_new_key || goal_reads_signature(goal)) &&
-                tester_test(worker->tester, goal) != OUTCOME_IMPOSSIBLE) {
-                reached[count++] = number;
-            }
+    for (size_t i = 0; i < candidates; i++) {
+        const struct goal *goal = timed->goals[reached[i]];
+        if ((is_new_key || goal_reads_signature(goal)) &&
+            tester_test(worker->tester, goal) != OUTCOME_IMPOSSIBLE) {
+            reached[count++] = reached[i];
         }
     }
     return count;
@@ -144,6 +142,7 @@ void timed_space_init(struct timed_space *timed, const struct system *system,
                   .test = goal_count ? test : NULL},
         .system = system,
         .goals = goals,
+        .index = goal_index_new(system, goals, goal_count),
         .simd = simd,
         .reduction.system = system,
     };

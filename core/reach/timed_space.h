@@ -1,13 +1,14 @@
 /* timed_space.h: a system and some goals as a space for the search. */
 #pragma once
 
-#include "core/reach/goal.h"
+#include "core/reach/goal_index.h"
 #include "core/reduce/reduction.h"
 
 struct timed_space {
     struct space space;
     const struct system *system;
     const struct goal *const *goals; /* one whose formula fails to evaluate counts as reached */
+    const struct goal_index *index;
     enum simd simd;
     struct reductions reduction;
     struct walks *walks; /* or NULL */

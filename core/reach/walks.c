@@ -38,20 +38,31 @@ struct hiker {
     struct trace *trace; /* of the last goal that was reached */
 };
 
+static bool asks_deadlock(const struct reach_question *question)
+{
+    return question->goal->traits & TRAIT_DEADLOCK;
+}
+
 struct walks *walks_new(const struct system *system, const struct goal *const *goals,
                         struct reach_question *const *questions, size_t count,
                         const struct check_settings *settings)
 {
     struct walks *walks = g_new(struct walks, 1);
-    *walks = (struct walks){system,
-                            goals,
-                            questions,
-                            count,
-                            settings->simd,
-                            settings->search.seed,
-                            settings->search.transport,
-                            .finders = g_new0(_Atomic uint64_t, count),
-                            .resting = g_async_queue_new_full((GDestroyNotify)hiker_free)};
+    *walks = (struct walks){
+        .system = system,
+        .goals = goals,
+        .questions = questions,
+        .count = count,
+        .index = goal_index_new(system, goals, count),
+        .simd = settings->simd,
+        .seed = settings->search.seed,
+        .transport = settings->search.transport,
+        .finders = g_new0(_Atomic uint64_t, count),
+        .resting = g_async_queue_new_full((GDestroyNotify)hiker_free),
+    };
+    for (size_t i = 0; i < count; i++) {
+        walks->seeks_deadlock |= asks_deadlock(questions[i]);
+    }
     return walks;
 }
 
@@ -103,20 +114,13 @@ uint64_t hiker_steps(const struct hiker *hiker)
     return hiker->steps;
 }
 
-static bool asks_deadlock(const struct reach_question *question)
-{
-    return question->goal->traits & TRAIT_DEADLOCK;
-}
-
 static enum stride begin_walk(struct hiker *self, uint64_t number)
 {
     const struct walks *walks = self->walks;
     uint64_t serial = (number >> SERIAL_SHIFT) - 1;
     struct gait gait = gaits[serial % G_N_ELEMENTS(gaits)];
     gait.prefers_whole = serial % 2 == 0;
-    for (size_t i = 0; i < walks->count; i++) {
-        gait.lingers |= asks_deadlock(walks->questions[i]) && serial % 3 == 0;
-    }
+    gait.lingers = walks->seeks_deadlock && serial % 3 == 0;
     self->number = number;
     uint64_t round = serial / G_N_ELEMENTS(gaits) + 1;
     self->steps_left = (size_t)FIRST_LENGTH << 2 * __builtin_ctzll(round | 1 << (LENGTHS - 1));
@@ -167,8 +171,13 @@ size_t hiker_go(struct hiker *hiker, size_t steps, const uint64_t *open, uint32_
     size_t count = 0;
     for (size_t i = 0; i < steps && count == 0; i++) {
         enum stride stride = advance(hiker);
-        for (uint32_t goal = 0; goal < walks->count; goal++) {
-            if ((open[goal / 64] >> goal % 64 & 1) && reaches(hiker, goal, stride)) {
+        size_t candidates =
+            stride == STRIDE_FAULT
+                ? 0
+                : goal_index_list(walks->index, rambler_state(hiker->rambler), open, reached);
+        for (size_t k = 0; k < candidates; k++) {
+            uint32_t goal = reached[k];
+            if (reaches(hiker, goal, stride)) {
                 atomic_store(&walks->finders[goal], hiker->number);
                 reached[count++] = goal;
             }

@@ -2,7 +2,7 @@
  * a number, from which any rank can repeat it, and it counts only if its trace replays. */
 #pragma once
 
-#include "core/reach/goal.h"
+#include "core/reach/goal_index.h"
 #include "core/reach/reach.h"
 
 /* Shared by the threads of a rank. */
@@ -11,6 +11,8 @@ struct walks {
     const struct goal *const *goals;
     struct reach_question *const *questions;
     size_t count;
+    const struct goal_index *index;
+    bool seeks_deadlock;
     enum simd simd;
     uint64_t seed;
     struct transport *transport;
