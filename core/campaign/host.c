@@ -6,13 +6,10 @@
 
 #include <poll.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-#define ORDER_FORM "(u^aay^aaysudt)"
 
 /* A job heeds its limits while it searches. The host ends one that is well past them anyway, as
  * when a model is too large to read. */
@@ -20,76 +17,7 @@ static const double WATCH_SECONDS = 0.05, TIME_MARGIN = 2, GRACE_SECONDS = 10;
 enum { GRACE_BYTES = 32 << 20, KEPT_COMPLAINT_BYTES = 4096 };
 enum { OUT, ERR, STREAMS };
 
-struct order order_new(uint32_t number, const struct job *job, struct job_limits limits,
-                       const char *folder)
-{
-    return (struct order){number, job_arguments(job, limits, folder),
-                          g_strdupv((char **)job->inputs), g_strdup(job->digest), limits};
-}
-
-GVariant *order_pack(const struct order *order)
-{
-    return g_variant_new(ORDER_FORM, order->job, order->arguments, order->inputs, order->digest,
-                         order->limits.threads, order->limits.seconds, order->limits.bytes);
-}
-
-struct order order_unpack(GVariant *packed)
-{
-    struct order order = {0};
-    g_variant_get(packed, ORDER_FORM, &order.job, &order.arguments, &order.inputs, &order.digest,
-                  &order.limits.threads, &order.limits.seconds, &order.limits.bytes);
-    return order;
-}
-
-void order_clear(struct order *order)
-{
-    g_strfreev(order->arguments);
-    g_strfreev(order->inputs);
-    g_free(order->digest);
-}
-
-void order_confine(struct order *order, unsigned threads, uint64_t bytes)
-{
-    struct job_limits *limits = &order->limits;
-    limits->threads = limits->threads ? limits->threads : threads;
-    limits->bytes = limits->bytes ? MIN(limits->bytes, bytes) : bytes;
-    /* These override the earlier ones. */
-    guint count = g_strv_length(order->arguments);
-    order->arguments = g_renew(char *, order->arguments, count + 3);
-    order->arguments[count] = g_strdup_printf("--threads=%u", limits->threads);
-    order->arguments[count + 1] =
-        g_strdup_printf("--memory-limit=%" G_GUINT64_FORMAT, limits->bytes);
-    order->arguments[count + 2] = NULL;
-}
-
-GVariant *outcome_pack(struct job_outcome outcome)
-{
-    char *result = json_dumps(outcome.result, JSON_COMPACT);
-    GVariant *packed = g_variant_new("(us)", outcome.standing, result ? result : "");
-    free(result);
-    return packed;
-}
-
-struct job_outcome outcome_unpack(GVariant *packed)
-{
-    uint32_t standing = 0;
-    const char *result = NULL;
-    g_variant_get(packed, "(u&s)", &standing, &result);
-    return (struct job_outcome){standing, json_loads(result, 0, NULL)};
-}
-
-/* Replaces the outcome by an error if the inputs are no longer those that were planned. */
-static void order_vouch(const struct order *order, struct job_outcome *outcome)
-{
-    g_autofree char *digest = job_digest((const char *const *)order->inputs);
-    if (outcome->result && g_strcmp0(digest, order->digest) != 0) {
-        json_decref(outcome->result);
-        g_autofree char *reason = g_strdup_printf(
-            "on %s, the job's files are missing or not those that the campaign started with",
-            g_get_host_name());
-        *outcome = outcome_new(STANDING_TRANSIENT, VERDICT_ERROR, reason);
-    }
-}
+static const int stop_signals[] = {SIGUSR1, SIGTERM, SIGINT};
 
 struct child {
     struct order order;
@@ -129,8 +57,6 @@ void host_free(struct host *host)
     g_ptr_array_unref(host->children);
     g_free(host);
 }
-
-static const int stop_signals[] = {SIGUSR1, SIGTERM, SIGINT};
 
 struct parent {
     pid_t process;
@@ -288,8 +214,10 @@ static struct job_outcome reap(struct child *child)
         return outcome_new(STANDING_LIMITED, VERDICT_UNKNOWN, reason);
     }
     /* It was asked to stop before it had begun to listen. */
-    if (signal_number == SIGUSR1 || signal_number == SIGTERM || signal_number == SIGINT) {
-        return (struct job_outcome){0};
+    for (size_t i = 0; i < G_N_ELEMENTS(stop_signals); i++) {
+        if (signal_number == stop_signals[i]) {
+            return (struct job_outcome){0};
+        }
     }
     g_autofree char *excuse = excuse_for(child, status);
     return outcome_of_output(child->texts[OUT]->str, excuse);

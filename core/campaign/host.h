@@ -1,32 +1,12 @@
 /* host.h: the jobs that run on this rank, each in a process that cannot outlive this one. */
 #pragma once
 
-#include "core/campaign/job.h"
+#include "core/campaign/order.h"
 
 /* A process with this in its environment is a job. It writes these bytes to its standard error
  * around saving and loading, whose time does not count. */
 #define JOB_VARIABLE "FOLIOT_JOB"
 enum { JOB_PAUSE_BEGINS = '\016', JOB_PAUSE_ENDS = '\017' };
-
-/* All that a rank needs to run a job. */
-struct order {
-    uint32_t job;
-    GStrv arguments, inputs;
-    char *digest;
-    struct job_limits limits;
-};
-
-struct order order_new(uint32_t number, const struct job *job, struct job_limits limits,
-                       const char *folder);
-GVariant *order_pack(const struct order *order);
-struct order order_unpack(GVariant *packed);
-void order_clear(struct order *order);
-/* Gives it these threads unless it has its own, and at most these bytes. */
-void order_confine(struct order *order, unsigned threads, uint64_t bytes);
-
-/* These leave their arguments as they are. */
-GVariant *outcome_pack(struct job_outcome outcome);
-struct job_outcome outcome_unpack(GVariant *packed);
 
 typedef void outcome_taker(void *context, uint32_t job, struct job_outcome outcome);
 

@@ -2,10 +2,8 @@
  * folder, which is that of the campaign's file. Strings live in the plan's pool. */
 #pragma once
 
-#include "core/check/check.h"
+#include "core/campaign/outcome.h"
 #include "core/lang/model.h"
-
-#include <jansson.h>
 
 /* 0 where the campaign decides. */
 struct job_limits {
@@ -13,19 +11,6 @@ struct job_limits {
     double seconds;
     uint64_t bytes;
     double checkpoint_seconds;
-};
-
-/* How far a result can be trusted by a later run. The numbers are stored. */
-enum standing {
-    STANDING_UNFINISHED = 0, /* there is none */
-    STANDING_TRANSIENT = 1,  /* it may be due to the machine, so the job is tried again */
-    STANDING_LIMITED = 2,    /* it holds under the same limits */
-    STANDING_DECIDED = 3,
-};
-
-struct job_outcome {
-    enum standing standing;
-    json_t *result; /* the members of the command's JSON; NULL if unfinished */
 };
 
 struct job {
@@ -59,11 +44,3 @@ char *job_output(const struct job *job);
 #define CHECKPOINTS_FOLDER "checkpoints"
 /* The whole command line after "foliot", for a run under these limits. */
 GStrv job_arguments(const struct job *job, struct job_limits limits, const char *folder);
-
-/* Of a command's standard output. Unfinished if it was interrupted, and transient if there is no
- * document; then `excuse` is the reason. */
-struct job_outcome outcome_of_output(const char *output, const char *excuse);
-struct job_outcome outcome_new(enum standing standing, enum verdict verdict, const char *reason);
-bool outcome_ended_by(const struct job_outcome *outcome, enum search_end end);
-/* False if there is no such verdict. */
-bool verdict_named(const char *name, enum verdict *verdict);

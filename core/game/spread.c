@@ -2,149 +2,6 @@
 
 #include "dbm/federation.h"
 
-#include <string.h>
-
-enum { STEPS_BETWEEN_POLLS = 256 };
-
-void terrain_open(struct terrain *terrain, struct automaton *automaton, enum simd simd,
-                  struct pace *pace)
-{
-    struct zone_space *space = zone_space_new(simd, ZONE_WIDEST_LANE, automaton->clock_count + 1);
-    g_assert(space);
-    *terrain =
-        (struct terrain){.automaton = automaton,
-                         .pace = pace,
-                         .space = space,
-                         .stopwatch = (uint32_t)automaton->clock_count,
-                         .scale = 1,
-                         .zone = zone_new(space),
-                         .wide = zone_new(space),
-                         .maxima = g_new0(int64_t, space->dimension),
-                         .assignments = g_array_new(FALSE, FALSE, sizeof(struct clock_assignment))};
-}
-
-void terrain_close(struct terrain *terrain)
-{
-    free(terrain->zone);
-    free(terrain->wide);
-    g_free(terrain->maxima);
-    g_array_unref(terrain->assignments);
-    zone_space_free(terrain->space);
-}
-
-bool terrain_is_well(struct terrain *terrain)
-{
-    pace_heed(terrain->pace, terrain->space->fault);
-    if (++terrain->steps % STEPS_BETWEEN_POLLS == 0) {
-        pace_goes_on(terrain->pace);
-    }
-    return !terrain->mishap && !pace_has_stopped(terrain->pace);
-}
-
-int64_t terrain_multiply(struct terrain *terrain, int64_t ticks, int64_t factor)
-{
-    int64_t product = 0;
-    if (__builtin_mul_overflow(ticks, factor, &product) || ABS(product) > MOST_TICKS) {
-        pace_stop(terrain->pace, SEARCH_FAULT);
-        return 0;
-    }
-    return product;
-}
-
-/* For a test whose constant counts in units of time. */
-static dbm_bound terrain_bound(struct terrain *terrain, dbm_bound bound)
-{
-    return 2 * terrain_multiply(terrain, dbm_constant(bound), terrain->scale) + dbm_is_weak(bound);
-}
-
-struct stretch terrain_stretch(const struct terrain *terrain, const struct zone *zone)
-{
-    return (struct stretch){dbm_negate(zone_get(terrain->space, zone, 0, terrain->stopwatch)),
-                            zone_get(terrain->space, zone, terrain->stopwatch, 0)};
-}
-
-static bool require_in(struct terrain *self, struct zone *zone, struct clock_test test)
-{
-    return zone_constrain(self->space, zone, test.first, test.second,
-                          terrain_bound(self, test.bound));
-}
-
-bool terrain_keep_within(struct terrain *terrain, struct stretch readings)
-{
-    return zone_constrain(terrain->space, terrain->zone, 0, terrain->stopwatch,
-                          dbm_negate(readings.from)) &&
-           (readings.to == DBM_INFINITY ||
-            zone_constrain(terrain->space, terrain->zone, terrain->stopwatch, 0, readings.to));
-}
-
-bool terrain_require(struct terrain *terrain, struct conjunction conjunction)
-{
-    bool is_left = true;
-    for (size_t i = 0; is_left && i < conjunction.count; i++) {
-        is_left = require_in(terrain, terrain->zone, conjunction.tests[i]);
-    }
-    return is_left;
-}
-
-/* An assignment's own value is too narrow for ticks. */
-static void raise_clock(struct terrain *self, uint32_t clock, int64_t ticks)
-{
-    for (size_t other = 0; other < self->space->dimension; other++) {
-        dbm_bound above = zone_get(self->space, self->zone, clock, other);
-        dbm_bound below = zone_get(self->space, self->zone, other, clock);
-        if (other != clock && above != DBM_INFINITY) {
-            zone_set(self->space, self->zone, clock, other, above + 2 * ticks);
-        }
-        if (other != clock && below != DBM_INFINITY) {
-            zone_set(self->space, self->zone, other, clock, below - 2 * ticks);
-        }
-    }
-}
-
-static void assign(struct terrain *self, const struct flat_edge *edge)
-{
-    bool has_values = false;
-    g_array_set_size(self->assignments, edge->assignment_count);
-    struct clock_assignment *plain = (struct clock_assignment *)self->assignments->data;
-    for (size_t i = 0; i < edge->assignment_count; i++) {
-        plain[i] = edge->assignments[i];
-        has_values |= plain[i].value != 0;
-        plain[i].value = 0;
-    }
-    zone_assign(self->space, self->zone, plain, edge->assignment_count);
-    for (uint32_t clock = 1; has_values && clock < self->stopwatch; clock++) {
-        raise_clock(self, clock,
-                    terrain_multiply(self, flat_edge_origin_of(edge, clock).value, self->scale));
-    }
-}
-
-bool terrain_take(struct terrain *terrain, const struct flat_edge *edge)
-{
-    if (!terrain_require(terrain, edge->guard)) {
-        return false;
-    }
-    if (edge->mishap) {
-        terrain->mishap = edge->mishap;
-        return false;
-    }
-    assign(terrain, edge);
-    return terrain_require(terrain,
-                           automaton_location(terrain->automaton, edge->target)->invariant);
-}
-
-bool terrain_enable(struct terrain *terrain, const struct flat_edge *edge)
-{
-    if (edge->mishap || !terrain_require(terrain, edge->guard)) {
-        return false;
-    }
-    struct conjunction after = automaton_location(terrain->automaton, edge->target)->invariant;
-    bool is_left = true;
-    for (size_t i = 0; is_left && i < after.count; i++) {
-        is_left = require_in(terrain, terrain->zone, flat_edge_test_before(edge, after.tests[i]));
-    }
-    return is_left;
-}
-
 void spread_empty(struct spread *spread)
 {
     spread->count = 0;
@@ -343,16 +200,16 @@ static void add_sides(struct terrain *self, struct spread *to, uint32_t location
         struct clock_test test = diagonals.tests[next];
         struct zone *other = g_memdup2(zone, space->zone_bytes);
         struct zone *other_sides = g_memdup2(sides, space->zone_bytes);
-        if (require_in(self, other, clock_test_negated(test)) && terrain_is_well(self)) {
-            require_in(self, other_sides, clock_test_negated(test));
+        if (terrain_constrain(self, other, clock_test_negated(test)) && terrain_is_well(self)) {
+            terrain_constrain(self, other_sides, clock_test_negated(test));
             add_sides(self, to, location, other, other_sides, next + 1);
         }
         g_free(other);
         g_free(other_sides);
-        if (!require_in(self, zone, test)) {
+        if (!terrain_constrain(self, zone, test)) {
             return;
         }
-        require_in(self, sides, test);
+        terrain_constrain(self, sides, test);
     }
     widen(self, zone);
     if (diagonals.count) {
@@ -419,6 +276,14 @@ void spread_start(struct terrain *terrain, struct spread *spread)
     }
 }
 
+void spread_everywhere(struct terrain *terrain, struct spread *spread)
+{
+    struct spread start = {0};
+    spread_start(terrain, &start);
+    spread_out(terrain, spread, &start, REACH_BY_ANY_EDGE, NO_HORIZON);
+    spread_release(&start);
+}
+
 /* Clocks seldom keep a model from many discrete states, and zones can be far more than those. So
  * they are followed only to tell whether a mishap is real, or if the states do not seem to end. */
 static bool build_regardless_of_clocks(struct automaton *automaton, struct pace *pace)
@@ -445,16 +310,13 @@ bool automaton_build_reachable(struct automaton *automaton, enum simd simd, stru
         return true;
     }
     struct terrain terrain;
-    struct spread start = {0};
     struct spread reached = {0};
     terrain_open(&terrain, automaton, simd, pace);
-    spread_start(&terrain, &start);
-    spread_out(&terrain, &reached, &start, REACH_BY_ANY_EDGE, NO_HORIZON);
+    spread_everywhere(&terrain, &reached);
     bool is_well = terrain_is_well(&terrain);
     if (terrain.mishap) {
         diag_error(diag, terrain.mishap->where, "%s", terrain.mishap->cause);
     }
-    spread_release(&start);
     spread_release(&reached);
     terrain_close(&terrain);
     return is_well;

@@ -1,49 +1,11 @@
 /* spread.h: a set of states of an automaton, as zones, that is closed under delays and some edges.
- *
- * Zones have the automaton's clocks and then a stopwatch, and count in ticks, of which `scale` make
- * one unit of time. They are widened only by points that behave exactly as points of their own. */
+ * They are widened only by points that behave exactly as points of their own. */
 #pragma once
 
-#include "core/game/automaton.h"
 #include "core/game/catalogue.h"
-#include "core/game/pace.h"
-#include "core/game/stretch.h"
-#include "dbm/zone.h"
+#include "core/game/terrain.h"
 
-/* No constant, in ticks, may be above this. */
-#define MOST_TICKS (INT64_C(1) << 57)
 #define NO_HORIZON INT64_C(-1)
-
-/* What the spreads of one client share. After a mishap, or once the pace has stopped, every call is
- * harmless and its result means nothing. An overflow stops the pace with SEARCH_FAULT. */
-struct terrain {
-    struct automaton *automaton;
-    struct pace *pace;
-    const struct mishap *mishap;
-    struct zone_space *space;
-    uint32_t stopwatch;
-    int64_t scale;
-    struct zone *zone; /* the argument of calls that take none */
-    struct zone *wide;
-    int64_t *maxima;
-    GArray *assignments;
-    unsigned steps;
-};
-
-void terrain_open(struct terrain *terrain, struct automaton *automaton, enum simd simd,
-                  struct pace *pace);
-void terrain_close(struct terrain *terrain);
-bool terrain_is_well(struct terrain *terrain);
-/* Gives 0 on overflow. */
-int64_t terrain_multiply(struct terrain *terrain, int64_t ticks, int64_t factor);
-/* These change `terrain->zone`, and give false if nothing is left of it. */
-bool terrain_require(struct terrain *terrain, struct conjunction conjunction);
-bool terrain_take(struct terrain *terrain, const struct flat_edge *edge);
-bool terrain_keep_within(struct terrain *terrain, struct stretch readings);
-/* Like terrain_take, but leaves the points before the edge. A mishap is not met. */
-bool terrain_enable(struct terrain *terrain, const struct flat_edge *edge);
-/* The readings of the stopwatch in a zone. */
-struct stretch terrain_stretch(const struct terrain *terrain, const struct zone *zone);
 
 struct spread_state {
     uint32_t location;
@@ -104,6 +66,8 @@ bool spread_out(struct terrain *terrain, struct spread *to, const struct spread 
                 enum reach reach, int64_t horizon);
 /* Adds the initial states. */
 void spread_start(struct terrain *terrain, struct spread *spread);
+/* Makes it all that the initial states lead to. */
+void spread_everywhere(struct terrain *terrain, struct spread *spread);
 
 /* Builds at least the locations that some run reaches, and perhaps no others. False after reporting
  * a mishap that a run meets to `diag`, or if the pace has stopped. */

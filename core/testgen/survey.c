@@ -5,21 +5,13 @@
 
 static const double TIME_LOCK_SECONDS = 1;
 
-static void reach_all(struct terrain *terrain, struct spread *reached)
-{
-    struct spread start = {0};
-    spread_start(terrain, &start);
-    spread_out(terrain, reached, &start, REACH_BY_ANY_EDGE, NO_HORIZON);
-    spread_release(&start);
-}
-
 void survey_edges(struct automaton *specification, enum simd simd, struct pace *pace,
                   bool *is_taken)
 {
     struct terrain terrain;
     struct spread reached = {0};
     terrain_open(&terrain, specification, simd, pace);
-    reach_all(&terrain, &reached);
+    spread_everywhere(&terrain, &reached);
     for (size_t i = 0; i < reached.count; i++) {
         const struct flat_location *location = spread_location(&terrain, &reached, i);
         for (size_t k = 0; k < location->edge_count; k++) {
@@ -88,7 +80,7 @@ static const struct flat_location *find_time_lock(struct terrain *terrain,
 {
     const struct flat_location *culprit = NULL;
     struct spread reached = {0};
-    reach_all(terrain, &reached);
+    spread_everywhere(terrain, &reached);
     for (size_t i = 0; i < reached.count && terrain_is_well(terrain); i++) {
         if (spread_load(terrain, &reached, i) &&
             !can_wait(terrain, &ranks->ladders[reached.states[i].location])) {
