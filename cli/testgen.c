@@ -75,8 +75,7 @@ static enum status run_testgen(struct session *session)
         suite = suite_generate(specification, &generation, &pace, &diag);
     }
     if (suite && session->console.is_open) {
-        survey_time_locks(specification, generation.network, generation.simd, &pace.settings,
-                          &diag);
+        survey_time_locks(specification, generation.network, generation.simd, &pace, &diag);
         suite->specification = options->model;
     }
     if (suite && suite->test_count && session->console.is_open) {

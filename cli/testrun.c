@@ -74,8 +74,7 @@ static void open_specification(struct sitting *self, struct diag *diag)
     struct network *network = self->session->model->network;
     self->specification = specification_of(network, game_options_roles(&options->game), diag);
     if (self->specification) {
-        survey_time_locks(self->specification, network, options->settings.simd,
-                          &options->settings.search, diag);
+        survey_time_locks(self->specification, network, options->settings.simd, &self->pace, diag);
     }
 }
 
@@ -199,12 +198,9 @@ static enum status run_tests(struct sitting *self)
 {
     struct session *session = self->session;
     const struct options *options = &session->options;
-    struct search_settings settings = options->settings.search;
     struct diag diag = {0};
     g_autoptr(GArray) tests = g_array_new(FALSE, FALSE, sizeof(struct test_report));
     g_array_set_clear_func(tests, clear_report);
-    settings.progress = NULL;
-    self->pace = pace_start(&settings);
     self->trial = trial_of(options, &self->pace);
     self->report = (struct run_report){self->suite ? options->folder : options->model,
                                        self->trial.seed, tests};
@@ -231,7 +227,9 @@ static enum status run_tests(struct sitting *self)
 static enum status run_testrun(struct session *session)
 {
     struct diag diag = {0};
-    struct sitting sitting = {.session = session};
+    struct search_settings settings = session->options.settings.search;
+    settings.progress = NULL;
+    struct sitting sitting = {.session = session, .pace = pace_start(&settings)};
     if (session->console.is_open) {
         prepare(&sitting, &diag);
     }

@@ -4,6 +4,8 @@
 #include <string.h>
 
 enum { WORK_BETWEEN_POLLS = 1 << 16, MOST_ENTRIES = 1 << 21, MOST_TRACKED = (1 << 10) - 1 };
+/* Above it, one operation can take as long as the usual work between two polls. */
+enum { LARGE_DIMENSION = 64 };
 
 void algebra_open(struct algebra *algebra, const struct game *game, bool (*goes_on)(void *context),
                   void *context)
@@ -343,11 +345,32 @@ static zone_id zone_of_condition(struct algebra *self, uint32_t condition)
     return name(self, is_left);
 }
 
+/* A result that costs nothing and means nothing, but that the caller can go on with. */
+static uint32_t stand_in(struct algebra *self, enum operator_kind kind, zone_id first)
+{
+    switch (kind) {
+    case OPERATOR_CONDITION:
+    case OPERATOR_INCLUDES:
+    case OPERATOR_TRACKING:
+        return 0;
+    case OPERATOR_CUTS:
+        return catalogue_add(&self->cut_lists, NULL, 0);
+    default:
+        return first;
+    }
+}
+
 uint32_t algebra_compute(struct algebra *algebra, enum operator_kind kind, uint32_t first,
                          uint32_t second, uint32_t third)
 {
     struct zone_space *space = algebra->space;
     algebra->work += kind == OPERATOR_INCLUDES ? 2 : 6 * space->dimension;
+    if (space->dimension > LARGE_DIMENSION && kind != OPERATOR_ENCODE && kind != OPERATOR_DECODE) {
+        algebra->next_poll = 0;
+        if (!algebra_goes_on(algebra)) {
+            return stand_in(algebra, kind, first);
+        }
+    }
     switch (kind) {
     case OPERATOR_CONDITION:
         return zone_of_condition(algebra, first);

@@ -58,7 +58,7 @@ struct acceptance {
 
 struct flat_location {
     const char *name; /* may be NULL */
-    bool is_built;    /* until then nothing else is set */
+    bool is_built;    /* until then it has no edges, and perhaps nothing else */
     bool is_accepting;
     struct conjunction invariant;
     struct flat_edge *edges;
@@ -73,6 +73,8 @@ struct flat_location {
     size_t acceptance_count;
 };
 
+struct pace;
+
 struct automaton {
     struct pool *pool;
     const char **clocks;
@@ -84,7 +86,7 @@ struct automaton {
 
     /* If locations are built on demand, which only one thread may ask for. */
     void *builder;
-    void (*build)(void *builder, uint32_t location);
+    void (*build)(void *builder, uint32_t location, struct pace *pace);
     void (*free_builder)(void *builder);
 };
 
@@ -94,12 +96,13 @@ void automaton_free(struct automaton *automaton);
 /* Gives the number of a new location, which is not built yet. */
 uint32_t automaton_add_location(struct automaton *automaton);
 
-/* Builds the location first, if need be. That may add others. */
+/* Builds the location first, if need be. That may add others. If the pace stops, the location may
+ * stay unbuilt, with all but its edges. */
 static inline const struct flat_location *automaton_location(struct automaton *automaton,
-                                                             uint32_t number)
+                                                             uint32_t number, struct pace *pace)
 {
     if (!automaton->locations[number]->is_built) {
-        automaton->build(automaton->builder, number);
+        automaton->build(automaton->builder, number, pace);
     }
     return automaton->locations[number];
 }

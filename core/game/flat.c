@@ -3,9 +3,13 @@
 #include "core/game/flat.h"
 
 #include "core/game/catalogue.h"
+#include "core/game/pace.h"
 #include "core/semantics/system.h"
 #include "core/trace/rules.h"
 #include "dbm/zone.h"
+
+/* Work on zones is cubic in the clocks, and no limit can end it within one operation. */
+enum { MAX_CLOCKS = 500 };
 
 struct builder {
     struct automaton *automaton;
@@ -18,6 +22,7 @@ struct builder {
     struct catalogue states;     /* by location */
     struct catalogue candidates; /* arrays of struct party, for one location */
     GArray *edges;
+    struct pace *pace; /* of the location that is being built */
 
     /* The answers so far, as the tests that hold, and the points that satisfy them. */
     GArray *tests;
@@ -157,6 +162,7 @@ static void add_edges(struct builder *self, struct action action)
     self->interpreter->decide = assume;
     struct flat_edge model = {.letter = letter_of(self, action), .origin = origin_of(self, action)};
     self->interpreter->decide = choose;
+    g_array_set_size(self->choices, 0);
     do {
         zone_unbounded(self->space, self->zone);
         g_array_set_size(self->tests, 0);
@@ -171,14 +177,14 @@ static void add_edges(struct builder *self, struct action action)
         }
         edge.guard = conjunction_keep(self->automaton->pool, self->tests);
         g_array_append_val(self->edges, edge);
-    } while (advance_choices(self->choices));
+    } while (advance_choices(self->choices) && pace_affords(self->pace, self->space->zone_bytes));
 }
 
 /* Lists the action, and those without some of the receivers from `next` on whose clock guards can
  * keep them out of a broadcast. */
 static void list_candidates(struct builder *self, struct action action, size_t next)
 {
-    for (; next < action.party_count; next++) {
+    for (; next < action.party_count && !pace_has_stopped(self->pace); next++) {
         if (party_edge(self->open.network, action.parties[next])->guard->traits &
             TRAIT_CLOCK_TEST) {
             size_t count = action.party_count - 1;
@@ -187,8 +193,10 @@ static void list_candidates(struct builder *self, struct action action, size_t n
             list_candidates(self, (struct action){rest, count}, next);
         }
     }
-    if (action.party_count > 1 || action.parties[0].process != self->open.environment) {
-        catalogue_add(&self->candidates, action.parties, action.party_count * sizeof(struct party));
+    size_t bytes = action.party_count * sizeof *action.parties;
+    if (pace_affords(self->pace, bytes) &&
+        (action.party_count > 1 || action.parties[0].process != self->open.environment)) {
+        catalogue_add(&self->candidates, action.parties, bytes);
     }
 }
 
@@ -198,23 +206,29 @@ static bool take_candidate(void *context, struct action action)
     int64_t channel = rules_channel(self->interpreter, action.parties[0]);
     bool is_broadcast = channel != NO_CHANNEL && self->open.network->channels[channel].is_broadcast;
     list_candidates(self, action, is_broadcast ? 1 : action.party_count);
-    return true;
+    return !pace_has_stopped(self->pace);
 }
 
-static void find_edges(struct builder *self, struct flat_location *location)
+/* False if the pace has stopped. */
+static bool find_edges(struct builder *self, struct flat_location *location)
 {
     catalogue_empty(&self->candidates);
     g_array_set_size(self->edges, 0);
     self->interpreter->decide = assume;
     rules_each_candidate(self->interpreter, take_candidate, self);
-    for (uint32_t i = 0; i < self->candidates.count; i++) {
+    for (uint32_t i = 0;
+         i < self->candidates.count && pace_affords(self->pace, self->space->zone_bytes); i++) {
         add_edges(self,
                   (struct action){catalogue_item(&self->candidates, i),
                                   catalogue_size(&self->candidates, i) / sizeof(struct party)});
     }
+    if (pace_has_stopped(self->pace)) {
+        return false;
+    }
     size_t bytes = self->edges->len * sizeof(struct flat_edge);
     location->edges = bytes ? pool_copy(self->automaton->pool, self->edges->data, bytes) : NULL;
     location->edge_count = self->edges->len;
+    return true;
 }
 
 /* Whether time stands still. */
@@ -289,15 +303,15 @@ static void read_sites(const struct builder *self, struct flat_location *locatio
     location->name = pool_strndup(self->automaton->pool, name->str, name->len);
 }
 
-static void build(void *builder, uint32_t number)
+static void build(void *builder, uint32_t number, struct pace *pace)
 {
     struct builder *self = builder;
+    self->pace = pace;
     struct flat_location *location = self->automaton->locations[number];
     memcpy(self->interpreter->words, catalogue_item(&self->states, number), self->state_bytes);
     read_sites(self, location);
     find_maxima(self, location, find_invariant(self, location));
-    find_edges(self, location);
-    location->is_built = true;
+    location->is_built = find_edges(self, location);
 }
 
 static void free_builder(void *builder)
@@ -347,6 +361,12 @@ static bool advance_start(const struct network *network, uint32_t *sites)
     return false;
 }
 
+/* For a fault of the model as a whole. */
+static struct span first_position(const struct network *network)
+{
+    return network->processes[0].locations[0].where;
+}
+
 static bool find_starts(struct builder *self, struct diag *diag)
 {
     enum { MAX_STARTS = 1 << 20 };
@@ -370,7 +390,7 @@ static bool find_starts(struct builder *self, struct diag *diag)
             return true;
         }
     }
-    return diag_error(diag, network->processes[0].locations[0].where,
+    return diag_error(diag, first_position(network),
                       "the model has more than the limit of %d initial states", MAX_STARTS);
 }
 
@@ -378,7 +398,7 @@ static bool open_builder(struct automaton *automaton, struct open_network open, 
 {
     struct system *system = system_new(open.network, &(struct observations){0});
     if (system->unsupported || system->has_stopwatches) {
-        diag_error(diag, (struct span){0}, "the model is unsupported here: %s",
+        diag_error(diag, first_position(open.network), "the model is unsupported here: %s",
                    system->unsupported ? system->unsupported : "it has a stopwatch");
         system_free(system);
         return false;
@@ -408,6 +428,12 @@ static bool open_builder(struct automaton *automaton, struct open_network open, 
 struct automaton *automaton_of_network(struct network *network, const struct roles *roles,
                                        struct diag *diag)
 {
+    if (network->clock_count - 1 > MAX_CLOCKS) {
+        diag_error(diag, first_position(network),
+                   "the model has %zu clocks, but this command has a limit of %d clocks",
+                   network->clock_count - 1, MAX_CLOCKS);
+        return NULL;
+    }
     struct automaton *automaton = automaton_new();
     struct open_network open;
     if (alphabet_open(network, roles, automaton, &open, diag) &&

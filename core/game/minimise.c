@@ -2,27 +2,19 @@
 
 #include <string.h>
 
-enum { LOCATIONS_BETWEEN_POLLS = 4096 };
-
 #define DROPPED UINT32_MAX
 
 struct minimiser {
     const struct strategy *strategy;
     struct predecessors before;
     struct pace *pace;
-    size_t row_bytes, steps;
+    size_t row_bytes;
     uint32_t *classes; /* by location; or DROPPED */
     uint32_t *sizes;   /* by class */
     uint32_t class_count;
     clock_set *live; /* by location: the clocks that may be read before they are reset */
     char *rows;      /* of one location */
 };
-
-static bool goes_on(struct minimiser *self)
-{
-    return ++self->steps % LOCATIONS_BETWEEN_POLLS ? !pace_has_stopped(self->pace)
-                                                   : pace_goes_on(self->pace);
-}
 
 static struct row *row_at(const struct minimiser *self, size_t index)
 {
@@ -237,7 +229,7 @@ static void form_factions(struct minimiser *self, struct round *round, const uin
         if (!split->largest || faction->size > round->factions[split->largest - 1].size) {
             split->largest = number + 1;
         }
-        goes_on(self);
+        pace_affords(self->pace, bytes + self->row_bytes);
     }
 }
 
@@ -267,7 +259,7 @@ static void refine(struct minimiser *self)
     struct round round = {.factions = g_new0(struct faction, size),
                           .members = g_new(uint32_t, size),
                           .splits = g_new0(struct split, size)};
-    while (agenda.count && goes_on(self)) {
+    while (agenda.count && !pace_has_stopped(self->pace)) {
         size_t count = 0;
         agenda_sort(&agenda, size);
         for (size_t i = 0; i < agenda.count; i++) {

@@ -10,6 +10,7 @@ struct pace {
     enum search_end end;
     struct search_statistics done; /* by the searches that have ended */
     double start, next_progress, next_memory_check;
+    size_t unpolled_bytes;
 };
 
 struct pace pace_start(const struct search_settings *settings);
@@ -25,6 +26,18 @@ void pace_heed(struct pace *pace, enum zone_fault fault);
 static inline bool pace_has_stopped(const struct pace *pace)
 {
     return pace->end != SEARCH_EXHAUSTED;
+}
+
+/* pace_goes_on for a tight loop, whose step works on about this many bytes. */
+static inline bool pace_affords(struct pace *pace, size_t bytes)
+{
+    enum { BYTES_BETWEEN_POLLS = 1 << 18 };
+    pace->unpolled_bytes += bytes;
+    if (pace->unpolled_bytes < BYTES_BETWEEN_POLLS) {
+        return !pace_has_stopped(pace);
+    }
+    pace->unpolled_bytes = 0;
+    return pace_goes_on(pace);
 }
 
 /* Collective: stops every rank if one has stopped. True if none has. */

@@ -1,6 +1,7 @@
 #include "core/game/skeleton.h"
 
 #include "core/game/flat.h"
+#include "core/game/pace.h"
 #include "core/lang/model.h"
 #include "core/trace/interpreter.h"
 
@@ -121,8 +122,9 @@ const struct skeleton *skeleton_read(const struct automaton *model, const char *
     struct automaton *flat = file && is_plain(file->network, path, diag)
                                  ? automaton_of_network(file->network, &(struct roles){0}, diag)
                                  : NULL;
+    struct pace unlimited = pace_start(&(struct search_settings){0});
     for (uint32_t i = 0; flat && i < flat->location_count; i++) {
-        automaton_location(flat, i);
+        automaton_location(flat, i, &unlimited);
     }
     const struct skeleton *skeleton =
         flat ? skeleton_of(&(struct reading){model, flat, file->network, diag}) : NULL;

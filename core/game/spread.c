@@ -19,8 +19,11 @@ void spread_release(struct spread *spread)
 
 bool spread_load(struct terrain *terrain, const struct spread *spread, size_t state)
 {
+    if (spread->states[state].is_covered || !terrain_is_well(terrain)) {
+        return false;
+    }
     zone_copy(terrain->space, terrain->zone, spread_zone(terrain, spread, state));
-    return !spread->states[state].is_covered;
+    return true;
 }
 
 static void insert(const struct terrain *terrain, struct spread *self, uint32_t location,
@@ -197,10 +200,13 @@ static void add_sides(struct terrain *self, struct spread *to, uint32_t location
     struct zone_space *space = self->space;
     struct conjunction diagonals = self->automaton->locations[location]->diagonals;
     for (; next < diagonals.count; next++) {
+        if (!terrain_is_well(self)) {
+            return;
+        }
         struct clock_test test = diagonals.tests[next];
         struct zone *other = g_memdup2(zone, space->zone_bytes);
         struct zone *other_sides = g_memdup2(sides, space->zone_bytes);
-        if (terrain_constrain(self, other, clock_test_negated(test)) && terrain_is_well(self)) {
+        if (terrain_constrain(self, other, clock_test_negated(test))) {
             terrain_constrain(self, other_sides, clock_test_negated(test));
             add_sides(self, to, location, other, other_sides, next + 1);
         }
@@ -267,10 +273,9 @@ bool spread_out(struct terrain *terrain, struct spread *to, const struct spread 
 void spread_start(struct terrain *terrain, struct spread *spread)
 {
     struct automaton *automaton = terrain->automaton;
-    for (size_t i = 0; i < automaton->initial_count; i++) {
+    for (size_t i = 0; i < automaton->initial_count && terrain_is_well(terrain); i++) {
         zone_zero(terrain->space, terrain->zone);
-        if (terrain_require(terrain,
-                            automaton_location(automaton, automaton->initial[i])->invariant)) {
+        if (terrain_require(terrain, terrain_invariant(terrain, automaton->initial[i]))) {
             spread_add(terrain, spread, automaton->initial[i]);
         }
     }
@@ -290,10 +295,13 @@ static bool build_regardless_of_clocks(struct automaton *automaton, struct pace 
 {
     enum { MOST_LOCATIONS = 1 << 15 };
     for (uint32_t i = 0; i < automaton->location_count; i++) {
-        if (i == MOST_LOCATIONS || !pace_goes_on(pace)) {
+        if (i == MOST_LOCATIONS) {
             return false;
         }
-        const struct flat_location *location = automaton_location(automaton, i);
+        const struct flat_location *location = automaton_location(automaton, i, pace);
+        if (!pace_goes_on(pace)) {
+            return false;
+        }
         for (size_t k = 0; k < location->edge_count; k++) {
             if (location->edges[k].mishap) {
                 return false;

@@ -37,7 +37,8 @@ static inline const struct flat_location *spread_location(const struct terrain *
     return terrain->automaton->locations[spread->states[state].location];
 }
 
-/* Copies a state's zone to `terrain->zone`. False if the state is covered. */
+/* Copies a state's zone to `terrain->zone`. False if the state is covered or the terrain is not
+ * well, so that every loop over states heeds the limits. */
 bool spread_load(struct terrain *terrain, const struct spread *spread, size_t state);
 /* Adds `terrain->zone` as it is, unless it is covered. */
 void spread_add(struct terrain *terrain, struct spread *spread, uint32_t location);

@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-enum { STEPS_BETWEEN_POLLS = 256 };
-
 void terrain_open(struct terrain *terrain, struct automaton *automaton, enum simd simd,
                   struct pace *pace)
 {
@@ -33,10 +31,7 @@ void terrain_close(struct terrain *terrain)
 bool terrain_is_well(struct terrain *terrain)
 {
     pace_heed(terrain->pace, terrain->space->fault);
-    if (++terrain->steps % STEPS_BETWEEN_POLLS == 0) {
-        pace_goes_on(terrain->pace);
-    }
-    return !terrain->mishap && !pace_has_stopped(terrain->pace);
+    return pace_affords(terrain->pace, terrain->space->zone_bytes) && !terrain->mishap;
 }
 
 int64_t terrain_multiply(struct terrain *terrain, int64_t ticks, int64_t factor)
@@ -59,6 +54,11 @@ struct stretch terrain_stretch(const struct terrain *terrain, const struct zone 
 {
     return (struct stretch){dbm_negate(zone_get(terrain->space, zone, 0, terrain->stopwatch)),
                             zone_get(terrain->space, zone, terrain->stopwatch, 0)};
+}
+
+struct conjunction terrain_invariant(struct terrain *terrain, uint32_t location)
+{
+    return automaton_location(terrain->automaton, location, terrain->pace)->invariant;
 }
 
 bool terrain_constrain(struct terrain *terrain, struct zone *zone, struct clock_test test)
@@ -126,8 +126,7 @@ bool terrain_take(struct terrain *terrain, const struct flat_edge *edge)
         return false;
     }
     assign(terrain, edge);
-    return terrain_require(terrain,
-                           automaton_location(terrain->automaton, edge->target)->invariant);
+    return terrain_require(terrain, terrain_invariant(terrain, edge->target));
 }
 
 bool terrain_enable(struct terrain *terrain, const struct flat_edge *edge)
@@ -135,7 +134,7 @@ bool terrain_enable(struct terrain *terrain, const struct flat_edge *edge)
     if (edge->mishap || !terrain_require(terrain, edge->guard)) {
         return false;
     }
-    struct conjunction after = automaton_location(terrain->automaton, edge->target)->invariant;
+    struct conjunction after = terrain_invariant(terrain, edge->target);
     bool is_left = true;
     for (size_t i = 0; is_left && i < after.count; i++) {
         is_left =

@@ -25,7 +25,6 @@ struct terrain {
     struct zone *wide;
     int64_t *maxima;
     GArray *assignments;
-    unsigned steps;
 };
 
 void terrain_open(struct terrain *terrain, struct automaton *automaton, enum simd simd,
@@ -34,6 +33,8 @@ void terrain_close(struct terrain *terrain);
 bool terrain_is_well(struct terrain *terrain);
 /* Gives 0 on overflow. */
 int64_t terrain_multiply(struct terrain *terrain, int64_t ticks, int64_t factor);
+/* Builds the location first, if need be. */
+struct conjunction terrain_invariant(struct terrain *terrain, uint32_t location);
 /* Keeps the points of a zone that satisfy the test. False if there is none. */
 bool terrain_constrain(struct terrain *terrain, struct zone *zone, struct clock_test test);
 /* These change `terrain->zone`, and give false if nothing is left of it. */

@@ -201,9 +201,9 @@ static bool serve_all(const struct generator *self)
     const struct generation *settings = self->settings;
     g_autoptr(GPtrArray) products = g_ptr_array_new_with_free_func((GDestroyNotify)automaton_free);
     for (size_t i = 0; i < settings->purpose_count && !self->diag->errors; i++) {
-        g_ptr_array_add(products,
-                        purpose_product(self->specification, settings->network,
-                                        settings->purposes[i], settings->simd, self->diag));
+        g_ptr_array_add(products, purpose_product(self->specification, settings->network,
+                                                  settings->purposes[i], settings->simd, self->pace,
+                                                  self->diag));
     }
     if (self->diag->errors) {
         pace_stop(self->pace, SEARCH_FAULT);

@@ -19,6 +19,7 @@ struct product {
     const struct network *observed; /* the specification's */
     struct automaton *purpose, *result;
     const struct model *file;
+    struct pace *pace;
     struct diag *diag;
     uint32_t *clocks;  /* by the purpose's: the result's */
     uint32_t *letters; /* by the specification's: the purpose's, or NO_LETTER */
@@ -100,15 +101,12 @@ static void match_clocks(struct product *self)
 
 static uint32_t find_letter(const struct automaton *specification, const char *name)
 {
-    for (uint32_t i = 0;
-         automaton_find_letter(specification, name) == NO_LETTER && i < specification->letter_count;
-         i++) {
+    uint32_t found = automaton_find_letter(specification, name);
+    for (uint32_t i = 0; found == NO_LETTER && i < specification->letter_count; i++) {
         g_autoptr(GString) written = legal_name(specification->letters[i].name);
-        if (g_str_equal(written->str, name)) {
-            return i;
-        }
+        found = g_str_equal(written->str, name) ? i : NO_LETTER;
     }
-    return automaton_find_letter(specification, name);
+    return found;
 }
 
 static bool match_letters(struct product *self)
@@ -154,7 +152,10 @@ static bool is_harmless(const struct product *self, const struct flat_edge *edge
 static bool build_purpose(const struct product *self)
 {
     for (uint32_t i = 0; i < self->purpose->location_count; i++) {
-        const struct flat_location *location = automaton_location(self->purpose, i);
+        const struct flat_location *location = automaton_location(self->purpose, i, self->pace);
+        if (!location->is_built) {
+            return false;
+        }
         if (i == MOST_LOCATIONS) {
             return diag_file_error(self->diag, self->file->path,
                                    "the purpose has more than the limit of %d discrete states",
@@ -235,7 +236,9 @@ static void build_location(struct product *self, uint32_t number)
     *location = (struct flat_location){original->name, true,
                                        self->purpose->locations[pair.purpose]->is_accepting,
                                        .invariant = original->invariant};
-    for (size_t i = 0; i < original->edge_count; i++) {
+    for (size_t i = 0;
+         i < original->edge_count && pace_affords(self->pace, self->guards.space->zone_bytes);
+         i++) {
         const struct flat_edge *edge = &original->edges[i];
         if (!edge->mishap && self->specification->locations[edge->target]->is_built) {
             watch_edge(self, location, edge, pair.purpose);
@@ -267,6 +270,9 @@ static bool multiply(struct product *self, enum simd simd)
     federation_release(&self->rest);
     guards_close(&self->guards);
     catalogue_release(&self->pairs);
+    if (pace_has_stopped(self->pace)) {
+        return false;
+    }
     return built == result->location_count ||
            diag_file_error(self->diag, self->file->path,
                            "with this purpose, there are more than the limit of %d discrete states",
@@ -275,11 +281,11 @@ static bool multiply(struct product *self, enum simd simd)
 
 struct automaton *purpose_product(const struct automaton *specification,
                                   const struct network *network, const char *path, enum simd simd,
-                                  struct diag *diag)
+                                  struct pace *pace, struct diag *diag)
 {
     struct model *file = model_read(path, NULL, 0, diag);
-    struct product self = {specification, network, .result = automaton_new(), .file = file,
-                           .diag = diag};
+    struct product self = {specification, network,      .result = automaton_new(),
+                           .file = file,  .pace = pace, .diag = diag};
     if (file && is_purpose(file, diag)) {
         self.purpose = automaton_of_network(file->network, &(struct roles){0}, diag);
     }

@@ -30,6 +30,12 @@ struct climb {
     uint32_t *last_sources; /* by location, plus 1, so that each pair is linked once */
 };
 
+/* Before an operation on a zone. */
+static bool goes_on(const struct climb *self)
+{
+    return pace_affords(self->pace, self->guards.space->zone_bytes);
+}
+
 static bool leads_somewhere(const struct climb *self, const struct flat_edge *edge)
 {
     return !edge->mishap && self->automaton->locations[edge->target]->is_built;
@@ -63,12 +69,12 @@ static bool list_targets(void *climb, const uint64_t *key, const void *signature
     const struct climb *self = climb;
     uint32_t source = (uint32_t)*key;
     const struct flat_location *location = self->automaton->locations[source];
-    bool goes_on = true;
-    for (size_t i = 0; goes_on && i < location->edge_count; i++) {
+    bool has_room = true;
+    for (size_t i = 0; has_room && i < location->edge_count; i++) {
         const struct flat_edge *edge = &location->edges[i];
         if (leads_somewhere(self, edge) && self->last_sources[edge->target] != source + 1) {
             self->last_sources[edge->target] = source + 1;
-            goes_on = emit(out, edge->target);
+            has_room = emit(out, edge->target);
         }
     }
     return true;
@@ -96,7 +102,7 @@ static bool add_rungs(struct climb *self, uint32_t number)
     }
     federation_intersect_zone(space, &self->found, self->guards.zone);
     federation_merge(space, &self->found);
-    for (size_t i = 0; i < self->found.count; i++) {
+    for (size_t i = 0; i < self->found.count && goes_on(self); i++) {
         const struct zone *zone = federation_zone(space, &self->found, i);
         if (!federation_includes_zone(space, &ladder->all, zone)) {
             federation_add(space, &ladder->all, zone);
@@ -124,7 +130,7 @@ static bool listen(struct climb *self, uint32_t number)
         const struct flat_edge *edge = &location->edges[i];
         struct lookout *lookout = &station->lookouts[i];
         size_t count = leads_somewhere(self, edge) ? self->ranks->ladders[edge->target].count : 0;
-        for (; lookout->heard < count; lookout->heard++) {
+        for (; lookout->heard < count && goes_on(self); lookout->heard++) {
             const guint8 *after = self->stations[edge->target].zones->data;
             if (guards_before(&self->guards, location, edge,
                               (const struct zone *)(after + lookout->heard * space->zone_bytes))) {
@@ -219,7 +225,8 @@ static size_t take(void *climb, struct vertex *vertex, void *bytes, bool *has_mo
     struct climb *self = climb;
     uint32_t number = (uint32_t)vertex->words[0];
     struct station *station = &self->stations[number];
-    if (!self->guards.space->fault && !is_whole(self, number) && listen(self, number)) {
+    if (!self->guards.space->fault && goes_on(self) && !is_whole(self, number) &&
+        listen(self, number)) {
         add_controllable(self, number);
     }
     bool has_news = *(bool *)bytes = station->has_news;
@@ -235,7 +242,7 @@ static void open_station(struct climb *self, uint32_t number)
     station->lookouts = g_new0(struct lookout, location->edge_count);
     for (size_t i = 0; i < location->edge_count; i++) {
         const struct flat_edge *edge = &location->edges[i];
-        if (leads_somewhere(self, edge) && is_uncontrolled(self, edge) &&
+        if (leads_somewhere(self, edge) && is_uncontrolled(self, edge) && goes_on(self) &&
             guards_load(&self->guards, self->automaton->locations[edge->target]->invariant)) {
             zone_copy(self->guards.space, self->zone, self->guards.zone);
             if (guards_before(&self->guards, location, edge, self->zone)) {
@@ -243,7 +250,7 @@ static void open_station(struct climb *self, uint32_t number)
             }
         }
     }
-    if (location->is_accepting) {
+    if (location->is_accepting && goes_on(self)) {
         zone_unbounded(self->guards.space, self->zone);
         federation_clear(&self->found);
         federation_add(self->guards.space, &self->found, self->zone);

@@ -65,7 +65,8 @@ static bool can_wait(struct terrain *terrain, const struct ladder *ladder)
 static bool all_can_wait(struct terrain *terrain, const struct ranks *ranks)
 {
     bool all_can = true;
-    for (size_t i = 0; all_can && i < terrain->automaton->location_count; i++) {
+    for (size_t i = 0;
+         all_can && i < terrain->automaton->location_count && terrain_is_well(terrain); i++) {
         const struct flat_location *location = terrain->automaton->locations[i];
         zone_unbounded(terrain->space, terrain->zone);
         all_can = !location->is_built || !terrain_require(terrain, location->invariant) ||
@@ -109,11 +110,15 @@ static struct span position_of(const struct network *network, const struct flat_
 }
 
 void survey_time_locks(struct automaton *specification, const struct network *network,
-                       enum simd simd, const struct search_settings *settings, struct diag *diag)
+                       enum simd simd, const struct pace *whole, struct diag *diag)
 {
-    struct pace pace = pace_start(&(struct search_settings){.time_limit = TIME_LOCK_SECONDS,
-                                                            .memory_limit = settings->memory_limit,
-                                                            .interrupt = settings->interrupt});
+    struct search_settings brief = {.time_limit = whole->settings.time_limit,
+                                    .memory_limit = whole->settings.memory_limit,
+                                    .interrupt = whole->settings.interrupt};
+    search_settings_spend(&brief, pace_seconds(whole));
+    brief.time_limit =
+        brief.time_limit > 0 ? MIN(brief.time_limit, TIME_LOCK_SECONDS) : TIME_LOCK_SECONDS;
+    struct pace pace = pace_start(&brief);
     if (!automaton_build_reachable(specification, simd, &pace, diag)) {
         return;
     }

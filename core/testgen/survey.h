@@ -10,6 +10,6 @@ void survey_edges(struct automaton *specification, enum simd simd, struct pace *
 
 /* Warns if some run reaches a state where delays, outputs and silent edges cannot let time go on
  * for ever. Reports a run-time error that some run meets. It gives up on a specification for which
- * that takes more than about a second. */
+ * that takes more than about a second, or than the limits of the `whole` job leave. */
 void survey_time_locks(struct automaton *specification, const struct network *network,
-                       enum simd simd, const struct search_settings *settings, struct diag *diag);
+                       enum simd simd, const struct pace *whole, struct diag *diag);

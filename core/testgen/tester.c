@@ -109,6 +109,9 @@ static enum lap run_lap(struct tester *self)
             return LAP_CUT;
         }
         if (!planner_advance(prepared_planner(self), self->script->ranks, may_detour, &move)) {
+            /* A limit also leaves no move in sight. */
+            self->dialogue.ending =
+                estimate_is_well(self->dialogue.estimate) ? ENDING_NONE : ENDING_STOP;
             return LAP_LOST;
         }
         stalls = self->planner.rank < lowest ? 0 : stalls;

@@ -12,6 +12,7 @@
 #define PLCOPEN "<project xmlns='http://www.plcopen.org/xml/tc6_0201'>"
 #define CAMPAIGN "campaign in.yaml -o results"
 #define PROCESS(edge) "process P() { state a; init a; trans a -> a { " edge " }; } system P;"
+#define MANY_CLOCKS "clock x[501]; chan c; ", "", 0, PROCESS("sync c!;"), "limit of 500 clocks"
 
 /* The file is the head, then the body again and again with its count for '@', then the tail. */
 struct excess {
@@ -129,12 +130,43 @@ static void test_generation_past_a_limit_is_refused(void **state)
         {"testgen in.tck --inputs e --outputs o -o suite", "in.tck", "system:s\nevent:e\nevent:o\n",
          "process:P@\nlocation:P@:a{initial:}\nlocation:P@:b{initial:}\nedge:P@:a:b:e\n", 21, "",
          "1048576 initial states"},
+        {"determinize in.xta -o out.tck", "in.xta", MANY_CLOCKS},
+        {"accepts in.xta examples/modem.words", "in.xta", MANY_CLOCKS},
+        {"testgen in.xta -o suite", "in.xta", MANY_CLOCKS},
+        {"testrun --online in.xta -- true", "in.xta", MANY_CLOCKS},
         {"testgen examples/coffee/machine.xta --purpose in.tck -o suite", "in.tck",
          "system:s\nevent:coin\nint:1:0:2000000000:0:n\nprocess:P\nlocation:P:a{initial:}\n"
          "location:P:b{labels: accepting}\nedge:P:a:a:coin{do: n = n + 1}\n",
          "", 0, "", "1048576 discrete states"},
     };
     assert_all_refused(excesses, G_N_ELEMENTS(excesses));
+}
+
+/* One step has 2^40 ways to receive, or 2^500 silent ones with zones of 2 MB. */
+static void a_limit_ends_the_work_on_one_state_of_a_specification(void **state)
+{
+    (void)state;
+    static const char *const commands[] = {"determinize in.xta -o out.tck",
+                                           "accepts in.xta in.words", "testgen in.xta -o suite",
+                                           "testrun --online in.xta"};
+    static const char *const models[] = {
+        "broadcast chan c; process P(const int[1, 40] i) { clock x; state a; init a;"
+        "  trans a -> a { guard x > i; sync c?; }; } system P;",
+        "clock x[500]; chan c; process P() { state a; init a; trans a -> a { sync c?; },"
+        "  a -> a { select i : int[0, 499]; guard x[i] == 2; assign x[i] = 0; }; } system P;"};
+    scratch_write(
+        "mute.sh",
+        "read l; echo ready; while read verb l; do [ $verb = wait ] && echo waited; done");
+    scratch_write("in.words", "200 c 200 c\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(models); i++) {
+        scratch_write("in.xta", models[i]);
+        for (size_t k = 0; k < G_N_ELEMENTS(commands); k++) {
+            const struct run *run = run_expecting(
+                3, "timeout -s KILL 60 foliot %s --time-limit 0.1 %s 2>&1", commands[k],
+                g_str_has_prefix(commands[k], "testrun") ? "-- sh mute.sh" : "");
+            assert_contains(run->out, "the time limit");
+        }
+    }
 }
 
 /* Its two million edges take some hundred MiB. */
@@ -190,6 +222,7 @@ int main(void)
         cmocka_unit_test(campaigns_past_a_limit_are_refused),
         cmocka_unit_test(models_past_a_limit_are_refused_by_every_command),
         cmocka_unit_test(test_generation_past_a_limit_is_refused),
+        cmocka_unit_test(a_limit_ends_the_work_on_one_state_of_a_specification),
         cmocka_unit_test(memory_that_runs_out_outside_a_search_gives_no_answer),
         cmocka_unit_test(large_models_are_refused_before_they_are_parsed),
         cmocka_unit_test(words_are_counted_over_all_texts_of_an_xml_file),

@@ -201,8 +201,8 @@ static bool has_time_lock(const char *text)
     struct diag diag = {0};
     struct exercise exercise;
     exercise_open(&exercise, text, NULL, (struct generation){0});
-    survey_time_locks(exercise.specification, exercise.model->network, simd_best(),
-                      &exercise.pace.settings, &diag);
+    survey_time_locks(exercise.specification, exercise.model->network, simd_best(), &exercise.pace,
+                      &diag);
     bool has = diag.warnings > 0;
     diag_clear(&diag);
     exercise_close(&exercise);
