@@ -103,34 +103,6 @@ static const struct mishap *mishap_at(const struct builder *self, struct party c
     return mishap;
 }
 
-/* The event of the first party of a vector that the action fills, even if that party is absent. */
-static uint32_t event_of(const struct network *network, struct action action)
-{
-    const struct edge *first = party_edge(network, action.parties[0]);
-    for (size_t i = 0; first->kind == EDGE_EVENT && i < network->sync_vector_count; i++) {
-        const struct sync_vector *vector = &network->sync_vectors[i];
-        size_t filled = 0;
-        bool is_whole = true;
-        for (size_t k = 0; is_whole && k < vector->party_count; k++) {
-            bool fills = filled < action.party_count &&
-                         rules_fills(network, action.parties[filled], vector->parties[k]);
-            filled += fills;
-            is_whole = fills || vector->parties[k].is_weak;
-        }
-        if (is_whole && filled == action.party_count) {
-            return vector->parties[0].event;
-        }
-    }
-    return first->event;
-}
-
-static uint32_t letter_of(const struct builder *self, struct action action)
-{
-    int64_t channel = rules_channel(self->interpreter, action.parties[0]);
-    size_t name = channel == NO_CHANNEL ? event_of(self->open.network, action) : (size_t)channel;
-    return self->open.letters[MIN(name, self->open.unnamed)];
-}
-
 static struct action origin_of(const struct builder *self, struct action action)
 {
     struct party *parties = POOL_NEW(self->automaton->pool, struct party, action.party_count);
@@ -157,10 +129,11 @@ static void take_effect(struct builder *self, struct flat_edge *edge)
     edge->target = location_of(self, self->interpreter->target);
 }
 
-static void add_edges(struct builder *self, struct action action)
+/* `name` is a channel or an event, or NO_EVENT. */
+static void add_edges(struct builder *self, struct action action, size_t name)
 {
-    self->interpreter->decide = assume;
-    struct flat_edge model = {.letter = letter_of(self, action), .origin = origin_of(self, action)};
+    struct flat_edge model = {.letter = self->open.letters[MIN(name, self->open.unnamed)],
+                              .origin = origin_of(self, action)};
     self->interpreter->decide = choose;
     g_array_set_size(self->choices, 0);
     do {
@@ -178,6 +151,40 @@ static void add_edges(struct builder *self, struct action action)
         edge.guard = conjunction_keep(self->automaton->pool, self->tests);
         g_array_append_val(self->edges, edge);
     } while (advance_choices(self->choices) && pace_affords(self->pace, self->space->zone_bytes));
+}
+
+static bool fills_vector(const struct builder *self, struct action action,
+                         const struct sync_vector *vector)
+{
+    size_t filled = 0;
+    for (const struct sync_party *wanted = vector->parties;
+         wanted < vector->parties + vector->party_count; wanted++) {
+        if (filled < action.party_count &&
+            rules_fills(self->open.network, action.parties[filled], *wanted)) {
+            filled++;
+        } else if (!wanted->is_weak || rules_edge_for(self->interpreter, *wanted) != NO_EDGE) {
+            return false;
+        }
+    }
+    return filled == action.party_count;
+}
+
+/* It shows the first event of each vector that it fills, even if that party is absent. */
+static void add_action(struct builder *self, struct action action)
+{
+    const struct network *network = self->open.network;
+    const struct edge *first = party_edge(network, action.parties[0]);
+    if (first->kind != EDGE_EVENT) {
+        self->interpreter->decide = assume;
+        int64_t channel = rules_channel(self->interpreter, action.parties[0]);
+        add_edges(self, action, channel == NO_CHANNEL ? first->event : (size_t)channel);
+        return;
+    }
+    for (size_t i = 0; i < network->sync_vector_count; i++) {
+        if (fills_vector(self, action, &network->sync_vectors[i])) {
+            add_edges(self, action, network->sync_vectors[i].parties[0].event);
+        }
+    }
 }
 
 /* Lists the action, and those without some of the receivers from `next` on whose clock guards can
@@ -218,9 +225,9 @@ static bool find_edges(struct builder *self, struct flat_location *location)
     rules_each_candidate(self->interpreter, take_candidate, self);
     for (uint32_t i = 0;
          i < self->candidates.count && pace_affords(self->pace, self->space->zone_bytes); i++) {
-        add_edges(self,
-                  (struct action){catalogue_item(&self->candidates, i),
-                                  catalogue_size(&self->candidates, i) / sizeof(struct party)});
+        add_action(self,
+                   (struct action){catalogue_item(&self->candidates, i),
+                                   catalogue_size(&self->candidates, i) / sizeof(struct party)});
     }
     if (pace_has_stopped(self->pace)) {
         return false;

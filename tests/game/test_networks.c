@@ -95,6 +95,20 @@ static void a_sync_shows_its_first_event_and_any_process_may_accept(void **state
                     (struct roles){0}, WORDS("2 b"), WORDS("", "2 a", "1 b"));
 }
 
+/* P has an edge for a, so it must join the first sync, and can only up to 1. R has no edge,
+ * so Q fills the other two alone. */
+static void each_sync_that_an_action_fills_shows_its_own_event(void **state)
+{
+    (void)state;
+    assert_language("system:s\nevent:a\nevent:b\nevent:c\nevent:d\nclock:1:x\n"
+                    "process:P\nlocation:P:p{initial:}\nlocation:P:late{invariant:x<=1}\n"
+                    "edge:P:p:late:a{}\n"
+                    "process:Q\nlocation:Q:q{initial:}\nedge:Q:q:q:d{}\n"
+                    "process:R\nlocation:R:r{initial:}\n"
+                    "sync:P@a?:Q@d\nsync:R@b?:Q@d\nsync:R@c?:Q@d\n",
+                    (struct roles){0}, WORDS("1 a", "2 b", "2 c"), WORDS("2 a", "2 d"));
+}
+
 static void clocks_can_be_set_and_copied(void **state)
 {
     (void)state;
@@ -175,6 +189,7 @@ int main(void)
         cmocka_unit_test(urgency_stops_time),
         cmocka_unit_test(arrays_of_channels_and_variables_unfold),
         cmocka_unit_test(a_sync_shows_its_first_event_and_any_process_may_accept),
+        cmocka_unit_test(each_sync_that_an_action_fills_shows_its_own_event),
         cmocka_unit_test(clocks_can_be_set_and_copied),
         cmocka_unit_test(only_states_that_time_allows_are_built),
         cmocka_unit_test(acceptance_by_a_silent_edge_has_a_start),
