@@ -70,7 +70,7 @@ static enum status run_determinize(struct session *session)
     if (is_valid && determinize(model, &settings, &pace, &result, &diag) &&
         session->console.is_open) {
         struct network *network =
-            automaton_to_network(result.automaton, output_is_for_uppaal(session));
+            automaton_to_network(result.automaton, output_is_for_uppaal(session), &diag);
         g_clear_pointer(&result.automaton, automaton_free);
         report.size = network_size(network);
         write_result(session, network, &pace, &diag);

@@ -21,7 +21,7 @@ static void export_automaton(const struct task *self, const struct determinized 
                              struct diag *diag)
 {
     struct network *network =
-        automaton_to_network(made->automaton, self->format != FORMAT_TCHECKER);
+        automaton_to_network(made->automaton, self->format != FORMAT_TCHECKER, diag);
     struct written_model written = {0};
     if (write_model(network, NULL, 0, self->format, &written, diag)) {
         struct network_size size = network_size(network);

@@ -2,6 +2,8 @@
 
 #include "core/write/naming.h"
 
+#include <string.h>
+
 struct exporter {
     const struct automaton *automaton;
     struct network *network;
@@ -9,6 +11,7 @@ struct exporter {
     const struct expr **clocks, **channels;
     uint32_t *events;  /* by letter */
     GHashTable *trees; /* by the tests or assignments that they were made of */
+    struct diag *diag;
 };
 
 static const struct expr *declare(struct network *network, enum variable_kind kind, uint32_t cell)
@@ -29,6 +32,28 @@ static const char *unlike_channels(const struct exporter *self, const char *wish
     return name;
 }
 
+/* A name that a writer must change may not take the place of another letter's. */
+static const char *name_of_letter(const struct exporter *self, const char *wish, GHashTable *taken)
+{
+    struct pool *pool = self->network->pool;
+    g_autoptr(GString) name = legal_name(wish);
+    size_t legal_length = name->len;
+    if (g_str_equal(name->str, wish) || !(self->has_channels || strpbrk(wish, "[("))) {
+        return pool_printf(pool, "%s", wish);
+    }
+    while (g_hash_table_contains(taken, name->str)) {
+        g_string_append_c(name, '_');
+    }
+    char *claimed = pool_printf(pool, "%s", name->str);
+    g_hash_table_add(taken, claimed);
+    if (name->len > legal_length && self->diag) {
+        diag_warning(self->diag, (struct span){0},
+                     "another action is written as '%.*s', so '%s' becomes '%s'", (int)legal_length,
+                     claimed, wish, claimed);
+    }
+    return name->len > legal_length || self->has_channels ? claimed : pool_printf(pool, "%s", wish);
+}
+
 static void declare_all(struct exporter *self)
 {
     const struct automaton *automaton = self->automaton;
@@ -38,14 +63,18 @@ static void declare_all(struct exporter *self)
         const char *name = unlike_channels(self, automaton->clocks[i]);
         self->clocks[i] = declare(network, VARIABLE_CLOCK, network_add_clock(network, name));
     }
+    g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < automaton->letter_count; i++) {
+        if (!automaton_is_silent(automaton, i)) {
+            g_hash_table_add(taken, (char *)automaton->letters[i].name);
+        }
+    }
     for (uint32_t i = 0; i < automaton->letter_count; i++) {
-        const char *wish = automaton->letters[i].name;
-        g_autoptr(GString) legal = legal_name(wish);
-        const char *name = pool_printf(network->pool, "%s", self->has_channels ? legal->str : wish);
         self->events[i] = NO_EVENT;
         if (automaton_is_silent(automaton, i)) {
             continue;
         }
+        const char *name = name_of_letter(self, automaton->letters[i].name, taken);
         if (self->has_channels) {
             self->channels[i] =
                 declare(network, VARIABLE_CHANNEL,
@@ -151,7 +180,8 @@ static void add_process(const struct exporter *self)
     }
 }
 
-struct network *automaton_to_network(const struct automaton *automaton, bool has_channels)
+struct network *automaton_to_network(const struct automaton *automaton, bool has_channels,
+                                     struct diag *diag)
 {
     struct network *network = network_new();
     g_autoptr(GHashTable) trees = g_hash_table_new(NULL, NULL);
@@ -162,7 +192,8 @@ struct network *automaton_to_network(const struct automaton *automaton, bool has
         POOL_NEW(network->pool, const struct expr *, automaton->clock_count),
         POOL_NEW(network->pool, const struct expr *, automaton->letter_count),
         POOL_NEW(network->pool, uint32_t, automaton->letter_count),
-        trees};
+        trees,
+        diag};
     declare_all(&exporter);
     add_process(&exporter);
     return network;

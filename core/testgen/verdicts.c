@@ -164,7 +164,7 @@ char *aimed_text(const struct aimed *aimed, enum simd simd, struct diag *diag)
     test->letters = automaton->letters;
     test->letter_count = automaton->letter_count;
     build(&self);
-    struct network *network = automaton_to_network(test, false);
+    struct network *network = automaton_to_network(test, false, NULL);
     network->processes->name = "Test";
     for (uint32_t i = 0; i < origins->len; i++) {
         label(&self, &network->processes->locations[i], g_array_index(origins, uint32_t, i));

@@ -98,6 +98,26 @@ static void actions_keep_their_names(void **state)
     assert_string_equal(run_expecting(0, "foliot accepts out.xta names.words")->out, "yes\n");
 }
 
+static void a_renamed_action_gets_a_warning_and_takes_no_other_name(void **state)
+{
+    (void)state;
+    static const char *const formats[] = {"tck", "xml", "xta"};
+    scratch_write("twins.xta",
+                  "chan go[1], go_0; process P() { state a, b; init a;"
+                  "  trans a -> b { sync go_0!; }, b -> b { sync go[0]!; }; } system P;");
+    scratch_write("twins.words", "0 go_0 0 go_0_\n0 go_0 0 go_0\n0 go_0_\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
+        assert_contains(run_expecting(0, "foliot determinize twins.xta -o out.%s", formats[i])->err,
+                        "'go[0]' becomes 'go_0_'");
+        assert_string_equal(run_expecting(0, "foliot accepts out.%s twins.words", formats[i])->out,
+                            "yes\nno\nno\n");
+    }
+    scratch_write("exit.tck",
+                  "system:s\nevent:exit\nprocess:P\nlocation:P:l{initial:}\nedge:P:l:l:exit{}\n");
+    assert_contains(run_expecting(0, "foliot determinize exit.tck -o out.xml")->err,
+                    "'exit' is a reserved word");
+}
+
 static void a_skeleton_dictates_the_resets(void **state)
 {
     (void)state;
@@ -194,6 +214,7 @@ int main(void)
         cmocka_unit_test(the_search_finds_the_least_resources),
         cmocka_unit_test(an_empty_language_keeps_an_accepting_location),
         cmocka_unit_test(actions_keep_their_names),
+        cmocka_unit_test(a_renamed_action_gets_a_warning_and_takes_no_other_name),
         cmocka_unit_test(a_skeleton_dictates_the_resets),
         cmocka_unit_test(each_action_needs_one_direction),
         cmocka_unit_test(words_are_read_as_people_write_them),
