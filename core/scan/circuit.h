@@ -4,7 +4,7 @@
 
 #include "core/scan/program.h"
 
-enum { CIRCUIT_FIRST_TURNS = 64, CIRCUIT_MAX_TURNS = 4096 };
+enum { CIRCUIT_FIRST_TURNS = 64, CIRCUIT_TURNS_GROWTH = 8, CIRCUIT_MAX_TURNS = 4096 };
 
 struct circuit {
     const struct scan_program *program;

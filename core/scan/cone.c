@@ -64,16 +64,15 @@ static void find_terms(struct cone *cone, const uint32_t *roots, size_t count)
     g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     struct gathering self = {cone, g_array_append_vals(open, roots, (guint)count), TERM_FALSE,
                              UINT32_MAX};
-    uint32_t overrun =
-        term_and(terms, circuit->next[program->are_inputs_assumed], circuit->overrun);
+    cone->overrun = term_and(terms, circuit->next[program->are_inputs_assumed], circuit->overrun);
     want(&self, circuit->next[program->is_assumed]);
-    want(&self, overrun);
+    want(&self, cone->overrun);
     want(&self, TERM_FALSE);
     size_t known = terms->count;
     cone->has_term = g_new0(bool, known);
     gather(&self);
-    cone->failure =
-        term_or(terms, overrun, term_and(terms, circuit->next[program->is_assumed], self.failure));
+    cone->failure = term_or(terms, cone->overrun,
+                            term_and(terms, circuit->next[program->is_assumed], self.failure));
     cone->has_term = g_renew(bool, cone->has_term, terms->count);
     memset(cone->has_term + known, 0, terms->count - known);
     want(&self, cone->failure);

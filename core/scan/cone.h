@@ -14,6 +14,7 @@ struct cone {
     bool *has_check; /* by instruction */
     /* Holds where one of those checks fails or a loop overruns, and the assumptions allow it. */
     uint32_t failure;
+    uint32_t overrun;  /* the same for loops alone */
     char *unsupported; /* the first thing in it that is not understood; or NULL */
 
     /* By term: the number of a seam, where a view may cut the cone; or NO_CELL. Below the number

@@ -19,7 +19,6 @@ enum {
     MAX_CLOCKS = 1024,
     FIRST_LAPS = 3,
     MAX_LAPS = 200,
-    TURNS_GROWTH = 8,
 };
 
 /* A coarse view may have more states than the cone. One that takes this long is raced against it,
@@ -282,7 +281,7 @@ static struct replay replay_probe(const struct inquiry *self, const struct view 
 static bool unroll_further(struct inquiry *self, struct sighting *sighting)
 {
     if (self->turns < CIRCUIT_MAX_TURNS) {
-        self->turns *= TURNS_GROWTH;
+        self->turns *= CIRCUIT_TURNS_GROWTH;
         return true;
     }
     g_autofree char *reason =

@@ -1,9 +1,6 @@
 #include "core/scan/monitor.h"
 
 #include "core/scan/monitor_data.h"
-#include "dbm/bound.h"
-
-#include <string.h>
 
 static const struct expr *clock_test(struct building *self, uint32_t clock, enum operation op,
                                      const struct expr *bound)
@@ -200,12 +197,22 @@ static const struct expr *age_update(struct building *self, uint32_t age,
                     EXPR_NEW(network, (.kind = EXPR_CONDITIONAL), is_zero, number(self, 0), older));
 }
 
+static void rule_out(struct building *self, const struct expr *condition, const char *reason,
+                     GPtrArray *statements)
+{
+    if (!expr_is(condition, 0)) {
+        g_ptr_array_add(statements,
+                        (void *)EXPR_NEW(self->network, (.kind = EXPR_ASSERT, .reason = reason),
+                                         expr_not(self->network, condition)));
+    }
+}
+
 static void run_program(struct building *self)
 {
     struct network *network = self->network;
     size_t count = self->program->cell_count;
-    g_autofree uint32_t *terms = SCRATCH_NEW(uint32_t, count + 1);
-    g_autofree const struct expr **values = SCRATCH_NEW(const struct expr *, count + 1);
+    g_autofree uint32_t *terms = SCRATCH_NEW(uint32_t, count + 2);
+    g_autofree const struct expr **values = SCRATCH_NEW(const struct expr *, count + 2);
     g_autoptr(GPtrArray) statements = g_ptr_array_new();
     for (uint32_t i = 0; i < count; i++) {
         bool is_age = self->program->cells[i].kind == SCAN_AGE && self->cone->has_cell[i];
@@ -213,17 +220,12 @@ static void run_program(struct building *self)
                    : self->is_stored[i] ? self->circuit->next[i]
                                         : 0;
     }
-    terms[count] = self->cone->failure;
-    translate_terms(&self->translation, terms, count + 1, statements, values);
-    if (!expr_is(values[count], 0)) {
-        g_ptr_array_add(
-            statements,
-            (void *)EXPR_NEW(
-                network,
-                (.kind = EXPR_ASSERT,
-                 .reason = "the PLC program divides by zero, has a bad index, or loops too long"),
-                expr_not(network, values[count])));
-    }
+    terms[count] = self->cone->overrun;
+    terms[count + 1] = self->cone->failure;
+    translate_terms(&self->translation, terms, count + 2, statements, values);
+    rule_out(self, values[count], self->result.overrun, statements);
+    rule_out(self, values[count + 1], "the PLC program divides by zero or has a bad index",
+             statements);
     for (uint32_t i = 0; i < count; i++) {
         if (self->program->cells[i].kind == SCAN_AGE && self->cone->has_cell[i]) {
             g_ptr_array_add(statements,
@@ -355,13 +357,11 @@ struct monitor monitor_add(const struct monitor_request *request, struct network
 {
     const struct scan_program *program = request->program;
     struct pool *pool = network->pool;
-    struct scan_question all = {.begin = program->common_end, (uint32_t)program->code_count};
     g_autoptr(GArray) roots = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     g_autoptr(GPtrArray) clearing = g_ptr_array_new();
     struct building self = {request,
                             program,
                             network,
-                            circuit_new(program, &all, CIRCUIT_FIRST_TURNS),
                             .result = {(uint32_t)network->process_count,
                                        .cells = POOL_NEW(pool, uint32_t, program->cell_count)},
                             .process.name = "Scan",

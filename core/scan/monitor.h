@@ -24,6 +24,7 @@ struct monitor {
     uint32_t running;    /* the location from which the program runs */
     uint32_t *cells;     /* by cell of the program: that of the network, or NO_CELL */
     const char *refusal; /* why a network cannot say it; or NULL */
+    const char *overrun; /* the cause of the network's error where a loop is cut short */
 };
 
 /* The plant's channel that each scan signals, which must be a broadcast; or NULL. */

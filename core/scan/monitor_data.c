@@ -55,10 +55,16 @@ static void store_cell(struct building *self, uint32_t cell)
     g_array_append_val(self->roots, self->circuit->next[cell]);
 }
 
-void monitor_find_cone(struct building *self)
+/* Gives whether the ranges show that no loop takes more turns. */
+static bool unroll(struct building *self, uint32_t turns)
 {
     const struct monitor_request *request = self->request;
     const struct scan_program *program = self->program;
+    struct scan_question all = {.begin = program->common_end, (uint32_t)program->code_count};
+    g_clear_pointer(&self->cone, cone_free);
+    g_clear_pointer(&self->circuit, circuit_free);
+    self->circuit = circuit_new(program, &all, turns);
+    g_array_set_size(self->roots, 0);
     store_cell(self, program->is_assumed);
     for (size_t i = 0; i < request->query_count; i++) {
         if (request->queries[i].kind == QUERY_FORMULA) {
@@ -78,6 +84,22 @@ void monitor_find_cone(struct building *self)
         }
     }
     self->cone = cone_new(self->circuit, (const uint32_t *)self->roots->data, self->roots->len);
+    self->result.overrun = pool_printf(
+        self->network->pool,
+        "a loop of the PLC program takes more than the %u turns that its network has", turns);
+    return self->cone->unsupported || self->cone->term_ranges[self->cone->overrun].high == 0;
+}
+
+/* Turns that are not known to be needed would only swell the network. */
+void monitor_find_cone(struct building *self)
+{
+    for (uint32_t turns = CIRCUIT_FIRST_TURNS; turns <= CIRCUIT_MAX_TURNS;
+         turns *= CIRCUIT_TURNS_GROWTH) {
+        if (unroll(self, turns)) {
+            return;
+        }
+    }
+    unroll(self, CIRCUIT_FIRST_TURNS);
 }
 
 /* An age can be a clock if it is only ever compared, and not with another. */

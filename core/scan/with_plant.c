@@ -4,6 +4,8 @@
 #include "core/scan/inquiry.h"
 #include "core/trace/cursor.h"
 
+#include <string.h>
+
 static void add_passage(struct script *script, const struct scan_program *program,
                         const struct monitor *monitor, const int32_t *values, int64_t delay,
                         struct pool *pool)
@@ -65,6 +67,18 @@ static void tabulate(const struct cone *cone, const struct scan_question *questi
     }
 }
 
+/* The replay has found no such error in the program, so it is only the network's. */
+static void disown_overrun(const struct monitor *monitor, struct scan_answer *answer)
+{
+    if (answer->answer.verdict == VERDICT_ERROR &&
+        strstr(answer->answer.reason, monitor->overrun)) {
+        struct search_statistics statistics = answer->answer.statistics;
+        scan_answer_clear(answer);
+        answer->answer = answer_with_reason(VERDICT_UNSUPPORTED, "%s", monitor->overrun);
+        answer->answer.statistics = statistics;
+    }
+}
+
 /* Through the plant, a query depends on every output. */
 static struct cone *cone_with_outputs(const struct monitor_request *request,
                                       const struct scan_question *question)
@@ -113,6 +127,7 @@ void scan_decide_with_plant(struct monitor_request request, struct network *plan
             struct circuit *circuit = cones[i]->circuit;
             answers[i].is_partial = cone_omits_checks(cones[i]);
             tabulate(cones[i], &request.questions[i], &monitor, &answers[i]);
+            disown_overrun(&monitor, &answers[i]);
             cone_free(cones[i]);
             circuit_free(circuit);
         }

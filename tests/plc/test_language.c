@@ -315,6 +315,23 @@ TEST(a_plant_hears_the_scans_or_is_refused)
     expect_verdict(trial, VERDICT_VIOLATED);
 }
 
+#define COUNT_TO(end) "n := 0; WHILE n < " end " DO n := n + 1; END_WHILE;"
+
+TEST(a_long_loop_is_no_error_with_a_plant)
+{
+    struct trial trial = {PROGRAM("a AT %IB0 : USINT; n : INT;", COUNT_TO("a")),
+                          .query = "A[] n = a",
+                          .plant = "process P() { state s; init s; } system P;"};
+    expect_verdict(trial, VERDICT_SATISFIED);
+    /* The end is 0 or 100, but its range does not show that. */
+    trial.text = PROGRAM("a AT %IX0.0 : BOOL; n, m : INT;",
+                         COUNT_TO("m") "IF a THEN m := 100 - m; ELSE m := m + m - m; END_IF;");
+    trial.query = "A[] n <= 100";
+    expect_reason(trial, VERDICT_UNSUPPORTED, "64 turns");
+    trial.text = PROGRAM("a AT %IX0.0 : BOOL; n : INT;", "WHILE a DO n := 1 - n; END_WHILE;");
+    expect_reason(trial, VERDICT_ERROR, "1000000 turns");
+}
+
 TEST(no_action_hides_another)
 {
     is_refused(PROGRAM("a, b : BOOL;", "INITIAL_STEP s: x(N); END_STEP ACTION x: a := TRUE; "
@@ -361,6 +378,7 @@ int main(void)
         cmocka_unit_test(a_query_cannot_invert_a_number_by_mistake),
         cmocka_unit_test(a_missing_block_may_write_a_global_that_is_only_external),
         cmocka_unit_test(a_rotation_needs_a_width),
+        cmocka_unit_test(a_long_loop_is_no_error_with_a_plant),
         cmocka_unit_test(a_plant_hears_the_scans_or_is_refused),
         cmocka_unit_test(no_action_hides_another),
         cmocka_unit_test(bad_input_is_refused_with_its_place),
