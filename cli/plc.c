@@ -3,6 +3,7 @@
 #include "cli/trace_output.h"
 #include "core/lang/json_file.h"
 #include "core/lang/plc/verify.h"
+#include "core/report/language.h"
 #include "core/report/scans.h"
 #include "core/scan/audit.h"
 
@@ -121,16 +122,26 @@ enum status plc_replay(struct session *session)
     size_t count = json_array_size(tables);
     struct replay_result *results = POOL_NEW(plc->pool, struct replay_result, count);
     enum status status = STATUS_OK;
+    struct pace pace = pace_start(&session->options.settings.search);
+    pace.settings.progress = NULL;
     for (size_t i = 0; i < count; i++) {
         const json_t *entry = json_array_get(tables, i);
         const json_t *table = json_object_get(entry, "scan_table");
         bool is_second =
             plc->reading_count > 1 && same_name(SCAN_TEXT(entry, "rung_order"), "position");
-        g_autofree char *fault = scan_table_audit(plc->readings[is_second].program, table);
+        g_autofree char *fault = scan_table_audit(plc->readings[is_second].program, table, &pace);
         results[i] =
             (struct replay_result){SCAN_TEXT(entry, "query"), (size_t)SCAN_NUMBER(table, "scans"),
                                    fault ? pool_printf(plc->pool, "%s", fault) : NULL};
         status = fault ? STATUS_VIOLATED : status;
+    }
+    if (pace_has_stopped(&pace)) {
+        g_autofree char *reason = report_stop_text(&pace);
+        console_report(&session->console,
+                       session->options.json
+                           ? report_failure_json(session->options.model, VERDICT_UNKNOWN, reason)
+                           : g_strdup_printf("unknown: %s\n", reason));
+        return STATUS_UNKNOWN;
     }
     console_report(&session->console,
                    session->options.json

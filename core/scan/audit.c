@@ -9,6 +9,7 @@ struct auditing {
     const json_t *columns;
     uint32_t *cells; /* by column */
     struct controller *controller;
+    struct pace *pace;
     int64_t scans, time;
 };
 
@@ -56,6 +57,9 @@ static const char *scan(struct auditing *self, int64_t delay)
 {
     if (self->scans++ > 0 ? !range_holds(self->program->cycle, delay) : delay != 0) {
         return "its time does not fit the cycle";
+    }
+    if (!pace_affords(self->pace, self->program->code_count * sizeof *self->program->code + 1)) {
+        return "the check was cut short";
     }
     self->time += delay;
     uint32_t failure = controller_scan(self->controller, delay);
@@ -112,7 +116,7 @@ static char *audit_row(struct auditing *self, const json_t *row)
     return NULL;
 }
 
-char *scan_table_audit(const struct scan_program *program, const json_t *table)
+char *scan_table_audit(const struct scan_program *program, const json_t *table, struct pace *pace)
 {
     const json_t *columns = json_object_get(table, "columns");
     const json_t *rows = json_object_get(table, "rows");
@@ -121,7 +125,8 @@ char *scan_table_audit(const struct scan_program *program, const json_t *table)
     }
     g_autofree uint32_t *cells = SCRATCH_NEW(uint32_t, json_array_size(columns) + 1);
     struct scan_question none = {.begin = program->common_end, program->common_end};
-    struct auditing self = {program, columns, cells, .controller = controller_new(program, &none)};
+    struct auditing self = {program, columns, cells, .controller = controller_new(program, &none),
+                            .pace = pace};
     char *fault = find_cells(&self);
     for (size_t i = 0; !fault && i < json_array_size(rows); i++) {
         fault = audit_row(&self, json_array_get(rows, i));

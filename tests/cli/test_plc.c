@@ -60,6 +60,18 @@ static void a_trace_is_saved_in_each_form(void **state G_GNUC_UNUSED)
         "another value");
 }
 
+/* The table is legal, and has 10^11 scans. */
+static void a_limit_ends_the_replay_of_a_long_table(void **state G_GNUC_UNUSED)
+{
+    scratch_write("long.json",
+                  "{\"results\": [{\"scan_table\": {\"version\": 1, \"columns\": [], \"rows\": ["
+                  "{\"scan\": 1, \"time\": 0, \"delay\": 0},"
+                  "{\"scan\": 100000000001, \"time\": 10000000000000000, \"delay\": 100000}]}}]}");
+    assert_contains(
+        run_expecting(3, "foliot simulate " WATER " --replay long.json --time-limit 0.1")->out,
+        "the time limit");
+}
+
 static void a_finished_query_is_recalled_from_its_checkpoint(void **state G_GNUC_UNUSED)
 {
     scratch_write("count.st", "PROGRAM p VAR n : LINT; END_VAR n := n + 1; END_PROGRAM");
@@ -144,6 +156,7 @@ int main(void)
         cmocka_unit_test(the_worked_example_fails_two_requirements),
         cmocka_unit_test(the_converted_network_has_the_same_verdicts),
         cmocka_unit_test(a_trace_is_saved_in_each_form),
+        cmocka_unit_test(a_limit_ends_the_replay_of_a_long_table),
         cmocka_unit_test(a_finished_query_is_recalled_from_its_checkpoint),
         cmocka_unit_test(a_campaign_takes_the_options),
         cmocka_unit_test(elements_keep_their_own_ranges_in_the_network),
