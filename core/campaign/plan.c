@@ -17,6 +17,7 @@ struct expansion {
     GHashTable *digests;     /* by the inputs' paths */
     GHashTable *query_lists; /* by path */
     GHashTable *repeats;     /* how many jobs have been written alike */
+    size_t job_count;        /* with those that are not listed after an error */
     bool is_too_large;
 };
 
@@ -114,11 +115,12 @@ static void add_jobs(struct expansion *self, const struct job_entry *entry, stru
                         yaml_file_length(entry->expect), job.model, query_count);
         return;
     }
-    if (combinations > (PLAN_MAX_JOBS - plan->count) / query_count) {
+    if (combinations > (PLAN_MAX_JOBS - self->job_count) / query_count) {
         self->is_too_large = true;
         yaml_file_error(file, entry->models, "a campaign may have at most %d jobs", PLAN_MAX_JOBS);
         return;
     }
+    self->job_count += combinations * query_count;
     for (size_t i = 0; i < query_count; i++) {
         expectation(self, entry->expect, i);
     }

@@ -49,6 +49,10 @@ static json_t *command_line_json(const struct job *job)
 {
     g_autoptr(GPtrArray) arguments = g_ptr_array_new_with_free_func(g_free);
     job_list_question(job, arguments);
+    g_autofree char *output = job_output(job);
+    if (output) {
+        g_ptr_array_add(arguments, g_strconcat("--output=", strrchr(output, '/') + 1, NULL));
+    }
     g_autoptr(GString) line = g_string_new("foliot");
     for (size_t i = 0; i < arguments->len; i++) {
         const char *word = arguments->pdata[i];

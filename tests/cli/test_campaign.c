@@ -150,7 +150,9 @@ static void a_determinization_is_done_again_if_its_automaton_has_gone(void **sta
     assert_work(run_expecting(0, "rm out/%s && " CAMPAIGN, output), 1, 0);
 
     /* An automaton that cannot be written costs neither the checkpoint nor the next try. */
-    run_expecting(2, "rm -r out/automata && touch out/automata && " CAMPAIGN);
+    run = run_expecting(2, "rm -r out/automata && touch out/automata && " CAMPAIGN);
+    g_autofree char *by_hand = g_strdup(text_member(row(run, 0), "command_line"));
+    assert_contains(run_expecting(0, "%s", by_hand)->out, "exact, with 1 clock");
     run_expecting(0, "ls -d out/checkpoints/* && rm out/automata");
     assert_work(run_expecting(0, CAMPAIGN), 1, 0);
 }

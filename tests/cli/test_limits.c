@@ -99,6 +99,9 @@ static void campaigns_past_a_limit_are_refused(void **state)
         {CAMPAIGN, "in.yaml", "jobs: [{model: '", "{a,{b,c}}", 12, "'}]", "200000 choices"},
         {CAMPAIGN, "in.yaml", "jobs: [{model: examples/fischer.xta, define: {", "N@: [1, 2], ", 18,
          "M: 1}}]", "200000 jobs"},
+        {CAMPAIGN, "in.yaml",
+         "jobs: [{}, &a {model: examples/press.tck, define: {A: &v [1, 2, 3, 4], B: *v, C: *v}}",
+         ", *a", 4000, "]", "200000 jobs"},
     };
     assert_all_refused(excesses, G_N_ELEMENTS(excesses));
 }
