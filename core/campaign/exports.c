@@ -5,7 +5,6 @@
 #include "core/report/page.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* The files of core/campaign/page, which the build embeds. */
 extern const char campaign_style[], campaign_body[], campaign_script[];

@@ -69,7 +69,8 @@ static json_t *row_of(const struct job *job)
     if (job->outcome.result) {
         json_object_update_missing(row, job->outcome.result);
     } else {
-        json_object_update_new(row, outcome_new(0, VERDICT_UNKNOWN, "not finished").result);
+        json_object_update_new(
+            row, outcome_new(STANDING_UNFINISHED, VERDICT_UNKNOWN, "not finished").result);
     }
     g_autofree char *output = job_output(job);
     if (output && row_verdict(job) == VERDICT_SATISFIED) {

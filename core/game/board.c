@@ -2,9 +2,6 @@
 
 #include "core/model/grouping.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 struct arc {
     uint32_t source, target;
     const struct flat_edge *edge;

@@ -1,5 +1,5 @@
 /* spread.h: a set of states of an automaton, as zones, that is closed under delays and some edges.
- * They are widened only by points that behave exactly as points of their own. */
+ * The zones are widened only by points that behave exactly as points of their own. */
 #pragma once
 
 #include "core/game/catalogue.h"

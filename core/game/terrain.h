@@ -12,7 +12,7 @@
 /* No constant, in ticks, may be above this. */
 #define MOST_TICKS (INT64_C(1) << 57)
 
-/* What the spreads of one client share. After a mishap, or once the pace has stopped, every call is
+/* The spreads of one client share one. After a mishap, or once the pace has stopped, every call is
  * harmless and its result means nothing. An overflow stops the pace with SEARCH_FAULT. */
 struct terrain {
     struct automaton *automaton;

@@ -3,8 +3,6 @@
 #include "parallel/hash.h"
 #include "parallel/space.h"
 
-#include <string.h>
-
 enum {
     MAX_ENUMERATED = 16, /* values of a cell that the view does not keep */
     MIN_REMEMBERED = 8,  /* open nodes; fewer are cheaper to split again */

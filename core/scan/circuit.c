@@ -2,8 +2,6 @@
  * first, and strands merge where they meet. */
 #include "core/scan/circuit.h"
 
-#include <string.h>
-
 enum { FAN_BITS = 4, FAN = 1 << FAN_BITS, MAX_TERMS = 1 << 21, MAX_BYTES = 1 << 28 };
 
 /* A node of a tree from cells to terms, which strands share. An absent entry is unchanged. */

@@ -21,7 +21,8 @@ struct building {
     uint32_t *clocks;    /* by cell: that of an age, or 0 if it is counted */
     uint32_t at;         /* the last location of the row */
     uint32_t cycle_clock, gap;
-    bool is_dense, has_gap; /* else clocks have closed guards, or else delays are whole */
+    bool is_dense; /* there is a plant; without one, clocks have closed guards */
+    bool has_gap;  /* each delay is a whole number that is picked beforehand, into `gap` */
 };
 
 static inline const struct expr *number(struct building *self, int64_t value)
@@ -46,6 +47,7 @@ static inline uint32_t age_at(const struct building *self, uint32_t term)
 uint32_t monitor_variable(struct building *self, const char *name, struct range range,
                           int64_t initial, bool is_boolean);
 uint32_t monitor_scratch(struct building *self, const char *name, struct range range);
+/* Sets the circuit too. */
 void monitor_find_cone(struct building *self);
 void monitor_choose_time(struct building *self);
 const struct expr *monitor_delay_bound(struct building *self, int64_t otherwise);

@@ -22,7 +22,7 @@ enum scan_cell_kind {
 
 /* An age is three cells. It is only ever set to 0, together with AGE_IS_RESTARTED, and must be
  * when it starts to run. While it does not run, its value must not matter. */
-enum { AGE_VALUE, AGE_IS_RUNNING, AGE_IS_RESTARTED, AGE_CELLS };
+enum { AGE_VALUE, AGE_IS_RUNNING, AGE_IS_RESTARTED };
 
 struct enumerator {
     const char *name;

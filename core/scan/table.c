@@ -1,7 +1,6 @@
 #include "core/scan/table.h"
 
 #include <math.h>
-#include <string.h>
 
 /* Beyond these, rows in the middle are left out. */
 enum { MAX_ROWS = 100 * 1000, MAX_VALUES = 1 << 21, MIN_ROWS = 200 };

@@ -7,8 +7,8 @@ enum {
     COST_OF_AN_EDGE = 2,  /* and there also for each try at any moment */
     IDLE_FACTOR = 4,
     SILENCE_FACTOR = 2,
-    WEAR_DIVISOR =
-        20, /* a way onward wears out, or an output that never comes would be awaited for ever */
+    /* A way onward wears out, or an output that never comes would be awaited for ever. */
+    WEAR_DIVISOR = 20,
     MOST_NOISE = 5,
     /* A lost reset shows only if a clock is high, and the next steps are quick. */
     COST_OF_DAWDLING = 15,

@@ -9,7 +9,6 @@
 #include <glib/gstdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define STAGE_PREFIX ".foliot-"
 

@@ -6,7 +6,6 @@
 #include "core/testgen/purpose.h"
 #include "core/write/naming.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { LONGEST_NAME = 100, USUAL_SPANS = 3 };

@@ -8,9 +8,9 @@
 #include "core/testgen/protocol.h"
 
 enum {
-    LOOKS = 4 /* in a tolerance */,
-    SHORTEST_LOOK = 50,
-    LEAST_MARGIN = 200,
+    LOOKS = 4, /* in a tolerance */
+    SHORTEST_LOOK_MICROSECONDS = 50,
+    LEAST_MARGIN_MICROSECONDS = 200,
     MOST_OUTPUTS_AT_ONCE = 1000
 };
 
@@ -24,7 +24,7 @@ struct record {
 /* How late the tester may be for an input. */
 static int64_t margin_of(const struct dialogue *self)
 {
-    return MAX(self->time.tolerance / 2, LEAST_MARGIN);
+    return MAX(self->time.tolerance / 2, LEAST_MARGIN_MICROSECONDS);
 }
 
 struct leeway dialogue_leeway(const struct dialogue *dialogue)
@@ -47,7 +47,7 @@ static bool hear_until(struct dialogue *self, int64_t deadline, struct utterance
     int64_t tolerance = self->time.tolerance;
     while (!self->ending && self->last_silence < deadline) {
         int64_t present = box->now(box);
-        int64_t next_look = self->last_silence + MAX(tolerance / LOOKS, SHORTEST_LOOK);
+        int64_t next_look = self->last_silence + MAX(tolerance / LOOKS, SHORTEST_LOOK_MICROSECONDS);
         int64_t look = MAX(present, MIN(deadline, next_look));
         if (!protocol_hear(self, look, heard)) {
             self->last_silence = self->ending ? self->last_silence : look;
