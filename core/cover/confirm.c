@@ -4,8 +4,6 @@
 #include "core/cover/runtime/ending.h"
 #include "core/cover/test_file.h"
 
-#include <string.h>
-
 static size_t row_size(const struct suite *suite)
 {
     return 1 + suite->program->goal_count;

@@ -228,7 +228,9 @@ GByteArray *input_bytes(struct input *input, struct places *places, const struct
         }
         if (type->has_pointers) {
             struct filling filling = {places, contents};
-            type_walk(type, start, "", &(struct leaf_walk){set_default, NULL, &filling});
+            type_walk(
+                type, start, "",
+                &(struct leaf_walk){set_default, .context = &filling, .wants_pointers = true});
         }
     }
     return bytes;

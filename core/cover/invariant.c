@@ -22,6 +22,7 @@ struct pass {
     struct pool *pool;
     const struct fact **facts; /* by block: what its dominators and its own checks have shown */
     const struct fact *known;  /* at this point */
+    bool *has_facts;           /* by register: in any of those */
     struct range *returning;   /* by register: what goes back to the head of a loop */
     bool *is_reached, *is_reached_again;
     struct range result;
@@ -89,7 +90,8 @@ static struct range range_in(const struct pass *pass, reg value)
     if (info->is_constant) {
         return range_of(pass->function->constants[value], info->width);
     }
-    for (const struct fact *fact = pass->known; fact; fact = fact->next) {
+    for (const struct fact *fact = pass->has_facts[value] ? pass->known : NULL; fact;
+         fact = fact->next) {
         if (fact->value == value) {
             return fact->range;
         }
@@ -134,6 +136,7 @@ static bool learn(struct pass *pass, reg value, struct range range)
     if (range_is_empty(&range) || range_equal(&old, &range)) {
         return !range_is_empty(&range);
     }
+    pass->has_facts[value] = true;
     pass->known =
         pool_copy(pass->pool, &(struct fact){value, range, pass->known}, sizeof(struct fact));
     const struct instruction *source = pass->function->registers[value].definition;
@@ -455,6 +458,7 @@ static void sweep(struct pass *pass, const struct range *carried, bool is_last_p
     struct model *model = pass->model;
     pass->pool = pool_new();
     pass->facts = POOL_NEW(pass->pool, const struct fact *, function->block_count);
+    pass->has_facts = POOL_NEW(pass->pool, bool, function->register_count);
     pass->is_reached = pool_copy(pass->pool, pass->is_reached_again, function->block_count);
     pass->is_reached[0] = true;
     pass->result = nothing;

@@ -1,7 +1,5 @@
 #include "core/cover/prop.h"
 
-#include "core/cover/harness.h"
-
 #include <inttypes.h>
 #include <string.h>
 
@@ -67,7 +65,7 @@ static bool is_pointer_set(struct leaf_walk *walk, const struct leaf *leaf)
 void prop_walk_value(struct scene *scene, const struct type *type, size_t offset, const char *path,
                      leaf_visitor *visit)
 {
-    type_walk(type, offset, path, &(struct leaf_walk){visit, is_pointer_set, scene});
+    type_walk(type, offset, path, &(struct leaf_walk){visit, is_pointer_set, .context = scene});
 }
 
 /* Such as "timer[2]" or "(*reg)". With `is_designator`, without the name. */
@@ -88,9 +86,11 @@ void prop_walk(struct scene *scene, struct prop *prop, const uint8_t *bytes, boo
     scene->prop = prop;
     scene->bytes = bytes;
     size_t size = prop->place->type->size;
-    for (size_t i = 0; i < (bytes == prop->bytes ? prop->count : prop->remains.size / size); i++) {
-        prop_walk_value(scene, prop->place->type, i * size,
-                        element_path(scene, prop, i, as_designators), visit);
+    bool is_initial = bytes == prop->bytes;
+    struct leaf_walk walk = {visit, is_pointer_set, scene,
+                             .mask = is_initial ? bytes : prop->remains.uses};
+    for (size_t i = 0; i < (is_initial ? prop->count : prop->remains.size / size); i++) {
+        type_walk(prop->place->type, i * size, element_path(scene, prop, i, as_designators), &walk);
     }
 }
 

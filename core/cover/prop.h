@@ -38,7 +38,8 @@ void prop_find_all(struct scene *scene);
 struct prop *prop_find(const struct scene *scene, uint32_t number);
 const char *prop_unique_name(struct scene *scene, const char *wish);
 bool prop_is_address(const struct scene *scene, uint64_t bits);
-/* The context of a walk is the scene. */
+/* The context of a walk is the scene. Of a prop, it may leave out what starts as 0, or what the run
+ * has not used. */
 void prop_walk(struct scene *scene, struct prop *prop, const uint8_t *bytes, bool as_designators,
                leaf_visitor *visit);
 void prop_walk_value(struct scene *scene, const struct type *type, size_t offset, const char *path,

@@ -18,36 +18,46 @@ struct shrinking {
     const struct finding *finding; /* the end that the run must have, or NULL */
 };
 
-/* Greedy set cover, then without those that later choices have made redundant. */
-static void drop_redundant(struct suite *suite)
+/* Greedy set cover. `takers` gets, by goal, how many of the tests that remain take it. */
+static void keep_best(struct suite *suite, unsigned *takers)
 {
     size_t goal_count = suite->program->goal_count;
-    g_autofree unsigned *takers = ZEROED(unsigned, goal_count + 1);
+    guint count = suite->tests->len;
     struct test *tests = (struct test *)(void *)suite->tests->data;
-    guint kept = 0;
-    for (; kept < suite->tests->len; kept++) {
-        size_t most = kept == 0 ? 0 : 1;
-        struct test *best = NULL;
-        for (guint i = suite->tests->len; i-- > kept;) {
-            size_t gain = 0;
-            for (size_t goal = 0; goal < goal_count; goal++) {
-                gain += tests[i].takes[goal] && !takers[goal];
-            }
-            best = gain >= most ? &tests[i] : best;
-            most = MAX(most, gain);
+    g_autofree size_t *gains = ZEROED(size_t, count);
+    for (guint i = 0; i < count; i++) {
+        for (size_t goal = 0; goal < goal_count; goal++) {
+            gains[i] += tests[i].takes[goal];
         }
-        if (!best) {
+    }
+    guint kept = 0;
+    for (; kept < count; kept++) {
+        guint best = kept;
+        for (guint i = kept; i < count; i++) {
+            best = gains[i] > gains[best] ? i : best;
+        }
+        if (kept > 0 && gains[best] == 0) {
             break;
         }
-        struct test chosen = *best;
-        *best = tests[kept];
+        struct test chosen = tests[best];
+        tests[best] = tests[kept];
+        gains[best] = gains[kept];
         tests[kept] = chosen;
         for (size_t goal = 0; goal < goal_count; goal++) {
-            takers[goal] += chosen.takes[goal];
+            bool is_new = chosen.takes[goal] && takers[goal]++ == 0;
+            for (guint i = kept + 1; is_new && i < count; i++) {
+                gains[i] -= tests[i].takes[goal];
+            }
         }
     }
     g_array_set_size(suite->tests, kept);
-    for (guint i = kept; i-- > 0 && suite->tests->len > 1;) {
+}
+
+/* Drops the tests that later choices have made redundant. */
+static void drop_redundant(struct suite *suite, unsigned *takers)
+{
+    size_t goal_count = suite->program->goal_count;
+    for (guint i = suite->tests->len; i-- > 0 && suite->tests->len > 1;) {
         const bool *takes = g_array_index(suite->tests, struct test, i).takes;
         bool is_needed = false;
         for (size_t goal = 0; goal < goal_count; goal++) {
@@ -228,15 +238,18 @@ void shrink_suite(struct suite *suite, const struct range *real_results, double 
 {
     size_t goal_count = suite->program->goal_count;
     g_autofree bool *needed = ZEROED(bool, goal_count + 1);
-    drop_redundant(suite);
+    g_autofree unsigned *takers = ZEROED(unsigned, goal_count);
+    keep_best(suite, takers);
+    drop_redundant(suite, takers);
     EACH_IN (struct test, test, suite->tests) {
-        memcpy(needed, test->takes, goal_count);
-        EACH_IN (struct test, other, suite->tests) {
-            for (size_t goal = 0; goal < goal_count && other != test; goal++) {
-                needed[goal] &= !other->takes[goal];
-            }
+        for (size_t goal = 0; goal < goal_count; goal++) {
+            takers[goal] -= test->takes[goal];
+            needed[goal] = test->takes[goal] && takers[goal] == 0;
         }
         shrink_test(&(struct shrinking){suite, test, needed, real_results, 0, deadline, NULL});
+        for (size_t goal = 0; goal < goal_count; goal++) {
+            takers[goal] += test->takes[goal];
+        }
     }
     memset(needed, 0, goal_count);
     EACH_IN (struct finding, finding, suite->findings) {

@@ -114,7 +114,7 @@ static const struct member *telling_member(const struct leaf *whole, GString *pa
     size_t best_score = 0;
     EACH_ITEM (member, whole->type->members, whole->type->member_count) {
         struct union_vote votes = {walk, 0};
-        walk_leaves(member_leaf(whole, member), path, &(struct leaf_walk){vote, NULL, &votes});
+        walk_leaves(member_leaf(whole, member), path, &(struct leaf_walk){vote, .context = &votes});
         if (votes.score > best_score) {
             best = member;
             best_score = votes.score;
@@ -131,10 +131,17 @@ static void walk_leaves(struct leaf whole, GString *path, struct leaf_walk *walk
         walk->visit(walk, &whole, path->str);
         return;
     }
-    for (size_t i = 0; type->kind == TYPE_ARRAY && i * type->target->size < type->size; i++) {
-        g_string_append_printf(path, "[%zu]", i);
-        walk_leaves(element_leaf(&whole, i), path, walk);
-        g_string_truncate(path, length);
+    if (type->kind == TYPE_ARRAY && (type->has_pointers || !walk->wants_pointers)) {
+        const uint8_t *mask = walk->mask ? walk->mask + whole.bit_offset / 8 : NULL;
+        for (size_t offset = 0; offset < type->size; offset++) {
+            if (!mask || mask[offset]) {
+                size_t index = offset / type->target->size;
+                g_string_append_printf(path, "[%zu]", index);
+                walk_leaves(element_leaf(&whole, index), path, walk);
+                g_string_truncate(path, length);
+                offset = (index + 1) * type->target->size - 1;
+            }
+        }
     }
     const struct member *only =
         type->kind == TYPE_UNION ? telling_member(&whole, path, walk) : NULL;

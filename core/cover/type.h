@@ -63,6 +63,8 @@ struct leaf_walk {
     /* Whether a union should be seen through its member that has this pointer. May be NULL. */
     bool (*is_pointer_set)(struct leaf_walk *walk, const struct leaf *leaf);
     void *context;
+    const uint8_t *mask; /* if set, elements of arrays whose bytes are 0 in it are left out */
+    bool wants_pointers; /* so arrays without any are left out */
 };
 
 /* Visits the scalars of a value that starts at byte `offset`; of a union, those of one member. */

@@ -408,6 +408,20 @@ static void the_callee_in_the_condition_is_blamed_before_those_on_the_way(void *
     assert_string_equal(text_member(goal_at(report, 4, "true"), "callee"), "low_bits");
 }
 
+static void a_test_names_only_the_used_parts_of_a_huge_array(void **state)
+{
+    (void)state;
+    assert_counts(cover_code(0,
+                             "static struct { short a, b; } rows[1 << 22];\n"
+                             "void f(void) { if (rows[70000].b == 256) rows[4194303].a = 512; }\n",
+                             ""),
+                  2, 0, 0);
+    const char *tests = run_expecting(0, "cat out/tests.c")->out;
+    assert_contains(tests, "rows[70000].b = 256;");
+    assert_contains(tests, "assert_int_equal(rows[4194303].a, 512);");
+    assert_int_equal(occurrences(tests, "rows["), 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -438,6 +452,7 @@ int main(void)
         cmocka_unit_test(a_stub_sets_the_numbers_in_a_struct_with_pointers),
         cmocka_unit_test(a_handle_leads_to_what_the_code_casts_it_to),
         cmocka_unit_test(constants_of_other_files_are_inputs),
+        cmocka_unit_test(a_test_names_only_the_used_parts_of_a_huge_array),
     };
     return cmocka_run_group_tests(tests, scratch_open, session_close);
 }
