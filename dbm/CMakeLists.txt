@@ -1,5 +1,7 @@
 option(FOLIOT_EMULATE_AVX512 "Run the AVX-512 kernels through SIMDe, to test them anywhere" OFF)
 
+pkg_check_modules(XXHASH REQUIRED libxxhash) # only its header
+
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(foliot_dbm STATIC ${sources})
 

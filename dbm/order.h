@@ -87,6 +87,9 @@ struct signature_order {
     /* Returns the signature's size. */
     size_t (*unpack)(const void *packed, void *out);
     enum relation (*compare_packed)(const void *first, const void *second_packed);
+
+    /* XXH3 with this instruction set's vectors. Every build gives the same value. */
+    uint64_t (*hash)(const void *bytes, size_t size);
 };
 
 /* `lane_bytes` is 1, 2 or 4. */

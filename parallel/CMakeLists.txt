@@ -1,6 +1,5 @@
 find_package(OpenMP REQUIRED COMPONENTS C)
 pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc)
-pkg_check_modules(XXHASH REQUIRED libxxhash) # only its header
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET GLOBAL libzstd)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)

@@ -135,9 +135,13 @@ static struct string packed_if_shorter(struct coder *coder, const uint64_t *key,
     if (plain.size < SHORTEST_PACKED || !coding->hint.column_bytes) {
         return plain;
     }
+    if (coder->unpacked_run >= SAMPLE && coder->unpacked_run++ % SAMPLE != 0) {
+        return plain;
+    }
     size_t size = coding->order.pack(plain.bytes, plain.size,
                                      coding->hint.column_bytes(coding->hint.context, key),
                                      plain.size - plain.size / 4, coder->packed);
+    coder->unpacked_run = size ? 0 : coder->unpacked_run + (coder->unpacked_run < SAMPLE);
     return size ? (struct string){coder->packed, (uint32_t)size | FORM_PACKED} : plain;
 }
 
@@ -145,7 +149,9 @@ struct coded_signature coder_code_signature(struct coder *coder, const uint64_t 
                                             struct string signature)
 {
     struct string kept = packed_if_shorter(coder, key, signature);
-    uint64_t hash = XXH3_64bits(kept.bytes, kept.size % FORM_PACKED);
+    size_t size = kept.size % FORM_PACKED;
+    uint64_t hash = size <= XXH3_MIDSIZE_MAX ? XXH3_64bits(kept.bytes, size)
+                                             : coder->coding->order.hash(kept.bytes, size);
     int64_t weight = kept.size ? weight_of(coder->signature_gain, hash) : 0;
     bool is_new = false;
     uint32_t number =

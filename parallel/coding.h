@@ -31,6 +31,7 @@ struct coder {
     uint32_t *numbers;                /* of the parts of the key that was last shared */
     size_t known_parts;               /* how many of those are valid */
     void *packed;
+    size_t unpacked_run; /* long signatures since one was packed; in a long run, few are tried */
 };
 
 /* A signature that is ready to be stored: its form, and the words that go with it. */

@@ -3,6 +3,9 @@
 #include "dbm/kernel/columns.h"
 #include "dbm/kernel/digests.h"
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 static enum relation compare(const void *first, const void *second, size_t bytes)
 {
     struct differences found = {0};
@@ -25,4 +28,5 @@ const struct signature_order KERNEL(order) = {
     .pack = pack_columns,
     .unpack = unpack_columns,
     .compare_packed = compare_packed,
+    .hash = XXH3_64bits,
 };

@@ -9,6 +9,7 @@ struct pack_plan {
     vec indices;
     uint8_t offsets[BLOCKS]; /* of each block's bytes */
     uint8_t bytes;
+    bool is_whole; /* every lane is chosen; set only where it is worth a branch */
 };
 
 #define EACH_BLOCK(i) _Pragma("GCC unroll 4") for (int i = 0; i < BLOCKS; i++) /* NOLINT */
@@ -50,6 +51,10 @@ INLINE struct pack_plan pack_plan(uint64_t mask, bool unpacks)
 /* Writes up to BLOCK_BYTES past the packed lanes. */
 INLINE char *pack(const struct pack_plan *plan, vec value, char *out)
 {
+    if (plan->is_whole) {
+        *(unaligned_vec *)out = value;
+        return out + VECTOR_BYTES;
+    }
     vec packed = vec_shuffle_blocks(value, plan->indices);
     EACH_BLOCK (i) {
         *(unaligned_block *)(out + plan->offsets[i]) = vec_block(packed, i);
@@ -60,6 +65,9 @@ INLINE char *pack(const struct pack_plan *plan, vec value, char *out)
 /* The lanes that were not chosen hold anything. */
 INLINE vec unpack(const struct pack_plan *plan, const char *in)
 {
+    if (plan->is_whole) {
+        return *(const unaligned_vec *)in;
+    }
     block blocks[BLOCKS];
     EACH_BLOCK (i) {
         blocks[i] = block_load_beyond(in + plan->offsets[i]);

@@ -129,7 +129,9 @@ INLINE size_t plan_rows(size_t chunks, const vec *twice_lower, bool unpacks, str
         uint64_t rows = present(twice_lower[c]);
         if (chunks <= FEW_CHUNKS || rows) {
             outlets[count].chunk = c;
-            outlets[count++].plan = pack_plan(rows, unpacks);
+            struct pack_plan *plan = &outlets[count++].plan;
+            *plan = pack_plan(rows, unpacks);
+            plan->is_whole = chunks > FEW_CHUNKS && plan->bytes == VECTOR_BYTES;
         }
     }
     return count;

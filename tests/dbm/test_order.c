@@ -4,6 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 enum { MOST_LANES = 200, ROUNDS = 20, BYTES = 4 * MOST_LANES + SIGNATURE_SLACK + 8 };
 
 /* Strings of one length at any alignment, with noise after them. */
@@ -276,6 +279,23 @@ static void packing_keeps_each_pattern_once_and_loses_nothing(void **state)
     }
 }
 
+/* Ranks and threads with different instruction sets must agree. */
+static void every_build_hashes_alike(void **state)
+{
+    (void)state;
+    static char bytes[5000];
+    fill_with_noise(bytes, sizeof bytes);
+    for (size_t size = 0; size + 8 < sizeof bytes; size += 1 + random_below(100)) {
+        const char *start = bytes + random_below(8);
+        EACH_SIMD (simd) {
+            for (size_t lane_bytes = 1; lane_bytes <= 4; lane_bytes *= 2) {
+                assert_int_equal(signature_order(simd, lane_bytes)->hash(start, size),
+                                 XXH3_64bits(start, size));
+            }
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -285,6 +305,7 @@ int main(void)
         seeded_test(samples_keep_relations_and_tell_their_examples_apart),
         seeded_test(bounds_rule_out_the_pages_that_lie_apart),
         seeded_test(packing_keeps_each_pattern_once_and_loses_nothing),
+        seeded_test(every_build_hashes_alike),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
