@@ -49,9 +49,11 @@ static bool open_lasting_parts(struct search *search)
                transport ? transport->size : 1);
     search->goals.count = search->space.goal_count;
     search->goals.required = search->goals.count - search->space.optional_goals;
-    atomic_init(&search->goals.open_count, search->goals.count);
     atomic_init(&search->goals.open_required, search->goals.required);
-    search->goals.witnesses = take_zeros(search, search->goals.count * sizeof(state_id));
+    search->goals.arrivals = take_zeros(search, (search->goals.count + 1) * sizeof(uint32_t));
+    if (search->goals.arrivals) {
+        search->goals.witnesses = take_zeros(search, search->goals.count * sizeof(state_id));
+    }
     return search->goals.witnesses != NULL;
 }
 

@@ -22,20 +22,6 @@ bool space_work_goes_on(void)
     return !at_work || worker_heed_limits(at_work);
 }
 
-static void refresh_open_goals(struct worker *worker)
-{
-    const struct goals *goals = &worker->search->goals;
-    size_t open_count = goals_open(goals);
-    if (open_count == worker->open_goal_count) {
-        return;
-    }
-    worker->open_goal_count = open_count;
-    memset(worker->open_goals, 0, 8 * ((goals->count + 63) / 64));
-    for (size_t goal = 0; goal < goals->count; goal++) {
-        worker->open_goals[goal / 64] |= (uint64_t)!goals_witness(goals, goal) << goal % 64;
-    }
-}
-
 static void reach_goals(struct worker *worker, uint64_t state, size_t count)
 {
     struct search *search = worker->search;
@@ -58,7 +44,7 @@ static void reach_goals(struct worker *worker, uint64_t state, size_t count)
 void worker_test_goals(struct worker *worker, const struct candidate *candidate)
 {
     const struct space *space = &worker->search->space;
-    refresh_open_goals(worker);
+    goals_strike_reached(&worker->search->goals, worker->open_goals, &worker->struck_goal_count);
     size_t count =
         space->test(worker->generator, candidate->words, candidate->words + space->key_words,
                     candidate->is_new_key, worker->open_goals, worker->reached);
@@ -341,6 +327,8 @@ static bool open_buffers(struct worker *worker)
     if (!worker->buffer || !worker->source || !worker->open_goals || !worker->reached) {
         return false;
     }
+    memset(worker->open_goals, UINT8_MAX, space->goal_count / 64 * sizeof(uint64_t));
+    worker->open_goals[space->goal_count / 64] = (UINT64_C(1) << space->goal_count % 64) - 1;
     worker->unrouted = worker->buffer;
     worker->batch = (struct batch){worker->buffer, worker->buffer + BATCH_BYTES, drain, drain};
     const struct transport *transport = search->settings.transport;

@@ -24,7 +24,7 @@ struct worker {
     uint64_t explored, transitions, waiting_count;
 
     uint64_t *open_goals;
-    size_t open_goal_count;
+    size_t struck_goal_count;
     uint32_t *reached;
 
     enum profile_count activity;
