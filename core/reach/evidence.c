@@ -334,7 +334,7 @@ static uint64_t identity_of(const struct reductions *reduction, const struct nar
     }
     return narrowing->max_expansions
                ? 0
-               : IDENTITY_OF('N', reduction_identity(reduction), narrowing->max_steps,
+               : IDENTITY_OF('L', reduction_identity(reduction), narrowing->max_steps,
                              narrowing->horizon != NULL);
 }
 

@@ -1,6 +1,8 @@
-/* A signature's prefix counts the steps that are left. The count fills one byte after the other,
- * each up to the largest signed value, so that more steps mean no smaller a lane of any width. */
+/* A signature's prefix counts the steps that are left. The count fills one lane after the other,
+ * each from its least value to its largest, so that more steps mean no smaller a lane. */
 #include "core/reach/narrowed_space.h"
+
+#include "dbm/lanes.h"
 
 struct worker {
     struct batch inner; /* has room for one state */
@@ -13,6 +15,31 @@ struct worker {
     uint64_t expansions;
 };
 
+static size_t steps_in_a_lane(size_t lane_bytes)
+{
+    return 2 * (size_t)lanes_largest(lane_bytes);
+}
+
+static void write_steps(const struct narrowed_space *narrowed, void *prefix, size_t steps)
+{
+    size_t lane_bytes = narrowed->timed->system->lane_bytes;
+    for (size_t i = 0; i * lane_bytes < narrowed->prefix_bytes; i++) {
+        size_t part = MIN(steps, steps_in_a_lane(lane_bytes));
+        lanes_set(prefix, lane_bytes, i, (int64_t)part - lanes_largest(lane_bytes));
+        steps -= part;
+    }
+}
+
+static size_t read_steps(const struct narrowed_space *narrowed, const void *prefix)
+{
+    size_t lane_bytes = narrowed->timed->system->lane_bytes;
+    size_t steps = 0;
+    for (size_t i = 0; i * lane_bytes < narrowed->prefix_bytes; i++) {
+        steps += (size_t)(lanes_get(prefix, lane_bytes, i) + lanes_largest(lane_bytes));
+    }
+    return steps;
+}
+
 static bool forward(struct batch *batch)
 {
     struct worker *worker = (struct worker *)batch;
@@ -24,12 +51,9 @@ static bool forward(struct batch *batch)
     size_t key_words = narrowed->space.key_words;
     const struct successor *made = batch_slot(batch);
     struct successor *copy = batch_slot(worker->out);
-    int8_t *prefix = (int8_t *)(copy->words + key_words);
+    char *prefix = (char *)(copy->words + key_words);
     memcpy(copy, made, sizeof *made + key_words * sizeof *made->words);
-    for (size_t i = 0, left = worker->steps_left; i < narrowed->prefix_bytes; i++) {
-        prefix[i] = (int8_t)MIN(left, INT8_MAX);
-        left -= (size_t)prefix[i];
-    }
+    write_steps(narrowed, prefix, worker->steps_left);
     memcpy(prefix + narrowed->prefix_bytes, made->words + key_words, made->signature_bytes);
     copy->signature_bytes += narrowed->prefix_bytes;
     return batch_commit(worker->out, key_words);
@@ -75,8 +99,7 @@ static bool expand(void *context, const uint64_t *key, const void *signature, st
     struct worker *worker = context;
     const struct narrowed_space *narrowed = worker->narrowed;
     const struct narrowing *narrowing = &narrowed->narrowing;
-    const int8_t *prefix = signature;
-    const void *rest = prefix + narrowed->prefix_bytes;
+    const void *rest = (const char *)signature + narrowed->prefix_bytes;
     if (narrowing->max_expansions && worker->expansions++ >= narrowing->max_expansions) {
         return true;
     }
@@ -86,10 +109,7 @@ static bool expand(void *context, const uint64_t *key, const void *signature, st
             return true;
         }
     }
-    size_t steps_left = 0;
-    for (size_t i = 0; i < narrowed->prefix_bytes; i++) {
-        steps_left += (size_t)prefix[i];
-    }
+    size_t steps_left = read_steps(narrowed, signature);
     worker->out = out;
     worker->is_at_limit = narrowed->prefix_bytes && steps_left == 0;
     worker->steps_left = steps_left - 1;
@@ -119,7 +139,9 @@ static size_t test(void *context, const uint64_t *key, const void *signature, bo
 void narrowed_space_init(struct narrowed_space *narrowed, const struct timed_space *timed,
                          struct narrowing narrowing)
 {
-    size_t words = narrowing.max_steps / (INT8_MAX * sizeof(uint64_t)) + 1;
+    size_t lane_bytes = timed->system->lane_bytes;
+    size_t steps_in_a_word = sizeof(uint64_t) / lane_bytes * steps_in_a_lane(lane_bytes);
+    size_t words = narrowing.max_steps / steps_in_a_word + 1;
     *narrowed = (struct narrowed_space){
         timed->space, timed, narrowing,
         narrowing.max_steps == NO_STEP_LIMIT ? 0 : words * sizeof(uint64_t)};

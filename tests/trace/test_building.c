@@ -185,6 +185,22 @@ static void the_shortest_trace_survives_a_deeper_state_that_covers_it(void **sta
                  "A[] true", TRACE_SHORTEST, VERDICT_ERROR, .part = "trace of 2 steps");
 }
 
+/* The steps that are left fill several lanes of 8 bits, and part of one of 16 or 32. 2999 is
+ * 999 * 3 + 2. */
+static void the_shortest_trace_is_counted_in_lanes_of_every_width(void **state)
+{
+    (void)state;
+    const int constants[] = {1, 1000, 100000};
+    for (size_t i = 0; i < G_N_ELEMENTS(constants); i++) {
+        g_autofree char *text =
+            g_strdup_printf("clock x; int n; process P() { state a; init a;"
+                            "trans a -> a { guard n < 3000 && x >= %d; assign n += 3, x = 0; },"
+                            "a -> a { guard n < 3000 && x <= 1; assign n++; }; } system P;",
+                            constants[i]);
+        ASSERT_TRACE(text, "E<> n == 2999", TRACE_SHORTEST, .part = "trace of 1001 steps");
+    }
+}
+
 static void the_fastest_trace_takes_the_least_time(void **state)
 {
     (void)state;
@@ -235,6 +251,7 @@ int main(void)
         cmocka_unit_test(a_spurious_witness_gives_way_to_a_real_one),
         cmocka_unit_test(a_stopwatch_may_add_up_many_delays),
         cmocka_unit_test(the_shortest_trace_survives_a_deeper_state_that_covers_it),
+        cmocka_unit_test(the_shortest_trace_is_counted_in_lanes_of_every_width),
         cmocka_unit_test(the_fastest_trace_takes_the_least_time),
         cmocka_unit_test(a_lasso_is_as_long_as_its_clocks_need),
     };
