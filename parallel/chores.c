@@ -4,8 +4,6 @@
 #include "parallel/placement.h"
 #include "parallel/worker.h"
 
-/* The region checks the memory limit as it grows; this catches what the space allocates. */
-static const double MEMORY_CHECK_SECONDS = 0.02;
 /* Reading the topology takes several milliseconds, which a short search would not win back. */
 static const double PLACEMENT_SECONDS = 0.25;
 

@@ -9,7 +9,6 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-static const double MEMORY_CHECK_SECONDS = 0.02;
 /* What a thread may still take from the region while a recess begins, and then needs to save. */
 enum { THREAD_RESERVE_BYTES = 6 << 20 };
 

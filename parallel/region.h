@@ -12,6 +12,9 @@
 enum { REFERENCE_BITS = 36, CACHE_LINE = 64 };
 #define REFERENCE_MASK ((UINT64_C(1) << REFERENCE_BITS) - 1)
 
+/* A region checks the memory limit as it grows. What others allocate is looked at this often. */
+#define MEMORY_CHECK_SECONDS 0.02
+
 struct region {
     uint64_t *base;
     size_t capacity;
