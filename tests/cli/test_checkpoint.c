@@ -82,28 +82,12 @@ static void long_paths_and_cycles_are_whole_after_resuming(void **state)
     assert_int_equal(occurrences(run->out, ": legal"), 2);
 }
 
-/* An a comes `distance` actions before the end, which takes 2^distance locations to tell.
+/* An a comes 15 actions before the end, which takes 2^15 locations to tell.
  * The arena must outgrow the budget within which nothing is saved. */
-static void write_suffix_model(int distance)
-{
-    g_autoptr(GString) text = g_string_new("system:s\nevent:a\nevent:b\nclock:1:x\nprocess:P\n"
-                                           "location:P:l0{initial:}\n");
-    for (int i = 1; i <= distance; i++) {
-        g_string_append_printf(text, "location:P:l%d{%s}\n", i,
-                               i == distance ? "labels:accepting" : "");
-    }
-    for (int i = 0; i < 2 * distance; i++) {
-        g_string_append_printf(text, "edge:P:l%d:l%d:%c{provided:x<=2 : do:x=0}\n", i / 2,
-                               i < 2 ? 0 : i / 2 + 1, "ab"[i % 2]);
-    }
-    scratch_write("suffix.tck", g_string_append(text, "edge:P:l0:l1:a{provided:x==1}\n")->str);
-}
-
 static void a_determinization_resumes_to_the_same_automaton(void **state)
 {
     (void)state;
-    write_suffix_model(15);
-    run_expecting(0, "foliot determinize suffix.tck -o whole.tck");
+    run_expecting(0, "cp " STORED "/suffix.tck .; foliot determinize suffix.tck -o whole.tck");
     const char *command = "foliot determinize suffix.tck -o sliced.tck" SAVING;
     run_expecting(
         3, "rm -rf saved; %s --checkpoint-every 0.01 & " AWAIT_SAVE "; kill -TERM $!; wait $!",
@@ -118,7 +102,7 @@ static const struct run *resume_stored(int status, const char *name, const char 
 {
     const struct run *run =
         run_expecting(status,
-                      "rm -rf saved; cp -r " STORED "/%s saved; cp " STORED "/fischer.xta .; "
+                      "rm -rf saved; cp -r " STORED "/%s saved; cp " STORED "/*.* .; "
                       "foliot %s" SAVING,
                       name, command);
     assert_true(has_resumed(run));
@@ -147,7 +131,6 @@ static void the_checkpoints_of_format_1_resume(void **state)
                         "check fischer.xta -D N=5 --non-zeno "
                         "-q 'AG (P(1).asking imply AF P(1).waiting)'");
     assert_string_equal(verdicts(run), "satisfied");
-    write_suffix_model(15);
     resume_stored(0, "1/determinize", "determinize suffix.tck -o resumed.tck");
     run_expecting(0, "foliot determinize suffix.tck -o whole.tck && cmp whole.tck resumed.tck");
 }

@@ -7,6 +7,8 @@
 
 enum { MOST_COMMANDS = 5 };
 
+enum delivery { BY_NAME, AS_STANDARD_INPUT, AS_ARGUMENTS };
+
 struct target {
     const char *name; /* also that of its folder in tests/fuzz/inputs */
     const char *file;
@@ -14,6 +16,8 @@ struct target {
         *commands[MOST_COMMANDS]; /* after "foliot"; the rest need no run if the first gives 2 */
     /* Writes the input, if that takes more than its bytes. */
     void (*write)(const char *path, const void *bytes, size_t size);
+    const char *stored; /* a folder of the project that is first copied to that of the file */
+    enum delivery delivery;
 };
 
 /* Ends with one that has no name. */

@@ -8,11 +8,13 @@ static void assert_ends_in_order(const struct target *target, const char *path)
     size_t size = 0;
     assert_true(g_file_get_contents(path, &bytes, &size, NULL));
     target_write(target, scratch_folder(), bytes, size);
+    static const char *const deliveries[] = {
+        [BY_NAME] = "", [AS_STANDARD_INPUT] = "< $file", [AS_ARGUMENTS] = "$(cat $file)"};
     for (size_t i = 0; i < MOST_COMMANDS && target->commands[i]; i++) {
         run_expecting(0,
-                      "foliot %s > /dev/null 2> err; status=$?; tail -n 50 err >&2; "
+                      "file=%s; foliot %s %s > /dev/null 2> err; status=$?; tail -n 50 err >&2; "
                       "[ $status -le 3 ] # %s",
-                      target->commands[i], path);
+                      target->file, target->commands[i], deliveries[target->delivery], path);
     }
 }
 
