@@ -112,19 +112,3 @@ static inline uint64_t operation_apply_simple(enum opcode code, struct operation
 
 /* An operation with one operand ignores `b`. OP_CONCAT puts `a` above `b`. */
 uint64_t operation_apply(struct operation operation, uint64_t a, uint64_t b);
-
-/* Operations that cost a solver about the same. All that is not named counts as an addition. */
-enum operation_class {
-    CLASS_MOVE, /* and logic on truth values */
-    CLASS_ADD,
-    CLASS_SCALE, /* a product with a constant */
-    CLASS_MULTIPLY,
-    CLASS_DIVIDE,
-    CLASS_FLOAT_ADD,
-    CLASS_FLOAT_MULTIPLY,
-    OPERATION_CLASSES
-};
-
-enum operation_class operation_class(struct operation operation, bool has_constant);
-/* What it costs a solver, in additions. */
-double operation_weight(struct operation operation, bool has_constant);

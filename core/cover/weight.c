@@ -4,6 +4,48 @@
 
 enum { TYPICAL_ITERATIONS = 8 };
 
+enum operation_class operation_class(struct operation operation, bool has_constant)
+{
+    switch (operation.code) {
+    case OP_ZEXT:
+    case OP_SEXT:
+    case OP_EXTRACT:
+    case OP_CONCAT:
+    case OP_FNEG:
+    case OP_FABS:
+    case OP_GOAL:
+    case OP_CHECK:
+        return CLASS_MOVE;
+    case OP_MUL:
+    case OP_SMUL_WRAPS:
+    case OP_UMUL_WRAPS:
+        return has_constant ? CLASS_SCALE : CLASS_MULTIPLY;
+    case OP_UDIV:
+    case OP_SDIV:
+    case OP_UREM:
+    case OP_SREM:
+        return CLASS_DIVIDE;
+    case OP_FMUL:
+    case OP_FDIV:
+    case OP_MATH:
+        return CLASS_FLOAT_MULTIPLY;
+    default:
+        return opcode_gives_float(operation.code)            ? CLASS_FLOAT_ADD
+               : operation.width == 1 && operation.from == 1 ? CLASS_MOVE
+                                                             : CLASS_ADD;
+    }
+}
+
+/* In additions. */
+static double operation_weight(struct operation operation, bool has_constant)
+{
+    /* From tests/cover/calibration. */
+    static const double weights[OPERATION_CLASSES] = {
+        [CLASS_ADD] = 1,      [CLASS_SCALE] = 15,     [CLASS_MULTIPLY] = 1600,
+        [CLASS_DIVIDE] = 150, [CLASS_FLOAT_ADD] = 70, [CLASS_FLOAT_MULTIPLY] = 1250};
+    return weights[operation_class(operation, has_constant)];
+}
+
 static double block_weight(const struct function *function, const struct block *block)
 {
     double weight = 1;

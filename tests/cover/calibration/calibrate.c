@@ -1,10 +1,11 @@
-/* Fits the weights of operation.h to what Z3 spends on the formulas of some subjects:
+/* Fits the weights of weight.c to what Z3 spends on the formulas of some subjects:
  *     cover_calibrate FILE.c...
  * Each file defines a function of its own name. Every goal's formula is solved at several bounds,
  * and the solver's effort is explained as a sum over the operations in it. */
 #include "core/cover/encode.h"
 #include "core/cover/lower.h"
 #include "core/cover/solver.h"
+#include "core/cover/weight.h"
 
 #include <math.h>
 #include <stdio.h>
