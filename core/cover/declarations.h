@@ -21,8 +21,7 @@ bool type_is_constant(CXType type);
 CXType type_inner(CXType type);
 const struct type *type_read(struct type_reader *reader, CXType declared);
 /* Learns what pointers to incomplete types lead to from the casts under the cursor. The first for a
- * name counts.
- */
+ * name counts. */
 void type_reader_note_casts(struct type_reader *reader, CXCursor cursor);
 /* The type of a parameter or a member, with such a pointer as what it is cast to. */
 const struct type *type_as_used(struct type_reader *reader, const struct type *type,

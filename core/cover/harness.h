@@ -9,8 +9,7 @@
 void harness_write_includes(GString *out, const struct unit *unit, const char *folder);
 /* Defines the stubs and the variables that the files leave undefined. */
 void harness_write_stubs(GString *out, const struct unit *unit);
-/* A function that calls the entry with the members of `unit->arguments`, if the assumptions hold.
- */
+/* A function that calls the entry with `unit->arguments` if the assumptions hold. */
 void harness_write_driver(GString *out, const struct unit *unit);
 
 const char *harness_forwarding_body(const struct unit *unit, const struct stub *stub);

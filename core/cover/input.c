@@ -235,3 +235,9 @@ GByteArray *input_bytes(struct input *input, struct places *places, const struct
     }
     return bytes;
 }
+
+uint8_t *input_bytes_for(struct input *input, struct places *places, const struct place *place,
+                         const struct leaf *leaf)
+{
+    return input_bytes(input, places, place, (leaf->bit_offset + leaf->width + 7) / 8)->data;
+}

@@ -68,3 +68,6 @@ void input_free(struct input *input);
 /* The contents of a place, grown by whole default elements to `size` bytes or more. */
 GByteArray *input_bytes(struct input *input, struct places *places, const struct place *place,
                         size_t size);
+/* The same, grown as far as to hold the leaf. */
+uint8_t *input_bytes_for(struct input *input, struct places *places, const struct place *place,
+                         const struct leaf *leaf);

@@ -18,10 +18,9 @@ static bool is_listed(const char *words, const char *name)
 void *library_math(const char *name)
 {
     static const char names[] =
-        " ldexp scalbn acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc "
-        "exp exp2 "
-        "expm1 fabs fdim floor fmax fmin fmod hypot log log10 log1p log2 nearbyint nextafter pow "
-        "remainder rint round sin sinh sqrt tan tanh tgamma trunc ";
+        " acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp2 "
+        "expm1 fabs fdim floor fmax fmin fmod hypot ldexp log log10 log1p log2 nearbyint nextafter "
+        "pow remainder rint round scalbn sin sinh sqrt tan tanh tgamma trunc ";
     g_autofree char *stem = g_strndup(name, strlen(name) - g_str_has_suffix(name, "f"));
     return is_listed(names, name) || is_listed(names, stem) ? dlsym(RTLD_DEFAULT, name) : NULL;
 }
@@ -57,6 +56,11 @@ static bool has_model(const char *name)
     return LLVMGetNamedFunction(models, model) != NULL;
 }
 
+bool library_allocates(const char *name)
+{
+    return is_listed(" aligned_alloc calloc malloc realloc strdup strndup ", name);
+}
+
 bool library_provides(const char *name)
 {
     static const char built_in[] = " memcpy memmove memset free alloca setjmp _setjmp __sigsetjmp "
@@ -68,7 +72,7 @@ bool library_provides(const char *name)
         }
     }
     return is_listed(built_in, name) || library_math(name) || library_ending(name) ||
-           (has_model(name) && !is_listed(" aligned_alloc calloc realloc strdup strndup ", name));
+           (has_model(name) && !library_allocates(name));
 }
 
 bool library_link_models(LLVMModuleRef module)

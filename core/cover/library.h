@@ -8,6 +8,8 @@
 #define MODEL_PREFIX "foliot_model_"
 
 bool library_provides(const char *name);
+/* It has a model too, but gets a stub in front that can make it fail. */
+bool library_allocates(const char *name);
 /* The function of libm with this name, if it takes and gives only floats or only doubles; the
  * second argument may be an int. */
 void *library_math(const char *name);

@@ -11,9 +11,8 @@ struct memory_settings {
     struct places *places;
     const struct analysis *analysis; /* may be NULL */
     bool is_shaped, has_aliases;
-    struct input
-        *guide;      /* if set, pointers are as there, and variables take their samples from it */
-    bool is_blurred; /* all but fixed objects may hold anything at any time */
+    struct input *guide; /* if set, it gives the pointers, and the variables their samples */
+    bool is_blurred;     /* all but fixed objects may hold anything at any time */
     uint64_t work_limit; /* past it, a read may give anything */
 };
 

@@ -101,9 +101,7 @@ static bool pick_spot(struct mutator *mutator, const struct input *input, struct
 
 static uint8_t *bytes_for(struct mutator *mutator, struct input *input, const struct spot *spot)
 {
-    return input_bytes(input, &mutator->suite->places, spot->place,
-                       (spot->leaf.bit_offset + spot->leaf.width + 7) / 8)
-        ->data;
+    return input_bytes_for(input, &mutator->suite->places, spot->place, &spot->leaf);
 }
 
 static void add_alias(struct mutator *mutator, const struct spot *spot, uint64_t address,

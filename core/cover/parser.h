@@ -1,4 +1,4 @@
-/* parser.h: the user's files as libclang sees them, for sources.c and unit.c. */
+/* parser.h: the user's files as libclang sees them, and questions about its cursors. */
 #pragma once
 
 #include "core/cover/unit.h"

@@ -1,6 +1,6 @@
 #include "core/cover/report.h"
 
-#include "core/cover/test_file.h"
+#include "core/cover/harness.h"
 
 #include <string.h>
 
@@ -8,6 +8,19 @@ static json_t *json_text(const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     return json_string(valid);
+}
+
+/* As the user gave it, if they did. */
+static const char *shown_file(const struct unit *unit, struct position position)
+{
+    g_autofree char *name = g_path_get_basename(position.file);
+    EACH_ITEM (file, unit->files, unit->options->file_count) {
+        if (file->path == position.file ||
+            (file->is_copied && strcmp(name, harness_copy_name(unit, file)) == 0)) {
+            return file->given;
+        }
+    }
+    return position.file;
 }
 
 static json_t *describe_position(const struct suite *suite, struct position position)

@@ -1,6 +1,6 @@
 #include "core/cover/stub.h"
 
-#include "core/cover/items.h"
+#include "core/cover/library.h"
 
 #include <dlfcn.h>
 #include <gnu/lib-names.h>
@@ -147,8 +147,6 @@ static void note_other_code(struct stub *stub)
 struct stub *stub_read(struct type_reader *reader, enum stub_kind kind, const char *name,
                        CXType type, CXCursor declaration)
 {
-    static const char *const allocators[] = {"malloc",  "calloc",        "realloc", "strdup",
-                                             "strndup", "aligned_alloc", NULL};
     struct pool *pool = reader->pool;
     struct stub *stub = POOL_NEW(pool, struct stub, 1);
     stub->kind = kind;
@@ -159,7 +157,7 @@ struct stub *stub_read(struct type_reader *reader, enum stub_kind kind, const ch
         const char *symbol = text_of(clang_Cursor_getMangling(declaration));
         stub->symbol = strcmp(symbol, name) != 0 ? symbol : NULL;
         stub->is_renamed = is_in_c_library(name);
-        stub->is_allocator = g_strv_contains(allocators, name);
+        stub->is_allocator = library_allocates(name);
         stub->is_from_system = stub->is_renamed && clang_Location_isInSystemHeader(
                                                        clang_getCursorLocation(declaration));
     }

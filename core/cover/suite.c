@@ -2,7 +2,7 @@
 
 enum { MOST_FINDINGS = 100 };
 
-void test_clear(void *test)
+static void test_clear(void *test)
 {
     input_free(((struct test *)test)->input);
     g_free(((struct test *)test)->takes);

@@ -71,4 +71,3 @@ const struct run *suite_try(struct suite *suite, struct input *input, const char
  * model, and none of them stands. */
 void suite_withdraw_proofs(struct suite *suite);
 size_t suite_count(const struct suite *suite, enum goal_status status);
-void test_clear(void *test);

@@ -1,4 +1,5 @@
-/* target.h: the objects that an address in a formula may lead into, for memory.c. */
+/* target.h: the objects that an address in a formula may lead into, and the part of memory.h that
+ * deals with addresses alone. */
 #pragma once
 
 #include "core/cover/origin.h"

@@ -47,18 +47,6 @@ static const char isolation[] =
     "    foliot_wait(&foliot_status);\n"
     "    if (foliot_status != 0)\n        _fail(__FILE__, __LINE__);\n}\n";
 
-const char *shown_file(const struct unit *unit, struct position position)
-{
-    g_autofree char *name = g_path_get_basename(position.file);
-    EACH_ITEM (file, unit->files, unit->options->file_count) {
-        if (file->path == position.file ||
-            (file->is_copied && strcmp(name, harness_copy_name(unit, file)) == 0)) {
-            return file->given;
-        }
-    }
-    return position.file;
-}
-
 static void write_heading(GString *out, const struct unit *unit)
 {
     const struct cover_options *options = unit->options;

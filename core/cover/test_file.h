@@ -6,5 +6,3 @@
 /* `folder` is the absolute one that it will stand in. After the tests come the runs of the first
  * `replay_count` findings, which are meant to fail. */
 char *test_file_text(struct suite *suite, const char *folder, size_t replay_count);
-/* The name of a goal's or a finding's file, as the user gave it if they did. */
-const char *shown_file(const struct unit *unit, struct position position);
