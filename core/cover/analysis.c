@@ -1,6 +1,6 @@
 #include "core/cover/analysis.h"
 
-#include "core/cover/child.h"
+#include "core/cover/clock.h"
 #include "core/cover/invariant.h"
 #include "core/cover/unit.h"
 

@@ -1,6 +1,6 @@
 #include "core/cover/attempt.h"
 
-#include "core/cover/child.h"
+#include "core/cover/clock.h"
 
 #include <math.h>
 

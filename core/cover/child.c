@@ -1,26 +1,15 @@
 #include "core/cover/child.h"
 
+#include "core/cover/clock.h"
+
 #include <fcntl.h>
 #include <ftw.h>
 #include <signal.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-_Atomic double clock_skipped_to;
-
-double clock_now(void)
-{
-    return (double)g_get_monotonic_time() / G_USEC_PER_SEC;
-}
-
-bool clock_is_past(double deadline)
-{
-    return deadline <= clock_skipped_to || deadline <= clock_now();
-}
 
 char *scratch_new(struct diag *diag)
 {

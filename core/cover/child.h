@@ -1,15 +1,9 @@
-/* child.h: the clock, the scratch folder, and the child processes that run there. */
+/* child.h: the scratch folder, and the child processes that run there. */
 #pragma once
 
 #include "core/model/diag.h"
 
 #include <glib.h>
-
-/* Seconds since some fixed moment. */
-double clock_now(void);
-/* Deadlines up to this one count as past. A signal handler may set it. */
-extern _Atomic double clock_skipped_to;
-bool clock_is_past(double deadline);
 
 /* NULL after reporting to `diag`. */
 char *scratch_new(struct diag *diag);

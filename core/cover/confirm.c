@@ -1,5 +1,6 @@
 #include "core/cover/confirm.h"
 
+#include "core/cover/clock.h"
 #include "core/cover/native.h"
 #include "core/cover/runtime/ending.h"
 #include "core/cover/test_file.h"

@@ -49,12 +49,6 @@ void guide_wish(struct encoder *encoder, const struct term *condition)
     encoding->clean = clean;
 }
 
-static bool is_goal(const struct encoder *encoder, const struct instruction *instruction)
-{
-    return instruction && instruction->operation.code == OP_GOAL &&
-           encoder->plan->goal - instruction->goal <= instruction->is_pair_of_goals;
-}
-
 static const bool *leads_of(struct encoder *encoder, const struct function *function)
 {
     bool **leads = &encoder->leads[function->number];
@@ -71,7 +65,7 @@ static const bool *leads_of(struct encoder *encoder, const struct function *func
             EACH_ITEM (instruction, block->instructions, block->instruction_count) {
                 const struct call *call =
                     instruction->operation.code == OP_CALL ? instruction->call : NULL;
-                is_lead |= is_goal(encoder, instruction);
+                is_lead |= encoder_is_goal(encoder, instruction);
                 for (size_t k = 0; call && k < call->target_count; k++) {
                     is_lead |= encoder_holds_goal(encoder, call->targets[k]);
                 }
@@ -118,7 +112,7 @@ void guide_choose(struct encoder *encoder, const struct frame *frame, const stru
     for (size_t i = 0; i < block->edge_count; i++) {
         uint32_t target = block->edges[i].target;
         const struct instruction *first = function->blocks[target].instructions;
-        bool is_case = is_goal(encoder, first) && !first->is_pair_of_goals;
+        bool is_case = encoder_is_goal(encoder, first) && !first->is_pair_of_goals;
         if (i != taken && (is_case || (leads[target] && !leads[block->edges[taken].target]))) {
             guide_wish(encoder, conditions[i]);
         }

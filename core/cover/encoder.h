@@ -1,4 +1,4 @@
-/* encoder.h: what encode.c, encode_call.c and encode_guide.c share. */
+/* encoder.h: what the files named encode*.c share. */
 #pragma once
 
 #include "core/cover/encode.h"
@@ -61,8 +61,12 @@ void encoder_forget(struct encoder *encoder, const struct frame *frame,
                     const struct effects *effects, uint64_t origin);
 struct frame encoder_frame(struct encoder *encoder, const struct function *function,
                            const struct model *model);
+bool encoder_is_goal(const struct encoder *encoder, const struct instruction *instruction);
 bool encoder_holds_goal(const struct encoder *encoder, const struct function *function);
 void encoder_run(struct encoder *encoder, struct frame *frame, const struct term **results);
+/* Returns its result, if it has one. */
+const struct term *encoder_instruction(struct encoder *encoder, struct frame *frame,
+                                       const struct instruction *instruction);
 void encoder_call(struct encoder *encoder, struct frame *frame,
                   const struct instruction *instruction);
 

@@ -1,7 +1,7 @@
 #include "core/cover/layers.h"
 
 #include "core/cover/attempt.h"
-#include "core/cover/child.h"
+#include "core/cover/clock.h"
 #include "core/cover/search.h"
 
 enum {
@@ -183,7 +183,7 @@ static void apply_summaries(struct layers *layers)
         is_refuted[goal] = verdicts[goal].status == GOAL_INFEASIBLE;
     }
     struct analysis *analysis = analysis_new(program, layers->options->granularity, is_refuted,
-                                             (clock_now() * 3 + layers->deadline) / 4);
+                                             (machine_seconds() * 3 + layers->deadline) / 4);
     if (!analysis) {
         return;
     }

@@ -1,19 +1,18 @@
 /* The companion program that `foliot cover` becomes. */
 #include "core/cover/analysis.h"
+#include "core/cover/clock.h"
 #include "core/cover/confirm.h"
-#include "core/cover/harness.h"
 #include "core/cover/layers.h"
 #include "core/cover/listing.h"
 #include "core/cover/lower.h"
+#include "core/cover/output.h"
 #include "core/cover/report.h"
 #include "core/cover/shrink.h"
 #include "core/cover/test_file.h"
-#include "core/lang/file.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
-#include <string.h>
 
 enum status { STATUS_OK, STATUS_ERROR = 2, STATUS_UNKNOWN };
 
@@ -22,7 +21,7 @@ struct job {
     struct build build;
     struct unit *unit;
     struct diag diag;
-    char *folder; /* absolute */
+    const char *folder; /* absolute */
     double start;
 };
 
@@ -35,69 +34,17 @@ static void stop_search(int signal_number)
     clock_skipped_to = search_deadline;
 }
 
-static bool write_output(struct job *job, const char *folder, const char *name, const char *text)
-{
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    return file_write(path, text, &job->diag);
-}
-
-static bool write_copies(struct job *job, const char *folder, bool keeps_callees)
-{
-    EACH_ITEM (file, job->unit->files, job->options.file_count) {
-        if (file->is_copied) {
-            g_autoptr(GString) text = g_string_new(NULL);
-            harness_write_edited(text, file, folder, keeps_callees);
-            g_string_append(text,
-                            "\n/* " WRITTEN_BY ": a copy for the tests, on the same lines. */\n");
-            if (!write_output(job, folder, harness_copy_name(job->unit, file), text->str)) {
-                return false;
-            }
-        }
-    }
-    return true;
-}
-
-/* Only what an earlier run wrote may be replaced. */
-static bool is_free(struct job *job, const char *name)
-{
-    g_autofree char *path = g_build_filename(job->folder, name, NULL);
-    g_autofree char *resolved = realpath(path, NULL);
-    g_autofree char *old = NULL;
-    bool is_ours = resolved && g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
-                   g_file_get_contents(path, &old, NULL, NULL) && strstr(old, WRITTEN_BY);
-    EACH_ITEM (file, job->unit->files, job->options.file_count) {
-        is_ours &= g_strcmp0(file->path, resolved) != 0;
-    }
-    return !resolved || is_ours ||
-           diag_file_error(
-               &job->diag, path,
-               "will not replace this file: it is an input, or foliot cover did not write it");
-}
-
-static bool prepare_folder(struct job *job)
-{
-    const char *given = job->options.folder;
-    if (g_mkdir_with_parents(given, 0777) != 0 || !(job->folder = realpath(given, NULL))) {
-        return diag_file_error(&job->diag, given, "cannot make the folder: %s", g_strerror(errno));
-    }
-    bool is_ready = is_free(job, "tests.c") && is_free(job, "listing.txt");
-    EACH_ITEM (file, job->unit->files, job->options.file_count) {
-        is_ready =
-            is_ready && (!file->is_copied || is_free(job, harness_copy_name(job->unit, file)));
-    }
-    return is_ready;
-}
-
 /* For each stub, what the callee that it replaces may return. */
 static struct range *find_real_results(struct job *job, double deadline)
 {
     struct unit *unit = job->unit;
     struct range *results = POOL_NEW(unit->pool, struct range, unit->stub_count + 1);
     struct diag ignored = {0};
-    const struct program *real = job->options.is_unit && write_copies(job, job->build.scratch, true)
-                                     ? lower_unit(&job->build, unit, true, &ignored)
-                                     : NULL;
-    write_copies(job, job->build.scratch, false);
+    const struct program *real =
+        job->options.is_unit && output_copies(unit, job->build.scratch, true, &job->diag)
+            ? lower_unit(&job->build, unit, true, &ignored)
+            : NULL;
+    output_copies(job->unit, job->build.scratch, false, &job->diag);
     diag_clear(&ignored);
     for (size_t i = 0; real && !real->defies_proof && i < unit->stub_count; i++) {
         EACH_ITEM (function, real->functions, real->function_count) {
@@ -114,12 +61,10 @@ static enum status conclude(struct job *job, struct suite *suite)
     json_auto_t *report = cover_report(suite);
     g_autofree char *tests = test_file_text(suite, job->folder, 0);
     g_autofree char *listing = cover_listing(report, job->unit);
-    if (!write_copies(job, job->folder, false) ||
-        !write_output(job, job->folder, "tests.c", tests) ||
-        !write_output(job, job->folder, "listing.txt", listing)) {
+    if (!output_all(job->unit, job->folder, tests, listing, &job->diag)) {
         return STATUS_ERROR;
     }
-    json_object_set_new(report, "seconds", json_real(clock_now() - job->start));
+    json_object_set_new(report, "seconds", json_real(machine_seconds() - job->start));
     g_autofree char *text = job->options.json
                                 ? json_dumps(report, JSON_INDENT(2) | JSON_REAL_PRECISION(4))
                                 : cover_summary(report);
@@ -132,16 +77,17 @@ static enum status conclude(struct job *job, struct suite *suite)
 
 static enum status cover(struct job *job)
 {
-    const struct program *program = write_copies(job, job->build.scratch, false)
+    const struct program *program = output_copies(job->unit, job->build.scratch, false, &job->diag)
                                         ? lower_unit(&job->build, job->unit, false, &job->diag)
                                         : NULL;
-    if (!program || !prepare_folder(job)) {
+    job->folder = program ? output_prepare(job->unit, &job->diag) : NULL;
+    if (!job->folder) {
         return STATUS_ERROR;
     }
     /* Confirming compiles the same code again, with sanitizers, and links it. */
     double end = job->start + job->options.time_limit;
-    double reserve = 0.8 + 4 * (clock_now() - job->start) + job->options.time_limit / 50;
-    search_deadline = end - MIN(reserve, MAX(end - clock_now(), 0) * 0.7);
+    double reserve = 0.8 + 4 * (machine_seconds() - job->start) + job->options.time_limit / 50;
+    search_deadline = end - MIN(reserve, MAX(end - machine_seconds(), 0) * 0.7);
     double tidy_deadline = search_deadline + (end - search_deadline) / 5;
     signal(SIGINT, stop_search);
     signal(SIGTERM, stop_search);
@@ -149,7 +95,7 @@ static enum status cover(struct job *job)
     toolchain_prepare(&job->build, BUILD_FOR_RUNNING);
     struct suite *suite = suite_new(program, job->unit);
     const struct range *real_results =
-        find_real_results(job, (3 * clock_now() + search_deadline) / 4);
+        find_real_results(job, (3 * machine_seconds() + search_deadline) / 4);
     layers_decide(suite, search_deadline);
     shrink_suite(suite, real_results, tidy_deadline);
     /* Replays may use up all the time that they get, and the files are still to be written. */
@@ -165,7 +111,7 @@ int main(int argc, char **argv)
     /* Without the code there is no report, so the first compilation may outlast a short limit. */
     const double shortest_compilation = 30;
     struct pool *pool = pool_new();
-    struct job job = {cover_options_parse(pool, argc, argv), .start = clock_now()};
+    struct job job = {cover_options_parse(pool, argc, argv), .start = machine_seconds()};
     char *scratch = scratch_new(&job.diag);
     job.build =
         (struct build){&job.options, scratch, LLVMContextCreate(),
@@ -183,7 +129,6 @@ int main(int argc, char **argv)
     LLVMContextDispose(job.build.context);
     scratch_remove(scratch);
     unit_close(job.unit);
-    free(job.folder);
     pool_free(pool);
     return (int)status;
 }

@@ -1,6 +1,6 @@
 #include "core/cover/search.h"
 
-#include "core/cover/child.h"
+#include "core/cover/clock.h"
 #include "core/cover/mutator.h"
 
 static const char layer[] = "concrete";

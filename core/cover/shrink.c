@@ -1,6 +1,6 @@
 #include "core/cover/shrink.h"
 
-#include "core/cover/child.h"
+#include "core/cover/clock.h"
 #include "core/cover/scene.h"
 
 #include <math.h>
@@ -101,12 +101,11 @@ static bool adopt(struct shrinking *shrinking, struct input *candidate)
     return is_good;
 }
 
-static uint8_t *bytes_of(struct shrinking *shrinking, struct input *input,
-                         const struct place *place, const struct leaf *leaf)
+static uint64_t value_of(struct shrinking *shrinking, const struct place *place,
+                         const struct leaf *leaf)
 {
-    return input_bytes(input, &shrinking->suite->places, place,
-                       (leaf->bit_offset + leaf->width + 7) / 8)
-        ->data;
+    return leaf_read(
+        leaf, input_bytes_for(shrinking->test->input, &shrinking->suite->places, place, leaf));
 }
 
 static bool try_value(struct shrinking *shrinking, const struct place *place,
@@ -116,7 +115,7 @@ static bool try_value(struct shrinking *shrinking, const struct place *place,
         return false;
     }
     struct input *candidate = input_copy(shrinking->test->input);
-    leaf_write(leaf, bytes_of(shrinking, candidate, place, leaf), value);
+    leaf_write(leaf, input_bytes_for(candidate, &shrinking->suite->places, place, leaf), value);
     return adopt(shrinking, candidate);
 }
 
@@ -175,8 +174,7 @@ static void shrink_cell(struct shrinking *shrinking, struct cell cell)
     if (!type_leaf_at(cell.place->type, cell.offset, cell.is_pointer, 0, &leaf)) {
         return;
     }
-    uint64_t bits =
-        leaf_read(&leaf, bytes_of(shrinking, shrinking->test->input, cell.place, &leaf));
+    uint64_t bits = value_of(shrinking, cell.place, &leaf);
     if (leaf.type->kind == TYPE_POINTER) {
         g_autoptr(GArray) choices = g_array_new(FALSE, FALSE, sizeof(uint64_t));
         places_choices(&shrinking->suite->places, cell.place, &leaf, choices);
@@ -198,8 +196,7 @@ static void make_realistic(struct shrinking *shrinking, struct cell cell)
     const struct range *range = type_leaf_at(cell.place->type, cell.offset, false, 0, &leaf)
                                     ? real_range(shrinking, cell.place, &leaf, &callee)
                                     : NULL;
-    if (!range || range_holds(range, leaf_read(&leaf, bytes_of(shrinking, shrinking->test->input,
-                                                               cell.place, &leaf)))) {
+    if (!range || range_holds(range, value_of(shrinking, cell.place, &leaf))) {
         return;
     }
     const uint64_t ends[] = {range->low,
