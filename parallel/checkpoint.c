@@ -71,50 +71,70 @@ void checkpoint_prepare_parts(const struct checkpoint *checkpoint)
     }
 }
 
-/* Takes the manifest, which becomes the run's if it reaches the disk. */
-static bool replace_manifest(struct checkpoint *self, struct manifest manifest, int fault)
+static bool write_manifest(struct checkpoint *self, int fault)
 {
-    bool is_writer = checkpoint_rank(self) == 0;
     fault = checkpoint_any_fault(self, fault);
-    fault =
-        fault ? fault
-              : checkpoint_any_fault(self, is_writer ? manifest_write(&manifest, self->folder) : 0);
+    if (!fault) {
+        fault = checkpoint_any_fault(
+            self, checkpoint_rank(self) == 0 ? manifest_write(&self->manifest, self->folder) : 0);
+    }
     if (fault) {
         checkpoint_complain(self, "cannot save the checkpoint: %s%s", strerror(fault),
                             self->is_on_disk ? "; the previous one is kept" : "");
-        manifest_free(&manifest);
     } else {
-        manifest_free(&self->manifest);
-        self->manifest = manifest;
         self->is_on_disk = true;
         self->has_unwritten_notes = false;
-    }
-    if (is_writer) {
-        parts_find_strays(self, true);
     }
     self->last_write = machine_seconds();
     return !fault;
 }
 
-static bool is_another(const struct listing *listing, const void *context)
+static void remove_strays(const struct checkpoint *self)
 {
-    const struct listing *other = context;
-    return listing->step != other->step || listing->key != other->key;
+    if (checkpoint_rank(self) == 0) {
+        parts_find_strays(self, true);
+    }
 }
 
-static struct manifest manifest_with(const struct checkpoint *self, uint64_t key,
-                                     struct snapshot snapshot, const char *text)
+static void set_section(struct section *place, struct section section)
 {
-    struct listing listing = {self->step, key, .snapshot = snapshot};
-    struct manifest manifest = manifest_filter(&self->manifest, is_another, &listing);
-    manifest_append(&manifest, &listing, text);
-    return manifest;
+    section_free(place);
+    *place = section;
+}
+
+/* Takes the section, which becomes the step's if it reaches the disk. */
+static bool commit_section(struct checkpoint *self, struct section section, int fault)
+{
+    struct section *place = checkpoint_section(self);
+    struct section former = *place;
+    *place = section;
+    bool is_written = write_manifest(self, fault);
+    if (is_written) {
+        section_free(&former);
+    } else {
+        set_section(place, former);
+    }
+    remove_strays(self);
+    return is_written;
+}
+
+static bool has_another_key(const struct listing *listing, const void *key)
+{
+    return listing->key != *(const uint64_t *)key;
+}
+
+static struct section section_with(struct checkpoint *self, uint64_t key, struct snapshot snapshot,
+                                   const char *text)
+{
+    struct section section = section_filter(checkpoint_section(self), has_another_key, &key);
+    section_append(&section, &(struct listing){self->step, key, .snapshot = snapshot}, text);
+    return section;
 }
 
 bool checkpoint_commit(struct checkpoint *checkpoint, uint64_t key, struct snapshot snapshot,
                        int fault)
 {
-    return replace_manifest(checkpoint, manifest_with(checkpoint, key, snapshot, NULL), fault);
+    return commit_section(checkpoint, section_with(checkpoint, key, snapshot, NULL), fault);
 }
 
 void checkpoint_release(struct checkpoint *checkpoint)
@@ -138,11 +158,27 @@ static bool is_note(const struct listing *listing, const void *context)
     return !listing->snapshot.serial;
 }
 
-static bool is_anything(const struct listing *listing, const void *context)
+static bool has_snapshot(const struct section *section)
 {
-    (void)listing;
-    (void)context;
-    return true;
+    const struct listing *listing = section_next(section, NULL);
+    while (listing && is_note(listing, NULL)) {
+        listing = section_next(section, listing);
+    }
+    return listing;
+}
+
+/* False if there were none. */
+static bool drop_snapshots(struct manifest *manifest)
+{
+    bool had_any = false;
+    for (size_t step = 0; step < manifest->step_count; step++) {
+        struct section *section = &manifest->steps[step];
+        if (has_snapshot(section)) {
+            had_any = true;
+            set_section(section, section_filter(section, is_note, NULL));
+        }
+    }
+    return had_any;
 }
 
 void checkpoint_close(struct checkpoint *checkpoint, bool is_answered)
@@ -150,18 +186,13 @@ void checkpoint_close(struct checkpoint *checkpoint, bool is_answered)
     if (!checkpoint) {
         return;
     }
-    struct manifest last = manifest_filter(&checkpoint->manifest,
-                                           is_answered && !checkpoint->step_is_cut_short &&
-                                                   !checkpoint->earlier_step_was_cut_short
-                                               ? is_note
-                                               : is_anything,
-                                           NULL);
-    if (last.length < checkpoint->manifest.length ||
-        (checkpoint->has_unwritten_notes &&
-         (checkpoint->is_on_disk || is_worth_noting(checkpoint)))) {
-        replace_manifest(checkpoint, last, 0);
-    } else {
-        manifest_free(&last);
+    bool is_over =
+        is_answered && !checkpoint->step_is_cut_short && !checkpoint->earlier_step_was_cut_short;
+    bool is_due = (is_over && drop_snapshots(&checkpoint->manifest)) ||
+                  (checkpoint->has_unwritten_notes &&
+                   (checkpoint->is_on_disk || is_worth_noting(checkpoint)));
+    if (is_due && write_manifest(checkpoint, 0)) {
+        remove_strays(checkpoint);
     }
     checkpoint_release(checkpoint);
 }
@@ -182,33 +213,17 @@ const char *checkpoint_begin_step(struct checkpoint *checkpoint, uint64_t step, 
     return note ? note->text : NULL;
 }
 
-static bool is_of_another_step(const struct listing *listing, const void *step)
-{
-    return listing->step != *(const uint64_t *)step;
-}
-
-static bool has_snapshot(const struct checkpoint *self)
-{
-    const struct listing *listing = manifest_next(&self->manifest, NULL);
-    while (listing && !(listing->step == self->step && listing->snapshot.serial)) {
-        listing = manifest_next(&self->manifest, listing);
-    }
-    return listing;
-}
-
 void checkpoint_finish_step(struct checkpoint *checkpoint, uint64_t key, const char *note)
 {
     if (checkpoint->step_is_cut_short) {
         return;
     }
-    struct manifest manifest =
-        manifest_filter(&checkpoint->manifest, is_of_another_step, &checkpoint->step);
-    manifest_append(&manifest, &(struct listing){checkpoint->step, .key = key}, note);
-    if (has_snapshot(checkpoint) || is_worth_noting(checkpoint)) {
-        replace_manifest(checkpoint, manifest, 0);
+    struct section section = {0};
+    section_append(&section, &(struct listing){checkpoint->step, .key = key}, note);
+    if (has_snapshot(checkpoint_section(checkpoint)) || is_worth_noting(checkpoint)) {
+        commit_section(checkpoint, section, 0);
     } else {
-        manifest_free(&checkpoint->manifest);
-        checkpoint->manifest = manifest;
+        set_section(checkpoint_section(checkpoint), section);
         checkpoint->has_unwritten_notes = true;
     }
 }
@@ -245,9 +260,8 @@ const char *checkpoint_bookmark(const struct checkpoint *checkpoint, uint64_t ke
 void checkpoint_set_bookmark(struct checkpoint *checkpoint, uint64_t key, const char *text)
 {
     if (checkpoint) {
-        struct manifest manifest = manifest_with(checkpoint, key, (struct snapshot){0}, text);
-        manifest_free(&checkpoint->manifest);
-        checkpoint->manifest = manifest;
+        struct section section = section_with(checkpoint, key, (struct snapshot){0}, text);
+        set_section(checkpoint_section(checkpoint), section);
     }
 }
 

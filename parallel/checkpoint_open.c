@@ -67,19 +67,6 @@ static bool enter_folder(struct checkpoint *self)
     return !fault;
 }
 
-static int share_manifest(struct checkpoint *self)
-{
-    struct manifest *manifest = &self->manifest;
-    int fault = checkpoint_any_fault(
-        self, checkpoint_rank(self) ? 0 : manifest_read(manifest, self->folder));
-    struct transport *transport = self->settings.transport;
-    if (!fault && transport) {
-        manifest_resize(manifest, checkpoint_reduce(self, REDUCE_MAX, manifest->length));
-        transport->broadcast(transport, 0, manifest->words, 8 * manifest->length);
-    }
-    return fault;
-}
-
 static bool is_of_this_run(const struct checkpoint *self)
 {
     static const char *const differences[] = {
@@ -89,7 +76,7 @@ static bool is_of_this_run(const struct checkpoint *self)
         [ASPECT_OPTIONS] = "with another command or other options",
     };
     for (enum aspect aspect = 0; aspect < ASPECT_COUNT; aspect++) {
-        if (manifest_header(&self->manifest)->aspects[aspect] != self->settings.aspects[aspect]) {
+        if (self->manifest.aspects[aspect] != self->settings.aspects[aspect]) {
             checkpoint_complain(self,
                                 "this checkpoint was saved %s; remove it, or name another folder",
                                 differences[aspect]);
@@ -137,10 +124,9 @@ static bool is_sound(const struct checkpoint *self, const struct snapshot *snaps
 
 static bool adopt_contents(struct checkpoint *self)
 {
-    int fault = share_manifest(self);
+    int fault = manifest_read(&self->manifest, self->folder, self->settings.transport);
     if (fault == ENOENT) {
-        manifest_free(&self->manifest);
-        self->manifest = manifest_new(self->settings.aspects);
+        memcpy(self->manifest.aspects, self->settings.aspects, sizeof self->manifest.aspects);
         if (!checkpoint_any_fault(self,
                                   checkpoint_rank(self) == 0 && parts_find_strays(self, false))) {
             return true;

@@ -67,6 +67,12 @@ void checkpoint_refuse_file(const struct checkpoint *checkpoint, const char *nam
 double checkpoint_begin_pause(const struct checkpoint *checkpoint);
 double checkpoint_end_pause(const struct checkpoint *checkpoint, double start);
 
+/* Of the step at hand. */
+static inline struct section *checkpoint_section(struct checkpoint *checkpoint)
+{
+    return manifest_section(&checkpoint->manifest, checkpoint->step);
+}
+
 static inline unsigned checkpoint_rank(const struct checkpoint *checkpoint)
 {
     return checkpoint->settings.transport ? checkpoint->settings.transport->rank : 0;

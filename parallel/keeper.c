@@ -64,11 +64,11 @@ static uint64_t graph_threads(const struct keeper *keeper)
 
 static bool has_series(const struct keeper *keeper)
 {
-    const struct manifest *manifest = &keeper->checkpoint->manifest;
-    const struct listing *listing = manifest_next(manifest, NULL);
+    const struct section *section = checkpoint_section(keeper->checkpoint);
+    const struct listing *listing = section_next(section, NULL);
     while (listing &&
            !(listing->snapshot.has_luggage && listing->snapshot.graph_serial == keeper->serial)) {
-        listing = manifest_next(manifest, listing);
+        listing = section_next(section, listing);
     }
     return listing;
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "parallel/checkpoint.h"
+#include "parallel/transport.h"
 
 enum { CHECKPOINT_VERSION = 1 };
 
@@ -26,38 +27,37 @@ struct listing {
     char text[];
 };
 
-struct manifest_header {
-    char magic[8];
-    uint64_t version;
-    uint64_t aspects[ASPECT_COUNT];
-    uint64_t reserved; /* not read */
-};
-
-struct manifest {
+/* Listings, back to back. All zeros is none. */
+struct section {
     uint64_t *words;
     size_t length;
 };
 
-struct manifest manifest_new(const uint64_t aspects[ASPECT_COUNT]);
+/* In memory each step has its own section, so that a change costs nothing for the others. */
+struct manifest {
+    uint64_t aspects[ASPECT_COUNT];
+    struct section *steps;
+    size_t step_count;
+};
+
 void manifest_free(struct manifest *manifest);
 
-/* These give an errno value, as an archive does. Reading gives EPROTO for another version. */
-int manifest_read(struct manifest *manifest, int folder);
+/* These give an errno value, as an archive does. Reading gives EPROTO for another version. It is
+ * collective, and the first rank reads for all. */
+int manifest_read(struct manifest *manifest, int folder, struct transport *transport);
 int manifest_write(const struct manifest *manifest, int folder);
 
-static inline const struct manifest_header *manifest_header(const struct manifest *manifest)
-{
-    return (const struct manifest_header *)manifest->words;
-}
-
+/* Good until the next call with a later step. */
+struct section *manifest_section(struct manifest *manifest, uint64_t step);
 /* The first for NULL, and NULL after the last. */
 const struct listing *manifest_next(const struct manifest *manifest, const struct listing *listing);
+const struct listing *section_next(const struct section *section, const struct listing *listing);
 const struct listing *manifest_find(const struct manifest *manifest, uint64_t step, uint64_t key);
 
+void section_free(struct section *section);
 /* A copy with the listings that `keeps` accepts. */
-struct manifest manifest_filter(const struct manifest *manifest,
-                                bool (*keeps)(const struct listing *listing, const void *context),
-                                const void *context);
+struct section section_filter(const struct section *section,
+                              bool (*keeps)(const struct listing *listing, const void *context),
+                              const void *context);
 /* `text` may be NULL. */
-void manifest_append(struct manifest *manifest, const struct listing *head, const char *text);
-void manifest_resize(struct manifest *manifest, size_t length);
+void section_append(struct section *section, const struct listing *head, const char *text);
