@@ -35,8 +35,12 @@ foreach(model ${models})
     COMMAND ${COVER_CLANG} -O0 -Xclang -disable-O0-optnone -D__NO_CTYPE -fno-discard-value-names
             -I${PROJECT_SOURCE_DIR} -emit-llvm -c ${model} -o ${name}.bc)
 endforeach()
-add_custom_command(OUTPUT libc.bc DEPENDS ${model_bitcode}
-                   COMMAND ${llvm}/bin/llvm-link ${model_bitcode} -o libc.bc)
+# Without module flags, the models also link with code that has others, as from -fshort-wchar.
+add_custom_command(
+  OUTPUT libc.bc DEPENDS ${model_bitcode} VERBATIM
+  COMMAND ${llvm}/bin/llvm-link ${model_bitcode} -S -o libc.ll
+  COMMAND sed -i "/^!llvm.module.flags/d" libc.ll
+  COMMAND ${llvm}/bin/llvm-as libc.ll -o libc.bc)
 add_custom_command(
   OUTPUT runner DEPENDS runtime/runner.c runtime/ending.h
   COMMAND ${COVER_CLANG} -O1 -fsanitize=address -shared-libasan -rpath ${clang_runtime} -rdynamic

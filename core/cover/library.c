@@ -75,10 +75,10 @@ bool library_provides(const char *name)
            (has_model(name) && !library_allocates(name));
 }
 
-bool library_link_models(LLVMModuleRef module)
+void library_link_models(LLVMModuleRef module)
 {
     LLVMModuleRef runtime = parse_models(LLVMGetModuleContext(module));
     LLVMSetTarget(runtime, LLVMGetTarget(module));
     LLVMSetDataLayout(runtime, LLVMGetDataLayoutStr(module));
-    return !LLVMLinkModules2(module, runtime);
+    LLVMLinkModules2(module, runtime);
 }

@@ -17,4 +17,4 @@ void *library_math(const char *name);
 enum fault library_ending(const char *name);
 
 /* Links runtime/models into a module. */
-bool library_link_models(LLVMModuleRef module);
+void library_link_models(LLVMModuleRef module);

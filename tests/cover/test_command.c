@@ -236,9 +236,18 @@ static void a_library_may_have_inline_functions_and_macros_named_like_functions(
                   4, 0, 0);
 }
 
+static void the_flags_may_change_the_size_of_wide_characters(void **state)
+{
+    (void)state;
+    assert_counts(cover_code(0, "int f(unsigned x) { if (x == 2) return 1; return 0; }\n",
+                             "-- -fshort-wchar"),
+                  2, 0, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_flags_may_change_the_size_of_wide_characters),
         cmocka_unit_test(the_example_is_decided_and_gives_the_same_files_twice),
         cmocka_unit_test(integration_names_the_callee_whose_stub_alone_reaches_a_branch),
         cmocka_unit_test(unit_mode_flags_a_stub_that_the_callee_cannot_match),
