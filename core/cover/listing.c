@@ -1,6 +1,7 @@
 #include "core/cover/listing.h"
 
 #include "core/cover/items.h"
+#include "core/report/figures.h"
 
 #include <string.h>
 
@@ -37,12 +38,13 @@ static void write_totals(GString *out, const json_t *report)
 {
     size_t i = 0;
     const json_t *assumption = NULL;
+    long long tests = number_in(report, "tests");
     json_array_foreach (json_object_get(report, "assumptions"), i, assumption) {
         g_string_append_printf(out, "assuming %s\n", json_string_value(assumption));
     }
     g_string_append_printf(
-        out, "%lld branches: %lld covered by %lld tests, %lld infeasible, %lld unknown\n",
-        number_in(report, "branches"), number_in(report, "covered"), number_in(report, "tests"),
+        out, "%lld branches: %lld covered by %lld test%s, %lld infeasible, %lld unknown\n",
+        number_in(report, "branches"), number_in(report, "covered"), tests, plural((uint64_t)tests),
         number_in(report, "infeasible"), number_in(report, "unknown"));
 }
 

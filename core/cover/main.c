@@ -40,11 +40,11 @@ static struct range *find_real_results(struct job *job, double deadline)
     struct unit *unit = job->unit;
     struct range *results = POOL_NEW(unit->pool, struct range, unit->stub_count + 1);
     struct diag ignored = {0};
-    const struct program *real =
-        job->options.is_unit && output_copies(unit, job->build.scratch, true, &job->diag)
-            ? lower_unit(&job->build, unit, true, &ignored)
-            : NULL;
-    output_copies(job->unit, job->build.scratch, false, &job->diag);
+    const struct program *real = NULL;
+    if (job->options.is_unit && output_copies(unit, job->build.scratch, true, &job->diag)) {
+        real = lower_unit(&job->build, unit, true, &ignored);
+        output_copies(unit, job->build.scratch, false, &job->diag);
+    }
     diag_clear(&ignored);
     for (size_t i = 0; real && !real->defies_proof && i < unit->stub_count; i++) {
         EACH_ITEM (function, real->functions, real->function_count) {
