@@ -119,6 +119,16 @@ void encoder_forget(struct encoder *encoder, const struct frame *frame,
     }
 }
 
+void encoder_forget_shared(struct encoder *encoder, uint64_t origin)
+{
+    for (uint32_t i = 0; i < encoder->program->object_count; i++) {
+        if (encoder->program->objects[i].is_shared) {
+            memory_forget(encoder->encoding->memory, encoder->guard,
+                          term_constant(encoder->terms, address_of(i), 64), origin);
+        }
+    }
+}
+
 struct frame encoder_frame(struct encoder *encoder, const struct function *function,
                            const struct model *model)
 {

@@ -115,6 +115,7 @@ static void summarise_call(struct encoder *encoder, const struct site *site, boo
     g_array_append_val(encoder->encoding->folded, folded);
     if (!site->callee) {
         memory_forget(encoder->encoding->memory, encoder->guard, NULL, origin);
+        encoder_forget_shared(encoder, origin);
     } else if (site->callee->stub) {
         forget_for_stub(encoder, site, origin);
     } else {

@@ -25,18 +25,12 @@ static const struct term *encode_blind(struct encoder *encoder, struct frame *fr
 
 static void yield(struct encoder *encoder)
 {
-    struct memory *memory = encoder->encoding->memory;
     if (encoder->plan->memory.is_shaped) {
         encoder->encoding->is_cut = true;
         return;
     }
-    memory_forget_escaped(memory, encoder->guard, 0);
-    for (uint32_t i = 0; i < encoder->program->object_count; i++) {
-        if (encoder->program->objects[i].is_shared) {
-            memory_forget(memory, encoder->guard, term_constant(encoder->terms, address_of(i), 64),
-                          0);
-        }
-    }
+    memory_forget_escaped(encoder->encoding->memory, encoder->guard, 0);
+    encoder_forget_shared(encoder, 0);
 }
 
 const struct term *encoder_instruction(struct encoder *encoder, struct frame *frame,

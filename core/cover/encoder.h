@@ -59,6 +59,8 @@ const struct term **encoder_merge(struct encoder *encoder, const struct arrival 
                                   size_t count);
 void encoder_forget(struct encoder *encoder, const struct frame *frame,
                     const struct effects *effects, uint64_t origin);
+/* What other code can name, or write by a function that it can call. */
+void encoder_forget_shared(struct encoder *encoder, uint64_t origin);
 struct frame encoder_frame(struct encoder *encoder, const struct function *function,
                            const struct model *model);
 bool encoder_is_goal(const struct encoder *encoder, const struct instruction *instruction);

@@ -49,13 +49,14 @@ static bool lower_math(struct coding *coding, LLVMValueRef call, const char *nam
     return true;
 }
 
-static void store(struct coding *coding, reg base, uint64_t offset, reg value)
+static void store(struct coding *coding, reg base, uint64_t offset, reg value, bool is_pointer)
 {
     struct instruction *made = coding_emit(
         coding, OP_STORE, 0,
         coding_compute(coding, OP_OFFSET, base, coding_constant(coding, offset, 64)), value);
     made->alignment = sizeof(uint64_t);
     made->used_bits = UINT64_MAX;
+    made->is_pointer = is_pointer;
 }
 
 /* The va_list of x86-64, with its registers used up, so that va_arg goes to the rest. */
@@ -72,8 +73,8 @@ static bool lower_variadic(struct coding *coding, LLVMValueRef call, const char 
         coding_emit(coding, OP_COPY, 0, list, coding_operand(coding, call, 1))->c = size;
     } else {
         store(coding, list, 0,
-              coding_constant(coding, (uint64_t)FLOATS_END << 32 | INTEGERS_END, 64));
-        store(coding, list, sizeof(uint64_t), (reg)coding->function->parameter_count);
+              coding_constant(coding, (uint64_t)FLOATS_END << 32 | INTEGERS_END, 64), false);
+        store(coding, list, sizeof(uint64_t), (reg)coding->function->parameter_count, true);
     }
     return true;
 }
@@ -183,7 +184,8 @@ static void add_arguments(struct coding *coding, struct call *call, LLVMValueRef
                 coding->lowering->program->defies_proof = "a variadic argument of over 64 bits";
             }
             store(coding, rest, (i - named) * sizeof(uint64_t),
-                  coding_widened(coding, argument, OP_ZEXT));
+                  coding_widened(coding, argument, OP_ZEXT),
+                  LLVMGetTypeKind(LLVMTypeOf(LLVMGetOperand(value, i))) == LLVMPointerTypeKind);
         }
     }
     if (has_rest) {
@@ -216,6 +218,7 @@ void lower_call(struct coding *coding, LLVMValueRef value)
             return;
         }
     } else {
+        coding->lowering->program->yields = true;
         g_hash_table_add(coding->lowering->called_types, LLVMGetCalledFunctionType(value));
         g_hash_table_add(coding->lowering->called_types, LLVMGetElementType(LLVMTypeOf(target)));
     }

@@ -129,10 +129,10 @@ static uint32_t lower_global(struct lowering *lowering, LLVMValueRef global)
         if (!object.variable) {
             note_start(lowering, global, &object);
         }
-        /* A caller can pass its address, also where it is no input. */
-        object.is_private &=
-            object.variable ||
-            !(is_exported || (object.starts_unknown && !value_is_function_static(global)));
+        /* Also where it is no input, a caller can pass its address, or a stubbed callee give it. */
+        bool may_be_let_out = !value_is_function_static(global) &&
+                              (object.starts_unknown || lowering->unit->options->is_unit);
+        object.is_private &= object.variable || !(is_exported || may_be_let_out);
     }
     if (object.size > LARGEST_GLOBAL) {
         object = (struct object){.is_foreign = true};
@@ -187,13 +187,13 @@ static bool lower_expression(struct lowering *lowering, LLVMValueRef constant, u
             return false;
         }
     }
-    return opcode == LLVMGetElementPtr || opcode == LLVMBitCast || opcode == LLVMIntToPtr;
+    return opcode == LLVMGetElementPtr || opcode == LLVMBitCast ||
+           (opcode == LLVMIntToPtr && address_is_plain(*value));
 }
 
 bool lower_constant(struct lowering *lowering, LLVMValueRef constant, uint64_t *value)
 {
     unsigned width = lower_width(lowering, LLVMTypeOf(constant));
-    LLVMBool is_rounded = false;
     *value = 0;
     if (width == 0 || LLVMIsNull(constant) || LLVMIsUndef(constant)) {
         return width > 0;
@@ -201,7 +201,9 @@ bool lower_constant(struct lowering *lowering, LLVMValueRef constant, uint64_t *
     if (LLVMIsAConstantInt(constant)) {
         *value = LLVMConstIntGetZExtValue(constant);
     } else if (LLVMIsAConstantFP(constant)) {
-        *value = bits_from_real(LLVMConstRealGetDouble(constant, &is_rounded), width);
+        /* The way through a double would make a signalling NaN quiet. */
+        *value = LLVMConstIntGetZExtValue(
+            LLVMConstBitCast(constant, LLVMIntTypeInContext(value_context(constant), width)));
     } else if (LLVMIsAGlobalAlias(constant)) {
         return lower_constant(lowering, LLVMAliasGetAliasee(constant), value);
     } else if (LLVMIsAGlobalVariable(constant)) {

@@ -51,7 +51,7 @@ uint64_t instruction_math(const struct instruction *instruction, uint64_t a, uin
 bool object_is_fixed(const struct object *object)
 {
     return !object->may_change && !object->variable && !object->starts_unknown &&
-           !object->is_foreign && !object->is_internal;
+           !object->is_foreign && !object->is_internal && !object->function;
 }
 
 struct function *program_function_at(const struct program *program, uint64_t address)

@@ -28,6 +28,12 @@ static inline int64_t address_offset(uint64_t address)
     return (int64_t)(address - address_of(address_object(address)));
 }
 
+/* Whether a number that the code uses as a pointer cannot be mistaken for that of an object. */
+static inline bool address_is_plain(uint64_t number)
+{
+    return address_object(number) == 0 || address_object(number) >= 2 * FIRST_LOCAL_OBJECT;
+}
+
 struct position {
     const char *file; /* interned */
     uint32_t line, column;
@@ -196,7 +202,7 @@ struct program {
     size_t goal_count;
     struct function *driver, *entry;
     uint32_t result_object;
-    bool yields;              /* it has an OP_YIELD */
+    bool yields;              /* other code may run: at an OP_YIELD, or through a pointer */
     bool has_state;           /* calls may leave something behind that is no input */
     const char *defies_proof; /* a construct whose control flow is not modelled, or NULL */
 };

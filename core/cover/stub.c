@@ -132,12 +132,14 @@ static bool is_in_c_library(const char *name)
     return is_found;
 }
 
-/* Of the C library, some functions wait for other threads or processes, or run handlers. */
+/* Of the C library, some functions wait for other threads or processes, or run handlers or
+ * the constructors of a plug-in. */
 static void note_other_code(struct stub *stub)
 {
     static const char threads[] = "^(pthread|sem|mtx|cnd|thrd)_";
     static const char waits[] = "^(aio_|mq_|sig|epoll_|wait)|sleep$|^(swapcontext|raise|kill|pause|"
-                                "p?poll|p?select|sched_yield|semop|flock|lockf|system)$";
+                                "p?poll|p?select|sched_yield|sem(timed)?op|msgrcv|flock|lockf|"
+                                "system|pclose|syscall|dlm?open|dlclose)$";
     stub->is_for_threads = stub->is_from_system && g_regex_match_simple(threads, stub->name, 0, 0);
     stub->lets_others_run = !stub->is_from_system || stub->is_for_threads ||
                             g_regex_match_simple(waits, stub->name, 0, 0);

@@ -124,6 +124,16 @@ static bool add_write(const struct program *program, const struct function *func
     return raise_flag(is_named ? &effects->objects[object] : &effects->anywhere, true);
 }
 
+/* Code that the program does not have, such as another thread or a routine in ROM. */
+static bool add_other_code(const struct program *program, struct effects *effects)
+{
+    bool grew = raise_flag(&effects->anywhere, true);
+    for (size_t i = 1; i < program->object_count; i++) {
+        grew |= raise_flag(&effects->objects[i], program->objects[i].is_shared);
+    }
+    return grew;
+}
+
 static bool add_effects(const struct program *program, const struct function *function,
                         const struct instruction *instruction, struct effects *effects)
 {
@@ -134,7 +144,7 @@ static bool add_effects(const struct program *program, const struct function *fu
     case OP_FILL:
         return add_write(program, function, instruction->a, effects);
     case OP_CALL:
-        grew = raise_flag(&effects->anywhere, !instruction->call->callee);
+        grew = !instruction->call->callee && add_other_code(program, effects);
         EACH_ITEM (target, instruction->call->targets, instruction->call->target_count) {
             grew |= raise_flag(&effects->anywhere, (*target)->effects.anywhere);
             grew |=
@@ -142,13 +152,10 @@ static bool add_effects(const struct program *program, const struct function *fu
         }
         return grew;
     case OP_YIELD:
+        return add_other_code(program, effects);
     case OP_UNSUPPORTED:
-        for (size_t i = 1; i < program->object_count; i++) {
-            const struct object *object = &program->objects[i];
-            grew |= raise_flag(&effects->objects[i],
-                               instruction->operation.code == OP_YIELD
-                                   ? object->is_shared
-                                   : instruction->is_volatile && !object->is_constant);
+        for (size_t i = 1; instruction->is_volatile && i < program->object_count; i++) {
+            grew |= raise_flag(&effects->objects[i], !program->objects[i].is_constant);
         }
         return raise_flag(&effects->anywhere, true) || grew;
     default:

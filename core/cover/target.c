@@ -126,7 +126,8 @@ static const struct term *size_of(struct memory *memory, uint32_t object)
         return term_constant(memory->terms, place_limit(place), 64);
     }
     const struct object *global = &places->program->objects[object];
-    return global->is_foreign ? NULL : term_constant(memory->terms, global->size, 64);
+    return global->is_foreign || global->function ? NULL
+                                                  : term_constant(memory->terms, global->size, 64);
 }
 
 void target_need_inside(struct memory *memory, const struct target *target, const struct term *size)
@@ -173,8 +174,9 @@ const struct term *memory_number(struct memory *memory, const struct term *addre
 const struct term *memory_pointer(struct memory *memory, const struct term *number)
 {
     struct terms *terms = memory->terms;
-    if (term_is_constant(number) || memory->origins.settings.is_shaped) {
-        memory->origins.is_narrowed |= !term_is_constant(number);
+    bool is_plain = term_is_constant(number) && address_is_plain(number->value);
+    if (is_plain || memory->origins.settings.is_shaped) {
+        memory->origins.is_narrowed |= !is_plain;
         return number;
     }
     const struct term *pointer = g_hash_table_lookup(memory->pointers, number);

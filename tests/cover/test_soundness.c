@@ -320,6 +320,71 @@ static void a_macro_of_one_file_proves_nothing_of_another(void **state)
                        "first.c");
 }
 
+static void any_number_or_function_may_be_an_address_in_memory(void **state)
+{
+    (void)state;
+    assert_not_refuted("int f(unsigned x) { *(volatile unsigned *)0x10000000000 = x;\n"
+                       "if (x == 3) return 1; /* yes */\n"
+                       "return 0; }\n",
+                       "");
+    assert_not_refuted("static unsigned *at(unsigned long a) { return (unsigned *)a; }\n"
+                       "int f(unsigned x) { *at(0x20000000000) = x;\n"
+                       "if (x == 3) return 1; /* yes */\n"
+                       "return 0; }\n",
+                       "");
+    assert_not_refuted("void reset(void) {}\nint f(void) {\n"
+                       "if (*(const unsigned char *)reset == 0x55) return 1; /* yes */\n"
+                       "return 0; }\n",
+                       "");
+}
+
+static void code_in_rom_or_in_a_plug_in_may_call_the_files(void **state)
+{
+    (void)state;
+    assert_not_refuted("int level(int set) { static int s; if (set) s = set; return s; }\n"
+                       "int f(void) { level(1); ((void (*)(void))0x8001000)();\n"
+                       "if (level(0) == 5) return 1; /* yes */\n"
+                       "return 0; }\n",
+                       "");
+    assert_not_refuted("#include <dlfcn.h>\nstatic int count; void enrol(void) { count++; }\n"
+                       "int f(const char *path) { count = 0; dlopen(path, RTLD_NOW);\n"
+                       "if (count) return 1; /* yes */\n"
+                       "return 0; }\n",
+                       "");
+}
+
+static void a_stubbed_callee_may_give_the_address_of_a_static(void **state)
+{
+    (void)state;
+    assert_not_refuted("static int x; static int *get(void) { return &x; }\n"
+                       "int f(void) { int *p = get(); x = 0; *p = 1;\n"
+                       "if (x) return 1; /* yes */\n"
+                       "return 0; }\n",
+                       "--mode unit --globals initial");
+}
+
+static void pointers_nans_and_wide_characters_keep_their_bits(void **state)
+{
+    (void)state;
+    assert_not_refuted("#include <stdarg.h>\nstatic int x;\n"
+                       "static unsigned long word(int n, ...) { va_list a; va_start(a, n);\n"
+                       "unsigned long w = va_arg(a, unsigned long); va_end(a); return w; }\n"
+                       "int f(void) {\n"
+                       "if (word(1, &x) & 8) return 1; /* yes */\n"
+                       "return 0; }\n",
+                       "");
+    assert_not_refuted(
+        "int f(void) { union { float r; unsigned u; } n; n.r = __builtin_nansf(\"\");\n"
+        "if (n.u == 0x7FA00000) return 1; /* yes */\n"
+        "return 0; }\n",
+        "");
+    assert_not_refuted("#include <stdio.h>\n#include <wchar.h>\n"
+                       "int f(void) { wchar_t w[4] = {0}; sscanf(\"ab\", \"%ls\", w);\n"
+                       "if (w[1] == L'b') return 1; /* yes */\n"
+                       "return 0; }\n",
+                       "");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -338,6 +403,10 @@ int main(void)
         cmocka_unit_test(the_entry_may_be_called_again_before_it_returns),
         cmocka_unit_test(a_static_starts_as_any_calls_or_a_reset_leave_it),
         cmocka_unit_test(a_macro_of_one_file_proves_nothing_of_another),
+        cmocka_unit_test(any_number_or_function_may_be_an_address_in_memory),
+        cmocka_unit_test(code_in_rom_or_in_a_plug_in_may_call_the_files),
+        cmocka_unit_test(a_stubbed_callee_may_give_the_address_of_a_static),
+        cmocka_unit_test(pointers_nans_and_wide_characters_keep_their_bits),
     };
     return cmocka_run_group_tests(tests, scratch_open, session_close);
 }

@@ -150,7 +150,9 @@ static int scan(const char *start, const char *format, va_list *targets)
         struct conversion conversion = {.letter = *format++};
         bool converts = conversion.letter == '%';
         conversion = converts ? read_conversion(&format) : conversion;
-        if (converts && (!foliot_model_strchr("diouxXcsn%", conversion.letter) ||
+        /* With an `l`, %c and %s give wide characters. */
+        const char *letters = conversion.size == sizeof(long) ? "diouxXn" : "diouxXcsn%";
+        if (converts && (!foliot_model_strchr(letters, conversion.letter) ||
                          (conversion.width > 23 && conversion.letter != 's'))) {
             return sscanf_for_floats_or_sets();
         }
