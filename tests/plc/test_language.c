@@ -339,6 +339,34 @@ TEST(no_action_hides_another)
                "A[] not b", VERDICT_ERROR, "'X' is declared twice");
 }
 
+TEST(an_initial_value_that_is_not_constant_spoils_only_its_variable)
+{
+    static const char *const values[] = {"k",     "SIZEOF(k)",    "1 / 0",       "%IW3",
+                                         "k + 1", "MUX(k, 1, 2)", "elsewhere(1)"};
+    for (size_t i = 0; i < G_N_ELEMENTS(values); i++) {
+        g_autofree char *text = g_strdup_printf(
+            "VAR_GLOBAL sensor : BOOL; END_VAR TYPE s : STRUCT a : INT := 1 / 0; b : INT := 4; "
+            "END_STRUCT END_TYPE " PROGRAM("k : INT := 3; a : INT := %s; c : INT := 5; d : INT := "
+                                           "6; r : s; y : INT; z : BOOL;",
+                                           "y := d; z := sensor;"),
+            values[i]);
+        holds(text, "A[] c = 5 and y = 6 and r.b = 4");
+        holds(text, "E<> z");
+        is_refused(text, "A[] a = 0", VERDICT_UNSUPPORTED, "not a plain constant");
+    }
+}
+
+TEST(an_external_constant_that_is_not_in_the_file_is_unknown)
+{
+    const char *text =
+        "PROGRAM p VAR_EXTERNAL CONSTANT most : INT; row : ARRAY[1..2] OF INT; END_VAR "
+        "VAR y, z : BOOL; END_VAR y := most > 3; z := row[1] > 3; END_PROGRAM";
+    is_refused(text, "A[] not y", VERDICT_UNSUPPORTED, "needs -D most=VALUE");
+    is_refused(text, "A[] not z", VERDICT_UNSUPPORTED, "needs -D row=VALUE");
+    expect_verdict((struct trial){text, .query = "A[] y", .definition = {"most", "4"}},
+                   VERDICT_SATISFIED);
+}
+
 TEST(bad_input_is_refused_with_its_place)
 {
     is_refused("PROGRAM p VAR lamp : BOOL; END_VAR\nlmap := TRUE; END_PROGRAM", "A[] TRUE",
@@ -381,6 +409,8 @@ int main(void)
         cmocka_unit_test(a_long_loop_is_no_error_with_a_plant),
         cmocka_unit_test(a_plant_hears_the_scans_or_is_refused),
         cmocka_unit_test(no_action_hides_another),
+        cmocka_unit_test(an_initial_value_that_is_not_constant_spoils_only_its_variable),
+        cmocka_unit_test(an_external_constant_that_is_not_in_the_file_is_unknown),
         cmocka_unit_test(bad_input_is_refused_with_its_place),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -137,9 +137,18 @@ uint32_t plc_skip_unless(struct lowering *self, uint32_t condition)
     return label;
 }
 
+/* Initial values are worked out while their instance gets its cells, which must stay in a row.
+ * Their code is thrown away, so any cell will do to show that one is not constant. */
 static uint32_t add_temporary(struct lowering *self, const struct plc_type *type)
 {
-    return plc_add_cell(self, type, "temporary", SCAN_TEMPORARY);
+    return plc_seeks_constant(self) ? self->program->is_assumed
+                                    : plc_add_cell(self, type, "temporary", SCAN_TEMPORARY);
+}
+
+static struct operand read_temporary(struct lowering *self, const struct plc_type *type,
+                                     uint32_t cell)
+{
+    return plc_operand(type, term_cell(self->terms, cell, type->form));
 }
 
 struct operand plc_save(struct lowering *self, struct operand operand)
@@ -150,7 +159,7 @@ struct operand plc_save(struct lowering *self, struct operand operand)
     }
     uint32_t cell = add_temporary(self, operand.type);
     plc_write_cell(self, cell, operand.term);
-    return plc_operand(operand.type, plc_read_cell(self, cell));
+    return read_temporary(self, operand.type, cell);
 }
 
 struct operand plc_check(struct lowering *self, struct operand value, uint32_t failure,
@@ -163,7 +172,7 @@ struct operand plc_check(struct lowering *self, struct operand value, uint32_t f
     uint32_t cell = add_temporary(self, value.type);
     plc_emit(self, (struct scan_instruction){DO_CHECK, cell, value.term, .condition = failure,
                                              .reason = reason});
-    return plc_operand(value.type, plc_read_cell(self, cell));
+    return read_temporary(self, value.type, cell);
 }
 
 void plc_spoil_cell(struct lowering *self, uint32_t cell, struct span where, const char *reason)
@@ -178,7 +187,7 @@ struct operand plc_unknown(struct lowering *self, struct span where, const char 
     const struct plc_type *type = plc_opaque_type(self, reason, false);
     uint32_t cell = add_temporary(self, type);
     plc_spoil_cell(self, cell, where, reason);
-    return plc_operand(type, plc_read_cell(self, cell));
+    return read_temporary(self, type, cell);
 }
 
 struct operand plc_spoil_all(struct lowering *self, struct span where, const char *reason)

@@ -138,6 +138,12 @@ struct lowering {
 
 #define FAIL(self, where, ...) plc_fail(&(self)->context, (where), __VA_ARGS__)
 
+/* Whether the code at hand is an initial value or a bound, which can name no variable. */
+static inline bool plc_seeks_constant(const struct lowering *self)
+{
+    return self->frame->base == NO_CELL;
+}
+
 /* emit.c */
 
 /* One table holds all names, whatever their case, each under an owner and a number. */
@@ -250,6 +256,7 @@ struct phrase *plc_initial_phrase(struct lowering *self, const struct plc_member
 /* Evaluates it among the constants of `scope`, which may be NULL. False if it is not constant. */
 bool plc_constant(struct lowering *self, const struct plc_type *scope, struct phrase *phrase,
                   const struct plc_type *type, int64_t *value);
+const char *plc_why_not_constant(const struct phrase *initial);
 
 /* operand.c */
 

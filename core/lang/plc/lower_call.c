@@ -379,7 +379,8 @@ void plc_call(struct lowering *self, struct call *call)
             call->is_enabled = plc_save(self, plc_operand(&bool_type, level)).term;
         }
     }
-    if (self->frame->base == NO_CELL && (type || plc_find_unit(self, call->name))) {
+    if (plc_seeks_constant(self) &&
+        (type || plc_find_unit(self, call->name) || !plc_is_function(self, call->name))) {
         call->result = plc_unknown(self, call->where, "this is not a constant");
     } else if (!type) {
         call_by_name(self, call);

@@ -19,7 +19,7 @@ static struct operand constant_value(struct lowering *self, struct plc_member *m
         initial = named->initial;
     }
     if (initial && !plc_constant(self, member->scope, initial, type, &value)) {
-        return plc_unknown(self, initial->where, "this initial value is not a plain constant");
+        return plc_unknown(self, initial->where, plc_why_not_constant(initial));
     }
     return plc_operand(type, term_constant(self->terms, value));
 }
@@ -31,7 +31,7 @@ static struct operand variable(struct lowering *self, struct plc_member *member,
     if (plc_is_constant(member) && type->sort < SORT_OPAQUE) {
         return constant_value(self, member);
     }
-    if (base == NO_CELL || self->frame->base == NO_CELL) {
+    if (base == NO_CELL || plc_seeks_constant(self)) {
         return plc_unknown(self, self->where, "this is not a constant");
     }
     return plc_place_at(self, type, base + member->offset);
@@ -39,7 +39,7 @@ static struct operand variable(struct lowering *self, struct plc_member *member,
 
 static struct operand global(struct lowering *self, struct plc_member *member)
 {
-    if (self->frame->base != NO_CELL) {
+    if (!plc_seeks_constant(self)) {
         plc_allocate_globals(self);
     }
     return variable(self, member, 0);
@@ -262,7 +262,7 @@ struct operand plc_name(struct lowering *self, const struct phrase *name,
     }
     const struct unit *unit = self->frame->type ? self->frame->type->unit : NULL;
     const struct routine *condition = unit ? plc_find_routine(unit->transitions, name->text) : NULL;
-    if (condition && self->frame->base != NO_CELL) {
+    if (condition && !plc_seeks_constant(self)) {
         return plc_operand(&bool_type, plc_run_condition(self, condition));
     }
     if (is_among(name->text, "THIS SUPER") || (unit && unit->has_methods)) {

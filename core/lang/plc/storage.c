@@ -33,6 +33,12 @@ bool plc_constant(struct lowering *self, const struct plc_type *scope, struct ph
     return term_is_constant(self->terms, term);
 }
 
+const char *plc_why_not_constant(const struct phrase *initial)
+{
+    return initial->kind == PHRASE_OPAQUE ? initial->text
+                                          : "this initial value is not a plain constant";
+}
+
 static bool names_member(const char *name, const struct plc_member *member)
 {
     const char *dot = strrchr(name, '.');
@@ -135,7 +141,7 @@ static void initialise(struct lowering *self, const struct plc_type *scope, stru
                 : 0;
         self->facts[cell].has_initial = true;
         self->facts[cell].opacity =
-            is_known ? self->facts[cell].opacity : "its initial value is not a plain constant";
+            is_known ? self->facts[cell].opacity : plc_why_not_constant(phrase);
     }
 }
 
@@ -284,6 +290,7 @@ static void add_members(struct lowering *self, const struct plc_type *type, cons
             bool is_bare = is_top && !plc_is_ambiguous(self, name);
             struct site site = add_variable(
                 self, member, is_bare ? name : pool_printf(self->pool, "%s.%s", prefix, name), own);
+            g_assert(site.cell == base + member->offset);
             for (uint32_t k = STEP_IS_ACTIVE; member->step && k <= STEP_IS_NEXT; k++) {
                 self->program->cells[site.cell + k].group = base + 1;
             }
@@ -375,6 +382,9 @@ struct operand plc_address(struct lowering *self, const char *written, struct sp
         !g_ascii_isdigit(address[3])) {
         FAIL(self, where, "'%s' is no address, such as %%IX0.0 or %%QW4", written);
     }
+    if (plc_seeks_constant(self)) {
+        return plc_unknown(self, where, "this is not a constant");
+    }
     if (!plc_find(self, &self->facts, ADDRESSES, address)) {
         if (self->is_query) {
             FAIL(self, where, "the program has nothing at %s", written);
@@ -424,6 +434,14 @@ struct plc_member *plc_find_global(struct lowering *self, const char *list, cons
     return plc_find(self, &self->facts, GLOBALS, name);
 }
 
+static struct phrase *missing_value(struct lowering *self, const struct declaration *constant)
+{
+    return phrase_new(&self->context, PHRASE_OPAQUE, constant->where,
+                      pool_printf(self->pool,
+                                  "the value of %s is not in the file, and needs -D %s=VALUE",
+                                  constant->name, constant->name));
+}
+
 void plc_share_globals(struct lowering *self, const struct plc_type *type, enum section section)
 {
     for (size_t i = 0; i < type->member_count; i++) {
@@ -432,6 +450,9 @@ void plc_share_globals(struct lowering *self, const struct plc_type *type, enum 
             !plc_find(self, &self->facts, GLOBALS, declaration->name)) {
             struct declaration *global = pool_copy(self->pool, declaration, sizeof *declaration);
             global->section = SECTION_GLOBAL;
+            if (section == SECTION_EXTERNAL && global->is_constant && !global->initial) {
+                global->initial = missing_value(self, declaration);
+            }
             enrol_global(self, global, type);
         }
     }
