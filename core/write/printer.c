@@ -432,8 +432,14 @@ static void print_formula(struct printer *self, const struct expr *formula)
         put(self, quantifiers[formula->temporal]);
         formula = formula->operands[0];
     } else if (!(formula->traits & TRAIT_TEMPORAL)) {
-        /* Folding has decided it, but a query needs a quantifier. */
-        put(self, expr_is(formula, 0) ? "A[] " : "E<> ");
+        /* Folding has left a condition on the initial state, but a query needs a quantifier. */
+        if (formula->kind == EXPR_CONSTANT) {
+            put(self, formula->value ? "E<> " : "A[] ");
+        } else {
+            struct network *network = self->draft->network;
+            formula = expr_and(network, formula,
+                               expr_temporal(network, TEMPORAL_EF, number(self->draft, 1)));
+        }
     }
     print_constraint(self, formula);
 }
@@ -476,6 +482,8 @@ void print_query(struct printer *self, const struct query *query)
         diag_warning(self->draft->diag, query->where,
                      "this query is copied as it stands, and its names may have changed");
         put(self, query->text);
+        /* A comment that is left open must not swallow the queries after it. */
+        put(self, g_str_has_suffix(query->text, "/*") ? " unclosed */ /" : "");
         break;
     default:
         print_extremes(self, query);

@@ -199,6 +199,23 @@ static void statements_after_a_dropped_one_survive(void **state)
     assert_verdicts_everywhere(model->str, "E<> P.b && m == 2 && n == 7", 0, "satisfied");
 }
 
+static void a_query_whose_quantifier_folds_away_is_about_the_initial_state(void **state)
+{
+    (void)state;
+    assert_verdicts_everywhere(ONE_EDGE("const bool on = false; int v;", "assign v = 1;"),
+                               "v == 1 || (on && EF P.b)\nv == 0 || (on && EF P.b)\non && EF P.b\n",
+                               1, "violated satisfied violated");
+}
+
+static void an_open_comment_swallows_no_other_query(void **state)
+{
+    (void)state;
+    scratch_write("in.xta", ONE_EDGE("", ""));
+    run_expecting(0, "foliot convert in.xta -q 'E<> P.a /* so' -q 'A[] P.a' -o out.xta");
+    assert_string_equal(verdicts(run_expecting(2, "foliot check out.xta out.q --json")),
+                        "error violated");
+}
+
 static void branchpoints_may_outnumber_locations(void **state)
 {
     (void)state;
@@ -228,6 +245,8 @@ int main(void)
         cmocka_unit_test(a_reserved_word_is_renamed_with_one_warning),
         cmocka_unit_test(a_junction_of_one_number_is_still_0_or_1),
         cmocka_unit_test(statements_after_a_dropped_one_survive),
+        cmocka_unit_test(a_query_whose_quantifier_folds_away_is_about_the_initial_state),
+        cmocka_unit_test(an_open_comment_swallows_no_other_query),
         cmocka_unit_test(branchpoints_may_outnumber_locations),
     };
     return cmocka_run_group_tests(tests, scratch_open, scratch_close);

@@ -367,6 +367,16 @@ TEST(an_external_constant_that_is_not_in_the_file_is_unknown)
                    VERDICT_SATISFIED);
 }
 
+TEST(the_low_end_of_a_subrange_is_no_initial_value)
+{
+    const char *text =
+        "TYPE percent : INT(0..100); END_TYPE PROGRAM p VAR CONSTANT least : INT := -2; END_VAR "
+        "VAR level : percent; limit : INT(1..99) := 90; n : INT(least..5); full : BOOL; END_VAR "
+        "full := level > limit; n := n; END_PROGRAM";
+    holds(text, "E<> full");
+    holds(text, "A[] level <= 100 and limit = 90 and n = -2");
+}
+
 TEST(bad_input_is_refused_with_its_place)
 {
     is_refused("PROGRAM p VAR lamp : BOOL; END_VAR\nlmap := TRUE; END_PROGRAM", "A[] TRUE",
@@ -411,6 +421,7 @@ int main(void)
         cmocka_unit_test(no_action_hides_another),
         cmocka_unit_test(an_initial_value_that_is_not_constant_spoils_only_its_variable),
         cmocka_unit_test(an_external_constant_that_is_not_in_the_file_is_unknown),
+        cmocka_unit_test(the_low_end_of_a_subrange_is_no_initial_value),
         cmocka_unit_test(bad_input_is_refused_with_its_place),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

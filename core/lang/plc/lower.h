@@ -41,7 +41,8 @@ struct plc_type {
     struct enumerator *enumerators;
     size_t enumerator_count;
 
-    /* A named type may add an initial value to another. */
+    int64_t preset; /* what a scalar starts at if nothing gives it an initial value */
+                    /* A named type may add an initial value to another. */
     const struct plc_type *original, *underlying;
     struct phrase *initial;
 };

@@ -14,7 +14,7 @@ static struct operand constant_value(struct lowering *self, struct plc_member *m
 {
     const struct plc_type *type = plc_member_type(self, member);
     struct phrase *initial = plc_initial_phrase(self, member);
-    int64_t value = type->enumerator_count ? type->enumerators[0].value : 0;
+    int64_t value = type->preset;
     for (const struct plc_type *named = type; !initial && named; named = named->underlying) {
         initial = named->initial;
     }

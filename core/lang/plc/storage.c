@@ -306,7 +306,7 @@ static void add_scalar(struct lowering *self, const struct plc_type *type, const
     about->is_hidden = heritage.is_hidden || type->sort == SORT_OPAQUE;
     about->group = heritage.group;
     about->is_pin = heritage.is_pin;
-    about->initial = type->enumerator_count ? type->enumerators[0].value : 0;
+    about->initial = type->preset;
     struct cell_facts *facts = &self->facts[cell];
     facts->where = heritage.where;
     facts->rule = heritage.rule;

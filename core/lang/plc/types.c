@@ -174,6 +174,7 @@ static const struct plc_type *enumeration_type(struct lowering *self, const stru
         *POOL_APPEND(self->pool, type->enumerators, type->enumerator_count) =
             (struct enumerator){item->text, value};
         next = (uint64_t)value + 1;
+        type->preset = type->enumerators[0].value;
     }
     return type;
 }
@@ -187,7 +188,8 @@ static const struct plc_type *subrange_type(struct lowering *self, const struct 
     if (type->sort != SORT_INTEGER || type->range.low < all.low || type->range.high > all.high) {
         FAIL(self, phrase->where, "a subrange must lie within an integer type");
     }
-    type->initial = phrase->second->first;
+    type->preset = type->range.low;
+    type->initial = NULL;
     type->underlying = NULL;
     return type;
 }
