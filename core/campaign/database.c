@@ -245,7 +245,7 @@ static void add_row(void *rows, sqlite3_stmt *row)
 {
     json_t *members = json_column(row, 1);
     json_object_update_new(members, json_column(row, 2));
-    json_object_del(members, "trace");
+    row_drop_traces(members);
     json_object_set_new(rows, (const char *)sqlite3_column_text(row, 0), members);
 }
 

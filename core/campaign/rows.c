@@ -45,6 +45,12 @@ bool row_passes(const struct job *job)
     return job->outcome.result && row_verdict(job) == job->expect;
 }
 
+void row_drop_traces(json_t *row)
+{
+    json_object_del(row, "trace");
+    json_object_del(row, "scan_table");
+}
+
 static json_t *command_line_json(const struct job *job)
 {
     g_autoptr(GPtrArray) arguments = g_ptr_array_new_with_free_func(g_free);
@@ -80,7 +86,7 @@ static json_t *row_of(const struct job *job)
                                           "passed", row_passes(job), "finished",
                                           job->outcome.result != NULL, "reused", job->is_reused));
     if (row_passes(job)) {
-        json_object_del(row, "trace");
+        row_drop_traces(row);
     } else {
         json_object_set_new(row, "command_line", command_line_json(job));
     }

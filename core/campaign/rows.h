@@ -9,6 +9,8 @@ json_t *row_heading(const struct job *job);
 /* An unfinished job's is unknown. */
 enum verdict row_verdict(const struct job *job);
 bool row_passes(const struct job *job);
+/* They are large, and only a failure needs them. */
+void row_drop_traces(json_t *row);
 
 /* `earlier` holds rows by their jobs' names, and may be NULL. */
 json_t *rows_document(const char *title, const struct plan *plan, json_t *earlier);

@@ -102,11 +102,16 @@ function checkCampaign() {
   expectCount("#rows tr", 1);
 }
 
-/** @param {"ring" | "lasso" | "campaign"} scenario */
+function checkScans() {
+  expectText(".failure[open] pre", "scan 1 at 0 ms: n = 1\nscan 2 at 10 ms: n = 2");
+}
+
+/** @param {"ring" | "lasso" | "campaign" | "scans"} scenario */
 function runChecks(scenario) {
   let outcome = "passed";
   try {
-    ({ ring: checkRing, lasso: checkLasso, campaign: checkCampaign })[scenario]();
+    const own = { ring: checkRing, lasso: checkLasso, campaign: checkCampaign, scans: checkScans };
+    own[scenario]();
   } catch (fault) {
     outcome = `${fault}`;
   }

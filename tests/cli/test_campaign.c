@@ -346,6 +346,20 @@ static void the_page_shows_failures_changes_and_plots(void **state)
     assert_page_passes("out/report.html", "campaign");
 }
 
+static void only_a_failure_of_a_plc_program_shows_its_scans(void **state)
+{
+    (void)state;
+    scratch_write("count.st", "PROGRAM p VAR n : INT; END_VAR n := n + 1; END_PROGRAM");
+    const struct run *run =
+        start_afresh(1,
+                     "defaults: {model: count.st, cycle: 10ms, queries: 'A[] n < 2'}\n"
+                     "jobs: [{expect: satisfied}, {expect: violated}]\n",
+                     CAMPAIGN);
+    assert_non_null(json_object_get(row(run, 0), "scan_table"));
+    assert_null(json_object_get(row(run, 1), "scan_table"));
+    assert_page_passes("out/report.html", "scans");
+}
+
 static void ranks_share_the_jobs_and_join_in_the_distributed_ones(void **state)
 {
     (void)state;
@@ -445,6 +459,7 @@ int main(void)
         cmocka_unit_test(the_exports_keep_the_users_text_as_text),
         cmocka_unit_test(characters_that_xml_lacks_leave_it_well_formed),
         cmocka_unit_test(the_page_shows_failures_changes_and_plots),
+        cmocka_unit_test(only_a_failure_of_a_plc_program_shows_its_scans),
         cmocka_unit_test(ranks_share_the_jobs_and_join_in_the_distributed_ones),
         cmocka_unit_test(a_crash_in_a_distributed_job_costs_one_row),
         cmocka_unit_test(a_distributed_job_stops_on_a_signal_and_resumes),

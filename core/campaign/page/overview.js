@@ -1,6 +1,6 @@
 /* The lists of the page, which all follow the filter. */
 /* global byId, inputById, make, campaign, defineText, rowName, timeText, bytesText, traceText,
-   sweepPlots */
+   scanTableText, sweepPlots */
 
 const PORTIONS = { failures: 25, changes: 25, rows: 500 };
 const OPEN_FAILURES = 3;
@@ -72,7 +72,8 @@ function failureItem(row, index) {
   const item = make("details", "failure",
     make("summary", "", verdictBadge(row), make("span", "code", rowName(row)),
       make("span", "note", `expected ${row.expect}`)),
-    make("pre", "", [detailText(row), row.trace && traceText(row.trace), `$ ${row.command_line}`]
+    make("pre", "", [detailText(row), row.trace && traceText(row.trace),
+      row.scan_table && scanTableText(row.scan_table), `$ ${row.command_line}`]
       .filter(Boolean).join("\n")));
   item.toggleAttribute("open", index < OPEN_FAILURES);
   return item;

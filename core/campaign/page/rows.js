@@ -1,15 +1,18 @@
 /* The data is the document of results.json, which docs/campaigns.md describes. */
-/* exported campaign, defineText, rowName, timeText, bytesText, traceText */
+/* exported campaign, defineText, rowName, timeText, bytesText, traceText, scanTableText */
 
 /**
  * @typedef {{process: string, from: string, to: string, select?: string}} RowEdge
  * @typedef {{delay: string, edges: RowEdge[], on?: string, sets?: object}} RowStep
  * @typedef {{start: object, steps: RowStep[], final_delay: string, ending: string,
  *   loop_start?: number, explanation?: string, remark?: string}} RowTrace
+ * @typedef {{columns: {name: string, type: string}[], loop_start?: number, remark?: string,
+ *   rows: {scan: number, time: number, values: unknown[], omitted?: number}[]}} RowScanTable
  * @typedef {{command: string, model: string, define: Record<string, string | number | boolean>,
  *   query: string | null, options: string, verdict: string, expect: string, passed: boolean,
  *   finished: boolean, reason?: string, value?: string, discrete_states?: number, exact?: boolean,
  *   stored?: number, seconds?: number, peak_bytes?: number, trace?: RowTrace,
+ *   scan_table?: RowScanTable,
  *   command_line?: string, change?: keyof Row | "new", earlier?: any}} Row
  */
 
@@ -66,5 +69,24 @@ function traceText(trace) {
     trace.ending !== "state" && ending,
     trace.explanation,
     trace.remark,
+  ].filter(Boolean).join("\n");
+}
+
+/**
+ * Each row names what differs from the one above.
+ * @param {RowScanTable} table
+ */
+function scanTableText(table) {
+  const lines = table.rows.flatMap((row, index) => {
+    const news = table.columns.flatMap(({ name, type }, i) =>
+      row.values[i] === table.rows[index - 1]?.values[i] ? [] :
+        [`${name} = ${type === "time" ? `${Number(row.values[i]) / 1000} ms` : row.values[i]}`]);
+    return [`scan ${row.scan} at ${row.time / 1000} ms${news.length ? ": " : ""}${news.join(", ")}`,
+      row.omitted && `${row.omitted} scans are left out`];
+  });
+  return [
+    ...lines,
+    table.loop_start && `the scans from ${table.loop_start} on repeat for ever`,
+    table.remark,
   ].filter(Boolean).join("\n");
 }
