@@ -4,7 +4,7 @@
 
 struct edge_names {
     const struct network *network;
-    GHashTable *namesakes; /* name without its place -> GArray of struct party */
+    GHashTable *namesakes; /* name without its place -> GArray of struct party, by rising edge */
 };
 
 static char *key_of(struct edge_name name)
@@ -52,13 +52,20 @@ void edge_names_free(struct edge_names *names)
     g_free(names);
 }
 
+static int compare_edges(const void *left, const void *right)
+{
+    const struct party *a = left;
+    const struct party *b = right;
+    return (a->edge > b->edge) - (a->edge < b->edge);
+}
+
 struct edge_name edge_names_get(const struct edge_names *names, struct party party)
 {
     struct edge_name name = name_of(names->network, party);
-    const GArray *namesakes = namesakes_of(names, name);
-    for (size_t i = 0; namesakes->len > 1 && name.place == 0; i++) {
-        name.place = g_array_index(namesakes, struct party, i).edge == party.edge ? i + 1 : 0;
-    }
+    GArray *namesakes = namesakes_of(names, name);
+    guint index = 0;
+    g_array_binary_search(namesakes, &party, compare_edges, &index);
+    name.place = namesakes->len > 1 ? index + 1 : 0;
     return name;
 }
 
@@ -75,7 +82,8 @@ bool edge_names_find(const struct edge_names *names, struct edge_name name, stru
 bool network_find_location(const struct network *network, const char *process_name,
                            const char *location_name, uint32_t *process, uint32_t *location)
 {
-    for (*process = 0; *process < network->process_count; ++*process) {
+    for (size_t tried = 0; tried < network->process_count; tried++, ++*process) {
+        *process %= network->process_count;
         const struct process *owner = &network->processes[*process];
         bool is_named = strcmp(owner->name, process_name) == 0;
         for (*location = 0; is_named && *location < owner->location_count; ++*location) {

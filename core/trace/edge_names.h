@@ -18,6 +18,7 @@ void edge_names_free(struct edge_names *names);
 struct edge_name edge_names_get(const struct edge_names *names, struct party party);
 bool edge_names_find(const struct edge_names *names, struct edge_name name, struct party *party);
 
-/* False if there is none. */
+/* False if there is none. The search starts at `*process` and goes round, so names that come in
+ * the order of the processes are found at once. */
 bool network_find_location(const struct network *network, const char *process_name,
                            const char *location_name, uint32_t *process, uint32_t *location);

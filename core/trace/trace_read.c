@@ -164,10 +164,10 @@ size_t trace_file_count(const json_t *file)
 
 static char *read_start(json_t *start, struct trace *trace)
 {
+    uint32_t process = 0;
     for (void *item = json_object_iter(start); item; item = json_object_iter_next(start, item)) {
         const char *process_name = json_object_iter_key(item);
         const char *location_name = json_string_value(json_object_iter_value(item));
-        uint32_t process = 0;
         uint32_t location = 0;
         if (!network_find_location(trace->network, process_name, location_name, &process,
                                    &location)) {
