@@ -1,5 +1,6 @@
 #include "core/check/growth.h"
 
+#include "core/eval/numbers.h"
 #include "core/semantics/survey.h"
 
 struct growth {
@@ -97,7 +98,7 @@ struct growth_claim growth_claim_of(const struct growth *growth, const struct ex
     bool *matters = POOL_NEW(network->pool, bool, network->clock_count);
     struct reading *readings = POOL_NEW(network->pool, struct reading, clocks->len);
     for (size_t i = 0; i < clocks->len; i++) {
-        uint32_t clock = g_array_index(clocks, uint32_t, i);
+        uint32_t clock = number_at(clocks, i);
         const struct expr *is_given = expr_binary(
             network, OP_EQUAL, term, expr_constant(network, (int32_t)clock), term->where);
         /* The test of the clock keeps it active. */

@@ -70,9 +70,7 @@ static bool stays_until_action(struct worker *self)
     }
     g_array_set_size(self->guard, 0);
     for (size_t i = 0; i < expander->atoms.count; i++) {
-        struct clock_atom atom = expander->atoms.items[i];
-        uint32_t upper = atom_is_upper(atom) ? atom_clock(atom) : 0;
-        struct clock_test test = {upper, atom_clock(atom) - upper, atom.bound};
+        struct clock_test test = clock_test_of_atom(expander->atoms.items[i]);
         g_array_append_val(self->guard, test);
     }
     tester_load(self->tester, expander->source,

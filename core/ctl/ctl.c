@@ -40,12 +40,14 @@ static const struct expr *goal_of(struct network *network, const struct expr *fo
                                             : formula->operands[0];
 }
 
-static struct residue search_for(struct splitter *self, const struct expr *goal, bool is_denied)
+/* `formula` says that the goal is reachable, or denies it. */
+static struct residue search_for(struct splitter *self, const struct expr *formula,
+                                 const struct expr *goal, bool is_denied)
 {
     struct network *network = self->network;
     struct reach_question question = {.goal = goal, .where = self->where, .wants_trace = true};
     struct answer *answer = &question.answer;
-    struct residue residue = {expr_temporal(network, TEMPORAL_EF, goal), NULL};
+    struct residue residue = {formula, NULL};
     if (self->doubt.verdict == VERDICT_ERROR) {
         return residue;
     }
@@ -115,7 +117,7 @@ static struct residue reduce(struct splitter *self, const struct expr *formula)
     bool is_denied = false;
     const struct expr *goal = goal_of(self->network, formula, &is_denied);
     if (goal) {
-        return search_for(self, goal, is_denied);
+        return search_for(self, formula, goal, is_denied);
     }
     if (!(formula->traits & TRAIT_TEMPORAL)) {
         enum evaluation value = formula_evaluate(self->start, formula);

@@ -6,8 +6,8 @@
 
 struct effort {
     int64_t budget; /* for the search of outlines */
-    bool is_fine; /* outlines with L = U, which hold no points that are stuck sooner than real ones
-                   */
+    /* Outlines have L = U, and so no points that are stuck sooner than real ones. */
+    bool is_fine;
     bool is_patient; /* fixpoints are not given up when their sets grow ragged */
     bool is_last_round;
 };

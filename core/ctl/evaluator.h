@@ -8,8 +8,8 @@
 struct solution {
     /* By vertex: where the term holds, or for a TERM_ALWAYS where it fails. */
     struct ledger **sets;
-    struct ledger *
-        *history; /* as in struct fixpoint, once a trace needs it. The journal owns both. */
+    /* As in struct fixpoint, once a trace needs it. The journal owns both. */
+    struct ledger **history;
     const struct term *equivalent; /* instead, for a TERM_DIVERGENT or TERM_GAINFUL */
 };
 

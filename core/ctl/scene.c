@@ -1,21 +1,18 @@
 #include "core/ctl/scene.h"
 
 #include "core/semantics/atoms.h"
+#include "parallel/hash.h"
 
 #include <stdlib.h>
-
-#define XXH_INLINE_ALL
-#include <xxhash.h>
 
 enum { FIRST_CAPACITY = 16 };
 
 static uint32_t *slot_of(const struct scene *self, const uint64_t *words)
 {
-    size_t bytes = self->system->words * sizeof *words;
     size_t mask = 2 * (size_t)self->capacity - 1;
-    for (size_t i = XXH3_64bits(words, bytes);; i++) {
+    for (size_t i = hash_key(words, self->system->words);; i++) {
         uint32_t *slot = &self->slots[i & mask];
-        if (*slot == NO_EXIT || memcmp(scene_target(self, *slot), words, bytes) == 0) {
+        if (*slot == NO_EXIT || same_key(scene_target(self, *slot), words, self->system->words)) {
             return slot;
         }
     }

@@ -1,6 +1,7 @@
 #include "core/eval/compile.h"
 
 #include "core/eval/fault.h"
+#include "core/eval/numbers.h"
 
 #include <string.h>
 
@@ -69,8 +70,7 @@ static void place(struct compiler *self, label name)
 /* What the code since the label adds to the count of rounds, so that the limit bounds time. */
 static uint32_t surcharge(const struct compiler *self, label start)
 {
-    return (self->program->code->len - g_array_index(self->labels, uint32_t, start)) /
-           MACHINE_ROUND_LENGTH;
+    return (self->program->code->len - number_at(self->labels, start)) / MACHINE_ROUND_LENGTH;
 }
 
 static uint32_t emit(struct compiler *self, const struct expr *origin, struct instruction made)
@@ -537,7 +537,7 @@ static void compile_called_functions(struct compiler *self)
 {
     self->in_function = true;
     for (size_t i = 0; i < self->uncompiled->len; i++) {
-        uint32_t number = g_array_index(self->uncompiled, uint32_t, i);
+        uint32_t number = number_at(self->uncompiled, i);
         place(self, self->functions[number].start);
         compile_body(self, number, self->program->network->functions[number].body);
         EMIT(self, NULL, CODE_RETURN, .a = self->functions[number].link,
@@ -576,9 +576,9 @@ struct compiler *compiler_new(struct program *program)
     self->program = program;
     self->labels = g_array_new(FALSE, TRUE, sizeof(uint32_t));
     self->literals = g_hash_table_new(NULL, NULL);
-    self->temporaries = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    self->temporaries = numbers_new();
     self->functions = g_malloc0_n(program->network->function_count + 1, sizeof *self->functions);
-    self->uncompiled = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    self->uncompiled = numbers_new();
     /* Label 0 and NO_CODE both name this: code that is absent gives true. */
     place(self, new_label(self));
     EMIT(self, NULL, CODE_HALT, .a = literal(self, 1));

@@ -1,16 +1,17 @@
 #include "core/eval/footprint.h"
 
-#include "dbm/bound.h"
+#include "core/eval/addresses.h"
 
 enum access { ACCESS_READ = 1, ACCESS_WRITE = 2 };
 
-struct footprint *footprint_new(const struct network *network)
+struct footprint *footprint_new(const struct network *network, size_t most_effort)
 {
     struct footprint *self = g_new(struct footprint, 1);
     *self = (struct footprint){
         .network = network,
         .reads = numbers_new(),
         .writes = numbers_new(),
+        .most_effort = most_effort,
         .marks = g_new0(uint32_t, 2 * (size_t)resource_count(network) + network->function_count),
         .mark = 1,
         .cells = numbers_new(),
@@ -53,34 +54,6 @@ static void touch(struct footprint *self, uint32_t resource, enum access access)
     }
 }
 
-/* Appends each cell that lies `offset` after one that the address may name. False if it may also
- * come from a reference. */
-static bool list_cells(const struct expr *address, uint32_t offset, GArray *cells)
-{
-    const struct expr *const *operands = address->operands;
-    bool is_known = true;
-    switch (address->kind) {
-    case EXPR_CELL:
-        numbers_add(cells, (uint32_t)address->value + offset);
-        return true;
-    case EXPR_FIELD:
-        return list_cells(operands[0], offset + (uint32_t)address->value, cells);
-    case EXPR_ELEMENT:
-        for (int32_t i = 0; i < address->array.length; i++) {
-            is_known &=
-                list_cells(operands[0], offset + (uint32_t)(i * address->array.stride), cells);
-        }
-        return is_known;
-    case EXPR_CONDITIONAL:
-        is_known = list_cells(operands[1], offset, cells);
-        return list_cells(operands[2], offset, cells) && is_known;
-    case EXPR_SEQUENCE:
-        return list_cells(operands[address->count - 1], offset, cells);
-    default:
-        return false;
-    }
-}
-
 void footprint_handles(const struct network *network, const struct expr *operand, size_t count,
                        GArray *numbers)
 {
@@ -89,7 +62,8 @@ void footprint_handles(const struct network *network, const struct expr *operand
         numbers_add(numbers, (uint32_t)operand->value);
         return;
     }
-    bool is_known = operand->kind == EXPR_LOAD && list_cells(operand->operands[0], 0, numbers);
+    bool is_known =
+        operand->kind == EXPR_LOAD && address_list_cells(operand->operands[0], 0, numbers);
     for (size_t i = 0; is_known && i < numbers->len; i++) {
         const struct cell *cell = &network->cells[number_at(numbers, i)];
         is_known = cell->kind == CELL_CONSTANT;
@@ -108,7 +82,7 @@ static void touch_cells(struct footprint *self, const struct expr *address, uint
                         enum access access)
 {
     g_array_set_size(self->cells, 0);
-    list_cells(address, 0, self->cells);
+    address_list_cells(address, 0, self->cells);
     for (size_t i = 0; i < self->cells->len; i++) {
         for (uint32_t k = 0; k < extent; k++) {
             touch(self, number_at(self->cells, i) + k, access);
@@ -132,7 +106,7 @@ static void touch_referenced(struct footprint *self, const struct expr *address)
 {
     const struct network *network = self->network;
     g_array_set_size(self->cells, 0);
-    list_cells(address, 0, self->cells);
+    address_list_cells(address, 0, self->cells);
     if (self->cells->len == 0) {
         return;
     }
@@ -232,7 +206,7 @@ static void add_node(struct footprint *self, const struct expr *node)
 
 void footprint_add(struct footprint *footprint, const struct expr *tree)
 {
-    if (!tree) {
+    if (!tree || footprint_is_exhausted(footprint)) {
         return;
     }
     footprint->effort++;
@@ -246,135 +220,35 @@ void footprint_add(struct footprint *footprint, const struct expr *tree)
     }
 }
 
-void footprint_of_process(struct footprint *footprint, const struct process *process,
-                          size_t most_effort)
+void footprint_of_process(struct footprint *footprint, const struct process *process)
 {
     footprint_clear(footprint);
-    for (size_t i = 0; i < process->location_count && footprint->effort <= most_effort; i++) {
+    for (size_t i = 0; i < process->location_count; i++) {
         footprint_add(footprint, process->locations[i].invariant);
     }
-    for (size_t i = 0; i < process->edge_count && footprint->effort <= most_effort; i++) {
+    for (size_t i = 0; i < process->edge_count; i++) {
         footprint_add(footprint, process->edges[i].guard);
         footprint_add(footprint, process->edges[i].channel);
         footprint_add(footprint, process->edges[i].update);
     }
 }
 
-struct forecast {
-    const struct program *program;
-    bool may_fail;
-};
-
-static struct interval forecast_value(struct forecast *self, const struct expr *tree);
-
-static void require_within(struct forecast *self, const struct expr *tree, int64_t low,
-                           int64_t high)
+static void mark_resources(const struct network *network, const GArray *resources,
+                           const struct layout *layout, uint64_t *bits)
 {
-    struct interval values = forecast_value(self, tree);
-    self->may_fail |= values.low < low || values.high > high;
-}
-
-static struct interval forecast_load(struct forecast *self, const struct expr *address)
-{
-    for (const struct expr *part = address; !self->may_fail && part->kind != EXPR_CELL;
-         part = part->operands[0]) {
-        if (part->kind == EXPR_ELEMENT) {
-            require_within(self, part->operands[1], part->array.first,
-                           (int64_t)part->array.first + part->array.length - 1);
-        } else if (part->kind != EXPR_FIELD) {
-            self->may_fail = true;
-            break;
+    for (size_t i = 0; i < resources->len; i++) {
+        uint32_t resource = number_at(resources, i);
+        if (resource < network->cell_count) {
+            field_mark(&layout->cells[resource], bits);
+        } else if (resource >= location_resource(network, 0)) {
+            field_mark(&layout->locations[resource - location_resource(network, 0)], bits);
         }
     }
-    if (self->may_fail) {
-        return INTERVAL_ANY;
-    }
-    g_autoptr(GArray) cells = numbers_new();
-    list_cells(address, 0, cells);
-    struct interval values = {INT32_MAX, INT32_MIN};
-    for (size_t i = 0; i < cells->len; i++) {
-        const struct cell *cell = &self->program->network->cells[number_at(cells, i)];
-        const struct field *field = &self->program->layout.cells[number_at(cells, i)];
-        bool is_constant = cell->kind == CELL_CONSTANT;
-        values.low = MIN(values.low, is_constant ? cell->initial : field->low);
-        values.high =
-            MAX(values.high, is_constant ? cell->initial : (int64_t)field->low + field->span);
-        self->may_fail |= field->kind == FIELD_TRANSIENT;
-    }
-    return values;
 }
 
-static int64_t magnitude(struct interval values)
+void footprint_mark_bits(const struct footprint *footprint, const struct layout *layout,
+                         uint64_t *bits)
 {
-    return MAX(-values.low, values.high);
-}
-
-static struct interval forecast_binary(struct forecast *self, const struct expr *tree)
-{
-    struct interval left = forecast_value(self, tree->operands[0]);
-    struct interval right = forecast_value(self, tree->operands[1]);
-    switch (tree->op) {
-    case OP_ADD:
-    case OP_SUBTRACT:
-        self->may_fail |= magnitude(left) + magnitude(right) > INT32_MAX;
-        break;
-    case OP_MULTIPLY:
-        self->may_fail |= magnitude(left) * magnitude(right) > INT32_MAX;
-        break;
-    case OP_DIVIDE:
-    case OP_REMAINDER:
-        self->may_fail |= right.low <= 0;
-        break;
-    default:
-        self->may_fail |=
-            tree->op == OP_POWER || tree->op == OP_SHIFT_LEFT || tree->op == OP_SHIFT_RIGHT;
-    }
-    return interval_apply(tree->op, left, right);
-}
-
-static struct interval forecast_value(struct forecast *self, const struct expr *tree)
-{
-    const struct expr *const *operands = tree->operands;
-    switch (tree->kind) {
-    case EXPR_CONSTANT:
-        return interval_point(tree->value);
-    case EXPR_LOAD:
-        return forecast_load(self, operands[0]);
-    case EXPR_BINARY:
-        return forecast_binary(self, tree);
-    case EXPR_CONDITIONAL:
-        forecast_value(self, operands[0]);
-        return interval_hull(forecast_value(self, operands[1]), forecast_value(self, operands[2]));
-    case EXPR_CLOCK_TEST:
-        require_within(self, operands[2], -DBM_MAX_CONSTANT, DBM_MAX_CONSTANT);
-        break;
-    case EXPR_CLOCK_RATE:
-        require_within(self, operands[1], 0, 1);
-        break;
-    case EXPR_NOT:
-    case EXPR_AND:
-    case EXPR_OR:
-    case EXPR_AT:
-    case EXPR_DEADLOCK:
-        break;
-    default:
-        self->may_fail = true;
-        return INTERVAL_ANY;
-    }
-    for (size_t i = 0; i < tree->count && !self->may_fail; i++) {
-        forecast_value(self, operands[i]);
-    }
-    return INTERVAL_TRUTH;
-}
-
-bool tree_may_fail(const struct program *program, const struct expr *tree)
-{
-    struct forecast forecast = {program, false};
-    forecast_value(&forecast, tree);
-    return forecast.may_fail;
-}
-
-struct interval tree_values(const struct program *program, const struct expr *tree)
-{
-    return forecast_value(&(struct forecast){program, false}, tree);
+    mark_resources(footprint->network, footprint->reads, layout, bits);
+    mark_resources(footprint->network, footprint->writes, layout, bits);
 }

@@ -1,5 +1,4 @@
-/* footprint.h: what a tree may read and write, and whether it may fail. All of it errs on the side
- * of more.
+/* footprint.h: what a tree may read and write. It errs on the side of more.
  *
  * The resources are the cells, then the clocks, then the location of each process. */
 #pragma once
@@ -24,31 +23,34 @@ static inline uint32_t resource_count(const struct network *network)
 
 struct footprint {
     const struct network *network;
-    GArray *reads, *writes; /* resources, each once */
-    bool returns;           /* it may leave the function that it is a part of */
-    size_t effort;          /* since it was made */
+    GArray *reads, *writes;     /* resources, each once */
+    bool returns;               /* it may leave the function that it is a part of */
+    size_t effort, most_effort; /* since it was made */
 
     uint32_t *marks; /* by resource for reads, again for writes, and then by function */
     uint32_t mark;
     GArray *cells;
 };
 
-struct footprint *footprint_new(const struct network *network);
+struct footprint *footprint_new(const struct network *network, size_t most_effort);
 void footprint_free(struct footprint *footprint);
 
 void footprint_clear(struct footprint *footprint);
 /* `tree` may be NULL. */
 void footprint_add(struct footprint *footprint, const struct expr *tree);
 
-/* Makes it that of all the code of a process, unless the effort passes `most_effort`. */
-void footprint_of_process(struct footprint *footprint, const struct process *process,
-                          size_t most_effort);
+/* Makes it that of all the code of a process. */
+void footprint_of_process(struct footprint *footprint, const struct process *process);
+/* Once it is, trees are left out, and no footprint can be relied on. */
+static inline bool footprint_is_exhausted(const struct footprint *footprint)
+{
+    return footprint->effort > footprint->most_effort;
+}
+
+/* Sets the bits of a packed state that it reads or writes. */
+void footprint_mark_bits(const struct footprint *footprint, const struct layout *layout,
+                         uint64_t *bits);
 
 /* Fills `numbers` with those that a clock or channel operand may give, of `count` in all. */
 void footprint_handles(const struct network *network, const struct expr *operand, size_t count,
                        GArray *numbers);
-
-/* False only if the tree has no effect, and a value in every state that the layout can hold. */
-bool tree_may_fail(const struct program *program, const struct expr *tree);
-/* For a tree that cannot fail: an interval that holds its values. */
-struct interval tree_values(const struct program *program, const struct expr *tree);

@@ -39,15 +39,10 @@ static struct interval product(struct interval a, struct interval b)
     return interval_hull(result, interval_point(a.high * b.high));
 }
 
-static int64_t magnitude(struct interval a)
-{
-    return MAX(-a.low, a.high);
-}
-
 static struct interval quotient(struct interval a, struct interval b)
 {
     if (b.low < 0 || b.high == 0) {
-        return (struct interval){-magnitude(a), magnitude(a)};
+        return (struct interval){-interval_magnitude(a), interval_magnitude(a)};
     }
     int64_t least = MAX(b.low, 1);
     return (struct interval){MIN(a.low / least, a.low / b.high),
@@ -99,8 +94,9 @@ static struct interval unclamped(enum operation op, struct interval a, struct in
     case OP_DIVIDE:
         return quotient(a, b);
     case OP_REMAINDER:
-        return interval_meet(interval_hull(a, interval_point(0)),
-                             (struct interval){1 - magnitude(b), magnitude(b) - 1});
+        return interval_meet(
+            interval_hull(a, interval_point(0)),
+            (struct interval){1 - interval_magnitude(b), interval_magnitude(b) - 1});
     case OP_POWER:
         return power(a, b);
     case OP_MINIMUM:

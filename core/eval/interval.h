@@ -26,6 +26,12 @@ static inline bool interval_is(struct interval interval, int64_t value)
     return interval.low == value && interval.high == value;
 }
 
+/* The greatest absolute value. */
+static inline int64_t interval_magnitude(struct interval interval)
+{
+    return -interval.low > interval.high ? -interval.low : interval.high;
+}
+
 struct interval interval_hull(struct interval a, struct interval b);
 struct interval interval_meet(struct interval a, struct interval b);
 

@@ -119,11 +119,6 @@ static bool set_rate(struct machine *machine, int32_t clock, int32_t rate)
     return rate == 0 || rate == 1 || fail(machine, FAULT_CLOCK_RATE, clock, rate);
 }
 
-static inline int32_t field_value(const struct field *field, const uint64_t *state)
-{
-    return (int32_t)(field_bits(field, state) + (uint32_t)field->low);
-}
-
 int32_t machine_read(const struct machine *machine, const uint64_t *state, uint32_t cell)
 {
     const struct field *field = &machine->program->layout.cells[cell];

@@ -17,6 +17,12 @@ static inline struct clock_test clock_test_negated(struct clock_test test)
     return (struct clock_test){test.second, test.first, dbm_negate(test.bound)};
 }
 
+static inline struct clock_test clock_test_of_atom(struct clock_atom atom)
+{
+    return atom_is_upper(atom) ? (struct clock_test){atom_clock(atom), 0, atom.bound}
+                               : (struct clock_test){0, atom_clock(atom), atom.bound};
+}
+
 /* The same test in terms of the clocks that its own two were assigned from. */
 static inline struct clock_test clock_test_through(struct clock_test test,
                                                    struct clock_assignment first,

@@ -34,6 +34,19 @@ static inline void field_set_bits(const struct field *field, uint64_t *state, ui
     *word = (*word & ~((uint64_t)field->mask << field->shift)) | (uint64_t)bits << field->shift;
 }
 
+static inline int32_t field_value(const struct field *field, const uint64_t *state)
+{
+    return (int32_t)(field_bits(field, state) + (uint32_t)field->low);
+}
+
+/* Sets all of its bits, if it has any in a state. */
+static inline void field_mark(const struct field *field, uint64_t *bits)
+{
+    if (field->kind == FIELD_PACKED) {
+        bits[field->index] |= (uint64_t)field->mask << field->shift;
+    }
+}
+
 struct layout {
     struct field *cells, *locations;
     size_t key_words, words;

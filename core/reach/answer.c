@@ -91,8 +91,7 @@ static void describe_values(const struct system *system, const struct edge *edge
         size_t cell = GPOINTER_TO_UINT(cells->pdata[i]);
         const struct field *field = &system->program->layout.cells[cell];
         g_string_append_printf(out, "%s%s = %d", i ? ", " : ", with ",
-                               system->network->cells[cell].name,
-                               (int32_t)(field_bits(field, state) + (uint32_t)field->low));
+                               system->network->cells[cell].name, field_value(field, state));
     }
 }
 

@@ -1,6 +1,7 @@
 #include "core/reduce/coupling.h"
 
 #include "core/eval/footprint.h"
+#include "core/eval/forecast.h"
 #include "core/reduce/symmetry.h"
 
 enum { MOST_EFFORT = 8 << 20 };
@@ -93,7 +94,7 @@ static void note_risks(struct analysis *self, uint32_t process, const struct edg
 static void survey_process(struct analysis *self, uint32_t number)
 {
     const struct process *process = &self->network->processes[number];
-    footprint_of_process(self->footprint, process, MOST_EFFORT);
+    footprint_of_process(self->footprint, process);
     for (size_t i = 0; i < process->edge_count && !is_exhausted(self); i++) {
         const struct edge *edge = &process->edges[i];
         list_channels(self, edge);
@@ -425,7 +426,7 @@ struct coupling *coupling_find(const struct system *system, const struct observa
     g_autoptr(GArray) channels = numbers_new();
     g_autoptr(GHashTable) events = g_hash_table_new(NULL, NULL);
     struct analysis self = {system,   network,         coupling,
-                            pool,     scratch,         footprint_new(network),
+                            pool,     scratch,         footprint_new(network, MOST_EFFORT),
                             channels, .events = events};
     self.readers = new_sets(&self, scratch, resource_count(network));
     self.writers = new_sets(&self, scratch, resource_count(network));

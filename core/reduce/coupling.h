@@ -20,8 +20,8 @@ struct edge_coupling {
 };
 
 struct site_coupling {
-    const uint64_t
-        *rivals; /* of the invariant and of the duty to receive, and the process itself */
+    /* Of the invariant and of the duty to receive, and the process itself. */
+    const uint64_t *rivals;
     const uint32_t *edges;
     size_t edge_count;
     struct clock_atom *ceilings; /* the weak, constant ones */

@@ -2,7 +2,6 @@
 #include "core/reduce/dead_variables.h"
 
 #include "core/eval/footprint.h"
-#include "core/eval/reads.h"
 #include "parallel/checkpoint.h"
 
 enum { MOST_EFFORT = 16 << 20 };
@@ -45,13 +44,13 @@ static void add_reads(struct analysis *self, const struct expr *tree, const uint
         if (cell < self->system->network->cell_count) {
             const struct field *field = &self->system->program->layout.cells[cell];
             if (field->kind == FIELD_PACKED && !(written && field_bits(field, written))) {
-                reads_mark_field(field, bits);
+                field_mark(field, bits);
             }
         }
     }
 }
 
-/* Follows the statements that are sure to run.  */
+/* Follows the statements that are sure to run. */
 static void follow(struct analysis *self, const struct expr *statement, struct transfer transfer)
 {
     if (statement->kind == EXPR_SEQUENCE) {
@@ -66,7 +65,7 @@ static void follow(struct analysis *self, const struct expr *statement, struct t
         const struct field *first =
             &self->system->program->layout.cells[statement->operands[0]->value];
         for (size_t i = 0; i < (statement->kind == EXPR_COPY ? statement->cells : 1); i++) {
-            reads_mark_field(&first[i], transfer.writes);
+            field_mark(&first[i], transfer.writes);
         }
     }
 }
@@ -166,8 +165,7 @@ static uint64_t *find_needs(struct analysis *self, uint32_t number)
         numbers_add(pending, i);
     }
     while (pending->len && !is_exhausted(self)) {
-        uint32_t target = number_at(pending, pending->len - 1);
-        g_array_set_size(pending, pending->len - 1);
+        uint32_t target = numbers_pop(pending);
         is_settled[target] = true;
         for (size_t i = arrivals.starts[target]; i < arrivals.starts[target + 1]; i++) {
             uint32_t source = process->edges[arrivals.items[i]].source;
@@ -217,7 +215,7 @@ static struct lifetimes *summarise(struct analysis *self, uint64_t *const *needs
     uint64_t *variables = new_sets(self, 1);
     for (size_t i = 0; i < system->network->cell_count; i++) {
         if (system->network->cells[i].kind == CELL_STATE) {
-            reads_mark_field(&system->program->layout.cells[i], variables);
+            field_mark(&system->program->layout.cells[i], variables);
         }
     }
     struct lifetimes lifetimes = {system->key_words, system->words,
@@ -267,7 +265,7 @@ struct lifetimes *lifetimes_find(const struct system *system,
     if (sets * system->words > MOST_EFFORT / 4) {
         return NULL;
     }
-    struct analysis self = {system, system->words, pool_new(), footprint_new(network),
+    struct analysis self = {system, system->words, pool_new(), footprint_new(network, MOST_EFFORT),
                             .channels = numbers_new()};
     struct lifetimes *lifetimes = analyse(&self, observations, pool);
     g_array_unref(self.channels);

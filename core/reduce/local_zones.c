@@ -4,6 +4,7 @@
 
 #include "core/reduce/dead_variables.h"
 #include "dbm/signature.h"
+#include "parallel/region.h"
 
 #include <stdlib.h>
 
@@ -51,7 +52,7 @@ static size_t matrix_bytes(const struct timelines *timelines)
 
 static size_t whole_words(size_t bytes)
 {
-    return (bytes + sizeof(uint64_t) - 1) & ~(sizeof(uint64_t) - 1);
+    return words_for(bytes) * sizeof(uint64_t);
 }
 
 size_t local_zones_max_signature_bytes(const struct timelines *timelines)

@@ -1,11 +1,12 @@
 /* Trees as terms. */
 #include "core/reduce/painter.h"
 
-enum { MOST_EFFORT = 4 << 20 };
+#include "core/eval/addresses.h"
+#include "core/eval/forecast.h"
 
 bool painter_gives_up(struct painter *self)
 {
-    self->gives_up |= self->effort + self->footprint->effort > MOST_EFFORT;
+    self->gives_up |= self->effort + self->footprint->effort > PAINTER_MOST_EFFORT;
     return self->gives_up;
 }
 
@@ -112,13 +113,9 @@ uint32_t row_next_stage(struct painter *self, struct row *row, bool is_barrier)
 /* The first cell that an address may name. */
 static uint32_t first_cell(struct painter *self, const struct expr *address)
 {
-    uint32_t offset = 0;
-    for (; address->kind == EXPR_FIELD || address->kind == EXPR_ELEMENT;
-         address = address->operands[0]) {
-        offset += address->kind == EXPR_FIELD ? (uint32_t)address->value : 0;
-    }
-    self->gives_up |= address->kind != EXPR_CELL;
-    return address->kind == EXPR_CELL ? (uint32_t)address->value + offset : 0;
+    struct cell_span span = {0};
+    self->gives_up |= !address_find_span(address, &span);
+    return span.first;
 }
 
 /* USE_NONE for constants, which fit any sort. */
@@ -287,8 +284,7 @@ static bool is_safe_sum(const struct painter *self, const GPtrArray *addends)
         if (tree_may_fail(self->system->program, addends->pdata[i])) {
             return false;
         }
-        struct interval values = tree_values(self->system->program, addends->pdata[i]);
-        most += MAX(-values.low, values.high);
+        most += interval_magnitude(tree_values(self->system->program, addends->pdata[i]));
     }
     return most <= INT32_MAX;
 }

@@ -32,6 +32,8 @@ enum shape {
     SHAPE_SYSTEM,
 };
 
+enum { PAINTER_MOST_EFFORT = 4 << 20 };
+
 struct painter {
     const struct system *system;
     struct network scratch;

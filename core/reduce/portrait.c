@@ -1,4 +1,5 @@
 /* The system as a bag of facts. */
+#include "core/eval/forecast.h"
 #include "core/reduce/painter.h"
 
 /* A sort with a wider cell in the state is taken for numbers. */
@@ -315,7 +316,7 @@ static struct painter painter_of(const struct system *system, struct pool *pool)
         .cells = POOL_NEW(pool, uint32_t, network->cell_count),
         .functions = POOL_NEW(pool, uint32_t, network->function_count),
         .result = NO_TERM,
-        .footprint = footprint_new(network),
+        .footprint = footprint_new(network, PAINTER_MOST_EFFORT),
         .read_stages = POOL_NEW(pool, uint32_t, resource_count(network)),
         .write_stages = POOL_NEW(pool, uint32_t, resource_count(network)),
     };
@@ -373,7 +374,7 @@ bool portrait_draw(struct portrait *portrait, const struct system *system,
     if (!self.painter.gives_up) {
         finish(&self);
     }
-    if (self.painter.gives_up) {
+    if (painter_gives_up(&self.painter)) {
         g_clear_pointer(&portrait->terms, terms_free);
     }
     painter_clear(&self.painter);

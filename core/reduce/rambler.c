@@ -1,5 +1,6 @@
 #include "core/reduce/rambler.h"
 
+#include "core/eval/numbers.h"
 #include "parallel/hash.h"
 
 /* Clocks count ticks, and a strict bound is missed by one. Sums stay far below 2^63 in any walk
@@ -150,7 +151,7 @@ struct rambler *rambler_new(const struct system *system, enum simd simd)
                    .parties = g_array_new(FALSE, FALSE, sizeof(const struct move *)),
                    .assignments = g_array_new(FALSE, FALSE, sizeof(struct clock_assignment)),
                    .ceilings = g_array_new(FALSE, FALSE, sizeof(struct clock_atom)),
-                   .stopped = g_array_new(FALSE, FALSE, sizeof(uint32_t))},
+                   .stopped = numbers_new()},
         .start = g_new(uint32_t, system->network->process_count),
         .footsteps = g_array_new(FALSE, FALSE, sizeof(struct footstep)),
         .parties = g_array_new(FALSE, FALSE, sizeof(struct party)),
@@ -214,7 +215,7 @@ static void arrive(struct rambler *self, int64_t delay)
     move_clocks(self, delay);
     memset(self->is_stopped, 0, count * sizeof *self->is_stopped);
     for (size_t i = 0; i < choice->stopped->len; i++) {
-        self->is_stopped[g_array_index(choice->stopped, uint32_t, i)] = true;
+        self->is_stopped[number_at(choice->stopped, i)] = true;
     }
     expander_load_words(expander, choice->target);
     self->delays = (struct span_of_time){0, choice->delays ? ENDLESS : 0};

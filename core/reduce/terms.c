@@ -1,5 +1,6 @@
 #include "core/reduce/terms.h"
 
+#include "core/eval/numbers.h"
 #include "core/model/pool.h"
 
 #include <stdlib.h>
@@ -44,7 +45,7 @@ struct terms *terms_new(void)
 {
     struct terms *terms = g_new(struct terms, 1);
     *terms = (struct terms){pool_new(), g_ptr_array_new(), g_hash_table_new(hash_term, are_same),
-                            .points = g_array_new(FALSE, FALSE, sizeof(uint32_t))};
+                            .points = numbers_new()};
     return terms;
 }
 

@@ -2,6 +2,8 @@
  * last term as it is. Terms are numbered as they are made, so each comes after its parts. */
 #pragma once
 
+#include "parallel/hash.h"
+
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -36,8 +38,7 @@ bool terms_are_kept_by(const struct terms *terms, uint32_t *images);
 
 static inline uint64_t colours_mixed(uint64_t first, uint64_t second)
 {
-    /* The constants are the fractions of the golden ratio, pi and e. */
-    uint64_t mixed = (first * 0x9e3779b97f4a7c15U + second + 0x243f6a8885a308d3U);
-    mixed = (mixed ^ mixed >> 32) * 0xb7e151628aed2a6bU;
+    uint64_t mixed = (first * HASH_GOLDEN + second + HASH_PI);
+    mixed = (mixed ^ mixed >> 32) * HASH_E;
     return mixed ^ mixed >> 29;
 }

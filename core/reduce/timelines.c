@@ -59,13 +59,13 @@ static bool find_groups(struct timelines *self, struct pool *pool)
     for (uint32_t p = 0; p < network->process_count; p++) {
         owners[location_resource(network, p)] = leaders[p] = p;
     }
-    struct footprint *footprint = footprint_new(network);
-    for (uint32_t p = 0; p < network->process_count && footprint->effort <= MOST_EFFORT; p++) {
-        footprint_of_process(footprint, &network->processes[p], MOST_EFFORT);
+    struct footprint *footprint = footprint_new(network, MOST_EFFORT);
+    for (uint32_t p = 0; p < network->process_count; p++) {
+        footprint_of_process(footprint, &network->processes[p]);
         claim(self->system, footprint->reads, p, owners, leaders);
         claim(self->system, footprint->writes, p, owners, leaders);
     }
-    bool is_whole = footprint->effort <= MOST_EFFORT;
+    bool is_whole = !footprint_is_exhausted(footprint);
     footprint_free(footprint);
     self->of_process = POOL_NEW(pool, uint32_t, network->process_count);
     self->of_clock = POOL_NEW(pool, uint32_t, network->clock_count);

@@ -1,5 +1,7 @@
 #include "core/semantics/atoms.h"
 
+#include "core/eval/numbers.h"
+
 void atoms_grow(struct atom_stack *stack)
 {
     stack->capacity = 2 * stack->capacity + 16;
@@ -8,7 +10,7 @@ void atoms_grow(struct atom_stack *stack)
 
 struct boxes boxes_new(void)
 {
-    return (struct boxes){.ends = g_array_new(FALSE, FALSE, sizeof(uint32_t))};
+    return (struct boxes){.ends = numbers_new()};
 }
 
 void boxes_free(struct boxes *boxes)
@@ -19,7 +21,7 @@ void boxes_free(struct boxes *boxes)
 
 static uint32_t start_of(const struct boxes *boxes, size_t box)
 {
-    return box ? g_array_index(boxes->ends, uint32_t, box - 1) : 0;
+    return box ? number_at(boxes->ends, box - 1) : 0;
 }
 
 void boxes_add(struct boxes *boxes, const struct atom_stack *stack, uint32_t first)

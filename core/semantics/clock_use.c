@@ -1,5 +1,6 @@
 #include "core/semantics/clock_use.h"
 
+#include "core/eval/numbers.h"
 #include "dbm/bound.h"
 
 static int64_t common_divisor(int64_t a, int64_t b)
@@ -38,12 +39,8 @@ static void add_uses(struct ranges *ranges, const struct expr *node, GArray *use
     values.low -= values.low % stride;
     for (size_t i = 0; i < firsts->len; i++) {
         for (size_t k = 0; k < seconds->len; k++) {
-            struct clock_use use = {g_array_index(firsts, uint32_t, i),
-                                    g_array_index(seconds, uint32_t, k),
-                                    node->op,
-                                    values,
-                                    stride,
-                                    node};
+            struct clock_use use = {
+                number_at(firsts, i), number_at(seconds, k), node->op, values, stride, node};
             g_array_append_val(uses, use);
         }
     }
@@ -94,7 +91,7 @@ void clock_uses_stopped(struct ranges *ranges, const struct expr *invariant, GAr
         !interval_is(ranges_of(ranges, invariant->operands[1]), 1)) {
         g_autoptr(GArray) clocks = ranges_handles(ranges, invariant->operands[0]);
         for (size_t i = 0; i < clocks->len; i++) {
-            struct clock_use use = {.first = g_array_index(clocks, uint32_t, i)};
+            struct clock_use use = {.first = number_at(clocks, i)};
             g_array_append_val(uses, use);
         }
     }

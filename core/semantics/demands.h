@@ -37,13 +37,6 @@ static inline bool raise_to(struct clock_limits *limits, struct clock_limits wan
     return rises;
 }
 
-static inline uint32_t pop_location(GArray *pending)
-{
-    uint32_t location = g_array_index(pending, uint32_t, pending->len - 1);
-    g_array_set_size(pending, pending->len - 1);
-    return location;
-}
-
 struct clock_limits *limit_table_of(struct analysis *self, uint32_t process, uint32_t subject);
 bool edge_always_sets(const struct analysis *self, uint32_t process, uint32_t edge,
                       uint32_t subject);

@@ -22,10 +22,7 @@ static int compare_tests(const void *left, const void *right)
 
 static struct clock_test oriented(struct clock_test test)
 {
-    if (test.first < test.second) {
-        return test;
-    }
-    return (struct clock_test){test.second, test.first, dbm_negate(test.bound)};
+    return test.first < test.second ? test : clock_test_negated(test);
 }
 
 static bool is_diagonal(struct clock_test test)
@@ -94,7 +91,7 @@ static bool add_tested(struct finder *finder, const struct clock_use *use,
 static bool add_copied(struct finder *finder, struct clock_test test, const struct clock_use *copy)
 {
     if (copy->first == test.second) {
-        test = (struct clock_test){test.second, test.first, dbm_negate(test.bound)};
+        test = clock_test_negated(test);
     }
     if (!copy->second || copy->first != test.first || copy->second == test.second) {
         return true;

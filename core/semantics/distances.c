@@ -1,12 +1,13 @@
 /* Expanding states in a topological order of their locations lets the zones that meet in a location
  * arrive before any of them is expanded (Herbreteau and Tran, 2015). */
+#include "core/eval/numbers.h"
 #include "core/semantics/build.h"
 
 /* The locations in the order in which a depth-first search from the initial ones leaves them. */
 static GArray *post_order(const struct process *process, struct grouping departures,
                           struct pool *pool)
 {
-    GArray *order = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    GArray *order = numbers_new();
     uint32_t *stack = POOL_NEW(pool, uint32_t, process->location_count);
     g_autofree uint32_t *next =
         g_memdup2(departures.starts, process->location_count * sizeof *next);
@@ -40,7 +41,7 @@ void find_distances(const struct process *process, struct pool *pool, struct mov
     uint32_t *depths = POOL_NEW(pool, uint32_t, process->location_count);
     uint32_t greatest = 0;
     for (size_t i = order->len; i-- > 0;) {
-        uint32_t at = g_array_index(order, uint32_t, i);
+        uint32_t at = number_at(order, i);
         is_settled[at] = true;
         greatest = MAX(greatest, depths[at]);
         for (size_t k = departures.starts[at]; k < departures.starts[at + 1]; k++) {

@@ -48,8 +48,7 @@ struct clock_test before_assignments(const struct expander *expander, struct clo
 {
     struct clock_assignment first = machine_assignment_of(&expander->machine, test.first);
     struct clock_assignment second = machine_assignment_of(&expander->machine, test.second);
-    return (struct clock_test){first.source, second.source,
-                               test.bound + 2 * ((dbm_bound)second.value - first.value)};
+    return clock_test_through(test, first, second);
 }
 
 __attribute__((cold)) enum outcome expander_fail(struct expander *expander, const struct move *move,

@@ -1,5 +1,4 @@
-/* emit.h: from an action that has been worked out to its successor, for the files that make them.
- */
+/* emit.h: from a worked-out action to its successor, for the files that make them. */
 #pragma once
 
 #include "core/semantics/expander.h"

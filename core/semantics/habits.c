@@ -131,9 +131,8 @@ static inline const struct record *recall(struct habits *self, size_t candidate,
     uint64_t second = source[habit->words[1]] & habit->masks[1];
     uint64_t third = source[habit->words[2]] & habit->masks[2];
     uint32_t occasion = trigger << (PAUSE_BITS + 2) | mood;
-    uint64_t hash = fold_product(first ^ 0x243f6a8885a308d3U, occasion ^ 0x9e3779b97f4a7c15U) +
-                    second + 3 * third;
-    struct slot *slot = &self->slots[hash * 0xb7e151628aed2a6bU >> (64 - SLOT_BITS)];
+    uint64_t hash = fold_product(first ^ HASH_PI, occasion ^ HASH_GOLDEN) + second + 3 * third;
+    struct slot *slot = &self->slots[hash * HASH_E >> (64 - SLOT_BITS)];
     const struct record *record = (const struct record *)(self->notebook.words + slot->start);
     if (slot->occasion == occasion && slot->bits[0] == first && slot->bits[1] == second &&
         slot->bits[2] == third && !record->needs_zone) {

@@ -1,3 +1,4 @@
+#include "core/eval/numbers.h"
 #include "core/semantics/demands.h"
 
 #include <stdlib.h>
@@ -72,7 +73,7 @@ void demand_limits(struct analysis *self, struct place place, struct clock_limit
         g_array_append_val(pending, place.location);
     }
     while (pending->len) {
-        uint32_t location = pop_location(pending);
+        uint32_t location = numbers_pop(pending);
         for (size_t i = facts->arrivals.starts[location]; i < facts->arrivals.starts[location + 1];
              i++) {
             uint32_t edge = facts->arrivals.items[i];
@@ -194,7 +195,7 @@ static bool may_receive_broadcast(const struct analysis *self, const struct edge
     g_autoptr(GArray) channels = ranges_handles(self->survey->ranges, edge->channel);
     bool may = false;
     for (size_t i = 0; i < channels->len; i++) {
-        may |= self->survey->network->channels[g_array_index(channels, uint32_t, i)].is_broadcast;
+        may |= self->survey->network->channels[number_at(channels, i)].is_broadcast;
     }
     return may;
 }
@@ -259,7 +260,7 @@ static struct process_facts facts_of(struct pool *pool, const struct process *pr
         .arrivals = edges_by_target(pool, process),
         .assigned = g_ptr_array_new_with_free_func(free_clock_set),
         .tables = g_hash_table_new(NULL, NULL),
-        .subjects = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+        .subjects = numbers_new(),
     };
     for (size_t i = 0; i < process->edge_count; i++) {
         g_ptr_array_add(facts.assigned, always_assigned(process->edges[i].update));
@@ -272,7 +273,7 @@ static void collect_tables(struct analysis *self, uint32_t process)
     struct limits *limits = self->limits;
     struct process_facts *facts = &self->processes[process];
     for (size_t i = 0; i < facts->subjects->len; i++) {
-        uint32_t subject = g_array_index(facts->subjects, uint32_t, i);
+        uint32_t subject = number_at(facts->subjects, i);
         struct clock_limits *table = limit_table_of(self, process, subject);
         for (size_t k = 0; k < self->survey->network->processes[process].location_count; k++) {
             raise_to(&table[k], limits->everywhere[subject]);
@@ -330,7 +331,7 @@ void limits_find(const struct survey *survey, const struct diagonals *diagonals,
     g_autofree struct clock_limits *highest =
         g_memdup2(limits->everywhere, subject_count * sizeof *highest);
     g_autoptr(GArray) copies = g_array_new(FALSE, FALSE, sizeof(struct copy));
-    g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    g_autoptr(GArray) pending = numbers_new();
     struct analysis self = {
         .survey = survey,
         .diagonals = diagonals,

@@ -1,6 +1,5 @@
 /* Splits guards, invariants and updates into their constant parts and code for the rest. */
-#include "core/eval/footprint.h"
-#include "core/eval/reads.h"
+#include "core/eval/forecast.h"
 #include "core/semantics/build.h"
 
 #include <string.h>
@@ -69,7 +68,6 @@ static void compile_site(struct builder *self, uint32_t number)
             *ceiling = MIN(*ceiling, atoms[0].bound);
         } else if (conjunct->kind != EXPR_CONSTANT || !conjunct->value) {
             g_ptr_array_add(rest, (void *)conjunct);
-            reads_mark(self->system->program, conjunct, self->system->watched_bits);
             self->system->has_fixed_delays &= !(conjunct->traits & TRAIT_CLOCK_TEST);
         }
     }
@@ -274,7 +272,6 @@ void compile_process(struct system *system, const struct survey *survey, uint32_
         is_watcher |= runner->sites[i].invariant != NO_CODE;
     }
     if (is_watcher) {
-        reads_mark_field(&runner->location, system->watched_bits);
         *POOL_APPEND(system->pool, system->watchers, system->watcher_count) = process;
     }
     uint32_t most_resets = 0;
@@ -289,7 +286,7 @@ void compile_process(struct system *system, const struct survey *survey, uint32_
     system->most_changes += table_count;
 }
 
-static void add_shared_change(struct system *system, struct edge_name edge, uint32_t clock)
+static void add_shared_change(struct system *system, struct edge_id edge, uint32_t clock)
 {
     struct move *move = &system->runners[edge.process].moves[edge.edge];
     for (size_t i = 0; i < move->shared_change_count; i++) {
@@ -308,11 +305,11 @@ void note_varying_changes(struct system *system)
         const struct process *owner = &system->network->processes[bound->process];
         for (uint32_t k = 0; k < owner->edge_count; k++) {
             if (bound->sides[owner->edges[k].source] != bound->sides[owner->edges[k].target]) {
-                add_shared_change(system, (struct edge_name){bound->process, k}, bound->clock);
+                add_shared_change(system, (struct edge_id){bound->process, k}, bound->clock);
             }
         }
         for (size_t k = 0; k < bound->writer_count; k++) {
-            struct edge_name writer = bound->writers[k];
+            struct edge_id writer = bound->writers[k];
             if (writer.process != bound->process ||
                 bound->sides[owner->edges[writer.edge].target]) {
                 add_shared_change(system, writer, bound->clock);

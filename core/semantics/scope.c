@@ -1,7 +1,6 @@
 #include "core/semantics/scope.h"
 
 #include "core/eval/footprint.h"
-#include "core/eval/reads.h"
 
 enum { MOST_EFFORT = 1 << 19 }; /* a few milliseconds */
 
@@ -22,17 +21,17 @@ static const struct edge *edge_of(const struct system *system, const struct move
 
 static bool has_effort_left(const struct scopes *self)
 {
-    return self->footprint->effort <= MOST_EFFORT;
+    return !footprint_is_exhausted(self->footprint);
 }
 
 static void add_limits(struct scopes *self, const struct subject *subject)
 {
-    reads_mark_field(&subject->first.location, self->bits);
+    field_mark(&subject->first.location, self->bits);
     for (size_t i = 0; i < subject->other_count; i++) {
-        reads_mark_field(&subject->others[i].location, self->bits);
+        field_mark(&subject->others[i].location, self->bits);
     }
     for (size_t i = 0; i < subject->bound_count; i++) {
-        reads_mark_field(&subject->bounds[i].location, self->bits);
+        field_mark(&subject->bounds[i].location, self->bits);
         footprint_add(self->footprint, subject->bounds[i].tree);
     }
     self->footprint->effort += subject->other_count;
@@ -41,7 +40,7 @@ static void add_limits(struct scopes *self, const struct subject *subject)
 static void add_move(struct scopes *self, const struct move *move, enum depth depth)
 {
     const struct edge *edge = edge_of(self->system, move);
-    reads_mark_field(&self->system->runners[move->process].location, self->bits);
+    field_mark(&self->system->runners[move->process].location, self->bits);
     footprint_add(self->footprint, edge->guard);
     footprint_add(self->footprint, edge->channel);
     if (depth == WHOLE_MOVE) {
@@ -78,25 +77,9 @@ static void add_move_and_receivers(struct scopes *self, const struct move *move,
     }
 }
 
-static void mark_resources(struct scopes *self, const GArray *resources)
-{
-    const struct network *network = self->system->network;
-    const struct layout *layout = &self->system->program->layout;
-    for (size_t i = 0; i < resources->len; i++) {
-        uint32_t resource = number_at(resources, i);
-        if (resource < network->cell_count) {
-            reads_mark_field(&layout->cells[resource], self->bits);
-        } else if (resource >= location_resource(network, 0)) {
-            reads_mark_field(&layout->locations[resource - location_resource(network, 0)],
-                             self->bits);
-        }
-    }
-}
-
 static void mark_footprint(struct scopes *self)
 {
-    mark_resources(self, self->footprint->reads);
-    mark_resources(self, self->footprint->writes);
+    footprint_mark_bits(self->footprint, &self->system->program->layout, self->bits);
     footprint_clear(self->footprint);
 }
 
@@ -125,7 +108,7 @@ static void find_common_bits(struct scopes *self)
 struct scopes *scopes_new(const struct system *system)
 {
     struct scopes *scopes = g_new(struct scopes, 1);
-    *scopes = (struct scopes){system, footprint_new(system->network),
+    *scopes = (struct scopes){system, footprint_new(system->network, MOST_EFFORT),
                               g_new(uint64_t, system->words), g_new0(uint64_t, system->words)};
     find_common_bits(scopes);
     return scopes;

@@ -1,3 +1,4 @@
+#include "core/eval/footprint.h"
 #include "core/semantics/build.h"
 #include "core/semantics/identity.h"
 
@@ -40,6 +41,25 @@ static void gather_bounds(struct system *system, const struct limits *limits)
     }
 }
 
+static void find_watched_bits(struct system *system)
+{
+    enum { MOST_EFFORT = 4 << 20 };
+    system->watched_bits = POOL_NEW(system->pool, uint64_t, system->words);
+    struct footprint *footprint = footprint_new(system->network, MOST_EFFORT);
+    for (size_t i = 0; i < system->watcher_count; i++) {
+        const struct process *process = &system->network->processes[system->watchers[i]];
+        field_mark(&system->runners[system->watchers[i]].location, system->watched_bits);
+        for (size_t k = 0; k < process->location_count; k++) {
+            footprint_add(footprint, process->locations[k].invariant);
+        }
+    }
+    footprint_mark_bits(footprint, &system->program->layout, system->watched_bits);
+    if (footprint_is_exhausted(footprint)) {
+        memset(system->watched_bits, 0xFF, system->words * sizeof *system->watched_bits);
+    }
+    footprint_free(footprint);
+}
+
 static entry_point compile_hook(struct system *system, const struct expr *hook)
 {
     return hook ? program_add(system->program, hook) : NO_CODE;
@@ -59,7 +79,6 @@ static void build(struct system *system, const struct survey *survey)
     diagonals_guard_program(&system->diagonals, system->program);
     system->key_words = system->program->layout.key_words;
     system->words = system->program->layout.words;
-    system->watched_bits = POOL_NEW(system->pool, uint64_t, system->words);
     system->has_priorities = survey->has_priorities;
     system->has_copies = survey->has_copies;
     system->resets_only_to_zero = !survey->has_copies && survey->largest_assigned == 0;
@@ -78,6 +97,7 @@ static void build(struct system *system, const struct survey *survey)
         compile_process(system, survey, (uint32_t)p, first < end ? &limits.tables[first] : NULL,
                         end - first);
     }
+    find_watched_bits(system);
     note_varying_changes(system);
     wire_processes(system, survey);
     system->identity = system_identity(system, &limits, survey->observations);

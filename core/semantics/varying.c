@@ -4,12 +4,12 @@
 
 #include <stdlib.h>
 
-enum { MOST_EFFORT = 2 << 20 };
+enum { MOST_EFFORT = 2 << 20, MOST_EFFORT_WITH_BOUNDS = 32 << 20 };
 
 struct writers {
     const struct network *network;
     struct footprint *footprint;
-    GArray **by_cell;   /* struct edge_name; or NULL */
+    GArray **by_cell;   /* struct edge_id; or NULL */
     bool *is_in_a_hook; /* by cell */
 };
 
@@ -19,7 +19,7 @@ static bool is_variable_bound(const struct clock_use *test)
            test->first != 0 && test->values.high > MAX(test->values.low, 0);
 }
 
-static void note_writes(struct writers *self, struct edge_name name)
+static void note_writes(struct writers *self, struct edge_id name)
 {
     const struct network *network = self->network;
     footprint_clear(self->footprint);
@@ -46,7 +46,8 @@ struct writers *writers_find(const struct survey *survey)
         return NULL;
     }
     struct writers *self = g_new(struct writers, 1);
-    *self = (struct writers){network, footprint_new(network), g_new0(GArray *, network->cell_count),
+    *self = (struct writers){network, footprint_new(network, MOST_EFFORT),
+                             g_new0(GArray *, network->cell_count),
                              g_new0(bool, resource_count(network))};
     footprint_add(self->footprint, network->before_update);
     footprint_add(self->footprint, network->after_update);
@@ -55,13 +56,15 @@ struct writers *writers_find(const struct survey *survey)
     }
     for (uint32_t p = 0; p < network->process_count; p++) {
         for (uint32_t i = 0; i < network->processes[p].edge_count; i++) {
-            note_writes(self, (struct edge_name){p, i});
-            if (self->footprint->effort > MOST_EFFORT) {
+            note_writes(self, (struct edge_id){p, i});
+            if (footprint_is_exhausted(self->footprint)) {
                 writers_free(self);
                 return NULL;
             }
         }
     }
+    /* The footprints of bounds, which come next, must be whole. */
+    self->footprint->most_effort = SIZE_MAX;
     return self;
 }
 
@@ -97,7 +100,8 @@ static const GArray *reads_of(struct writers *self, const struct clock_use *test
 
 bool bound_may_vary(struct writers *writers, const struct clock_use *test)
 {
-    if (!is_variable_bound(test) || !runs_straight(test->node->operands[2])) {
+    if (writers->footprint->effort > MOST_EFFORT_WITH_BOUNDS || !is_variable_bound(test) ||
+        !runs_straight(test->node->operands[2])) {
         return false;
     }
     const struct network *network = writers->network;
@@ -112,10 +116,10 @@ bool bound_may_vary(struct writers *writers, const struct clock_use *test)
     return true;
 }
 
-static int compare_names(const void *first, const void *second)
+static int compare_ids(const void *first, const void *second)
 {
-    const struct edge_name *a = first;
-    const struct edge_name *b = second;
+    const struct edge_id *a = first;
+    const struct edge_id *b = second;
     return a->process != b->process ? (a->process > b->process) - (a->process < b->process)
                                     : (a->edge > b->edge) - (a->edge < b->edge);
 }
@@ -126,7 +130,7 @@ struct varying_bound varying_bound_new(struct writers *writers, struct pool *poo
     struct varying_bound bound = {
         process, test->first, test->node->operands[2], (int32_t)test->values.high,
         .sides = POOL_NEW(pool, uint8_t, writers->network->processes[process].location_count)};
-    g_autoptr(GArray) names = g_array_new(FALSE, FALSE, sizeof(struct edge_name));
+    g_autoptr(GArray) names = g_array_new(FALSE, FALSE, sizeof(struct edge_id));
     const GArray *reads = reads_of(writers, test);
     for (size_t i = 0; i < reads->len; i++) {
         const GArray *more = writers->by_cell[number_at(reads, i)];
@@ -134,10 +138,10 @@ struct varying_bound varying_bound_new(struct writers *writers, struct pool *poo
             g_array_append_vals(names, more->data, more->len);
         }
     }
-    g_array_sort(names, compare_names);
+    g_array_sort(names, compare_ids);
     for (size_t i = 0; i < names->len; i++) {
-        const struct edge_name *name = &g_array_index(names, struct edge_name, i);
-        if (i == 0 || compare_names(name - 1, name) != 0) {
+        const struct edge_id *name = &g_array_index(names, struct edge_id, i);
+        if (i == 0 || compare_ids(name - 1, name) != 0) {
             *POOL_APPEND(pool, bound.writers, bound.writer_count) = *name;
         }
     }
@@ -151,8 +155,8 @@ bool varying_bound_is(const struct varying_bound *bound, uint32_t process,
            expr_equal(bound->tree, test->node->operands[2]);
 }
 
-bool varying_bound_is_written(const struct varying_bound *bound, struct edge_name edge)
+bool varying_bound_is_written(const struct varying_bound *bound, struct edge_id edge)
 {
     return bound->writer_count &&
-           bsearch(&edge, bound->writers, bound->writer_count, sizeof edge, compare_names);
+           bsearch(&edge, bound->writers, bound->writer_count, sizeof edge, compare_ids);
 }

@@ -11,7 +11,7 @@
 
 enum { SIDE_LOWER = 1, SIDE_UPPER = 2 };
 
-struct edge_name {
+struct edge_id {
     uint32_t process, edge;
 };
 
@@ -21,7 +21,7 @@ struct varying_bound {
     int32_t top;
     uint8_t *sides; /* by location of the process: the limits that it counts for */
     /* Those that may change its value, in rising order. */
-    struct edge_name *writers;
+    struct edge_id *writers;
     size_t writer_count;
 
     /* Left for the system to fill in. */
@@ -45,4 +45,4 @@ struct varying_bound varying_bound_new(struct writers *writers, struct pool *poo
                                        const struct clock_use *test);
 bool varying_bound_is(const struct varying_bound *bound, uint32_t process,
                       const struct clock_use *test);
-bool varying_bound_is_written(const struct varying_bound *bound, struct edge_name edge);
+bool varying_bound_is_written(const struct varying_bound *bound, struct edge_id edge);

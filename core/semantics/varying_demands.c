@@ -1,3 +1,4 @@
+#include "core/eval/numbers.h"
 #include "core/semantics/demands.h"
 
 /* Of one clock. Each may be evaluated for every state. */
@@ -32,7 +33,7 @@ struct varying_demands *varying_demands_new(const struct analysis *analysis)
 static bool others_may_raise(const struct analysis *self, const struct varying_bound *bound)
 {
     for (size_t i = 0; i < bound->writer_count; i++) {
-        struct edge_name writer = bound->writers[i];
+        struct edge_id writer = bound->writers[i];
         if (writer.process != bound->process &&
             !edge_always_sets(self, writer.process, writer.edge, bound->clock)) {
             return true;
@@ -74,16 +75,16 @@ static void demand_varying(struct analysis *self, struct varying_bound *bound, u
         (wanted.lower == NO_LIMIT ? 0 : SIDE_LOWER) | (wanted.upper == NO_LIMIT ? 0 : SIDE_UPPER);
     demand_limits(self, (struct place){process, location}, limits_on(bound->clock, sides, 0));
     const struct grouping *arrivals = &self->processes[process].arrivals;
-    g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    g_autoptr(GArray) pending = numbers_new();
     g_array_append_val(pending, location);
     while (pending->len) {
-        location = pop_location(pending);
+        location = numbers_pop(pending);
         if ((bound->sides[location] & sides) == sides) {
             continue;
         }
         bound->sides[location] |= sides;
         for (size_t i = arrivals->starts[location]; i < arrivals->starts[location + 1]; i++) {
-            struct edge_name edge = {process, arrivals->items[i]};
+            struct edge_id edge = {process, arrivals->items[i]};
             uint32_t source = self->survey->network->processes[process].edges[edge.edge].source;
             if (edge_always_sets(self, process, edge.edge, bound->clock)) {
                 continue;

@@ -1,4 +1,5 @@
 /* Indexes the moves, so that a state finds its actions without looking at the rest. */
+#include "core/eval/numbers.h"
 #include "core/semantics/build.h"
 
 enum { WAKE_BITS = 62 };
@@ -69,7 +70,7 @@ static GArray *memberships_of(const struct wiring *self, const struct process *p
         } else if (edge->kind == EDGE_RECEIVE) {
             g_autoptr(GArray) channels = ranges_handles(self->survey->ranges, edge->channel);
             for (size_t k = 0; k < channels->len; k++) {
-                member.group = g_array_index(channels, uint32_t, k);
+                member.group = number_at(channels, k);
                 g_array_append_val(members, member);
             }
         }
@@ -152,8 +153,8 @@ static void add_sender(struct wiring *self, const struct move *move, const struc
     g_autoptr(GArray) channels = ranges_handles(self->survey->ranges, edge->channel);
     bool may_be_urgent = false;
     for (size_t i = 0; i < channels->len; i++) {
-        trigger.wakes |= wake_bit(g_array_index(channels, uint32_t, i));
-        may_be_urgent |= system->network->channels[g_array_index(channels, uint32_t, i)].is_urgent;
+        trigger.wakes |= wake_bit(number_at(channels, i));
+        may_be_urgent |= system->network->channels[number_at(channels, i)].is_urgent;
     }
     if (!move->channel_code && !system->network->channels[move->channel].is_broadcast) {
         const struct port_list *receivers = &system->receivers[move->channel];

@@ -13,9 +13,8 @@ bool zone_constrain_by_atoms(struct zone_space *space, struct zone *zone,
                              const struct clock_atom *atoms, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        size_t upper = atom_is_upper(atoms[i]) ? atom_clock(atoms[i]) : 0;
-        size_t lower = atom_is_upper(atoms[i]) ? 0 : atom_clock(atoms[i]);
-        if (!zone_constrain(space, zone, upper, lower, atoms[i].bound)) {
+        struct clock_test test = clock_test_of_atom(atoms[i]);
+        if (!zone_constrain(space, zone, test.first, test.second, test.bound)) {
             return false;
         }
     }

@@ -1,5 +1,6 @@
 #include "core/trace/cursor.h"
 
+#include "core/eval/numbers.h"
 #include "core/trace/explain.h"
 
 struct player {
@@ -17,7 +18,7 @@ static void read_state(struct player *self)
         cursor->locations[p] = interpreter_location(interpreter, p, SIDE_SOURCE);
     }
     for (size_t i = 0; i < self->variables->len; i++) {
-        uint32_t cell = g_array_index(self->variables, uint32_t, i);
+        uint32_t cell = number_at(self->variables, i);
         int32_t value = machine_read(&interpreter->machine, interpreter->words, cell);
         if (value != cursor->values[cell]) {
             cursor->values[cell] = value;
@@ -36,11 +37,11 @@ struct trace_cursor *trace_cursor_new(const struct trace *trace)
                    .locations = POOL_NEW(interpreter->pool, uint32_t, network->process_count),
                    .values = POOL_NEW(interpreter->pool, int32_t, network->cell_count),
                    .clocks = interpreter->clocks,
-                   .changed_cells = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
-                   .set_clocks = g_array_new(FALSE, FALSE, sizeof(uint32_t))},
+                   .changed_cells = numbers_new(),
+                   .set_clocks = numbers_new()},
         .trace = trace,
         .interpreter = interpreter,
-        .variables = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+        .variables = numbers_new(),
     };
     for (uint32_t i = 0; i < network->cell_count; i++) {
         self->cursor.values[i] = network->cells[i].initial;

@@ -67,12 +67,6 @@ void plan_free(struct plan *plan)
     pool_free(plan->pool);
 }
 
-static struct clock_test test_of(struct clock_atom atom)
-{
-    return atom_is_upper(atom) ? (struct clock_test){atom_clock(atom), 0, atom.bound}
-                               : (struct clock_test){0, atom_clock(atom), atom.bound};
-}
-
 static void add_test(struct plan *self, struct clock_test test)
 {
     g_array_append_vals(self->events, &(struct event){EVENT_TEST, .test = test}, 1);
@@ -111,7 +105,7 @@ void plan_restart_watch(struct plan *plan, uint32_t watch)
 void plan_require_atoms(struct plan *plan, const struct atom_stack *atoms)
 {
     for (size_t i = 0; i < atoms->count; i++) {
-        plan_require(plan, test_of(atoms->items[i]));
+        plan_require(plan, clock_test_of_atom(atoms->items[i]));
     }
 }
 
@@ -197,7 +191,7 @@ void plan_take(struct plan *plan, const struct expander *expander, const struct 
     };
     note_ceilings(plan, expander, effect);
     for (size_t i = 0; i < expander->atoms.count; i++) {
-        add_test(plan, test_of(expander->atoms.items[i]));
+        add_test(plan, clock_test_of_atom(expander->atoms.items[i]));
     }
     struct event step = {EVENT_STEP, .effect = effect};
     if (plan->effect) {
@@ -273,14 +267,14 @@ static struct clock_box past_of(struct plan *self, const struct atom_stack *atom
     struct clock_test *tests = NULL;
     size_t count = 0;
     for (size_t i = 0; i < atoms->count; i++) {
-        struct clock_test test = test_of(atoms->items[i]);
+        struct clock_test test = clock_test_of_atom(atoms->items[i]);
         if (test.first || !is_running(self, test.second)) {
             *POOL_APPEND(self->pool, tests, count) = test;
             uppers[test.first] = MIN(uppers[test.first], test.bound);
         }
     }
     for (size_t i = 0; i < atoms->count; i++) {
-        struct clock_test lower = test_of(atoms->items[i]);
+        struct clock_test lower = clock_test_of_atom(atoms->items[i]);
         for (uint32_t y = 1; lower.second && is_running(self, lower.second) && y < clock_count;
              y++) {
             if (uppers[y] != DBM_INFINITY && is_running(self, y)) {

@@ -46,9 +46,6 @@ void plan_require_failure(struct plan *plan);
  * the plan with a step into the same state. The trace may unroll the loop until its clocks close.
  */
 void plan_begin_loop(struct plan *plan);
-/* For a client with something else to try: a loop is not unrolled far, and delays that are hard
- * to find are given up. */
-void plan_make_tentative(struct plan *plan);
 
 /* The same in hindsight, for one of the places that were marked. */
 struct plan_mark {
@@ -57,6 +54,10 @@ struct plan_mark {
 
 struct plan_mark plan_mark(const struct plan *plan);
 void plan_begin_loop_at(struct plan *plan, struct plan_mark mark);
+
+/* For a client with something else to try: a loop is not unrolled far, and delays that are hard
+ * to find are given up. */
+void plan_make_tentative(struct plan *plan);
 
 /* Finds simple delays, such that the last instant is as `ending` says, and replays the trace on
  * `network`, which is the system's but may lack clocks that only observe. `goal`, if not NULL, must

@@ -4,8 +4,8 @@
 #include "core/trace/outlook.h"
 
 struct simulator {
-    struct trace
-        *trace; /* the run so far; its final delay is the time waited since its last step */
+    /* The run so far. Its final delay is the time waited since its last step. */
+    struct trace *trace;
     struct interpreter *interpreter;
     struct outlook *outlook; /* made when it is asked for */
     GRand *random;

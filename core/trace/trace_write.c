@@ -1,5 +1,6 @@
 #include "core/trace/trace_file.h"
 
+#include "core/eval/numbers.h"
 #include "core/trace/cursor.h"
 #include "core/trace/edge_names.h"
 
@@ -62,10 +63,10 @@ static json_t *changes_to_json(const struct network *network, const struct trace
     }
     json_t *changes = json_object();
     for (size_t i = 0; i < cursor->changed_cells->len; i++) {
-        set_variable(changes, network, cursor, g_array_index(cursor->changed_cells, uint32_t, i));
+        set_variable(changes, network, cursor, number_at(cursor->changed_cells, i));
     }
     for (size_t i = 0; i < cursor->set_clocks->len; i++) {
-        set_clock(changes, network, cursor, g_array_index(cursor->set_clocks, uint32_t, i));
+        set_clock(changes, network, cursor, number_at(cursor->set_clocks, i));
     }
     return changes;
 }
