@@ -2,6 +2,9 @@
  * narrowed. Only conditions are followed along the code: under `i < 4`, `i++` gives at most 4. */
 #include "core/eval/ranges.h"
 
+#include "core/eval/addresses.h"
+#include "core/eval/numbers.h"
+
 #include <string.h>
 
 enum {
@@ -36,6 +39,7 @@ struct ranges {
     uint32_t *writers;     /* of each cell */
     uint32_t writer;       /* whose code this is */
     GHashTable *referents; /* for each reference parameter, the set of cells that it may name */
+    GHashTable *flooded; /* by first cell: the last of a span that `written` has every value for */
     bool *is_called;
     bool changed;
     size_t work;
@@ -118,12 +122,6 @@ static GHashTable *referents_of(struct ranges *self, uint32_t parameter)
     return set;
 }
 
-static void add_target(GArray *targets, int64_t cell)
-{
-    uint32_t number = (uint32_t)cell;
-    g_array_append_val(targets, number);
-}
-
 static GArray *targets_of(struct ranges *self, const struct expr *address);
 
 static void add_parts(struct ranges *self, const struct expr *address, GArray *targets)
@@ -140,7 +138,7 @@ static void add_parts(struct ranges *self, const struct expr *address, GArray *t
     }
     for (size_t i = 0; i < bases->len; i++) {
         for (int64_t step = steps.low; step <= steps.high; step++) {
-            add_target(targets, g_array_index(bases, uint32_t, i) + step * stride);
+            numbers_add(targets, (uint32_t)(number_at(bases, i) + step * stride));
         }
     }
 }
@@ -149,7 +147,7 @@ static void add_targets(struct ranges *self, const struct expr *address, GArray 
 {
     switch (address->kind) {
     case EXPR_CELL:
-        add_target(targets, address->value);
+        numbers_add(targets, (uint32_t)address->value);
         break;
     case EXPR_ELEMENT:
     case EXPR_FIELD:
@@ -159,7 +157,7 @@ static void add_targets(struct ranges *self, const struct expr *address, GArray 
         GHashTableIter walk;
         g_hash_table_iter_init(&walk, referents_of(self, (uint32_t)address->value));
         for (void *cell = NULL; g_hash_table_iter_next(&walk, &cell, NULL);) {
-            add_target(targets, GPOINTER_TO_UINT(cell));
+            numbers_add(targets, GPOINTER_TO_UINT(cell));
         }
         break;
     }
@@ -182,7 +180,7 @@ static void add_targets(struct ranges *self, const struct expr *address, GArray 
 /* The cells that an address may name. */
 static GArray *targets_of(struct ranges *self, const struct expr *address)
 {
-    GArray *targets = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    GArray *targets = numbers_new();
     add_targets(self, address, targets);
     self->work += targets->len;
     return targets;
@@ -192,8 +190,7 @@ static struct interval read_all(const struct ranges *self, const GArray *targets
 {
     struct interval values = {1, 0};
     for (size_t i = 0; i < targets->len; i++) {
-        values =
-            interval_hull(values, read_cell(self, g_array_index(targets, uint32_t, i) + offset));
+        values = interval_hull(values, read_cell(self, number_at(targets, i) + offset));
     }
     return targets->len ? values : interval_point(0);
 }
@@ -202,14 +199,62 @@ static void write_all(struct ranges *self, const GArray *targets, uint32_t offse
                       struct interval values)
 {
     for (size_t i = 0; i < targets->len; i++) {
-        write_cell(self, g_array_index(targets, uint32_t, i) + offset, values);
+        write_cell(self, number_at(targets, i) + offset, values);
     }
+}
+
+/* Takes any process to write any value anywhere in the span. */
+static void flood(struct ranges *self, struct cell_span span)
+{
+    strike_all_facts(self);
+    void *first = GUINT_TO_POINTER(span.first);
+    if (!self->written ||
+        GPOINTER_TO_UINT(g_hash_table_lookup(self->flooded, first)) >= span.last) {
+        return;
+    }
+    g_hash_table_insert(self->flooded, first, GUINT_TO_POINTER(span.last));
+    uint32_t writer = self->writer;
+    self->writer = ANY_PROCESS;
+    for (uint32_t cell = span.first; cell <= span.last; cell++) {
+        if (self->network->cells[cell].kind != CELL_CONSTANT) {
+            write_cell(self, cell, INTERVAL_ANY);
+        }
+    }
+    self->writer = writer;
+}
+
+/* Once the work is too much, the accesses to a large array no longer go through its cells. */
+static bool evaluate_roughly(struct ranges *self, const struct expr *access,
+                             struct interval *values)
+{
+    struct cell_span span;
+    if (self->work <= MAX_WORK || !address_find_span(access->operands[0], &span)) {
+        return false;
+    }
+    bool is_whole = access->kind == EXPR_COPY || access->kind == EXPR_SAME;
+    const struct cell *first = &self->network->cells[span.first];
+    span.last += is_whole ? access->cells - 1 : 0;
+    if (span.last - span.first < MOST_CELLS_IN_DETAIL || first->kind == CELL_CONSTANT) {
+        return false;
+    }
+    for (size_t i = 0; i < access->count; i++) {
+        evaluate(self, access->operands[i]);
+    }
+    if (access->kind != EXPR_LOAD && access->kind != EXPR_SAME) {
+        flood(self, span);
+    }
+    *values = is_whole ? INTERVAL_TRUTH : declared(first);
+    return true;
 }
 
 static struct interval evaluate_access(struct ranges *self, const struct expr *access)
 {
     if (access->kind == EXPR_LOAD && access->operands[0]->kind == EXPR_CELL) {
         return read_cell(self, (uint32_t)access->operands[0]->value);
+    }
+    struct interval rough;
+    if (evaluate_roughly(self, access, &rough)) {
+        return rough;
     }
     g_autoptr(GArray) targets = targets_of(self, access->operands[0]);
     if (access->kind == EXPR_LOAD) {
@@ -313,7 +358,7 @@ static struct interval evaluate_call(struct ranges *self, const struct expr *cal
         g_autoptr(GArray) targets = targets_of(self, call->operands[i]);
         GHashTable *referents = referents_of(self, parameter);
         for (size_t k = 0; self->written && k < targets->len; k++) {
-            uint32_t cell = g_array_index(targets, uint32_t, k);
+            uint32_t cell = number_at(targets, k);
             self->changed |= g_hash_table_add(referents, GUINT_TO_POINTER(cell));
         }
     }
@@ -454,6 +499,7 @@ static void narrow(struct ranges *self, const struct expr *const *formulas, size
 {
     size_t cell_count = self->network->cell_count;
     self->written = g_new(struct interval, cell_count + 1);
+    g_hash_table_remove_all(self->flooded);
     for (size_t i = 0; i < cell_count; i++) {
         self->written[i] = first_value(&self->network->cells[i]);
     }
@@ -472,6 +518,7 @@ struct ranges *ranges_new(const struct network *network, const struct expr *cons
     self->written = self->cells = g_new(struct interval, network->cell_count + 1);
     self->growths = g_new0(uint8_t, network->cell_count + 1);
     self->writers = g_new0(uint32_t, network->cell_count + 1);
+    self->flooded = g_hash_table_new(NULL, NULL);
     self->is_called = g_new0(bool, network->function_count + 1);
     self->referents = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
     for (size_t i = 0; i < network->cell_count; i++) {
@@ -498,6 +545,7 @@ struct ranges *ranges_new(const struct network *network, const struct expr *cons
 void ranges_free(struct ranges *ranges)
 {
     g_hash_table_unref(ranges->referents);
+    g_hash_table_unref(ranges->flooded);
     g_free(ranges->is_called);
     g_free(ranges->writers);
     g_free(ranges->growths);
@@ -527,10 +575,10 @@ GArray *ranges_handles(struct ranges *ranges, const struct expr *operand)
         }
         return handles;
     }
-    GArray *handles = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    GArray *handles = numbers_new();
     struct interval numbers = evaluate(ranges, operand);
     for (int64_t number = numbers.low; number <= numbers.high; number++) {
-        add_target(handles, number);
+        numbers_add(handles, (uint32_t)number);
     }
     return handles;
 }
