@@ -24,8 +24,7 @@ struct analysis {
     struct limits *limits;
     struct process_facts *processes;
     struct clock_limits *highest; /* by subject, over all places */
-    GArray *copies;
-    GArray *pending;                 /* locations */
+    GArray *copies, *demands;
     struct varying_demands *varying; /* NULL if no bound varies */
     bool is_symmetric, changed;
 };
@@ -43,7 +42,8 @@ bool edge_always_sets(const struct analysis *self, uint32_t process, uint32_t ed
 
 /* Completes a demand, and counts it for the whole network. False if it is for nothing. */
 bool accept_demand(struct analysis *self, struct clock_limits *wanted);
-/* Raises the limits at a place, and at all places that lead there without setting the subject. */
+/* Raises the limits at a place, and at all places that lead there without setting the subject. The
+ * tables show it only once all demands are made. */
 void demand_limits(struct analysis *self, struct place place, struct clock_limits wanted);
 
 /* For bounds that count with their value: see varying.h. */

@@ -9,6 +9,13 @@ struct copy {
     struct clock_use use;
 };
 
+/* One that has not reached the table yet. */
+struct demand {
+    struct place place;
+    struct clock_limits wanted;
+    struct clock_limits *table;
+};
+
 static struct clock_limits no_limits(uint32_t subject)
 {
     return (struct clock_limits){subject, NO_LIMIT, NO_LIMIT, NO_CEILING};
@@ -65,24 +72,46 @@ void demand_limits(struct analysis *self, struct place place, struct clock_limit
         raise_to(&self->limits->everywhere[wanted.clock], wanted);
         return;
     }
-    const struct edge *edges = self->survey->network->processes[place.process].edges;
-    const struct process_facts *facts = &self->processes[place.process];
-    struct clock_limits *table = limit_table_of(self, place.process, wanted.clock);
-    GArray *pending = self->pending;
-    if (raise_to(&table[place.location], wanted)) {
-        g_array_append_val(pending, place.location);
+    struct demand demand = {place, wanted, limit_table_of(self, place.process, wanted.clock)};
+    g_array_append_val(self->demands, demand);
+}
+
+static void spread_demand(const struct analysis *self, struct demand demand, GArray *pending)
+{
+    uint32_t process = demand.place.process;
+    const struct edge *edges = self->survey->network->processes[process].edges;
+    const struct grouping *arrivals = &self->processes[process].arrivals;
+    if (raise_to(&demand.table[demand.place.location], demand.wanted)) {
+        numbers_add(pending, demand.place.location);
     }
     while (pending->len) {
         uint32_t location = numbers_pop(pending);
-        for (size_t i = facts->arrivals.starts[location]; i < facts->arrivals.starts[location + 1];
-             i++) {
-            uint32_t edge = facts->arrivals.items[i];
-            if (!edge_always_sets(self, place.process, edge, wanted.clock) &&
-                raise_to(&table[edges[edge].source], wanted)) {
-                g_array_append_val(pending, edges[edge].source);
+        for (size_t i = arrivals->starts[location]; i < arrivals->starts[location + 1]; i++) {
+            uint32_t edge = arrivals->items[i];
+            if (!edge_always_sets(self, process, edge, demand.wanted.clock) &&
+                raise_to(&demand.table[edges[edge].source], demand.wanted)) {
+                numbers_add(pending, edges[edge].source);
             }
         }
     }
+}
+
+static int highest_first(const void *left, const void *right)
+{
+    struct clock_limits a = ((const struct demand *)left)->wanted;
+    struct clock_limits b = ((const struct demand *)right)->wanted;
+    return MAX(b.lower, b.upper) - MAX(a.lower, a.upper);
+}
+
+/* In this order a limit rises once, and not once for each constant that lies ahead. */
+static void spread_demands(struct analysis *self)
+{
+    g_autoptr(GArray) pending = numbers_new();
+    g_array_sort(self->demands, highest_first);
+    for (size_t i = 0; i < self->demands->len; i++) {
+        spread_demand(self, g_array_index(self->demands, struct demand, i), pending);
+    }
+    g_array_set_size(self->demands, 0);
 }
 
 static void demand_both_ways(struct analysis *self, struct place place, uint32_t subject,
@@ -313,6 +342,7 @@ static void demand_all(struct analysis *self)
         for (size_t i = 0; i < self->copies->len; i++) {
             demand_copy(self, &g_array_index(self->copies, struct copy, i));
         }
+        spread_demands(self);
     } while (self->changed);
 }
 
@@ -331,7 +361,7 @@ void limits_find(const struct survey *survey, const struct diagonals *diagonals,
     g_autofree struct clock_limits *highest =
         g_memdup2(limits->everywhere, subject_count * sizeof *highest);
     g_autoptr(GArray) copies = g_array_new(FALSE, FALSE, sizeof(struct copy));
-    g_autoptr(GArray) pending = numbers_new();
+    g_autoptr(GArray) demands = g_array_new(FALSE, FALSE, sizeof(struct demand));
     struct analysis self = {
         .survey = survey,
         .diagonals = diagonals,
@@ -340,7 +370,7 @@ void limits_find(const struct survey *survey, const struct diagonals *diagonals,
         .processes = processes,
         .highest = highest,
         .copies = copies,
-        .pending = pending,
+        .demands = demands,
         /* A step of higher priority blocks others exactly where its guards and invariants hold. */
         .is_symmetric = survey->has_priorities ||
                         (survey->observations->needs_equivalence && !survey->overstates_deadlock),
