@@ -39,7 +39,7 @@ struct ranges {
     uint32_t *writers;     /* of each cell */
     uint32_t writer;       /* whose code this is */
     GHashTable *referents; /* for each reference parameter, the set of cells that it may name */
-    GHashTable *flooded; /* by first cell: the last of a span that `written` has every value for */
+    GHashTable *flooded;   /* by first cell: the length of a run with all values in `written` */
     bool *is_called;
     bool changed;
     size_t work;
@@ -122,28 +122,80 @@ static GHashTable *referents_of(struct ranges *self, uint32_t parameter)
     return set;
 }
 
-static GArray *targets_of(struct ranges *self, const struct expr *address);
-
-static void add_parts(struct ranges *self, const struct expr *address, GArray *targets)
+/* The accesses to a large array then no longer go through its cells. */
+static bool is_rough(const struct ranges *self)
 {
-    g_autoptr(GArray) bases = targets_of(self, address->operands[0]);
+    return self->work > MAX_WORK;
+}
+
+/* Takes any process to write any value to these cells. */
+static void flood(struct ranges *self, uint32_t first, uint32_t count)
+{
+    strike_all_facts(self);
+    void *key = GUINT_TO_POINTER(first);
+    if (!self->written || GPOINTER_TO_UINT(g_hash_table_lookup(self->flooded, key)) >= count) {
+        return;
+    }
+    g_hash_table_insert(self->flooded, key, GUINT_TO_POINTER(count));
+    uint32_t writer = self->writer;
+    self->writer = ANY_PROCESS;
+    for (uint32_t cell = first; cell < first + count; cell++) {
+        if (self->network->cells[cell].kind != CELL_CONSTANT) {
+            write_cell(self, cell, INTERVAL_ANY);
+        }
+    }
+    self->writer = writer;
+}
+
+static bool holds_constant(const struct ranges *self, uint32_t first, int64_t count)
+{
+    bool holds = false;
+    for (uint32_t cell = first; !holds && cell < first + count; cell++) {
+        holds = self->network->cells[cell].kind == CELL_CONSTANT;
+    }
+    return holds;
+}
+
+enum intent { TO_READ, TO_WRITE, TO_PASS /* by reference */ };
+
+static GArray *targets_of(struct ranges *self, const struct expr *address, enum intent intent);
+
+/* The first of many elements may stand for all, since they have one type: a rough read gives the
+ * declared range, and so does any read of what was flooded. */
+static void add_parts(struct ranges *self, const struct expr *address, enum intent intent,
+                      GArray *targets)
+{
+    g_autoptr(GArray) bases = targets_of(self, address->operands[0], intent);
     struct interval steps = interval_point(1);
     int64_t stride = address->value;
+    bool are_too_many = false;
     if (address->kind == EXPR_ELEMENT) {
         struct interval index = evaluate(self, address->operands[1]);
         steps =
             (struct interval){MAX(index.low - address->array.first, 0),
                               MIN(index.high - address->array.first, address->array.length - 1)};
         stride = address->array.stride;
+        int64_t count = steps.high - steps.low + 1;
+        are_too_many = (intent == TO_PASS || is_rough(self)) && count > stride &&
+                       count * bases->len >= MOST_CELLS_IN_DETAIL;
     }
     for (size_t i = 0; i < bases->len; i++) {
+        uint32_t base = number_at(bases, i);
+        if (are_too_many && !holds_constant(self, base, stride)) {
+            if (intent != TO_READ) {
+                flood(self, base, (uint32_t)(address->array.length * stride));
+            }
+            numbers_add(targets, base);
+            continue;
+        }
         for (int64_t step = steps.low; step <= steps.high; step++) {
-            numbers_add(targets, (uint32_t)(number_at(bases, i) + step * stride));
+            numbers_add(targets, (uint32_t)(base + step * stride));
         }
     }
 }
 
-static void add_targets(struct ranges *self, const struct expr *address, GArray *targets)
+static void add_targets(struct ranges *self, const struct expr *address, enum intent intent,
+                        GArray *targets)
 {
     switch (address->kind) {
     case EXPR_CELL:
@@ -151,7 +203,7 @@ static void add_targets(struct ranges *self, const struct expr *address, GArray 
         break;
     case EXPR_ELEMENT:
     case EXPR_FIELD:
-        add_parts(self, address, targets);
+        add_parts(self, address, intent, targets);
         break;
     case EXPR_REFERENCE: {
         GHashTableIter walk;
@@ -163,14 +215,14 @@ static void add_targets(struct ranges *self, const struct expr *address, GArray 
     }
     case EXPR_CONDITIONAL:
         evaluate(self, address->operands[0]);
-        add_targets(self, address->operands[1], targets);
-        add_targets(self, address->operands[2], targets);
+        add_targets(self, address->operands[1], intent, targets);
+        add_targets(self, address->operands[2], intent, targets);
         break;
     case EXPR_SEQUENCE:
         for (size_t i = 0; i + 1 < address->count; i++) {
             evaluate(self, address->operands[i]);
         }
-        add_targets(self, address->operands[address->count - 1], targets);
+        add_targets(self, address->operands[address->count - 1], intent, targets);
         break;
     default:
         g_assert(address->kind == EXPR_UNSUPPORTED);
@@ -178,19 +230,23 @@ static void add_targets(struct ranges *self, const struct expr *address, GArray 
 }
 
 /* The cells that an address may name. */
-static GArray *targets_of(struct ranges *self, const struct expr *address)
+static GArray *targets_of(struct ranges *self, const struct expr *address, enum intent intent)
 {
     GArray *targets = numbers_new();
-    add_targets(self, address, targets);
+    add_targets(self, address, intent, targets);
     self->work += targets->len;
     return targets;
 }
 
+/* Facts are left aside, since a target may stand for others. */
 static struct interval read_all(const struct ranges *self, const GArray *targets, uint32_t offset)
 {
     struct interval values = {1, 0};
     for (size_t i = 0; i < targets->len; i++) {
-        values = interval_hull(values, read_cell(self, number_at(targets, i) + offset));
+        uint32_t number = number_at(targets, i) + offset;
+        const struct cell *cell = &self->network->cells[number];
+        bool is_known = !is_rough(self) || cell->kind == CELL_CONSTANT;
+        values = interval_hull(values, is_known ? self->cells[number] : declared(cell));
     }
     return targets->len ? values : interval_point(0);
 }
@@ -203,79 +259,45 @@ static void write_all(struct ranges *self, const GArray *targets, uint32_t offse
     }
 }
 
-/* Takes any process to write any value anywhere in the span. */
-static void flood(struct ranges *self, struct cell_span span)
+static void evaluate_copy(struct ranges *self, const struct expr *copy)
 {
-    strike_all_facts(self);
-    void *first = GUINT_TO_POINTER(span.first);
-    if (!self->written ||
-        GPOINTER_TO_UINT(g_hash_table_lookup(self->flooded, first)) >= span.last) {
+    g_autoptr(GArray) targets = targets_of(self, copy->operands[0], TO_WRITE);
+    g_autoptr(GArray) sources = targets_of(self, copy->operands[1], TO_READ);
+    size_t work = ((size_t)targets->len + sources->len) * copy->cells;
+    if (is_rough(self) && work >= MOST_CELLS_IN_DETAIL) {
+        for (size_t i = 0; i < targets->len; i++) {
+            flood(self, number_at(targets, i), copy->cells);
+        }
         return;
     }
-    g_hash_table_insert(self->flooded, first, GUINT_TO_POINTER(span.last));
-    uint32_t writer = self->writer;
-    self->writer = ANY_PROCESS;
-    for (uint32_t cell = span.first; cell <= span.last; cell++) {
-        if (self->network->cells[cell].kind != CELL_CONSTANT) {
-            write_cell(self, cell, INTERVAL_ANY);
-        }
+    for (uint32_t i = 0; i < copy->cells; i++) {
+        write_all(self, targets, i, read_all(self, sources, i));
     }
-    self->writer = writer;
+    self->work += work;
 }
 
-/* Once the work is too much, the accesses to a large array no longer go through its cells. */
-static bool evaluate_roughly(struct ranges *self, const struct expr *access,
-                             struct interval *values)
+static struct interval evaluate_load(struct ranges *self, const struct expr *address)
 {
-    struct cell_span span;
-    if (self->work <= MAX_WORK || !address_find_span(access->operands[0], &span)) {
-        return false;
+    if (address->kind == EXPR_CELL) {
+        return read_cell(self, (uint32_t)address->value);
     }
-    bool is_whole = access->kind == EXPR_COPY || access->kind == EXPR_SAME;
-    const struct cell *first = &self->network->cells[span.first];
-    span.last += is_whole ? access->cells - 1 : 0;
-    if (span.last - span.first < MOST_CELLS_IN_DETAIL || first->kind == CELL_CONSTANT) {
-        return false;
-    }
-    for (size_t i = 0; i < access->count; i++) {
-        evaluate(self, access->operands[i]);
-    }
-    if (access->kind != EXPR_LOAD && access->kind != EXPR_SAME) {
-        flood(self, span);
-    }
-    *values = is_whole ? INTERVAL_TRUTH : declared(first);
-    return true;
+    g_autoptr(GArray) targets = targets_of(self, address, TO_READ);
+    return read_all(self, targets, 0);
 }
 
-static struct interval evaluate_access(struct ranges *self, const struct expr *access)
+static struct interval evaluate_write(struct ranges *self, const struct expr *write)
 {
-    if (access->kind == EXPR_LOAD && access->operands[0]->kind == EXPR_CELL) {
-        return read_cell(self, (uint32_t)access->operands[0]->value);
-    }
-    struct interval rough;
-    if (evaluate_roughly(self, access, &rough)) {
-        return rough;
-    }
-    g_autoptr(GArray) targets = targets_of(self, access->operands[0]);
-    if (access->kind == EXPR_LOAD) {
-        return read_all(self, targets, 0);
-    }
-    if (access->kind == EXPR_COPY || access->kind == EXPR_SAME) {
-        g_autoptr(GArray) sources = targets_of(self, access->operands[1]);
-        for (uint32_t i = 0; access->kind == EXPR_COPY && i < access->cells; i++) {
-            write_all(self, targets, i, read_all(self, sources, i));
-            self->work += targets->len + sources->len;
-        }
-        return INTERVAL_TRUTH;
-    }
-    struct interval value = evaluate(self, access->operands[1]);
+    const struct expr *address = write->operands[0];
+    g_autoptr(GArray) targets = targets_of(self, address, TO_WRITE);
+    struct interval value = evaluate(self, write->operands[1]);
     struct interval old = value;
-    if (access->kind == EXPR_UPDATE) {
-        old = read_all(self, targets, 0);
-        value = interval_apply(access->update.op, old, value);
+    if (write->kind == EXPR_UPDATE) {
+        old =
+            address->kind == EXPR_CELL ? evaluate_load(self, address) : read_all(self, targets, 0);
+        value = interval_apply(write->update.op, old, value);
     }
     write_all(self, targets, 0, value);
-    return access->kind == EXPR_UPDATE && access->update.gives_old ? old : value;
+    return write->kind == EXPR_UPDATE && write->update.gives_old ? old : value;
 }
 
 static void assume_comparison(struct ranges *self, const struct expr *subject, enum operation op,
@@ -355,7 +377,7 @@ static struct interval evaluate_call(struct ranges *self, const struct expr *cal
             write_cell(self, parameter, evaluate(self, call->operands[i]));
             continue;
         }
-        g_autoptr(GArray) targets = targets_of(self, call->operands[i]);
+        g_autoptr(GArray) targets = targets_of(self, call->operands[i], TO_PASS);
         GHashTable *referents = referents_of(self, parameter);
         for (size_t k = 0; self->written && k < targets->len; k++) {
             uint32_t cell = number_at(targets, k);
@@ -403,11 +425,13 @@ static struct interval evaluate(struct ranges *self, const struct expr *expr)
     case EXPR_CONSTANT:
         return interval_point(expr->value);
     case EXPR_LOAD:
+        return evaluate_load(self, operands[0]);
     case EXPR_STORE:
     case EXPR_UPDATE:
+        return evaluate_write(self, expr);
     case EXPR_COPY:
-    case EXPR_SAME:
-        return evaluate_access(self, expr);
+        evaluate_copy(self, expr);
+        return last;
     case EXPR_BINARY:
         last = evaluate(self, operands[0]);
         return interval_apply(expr->op, last, evaluate(self, operands[1]));
@@ -526,7 +550,7 @@ struct ranges *ranges_new(const struct network *network, const struct expr *cons
     }
     unsigned rounds = 0;
     do {
-        if (rounds++ >= MAX_ROUNDS || self->work > MAX_WORK) {
+        if (rounds++ >= MAX_ROUNDS || is_rough(self)) {
             for (size_t i = 0; i < network->cell_count; i++) {
                 bool is_fixed = network->cells[i].kind == CELL_CONSTANT;
                 self->cells[i] = is_fixed ? self->cells[i] : declared(&network->cells[i]);
@@ -568,7 +592,7 @@ GArray *ranges_handles(struct ranges *ranges, const struct expr *operand)
 {
     ranges->facts = (struct facts){0};
     if (operand->kind == EXPR_LOAD) {
-        GArray *handles = targets_of(ranges, operand->operands[0]);
+        GArray *handles = targets_of(ranges, operand->operands[0], TO_READ);
         for (size_t i = 0; i < handles->len; i++) {
             uint32_t *item = &g_array_index(handles, uint32_t, i);
             *item = (uint32_t)ranges->network->cells[*item].initial;
