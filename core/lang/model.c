@@ -45,12 +45,11 @@ static enum language language_of(const struct source *source)
 }
 
 /* The slowest file of this size is still refused within a few seconds. */
-static bool has_readable_size(const struct source *source, enum language language,
-                              struct diag *diag)
+static bool has_readable_size(const struct source *source, bool is_for_tchecker, struct diag *diag)
 {
-    int most_mebibytes = language == LANGUAGE_TCHECKER ? 128 : 32;
+    int most_mebibytes = is_for_tchecker ? 128 : 32;
     return strlen(source->text) <= (size_t)most_mebibytes << 20 ||
-           diag_file_error(diag, source->path, "the model is larger than the limit of %d MiB",
+           diag_file_error(diag, source->path, "the file is larger than the limit of %d MiB",
                            most_mebibytes);
 }
 
@@ -63,7 +62,7 @@ static bool read_network(struct model *model, const struct definition *definitio
     }
     model->text = source->text;
     enum language language = language_of(source);
-    if (!has_readable_size(source, language, diag)) {
+    if (!has_readable_size(source, language == LANGUAGE_TCHECKER, diag)) {
         return false;
     }
     switch (language) {
@@ -130,6 +129,9 @@ void model_free(struct model *model)
 static bool split_queries(struct pool *pool, const struct source *source, struct span **texts,
                           size_t *count, struct diag *diag)
 {
+    if (!has_readable_size(source, false, diag)) {
+        return false;
+    }
     *texts = uppaal_split_queries(pool, source, count);
     return *count <= UPPAAL_MAX_QUERIES ||
            diag_file_error(diag, source->path, "the file has more than the limit of %d queries",
@@ -159,7 +161,7 @@ GPtrArray *model_list_queries(const char *path, bool is_query_file, struct diag 
         }
     } else if (source) {
         enum language language = language_of(source);
-        if (!has_readable_size(source, language, diag)) {
+        if (!has_readable_size(source, language == LANGUAGE_TCHECKER, diag)) {
             g_clear_pointer(&lines, g_ptr_array_unref);
         } else if (language == LANGUAGE_XML || language == LANGUAGE_XTA) {
             uppaal_list_queries(source, language == LANGUAGE_XML, lines);

@@ -198,7 +198,26 @@ static void large_models_are_refused_before_they_are_parsed(void **state)
         {"lint in.xml", "in.xml", "<nta>", " ", 32 << 20, "", "limit of 32 MiB"},
         {"lint in.xta", "in.xta", PROCESS(""), " ", 32 << 20, "", "limit of 32 MiB"},
         {"lint in.st", "in.st", PROGRAM, " ", 32 << 20, "", "limit of 32 MiB"},
+        {"lint examples/fischer.xta in.q", "in.q", "E<> true", " ", 32 << 20, "",
+         "limit of 32 MiB"},
         {"lint in.tck", "in.tck", "system:s", " ", 128 << 20, "", "limit of 128 MiB"},
+    };
+    assert_all_refused(excesses, G_N_ELEMENTS(excesses));
+}
+
+static void long_names_and_long_searches_are_refused(void **state)
+{
+    (void)state;
+    static const struct excess excesses[] = {
+        {"lint in.xta", "in.xta", "int ", "n", 1001, "; " PROCESS(""), "limit of 1000 bytes"},
+        {"lint in.xml", "in.xml", "<nta><template><name>", "n", 1001, "</name></template></nta>",
+         "limit of 1000 bytes"},
+        {"lint in.xta", "in.xta", "struct { int ", "f@, ", 20000,
+         "last; } s; " PROCESS("guard forall (i : int[1, 60000]) s.last < i;"), "67108864"},
+        {"lint in.xta", "in.xta", "chan c[100000]; chan priority ", "c, ", 12000,
+         "default; " PROCESS(""), "67108864"},
+        {"lint in.st", "in.st", PROGRAM "END_VAR END_PROGRAM CONFIGURATION c ", "PROGRAM i@ : p; ",
+         9000, "END_CONFIGURATION", "8388608 steps"},
     };
     assert_all_refused(excesses, G_N_ELEMENTS(excesses));
 }
@@ -228,6 +247,7 @@ int main(void)
         cmocka_unit_test(a_limit_ends_the_work_on_one_state_of_a_specification),
         cmocka_unit_test(memory_that_runs_out_outside_a_search_gives_no_answer),
         cmocka_unit_test(large_models_are_refused_before_they_are_parsed),
+        cmocka_unit_test(long_names_and_long_searches_are_refused),
         cmocka_unit_test(words_are_counted_over_all_texts_of_an_xml_file),
     };
     return cmocka_run_group_tests(tests, scratch_open, scratch_close);

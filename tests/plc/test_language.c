@@ -377,6 +377,16 @@ TEST(the_low_end_of_a_subrange_is_no_initial_value)
     holds(text, "A[] level <= 100 and limit = 90 and n = -2");
 }
 
+/* Without a memory, the last would take 2^60 steps. */
+TEST(each_constant_is_worked_out_once)
+{
+    g_autoptr(GString) text = g_string_new("PROGRAM p VAR CONSTANT c0 : LINT := 1; ");
+    for (int i = 0; i < 60; i++) {
+        g_string_append_printf(text, "c%d : LINT := c%d + c%d; ", i + 1, i, i);
+    }
+    holds(g_string_append(text, "END_VAR END_PROGRAM")->str, "A[] c60 = 16#1000_0000_0000_0000");
+}
+
 TEST(bad_input_is_refused_with_its_place)
 {
     is_refused("PROGRAM p VAR lamp : BOOL; END_VAR\nlmap := TRUE; END_PROGRAM", "A[] TRUE",
@@ -422,6 +432,7 @@ int main(void)
         cmocka_unit_test(an_initial_value_that_is_not_constant_spoils_only_its_variable),
         cmocka_unit_test(an_external_constant_that_is_not_in_the_file_is_unknown),
         cmocka_unit_test(the_low_end_of_a_subrange_is_no_initial_value),
+        cmocka_unit_test(each_constant_is_worked_out_once),
         cmocka_unit_test(bad_input_is_refused_with_its_place),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

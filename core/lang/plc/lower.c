@@ -135,6 +135,7 @@ static void add_top(struct lowering *self, struct schedule schedule,
         FAIL(self, instance->where, "the POU '%s' is not in the file", instance->type);
     }
     size_t runs = 0;
+    plc_count_items(self, schedule.count);
     for (size_t i = 0; i < schedule.count; i++) {
         runs += same_name(schedule.instances[i]->type, unit->name);
     }

@@ -53,7 +53,8 @@ struct plc_member {
     const struct plc_type *scope; /* the block whose constants it may use, or NULL */
     uint32_t offset;              /* of a global: its cell */
     const struct chart_step *step;
-    bool is_implicit; /* ENO, a step, or the result of a function */
+    const int64_t *value; /* of a constant, once it is worked out */
+    bool is_implicit;     /* ENO, a step, or the result of a function */
 };
 
 /* A value, or a place that holds one. */
@@ -139,6 +140,11 @@ struct lowering {
 
 #define FAIL(self, where, ...) plc_fail(&(self)->context, (where), __VA_ARGS__)
 
+static inline void plc_count_items(struct lowering *self, size_t items)
+{
+    plc_count_search(&self->context, items, self->where);
+}
+
 /* Whether the code at hand is an initial value or a bound, which can name no variable. */
 static inline bool plc_seeks_constant(const struct lowering *self)
 {
@@ -202,6 +208,9 @@ const struct plc_type *plc_member_type(struct lowering *self, struct plc_member 
 struct plc_member *plc_member_of(const struct lowering *self, const struct plc_type *type,
                                  const char *name);
 struct unit *plc_find_unit(struct lowering *self, const char *name);
+/* Among the actions or the transitions of a unit that has its type. NULL if there is none. */
+const struct routine *plc_find_routine(const struct lowering *self, const struct routine *routines,
+                                       const char *name);
 void plc_declare_types(struct lowering *self);
 /* These give false if there is no such enumerator. `type` may be NULL. */
 bool plc_enumerator_of(struct lowering *self, const struct plc_type *type, const char *name,
@@ -291,7 +300,6 @@ struct operand plc_member_place(struct lowering *self, struct operand whole,
 struct operand plc_select(struct lowering *self, struct phrase *phrase);
 /* Whether a query must say whose variable of this name it means. */
 bool plc_is_ambiguous(struct lowering *self, const char *name);
-const struct routine *plc_find_routine(const struct routine *routines, const char *name);
 
 /* lower_expression.c */
 

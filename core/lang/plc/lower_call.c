@@ -97,6 +97,7 @@ static void call_standard(struct lowering *self, struct call *call)
 static void spoil_place(struct lowering *self, struct operand place, struct span where,
                         const char *reason)
 {
+    plc_count_items(self, (size_t)place.count * place.type->size);
     for (uint32_t i = 0; i < place.count; i++) {
         for (uint32_t k = 0; k < place.type->size; k++) {
             uint32_t cell = self->facts[place.cells[i] + k].alias;
@@ -209,19 +210,21 @@ static void start_afresh(struct lowering *self, uint32_t first, uint32_t count)
 
 static void prepare_members(struct lowering *self, struct frame *frame)
 {
+    plc_count_items(self, frame->type->member_count);
     for (size_t i = 0; i < frame->type->member_count; i++) {
         const struct plc_member *member = frame->type->members[i];
         const struct declaration *declaration = member->declaration;
-        struct operand place = plc_place_at(self, member->type, frame->base + member->offset);
+        uint32_t cell = frame->base + member->offset;
         bool is_local_to_call =
             frame->type->unit->kind == UNIT_FUNCTION && !same_name(declaration->name, "ENO") &&
             (declaration->section == SECTION_LOCAL || declaration->section == SECTION_OUTPUT);
         if (declaration->section == SECTION_TEMPORARY || is_local_to_call) {
-            start_afresh(self, place.cells[0], member->type->size);
+            start_afresh(self, cell, member->type->size);
         } else if (declaration->trigger && plc_is_stored(member)) {
             uint32_t memory =
                 plc_memory(self, &bool_type, "edge", declaration->where, declaration->where);
-            uint32_t level = plc_term(self, place, &bool_type, declaration->where);
+            uint32_t level = plc_term(self, plc_place_at(self, member->type, cell), &bool_type,
+                                      declaration->where);
             bind(self, frame, declaration->name,
                  plc_operand(&bool_type, plc_edge(self, declaration->trigger, level, memory)));
         }
@@ -267,6 +270,7 @@ static struct frame frame_at(struct lowering *self, struct operand instance)
     const char *name =
         plc_is_stored(enable) ? self->program->cells[base + enable->offset].name : "";
     struct frame frame = {instance.type, base, .path = name};
+    plc_count_items(self, self->top_count);
     for (size_t i = 0; i < self->top_count; i++) {
         if (self->tops[i].place.type == instance.type && self->tops[i].place.cells[0] == base) {
             frame.bindings = self->tops[i].bindings;
@@ -304,7 +308,7 @@ static void call_instance(struct lowering *self, struct call *call, const struct
 static void call_block(struct lowering *self, struct call *call)
 {
     const struct operand instance = call->instance;
-    const struct routine *action = plc_find_routine(instance.type->unit->actions, call->name);
+    const struct routine *action = plc_find_routine(self, instance.type->unit->actions, call->name);
     if (self->is_query) {
         FAIL(self, call->where, "a query cannot call a function block");
     }

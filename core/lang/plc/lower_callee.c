@@ -6,7 +6,7 @@ static struct call begin_named_call(struct lowering *self, const struct phrase *
     const struct frame *frame = self->frame;
     struct call call = {callee->where, .name = callee->text};
     if (frame->type && frame->base != NO_CELL &&
-        plc_find_routine(frame->type->unit->actions, call.name)) {
+        plc_find_routine(self, frame->type->unit->actions, call.name)) {
         call.instance = plc_place_at(self, frame->type, frame->base);
     } else if (plc_look_up(self, callee, &call.instance) &&
                (call.instance.type->sort == SORT_BLOCK ||
@@ -29,7 +29,7 @@ struct call plc_begin_call(struct lowering *self, struct phrase *callee)
         (callee->first->kind != PHRASE_NAME || plc_look_up(self, callee->first, &call.instance))) {
         call.instance = plc_expression(self, callee->first, NULL);
         if (call.instance.type->unit &&
-            plc_find_routine(call.instance.type->unit->actions, callee->text)) {
+            plc_find_routine(self, call.instance.type->unit->actions, callee->text)) {
             call.name = callee->text;
             return call;
         }

@@ -94,9 +94,9 @@ static void add_request(struct charting *self, const struct association *associa
     if (!action) {
         const struct routine *routines = lowering->frame->type->unit->actions;
         action = POOL_NEW(lowering->pool, struct action_run, 1);
-        *action =
-            (struct action_run){name, name ? plc_find_routine(routines, name) : association->action,
-                                association->where, .rank = self->action_count};
+        *action = (struct action_run){
+            name, name ? plc_find_routine(lowering, routines, name) : association->action,
+            association->where, .rank = self->action_count};
         /* As text, actions run in the order in which they are declared. */
         action->rank = self->body->chart->is_text && action->routine ? action->routine->where.begin
                                                                      : action->rank;
@@ -405,7 +405,7 @@ static void run_step_actions(struct charting *self, enum step_action kind)
     for (const struct step_run *step = self->steps; step < self->steps + self->step_count; step++) {
         const char *name = step->step->actions[kind];
         const struct routine *routine =
-            plc_find_routine(lowering->frame->type->unit->actions, name);
+            plc_find_routine(lowering, lowering->frame->type->unit->actions, name);
         if (name && !routine) {
             FAIL(lowering, step->step->where, "there is no action '%s'", name);
         }

@@ -54,9 +54,10 @@ static struct operand modified(struct circuitry *self, struct operand value,
     return value;
 }
 
-static const struct pin *find_pin(const struct pin *pins, const char *name)
+static const struct pin *find_pin(struct circuitry *self, const struct pin *pins, const char *name)
 {
     while (pins && !same_name(pins->name, name)) {
+        plc_count_items(self->lowering, 1);
         pins = pins->next;
     }
     return pins;
@@ -65,8 +66,8 @@ static const struct pin *find_pin(const struct pin *pins, const char *name)
 static const struct pin *output_of(struct circuitry *self, const struct wire *wire)
 {
     const struct box *block = wire->from;
-    const struct pin *found = find_pin(block->outputs, wire->pin);
-    found = found ? found : find_pin(block->inputs, wire->pin);
+    const struct pin *found = find_pin(self, block->outputs, wire->pin);
+    found = found ? found : find_pin(self, block->inputs, wire->pin);
     size_t count = found != NULL;
     for (const struct pin *pin = block->outputs; !wire->pin && pin; pin = pin->next) {
         if (!same_name(pin->name, "ENO") || (!found && !pin->next)) {
@@ -368,12 +369,12 @@ static uint32_t is_fed(struct circuitry *self, const struct box *box)
     if (box->kind == BOX_COIL || !wire || wire->next || wire->from->kind != BOX_BLOCK) {
         return TERM_TRUE;
     }
-    const struct pin *enable = find_pin(wire->from->inputs, "EN");
+    const struct pin *enable = find_pin(self, wire->from->inputs, "EN");
     const struct call *call = &self->states[wire->from->index].call;
     if (!enable || !is_wired(enable)) {
         return TERM_TRUE;
     }
-    const struct pin *enabled = find_pin(wire->from->outputs, "ENO");
+    const struct pin *enabled = find_pin(self, wire->from->outputs, "ENO");
     return enabled ? plc_term(self->lowering, raw_output(self, wire->from, enabled), &bool_type,
                               box->where)
                    : call->is_enabled;

@@ -2,17 +2,12 @@
 
 #include "core/lang/spelling.h"
 
-const struct routine *plc_find_routine(const struct routine *routines, const char *name)
-{
-    while (routines && !same_name(routines->name, name)) {
-        routines = routines->next;
-    }
-    return routines;
-}
-
 static struct operand constant_value(struct lowering *self, struct plc_member *member)
 {
     const struct plc_type *type = plc_member_type(self, member);
+    if (member->value) {
+        return plc_operand(type, term_constant(self->terms, *member->value));
+    }
     struct phrase *initial = plc_initial_phrase(self, member);
     int64_t value = type->preset;
     for (const struct plc_type *named = type; !initial && named; named = named->underlying) {
@@ -21,6 +16,7 @@ static struct operand constant_value(struct lowering *self, struct plc_member *m
     if (initial && !plc_constant(self, member->scope, initial, type, &value)) {
         return plc_unknown(self, initial->where, plc_why_not_constant(initial));
     }
+    member->value = pool_copy(self->pool, &value, sizeof value);
     return plc_operand(type, term_constant(self->terms, value));
 }
 
@@ -52,9 +48,11 @@ static struct operand external(struct lowering *self, const struct plc_member *m
         self, plc_find_global(self, NULL, member->declaration->name, member->declaration->where));
 }
 
-static bool find_binding(const struct binding *binding, const char *name, struct operand *operand)
+static bool find_binding(struct lowering *self, const struct binding *binding, const char *name,
+                         struct operand *operand)
 {
     while (binding && !same_name(binding->name, name)) {
+        plc_count_items(self, 1);
         binding = binding->next;
     }
     *operand = binding ? binding->operand : *operand;
@@ -74,7 +72,7 @@ struct operand plc_member_place(struct lowering *self, struct operand whole,
     for (size_t i = 0; i < self->top_count; i++) {
         const struct top *top = &self->tops[i];
         if (top->place.type == whole.type && top->place.cells[0] == whole.cells[0] &&
-            find_binding(top->bindings, member->declaration->name, &operand)) {
+            find_binding(self, top->bindings, member->declaration->name, &operand)) {
             return operand;
         }
     }
@@ -86,7 +84,7 @@ struct operand plc_member_place(struct lowering *self, struct operand whole,
 static bool look_up_member(struct lowering *self, const char *name, struct operand *operand)
 {
     const struct frame *frame = self->frame;
-    if (find_binding(frame->bindings, name, operand)) {
+    if (find_binding(self, frame->bindings, name, operand)) {
         return true;
     }
     struct plc_member *member = plc_member_of(self, frame->type, name);
@@ -110,6 +108,7 @@ static bool is_own(const struct plc_member *member)
 bool plc_is_ambiguous(struct lowering *self, const char *name)
 {
     size_t count = plc_find_global(self, NULL, name, self->where) != NULL;
+    plc_count_items(self, self->top_count);
     for (size_t i = 0; i < self->top_count; i++) {
         count += is_own(plc_member_of(self, self->tops[i].place.type, name));
     }
@@ -153,6 +152,7 @@ static bool look_up_anywhere(struct lowering *self, const struct phrase *name,
 static struct operand program_place(struct lowering *self, const struct unit *unit)
 {
     const struct top *found = NULL;
+    plc_count_items(self, self->top_count);
     for (size_t i = 0; i < self->top_count; i++) {
         if (self->tops[i].unit == unit && found) {
             FAIL(self, self->where, "%s runs several times; name an instance, such as %s",
@@ -238,6 +238,7 @@ static bool find_local_enumerator(struct lowering *self, const char *name, struc
 {
     const struct plc_type *scope = self->frame->type;
     for (size_t i = 0; scope && i < scope->member_count; i++) {
+        plc_count_items(self, 1);
         if (plc_enumerator_of(self, scope->members[i]->type, name, operand)) {
             return true;
         }
@@ -261,7 +262,8 @@ struct operand plc_name(struct lowering *self, const struct phrase *name,
         return operand;
     }
     const struct unit *unit = self->frame->type ? self->frame->type->unit : NULL;
-    const struct routine *condition = unit ? plc_find_routine(unit->transitions, name->text) : NULL;
+    const struct routine *condition =
+        unit ? plc_find_routine(self, unit->transitions, name->text) : NULL;
     if (condition && !plc_seeks_constant(self)) {
         return plc_operand(&bool_type, plc_run_condition(self, condition));
     }

@@ -223,6 +223,7 @@ static void read_instance(struct reading *self)
     if (st_accept(reader, "WITH")) {
         instance->task = self->tasks;
         while (instance->task && !st_sees(reader, instance->task->name)) {
+            plc_count_search(reader->context, 1, instance->where);
             instance->task = instance->task->next;
         }
         if (!instance->task) {

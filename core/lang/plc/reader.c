@@ -9,6 +9,7 @@
 /* 2^50 microseconds are 35 years. */
 #define MAX_DURATION ((long double)SCAN_MAX_AGE / 2)
 
+enum { MAX_STEPS = 1 << 23, ITEMS_IN_A_STEP = 8 };
 enum { MAX_WORDS = 1 << 22, CASE_BIT = 'a' - 'A' };
 
 void plc_fail(struct plc_context *context, struct span where, const char *format, ...)
@@ -18,8 +19,20 @@ void plc_fail(struct plc_context *context, struct span where, const char *format
     fail_with(&context->reporter, where, format, arguments);
 }
 
+void plc_count_search(struct plc_context *context, size_t items, struct span where)
+{
+    context->work += items;
+    if (context->work / ITEMS_IN_A_STEP > MAX_STEPS) {
+        plc_fail(context, where,
+                 "the program is too large: with its calls in place, it takes more than %d steps "
+                 "to read",
+                 MAX_STEPS);
+    }
+}
+
 void plc_enter(struct plc_context *context, struct span where)
 {
+    plc_count_search(context, ITEMS_IN_A_STEP, where);
     if (++context->depth > PLC_MAX_NESTING) {
         plc_fail(context, where, "this is nested more than %d deep", PLC_MAX_NESTING);
     }

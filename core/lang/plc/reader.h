@@ -9,6 +9,7 @@ struct plc_context {
     struct pool *pool;
     struct reporter reporter;
     unsigned depth;
+    size_t work; /* in items of lists; see plc_count_search */
 };
 
 noreturn void plc_fail(struct plc_context *context, struct span where, const char *format, ...)
@@ -16,6 +17,8 @@ noreturn void plc_fail(struct plc_context *context, struct span where, const cha
 /* Counts one more level of nesting, until plc_leave. */
 void plc_enter(struct plc_context *context, struct span where);
 void plc_leave(struct plc_context *context);
+/* Counts a pass over a list against the limit on work, to which each plc_enter adds too. */
+void plc_count_search(struct plc_context *context, size_t items, struct span where);
 struct phrase *phrase_new(struct plc_context *context, enum phrase_kind kind, struct span where,
                           const char *text);
 

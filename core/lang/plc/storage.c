@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+enum { SHARED = 1 }; /* plus a section, under a block's type */
 enum { GLOBALS = 1, SECOND_GLOBALS, ADDRESSES, BYTES, BIT_PLACES = 1 << 20 };
 
 /* What the parts of a variable inherit from it. */
@@ -444,6 +445,9 @@ static struct phrase *missing_value(struct lowering *self, const struct declarat
 
 void plc_share_globals(struct lowering *self, const struct plc_type *type, enum section section)
 {
+    if (!plc_enrol(self, type, SHARED + section, "", type)) {
+        return;
+    }
     for (size_t i = 0; i < type->member_count; i++) {
         const struct declaration *declaration = type->members[i]->declaration;
         if (declaration->section == section &&

@@ -176,6 +176,10 @@ static const struct plc_type *enumeration_type(struct lowering *self, const stru
         next = (uint64_t)value + 1;
         type->preset = type->enumerators[0].value;
     }
+    plc_count_items(self, type->enumerator_count);
+    for (size_t i = 0; i < type->enumerator_count; i++) {
+        plc_enrol(self, type->enumerators, 0, type->enumerators[i].name, &type->enumerators[i]);
+    }
     return type;
 }
 
@@ -271,8 +275,13 @@ static void add_steps(struct lowering *self, struct plc_type *type, const struct
     }
 }
 
-/* The second of one name would never run. */
-static void refuse_twins(struct lowering *self, const struct routine *routines)
+const struct routine *plc_find_routine(const struct lowering *self, const struct routine *routines,
+                                       const char *name)
+{
+    return routines && name ? plc_find(self, routines, 0, name) : NULL;
+}
+
+static void enrol_routines(struct lowering *self, const struct routine *routines)
 {
     for (const struct routine *each = routines; each; each = each->next) {
         if (!plc_enrol(self, routines, 0, each->name, each)) {
@@ -301,8 +310,8 @@ const struct plc_type *plc_unit_type(struct lowering *self, const struct unit *u
     if (unit->result) {
         add_implicit(self, type, unit->name, unit->result, unit->where);
     }
-    refuse_twins(self, unit->actions);
-    refuse_twins(self, unit->transitions);
+    enrol_routines(self, unit->actions);
+    enrol_routines(self, unit->transitions);
     add_steps(self, type, unit->body);
     for (const struct routine *action = unit->actions; action; action = action->next) {
         add_steps(self, type, action->body);
@@ -403,13 +412,12 @@ void plc_declare_types(struct lowering *self)
 bool plc_enumerator_of(struct lowering *self, const struct plc_type *type, const char *name,
                        struct operand *operand)
 {
-    for (size_t i = 0; type && i < type->enumerator_count; i++) {
-        if (same_name(type->enumerators[i].name, name)) {
-            *operand = plc_operand(type, term_constant(self->terms, type->enumerators[i].value));
-            return true;
-        }
+    const struct enumerator *found =
+        type && type->enumerators ? plc_find(self, type->enumerators, 0, name) : NULL;
+    if (found) {
+        *operand = plc_operand(type, term_constant(self->terms, found->value));
     }
-    return false;
+    return found != NULL;
 }
 
 bool plc_find_enumerator(struct lowering *self, const struct phrase *name, struct operand *operand)

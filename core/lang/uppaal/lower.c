@@ -100,6 +100,14 @@ void check_limit(struct lowering *lowering, struct span where, uint64_t count, u
     }
 }
 
+void count_search(struct lowering *lowering, size_t items, struct span where)
+{
+    enum { ITEMS_IN_A_STEP = 16 };
+    for (size_t steps = items / ITEMS_IN_A_STEP; steps > 0; steps--) {
+        count_step(lowering, where);
+    }
+}
+
 void count_step(struct lowering *lowering, struct span where)
 {
     enum { STEPS_BETWEEN_CHECKS = 256 };
@@ -153,12 +161,14 @@ static const char *owner_hint(struct lowering *lowering, const struct name *name
     const struct network *network = lowering->network;
     for (size_t i = 0; i < network->process_count; i++) {
         const struct process *process = &network->processes[i];
+        lowering->scope->hint_work += process->location_count;
         for (size_t j = 0; j < process->location_count; j++) {
             if (g_str_equal(process->locations[j].name, name->text)) {
                 return pool_printf(lowering->pool, "%s.%s", process->name, name->text);
             }
         }
     }
+    lowering->scope->hint_work += network->variable_count;
     const char *suffix = pool_printf(lowering->pool, ".%s", name->text);
     for (size_t i = 0; i < network->variable_count; i++) {
         if (g_str_has_suffix(network->variables[i].name, suffix)) {
@@ -168,17 +178,27 @@ static const char *owner_hint(struct lowering *lowering, const struct name *name
     return NULL;
 }
 
-struct symbol *look_up(struct lowering *lowering, const struct name *name, struct span where,
-                       const char *what)
+/* Each takes a pass over all names, so a long file of faulty queries runs out of them. */
+static const char *name_hint(struct lowering *lowering, const struct name *name)
 {
-    if (name->binding) {
-        return name->binding;
+    enum { MAX_HINT_WORK = 1 << 23 };
+    if (lowering->scope->hint_work > MAX_HINT_WORK) {
+        return "";
     }
     struct spelling spelling = {.word = name->text};
     spelling.best = lowering->context.sees_processes ? owner_hint(lowering, name) : NULL;
     for (const struct symbol *symbol = lowering->scope->newest; symbol; symbol = symbol->older) {
         spelling_offer(&spelling, symbol->name->text);
+        lowering->scope->hint_work++;
     }
-    reject(lowering, where, "unknown %s '%s'%s", what, name->text,
-           spelling_hint(&spelling, lowering->pool));
+    return spelling_hint(&spelling, lowering->pool);
+}
+
+struct symbol *look_up(struct lowering *lowering, const struct name *name, struct span where,
+                       const char *what)
+{
+    if (!name->binding) {
+        reject(lowering, where, "unknown %s '%s'%s", what, name->text, name_hint(lowering, name));
+    }
+    return name->binding;
 }

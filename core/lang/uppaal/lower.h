@@ -59,6 +59,8 @@ noreturn void reject_type(struct lowering *lowering, struct value found, const c
 void check_limit(struct lowering *lowering, struct span where, uint64_t count, uint64_t limit,
                  const char *what);
 void count_step(struct lowering *lowering, struct span where);
+/* A pass over a list counts as some steps too. */
+void count_search(struct lowering *lowering, size_t items, struct span where);
 /* Returns `expr`, unless evaluating it would nest too deeply. */
 const struct expr *check_depth(struct lowering *lowering, const struct expr *expr,
                                struct span where);

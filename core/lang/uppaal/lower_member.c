@@ -39,7 +39,8 @@ static struct value access_one(struct lowering *lowering, struct access access, 
     const struct name *name = access.member->name;
     struct members members = family->members[index];
     const struct symbol *symbol = members.first;
-    while (symbol != members.end && symbol->name != name) {
+    size_t passed = 0;
+    for (; symbol != members.end && symbol->name != name; passed++) {
         symbol = symbol->older;
     }
     uint32_t location = 0;
@@ -47,6 +48,7 @@ static struct value access_one(struct lowering *lowering, struct access access, 
     while (location < process->location_count && process->locations[location].name != name->text) {
         location++;
     }
+    count_search(lowering, passed + location, access.member->where);
     bool is_location = location < process->location_count && !access.call;
     if (symbol == members.end && !is_location) {
         reject_member(lowering, process, members, access.member);
@@ -175,6 +177,7 @@ const struct field *find_field(struct lowering *lowering, const struct type *typ
     const struct field *fields = type->fields;
     for (size_t i = 0; i < type->field_count; i++) {
         if (fields[i].name == node->name) {
+            count_search(lowering, i, node->where);
             return &fields[i];
         }
     }

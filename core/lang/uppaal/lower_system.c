@@ -40,6 +40,7 @@ static void rank_channels(struct lowering *lowering, struct node *item, int32_t 
     if (type_leaf(channels.type)->kind != TYPE_CHANNEL || channels.expr->kind != EXPR_CELL) {
         reject_type(lowering, channels, "a channel or an array of channels");
     }
+    count_search(lowering, channels.type->cells, item->where);
     for (size_t i = 0; i < channels.type->cells; i++) {
         int32_t number = network->cells[(size_t)channels.expr->value + i].initial;
         struct channel *channel = &network->channels[number];

@@ -172,12 +172,24 @@ void expect_word(struct parser *parser, const char *word)
     }
 }
 
+struct name *checked_name(struct parser *parser, struct name *name, struct span where)
+{
+    /* Each element, member and label repeats the names of all that it is in. */
+    enum { MAX_NAME_BYTES = 1000 };
+    if (name->length > MAX_NAME_BYTES) {
+        syntax_error(parser, where, "this name is longer than the limit of %d bytes",
+                     MAX_NAME_BYTES);
+    }
+    return name;
+}
+
 struct name *expect_name(struct parser *parser, const char *what)
 {
     if (!at(parser, TOKEN_NAME)) {
         expected(parser, what);
     }
-    return take(parser)->name;
+    struct span where = here(parser);
+    return checked_name(parser, take(parser)->name, where);
 }
 
 struct span here(const struct parser *parser)

@@ -69,6 +69,8 @@ bool skip_operator(struct parser *parser, enum operation op);
 void expect(struct parser *parser, char kind);
 void expect_word(struct parser *parser, const char *word);
 struct name *expect_name(struct parser *parser, const char *what);
+/* Gives the name, unless it is too long. */
+struct name *checked_name(struct parser *parser, struct name *name, struct span where);
 
 /* The span of the next token, and the span from `start` to the last token taken. */
 struct span here(const struct parser *parser);

@@ -101,6 +101,7 @@ struct query_scope {
     struct names names;
     struct symbol *newest;
     unsigned level;
+    size_t hint_work; /* names that unknown ones have been compared with */
     bool has_dynamic_templates;
     bool is_foreign; /* its names come from a network that was read from another language */
 };

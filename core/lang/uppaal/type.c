@@ -22,7 +22,7 @@ bool types_match(const struct type *a, const struct type *b)
     if (a->kind == TYPE_ARRAY) {
         return a->min == b->min && a->max == b->max && types_match(a->element, b->element);
     }
-    for (size_t i = 0; i < a->field_count; i++) {
+    for (size_t i = 0; a->fields != b->fields && i < a->field_count; i++) {
         if (a->fields[i].name != b->fields[i].name ||
             !types_match(a->fields[i].type, b->fields[i].type)) {
             return false;

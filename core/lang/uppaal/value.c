@@ -92,9 +92,19 @@ double as_double(struct lowering *lowering, struct value value)
     }
 }
 
+static bool has_type(struct lowering *lowering, struct value value, const struct type *type)
+{
+    /* Structs that were declared apart are compared field by field. */
+    const struct type *leaf = type_leaf(type);
+    if (leaf->fields != type_leaf(value.type)->fields) {
+        count_search(lowering, leaf->cells + leaf->doubles, value.where);
+    }
+    return types_match(value.type, type);
+}
+
 void require_match(struct lowering *lowering, struct value value, const struct type *type)
 {
-    if (types_match(value.type, type)) {
+    if (has_type(lowering, value, type)) {
         return;
     }
     const char *wanted = type_describe(type, lowering->pool);
@@ -229,7 +239,7 @@ static bool is_continuous(const struct type *type)
 static void unify(struct lowering *lowering, struct value *a, struct value *b)
 {
     struct value *both[] = {a, b};
-    if (a->is_place && b->is_place && types_match(a->type, b->type)) {
+    if (a->is_place && b->is_place && has_type(lowering, *a, b->type)) {
         return;
     }
     bool has_double = is_continuous(a->type) || is_continuous(b->type);

@@ -113,7 +113,8 @@ static struct name *key_of(struct xml_reader *reader, const struct element *elem
         syntax_error(reader->parser, element->where,
                      "this <%s> does not say which location it means", element->tag);
     }
-    return names_get(reader->parser->names, element->key);
+    return checked_name(reader->parser, names_get(reader->parser->names, element->key),
+                        element->where);
 }
 
 /* The name in the <name> child, or NULL. */
@@ -124,7 +125,8 @@ static struct name *name_of(struct xml_reader *reader, const struct element *par
         return NULL;
     }
     char *text = pool_strndup(reader->parser->pool, element->text->text, element->text_length);
-    return names_get(reader->parser->names, g_strstrip(text));
+    return checked_name(reader->parser, names_get(reader->parser->names, g_strstrip(text)),
+                        element->where);
 }
 
 struct label_kind {
