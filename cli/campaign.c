@@ -95,9 +95,8 @@ static enum status run_campaign(struct session *session)
         status = campaign ? conclude(session, campaign) : STATUS_OK;
     }
     campaign_close(campaign);
-    console_complain(&session->console, diag.text ? diag.text->str : NULL);
     status = diag.errors ? STATUS_ERROR : status;
-    diag_clear(&diag);
+    console_take_messages(&session->console, &diag);
     return status;
 }
 

@@ -43,6 +43,12 @@ void console_complain(struct console *console, const char *text)
     put(console, text, stderr);
 }
 
+void console_take_messages(struct console *console, struct diag *diag)
+{
+    console_complain(console, diag->text ? diag->text->str : NULL);
+    diag_clear(diag);
+}
+
 static bool is_live(void)
 {
     return isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;

@@ -6,6 +6,8 @@
 
 #include <glib.h>
 
+struct diag;
+
 struct console {
     bool is_open;
     bool shows_live_line;
@@ -17,6 +19,8 @@ void console_print(struct console *console, const char *text);
 void console_report(struct console *console, char *report);
 /* To standard error. `text` may be NULL. */
 void console_complain(struct console *console, const char *text);
+/* Prints them to standard error, and clears `diag`. */
+void console_take_messages(struct console *console, struct diag *diag);
 /* `context` is a console that is open. */
 void console_show_progress(void *context, const char *line);
 double console_progress_interval(void);

@@ -52,8 +52,7 @@ void plc_introduce(struct session *session)
     }
     struct diag diag = {0};
     plc_warn_of_assumptions(plc, &session->options.settings, &diag);
-    console_complain(&session->console, diag.text ? diag.text->str : NULL);
-    diag_clear(&diag);
+    console_take_messages(&session->console, &diag);
 }
 
 static bool has_extension(const char *path, const char *extension)
@@ -132,7 +131,7 @@ enum status plc_replay(struct session *session)
         g_autofree char *fault = scan_table_audit(plc->readings[is_second].program, table, &pace);
         results[i] =
             (struct replay_result){SCAN_TEXT(entry, "query"), (size_t)SCAN_NUMBER(table, "scans"),
-                                   fault ? pool_printf(plc->pool, "%s", fault) : NULL};
+                                   pool_strdup(plc->pool, fault)};
         status = fault ? STATUS_VIOLATED : status;
     }
     if (pace_has_stopped(&pace)) {

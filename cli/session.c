@@ -13,11 +13,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static void print_diagnostics(struct session *session, const struct diag *diag)
-{
-    console_complain(&session->console, diag->text ? diag->text->str : NULL);
-}
-
 static void print_failure(struct session *session, const char *messages, const char *reason)
 {
     console_complain(&session->console, messages);
@@ -48,7 +43,7 @@ bool session_agree(struct session *session, struct diag *diag)
     unsigned size = cluster_size(cluster);
     unsigned first = size - cluster_max(cluster, diag->errors ? size - cluster_rank(cluster) : 0);
     if (first == size) {
-        print_diagnostics(session, diag);
+        console_take_messages(&session->console, diag);
     } else {
         g_autofree char *messages =
             broadcast_text(cluster, first, diag->text ? diag->text->str : "");

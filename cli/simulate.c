@@ -34,8 +34,8 @@ static enum status replay_all(struct session *session, const json_t *file)
     for (size_t i = 0; i < count; i++) {
         struct saved_trace saved = trace_file_get(file, i, session->model->network);
         g_autofree char *fault = saved_trace_replay(&saved);
-        results[i] = (struct replay_result){saved.query, saved.trace->step_count,
-                                            fault ? pool_printf(pool, "%s", fault) : NULL};
+        results[i] =
+            (struct replay_result){saved.query, saved.trace->step_count, pool_strdup(pool, fault)};
         status = fault ? STATUS_VIOLATED : status;
         saved_trace_clear(&saved);
     }

@@ -127,12 +127,6 @@ static struct trial trial_of(const struct options *options, struct pace *pace)
                           .pace = pace};
 }
 
-static void complain(struct sitting *self, struct diag *diag)
-{
-    console_complain(&self->session->console, diag->text ? diag->text->str : NULL);
-    diag_clear(diag);
-}
-
 static void add_result(struct sitting *self, struct test_report test)
 {
     g_array_append_val(self->report.tests, test);
@@ -151,7 +145,7 @@ static struct test_result announced(struct sitting *self, struct test_result res
         diag_error(&diag, result.mishap ? result.mishap->where : (struct span){0}, "%s",
                    result.reason);
     }
-    complain(self, &diag);
+    console_take_messages(&self->session->console, &diag);
     return result;
 }
 
@@ -166,7 +160,7 @@ static struct test_result run_script(struct sitting *self, const struct suite_te
         result.trouble = diag.errors ? TROUBLE_ERROR : TROUBLE_NO_ANSWER;
         result.reason = diag.errors ? g_strdup(diag.first_error) : report_stop_text(&self->pace);
     }
-    complain(self, &diag);
+    console_take_messages(&self->session->console, &diag);
     if (is_read) {
         result = announced(self, test_off_line(&script, test, &self->trial));
     }
@@ -216,7 +210,7 @@ static enum status run_tests(struct sitting *self)
                    (options->json ? report_tests_json : report_tests_summary)(&self->report));
     g_autofree char *junit = options->game.testing.junit ? report_tests_junit(&self->report) : NULL;
     bool is_written = !junit || session_write(session, options->game.testing.junit, junit, &diag);
-    complain(self, &diag);
+    console_take_messages(&self->session->console, &diag);
     return !is_written || self->trouble == TROUBLE_ERROR ? STATUS_ERROR
            : self->trouble                               ? STATUS_UNKNOWN
            : self->has_failure                           ? STATUS_VIOLATED

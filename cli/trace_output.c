@@ -22,8 +22,7 @@ json_t *session_trace_file(const struct session *session)
 bool output_is_saved(struct session *session, struct diag *diag)
 {
     bool has_failed = cluster_max(session->cluster, diag->errors);
-    console_complain(&session->console, diag->text ? diag->text->str : NULL);
-    diag_clear(diag);
+    console_take_messages(&session->console, diag);
     return !has_failed;
 }
 

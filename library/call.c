@@ -101,14 +101,9 @@ bool call_run(const struct foliot_options *options,
     return thread != NULL;
 }
 
-const char *keep_text(struct pool *pool, const char *text)
-{
-    return text ? pool_strndup(pool, text, strlen(text)) : NULL;
-}
-
 const char *adopt_text(struct pool *pool, char *text)
 {
-    const char *kept = keep_text(pool, text);
+    const char *kept = pool_strdup(pool, text);
     g_free(text);
     return kept;
 }

@@ -23,7 +23,5 @@ bool call_run(const struct foliot_options *options,
 
 #define CALL_FAILURE "no thread could be started"
 
-/* NULL stays NULL. */
-const char *keep_text(struct pool *pool, const char *text);
-/* The same for a text from g_malloc, which it frees. */
+/* Moves a text from g_malloc into the pool. */
 const char *adopt_text(struct pool *pool, char *text);

@@ -43,7 +43,7 @@ static const struct foliot_trace *export_trace(const struct checking *self, size
         g_autoptr(GString) action = g_string_new(NULL);
         action_describe(trace->network, trace->steps[i].action, action);
         steps[i] = (struct foliot_step){delay_text(pool, trace->steps[i].delay),
-                                        keep_text(pool, action->str)};
+                                        pool_strdup(pool, action->str)};
     }
     const struct foliot_model *model = self->model;
     json_auto_t *file =
@@ -77,10 +77,10 @@ static void export_scans(const struct checking *self, const struct query *query,
 static void export_answer(const struct checking *self, const struct query *query, size_t index,
                           const struct answer *answer)
 {
-    self->items[index] = (struct foliot_result){.query = keep_text(self->pool, query->text),
+    self->items[index] = (struct foliot_result){.query = pool_strdup(self->pool, query->text),
                                                 .verdict = (enum foliot_verdict)answer->verdict,
-                                                .reason = keep_text(self->pool, answer->reason),
-                                                .value = keep_text(self->pool, answer->value),
+                                                .reason = pool_strdup(self->pool, answer->reason),
+                                                .value = pool_strdup(self->pool, answer->value),
                                                 .explored = answer->statistics.explored,
                                                 .stored = answer->statistics.stored,
                                                 .seconds = answer->statistics.seconds};
@@ -89,10 +89,10 @@ static void export_answer(const struct checking *self, const struct query *query
 
 static void fail_all(struct checking *self, const char *reason)
 {
-    reason = keep_text(self->pool, reason);
+    reason = pool_strdup(self->pool, reason);
     for (size_t i = 0; i < self->results.count; i++) {
         self->items[i] =
-            (struct foliot_result){keep_text(self->pool, self->texts ? self->texts[i] : ""),
+            (struct foliot_result){pool_strdup(self->pool, self->texts ? self->texts[i] : ""),
                                    FOLIOT_ERROR, .reason = reason};
     }
 }
@@ -126,7 +126,7 @@ static void check(void *context, const struct check_settings *settings)
         json_decref(details[i]);
     }
     program_release(self->model);
-    self->results.messages = diag.text ? keep_text(self->pool, diag.text->str) : "";
+    self->results.messages = diag.text ? pool_strdup(self->pool, diag.text->str) : "";
     diag_clear(&diag);
 }
 

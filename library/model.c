@@ -28,8 +28,8 @@ struct foliot_model *foliot_load(const char *path, const struct foliot_definitio
                               .definitions = POOL_NEW(pool, struct definition, definition_count),
                               .definition_count = definition_count};
     for (size_t i = 0; i < definition_count; i++) {
-        self->definitions[i] = (struct definition){keep_text(pool, definitions[i].name),
-                                                   keep_text(pool, definitions[i].value)};
+        self->definitions[i] = (struct definition){pool_strdup(pool, definitions[i].name),
+                                                   pool_strdup(pool, definitions[i].value)};
     }
     if (!call_run(NULL, load, &(struct loading){self, path})) {
         diag_file_error(&self->diag, path, CALL_FAILURE);

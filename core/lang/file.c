@@ -114,7 +114,7 @@ static const struct source *decode(struct pool *pool, const char *path, GString 
     size_t mark = g_str_has_prefix(text, UTF8_MARK) ? strlen(UTF8_MARK) : 0;
 
     struct source *source = POOL_NEW(pool, struct source, 1);
-    source->path = pool_strndup(pool, path, strlen(path));
+    source->path = pool_strdup(pool, path);
     source->text = copy_with_plain_line_ends(pool, text + mark);
     add_anchors(pool, source);
     if (strcmp(text, bytes->str) != 0) {

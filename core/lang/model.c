@@ -88,7 +88,7 @@ struct model *model_read_any(const char *path, const struct definition *definiti
     struct network *network = network_new();
     struct model *model = POOL_NEW(network->pool, struct model, 1);
     model->network = network;
-    model->path = pool_strndup(network->pool, path, strlen(path));
+    model->path = pool_strdup(network->pool, path);
     if (!read_network(model, definitions, definition_count, diag)) {
         model_free(model);
         return NULL;
@@ -173,12 +173,7 @@ GPtrArray *model_list_queries(const char *path, bool is_query_file, struct diag 
 
 struct span model_query_text(struct model *model, const char *origin, const char *text)
 {
-    struct pool *pool = model->network->pool;
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    struct source *source = POOL_NEW(pool, struct source, 1);
-    source->path = pool_strndup(pool, origin, strlen(origin));
-    source->text = pool_strndup(pool, valid, strlen(valid));
-    return (struct span){source, 0, (uint32_t)strlen(valid)};
+    return span_of_argument(model->network->pool, origin, text);
 }
 
 struct query model_parse_query(struct model *model, struct span text)

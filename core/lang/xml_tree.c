@@ -69,11 +69,11 @@ static struct element *new_element(struct gatherer *gatherer, const char *tag,
     struct pool *pool = gatherer->rules->pool;
     size_t count = g_strv_length((char **)attributes);
     struct element *element = POOL_NEW(pool, struct element, 1);
-    *element = (struct element){pool_strndup(pool, tag, strlen(tag)),
-                                POOL_NEW(pool, const char *, count + 1), current_span(gatherer),
-                                current_position(gatherer), .depth = (uint32_t)gatherer->depth + 1};
+    *element = (struct element){pool_strdup(pool, tag), POOL_NEW(pool, const char *, count + 1),
+                                current_span(gatherer), current_position(gatherer),
+                                .depth = (uint32_t)gatherer->depth + 1};
     for (size_t i = 0; i < count; i++) {
-        element->attributes[i] = pool_strndup(pool, attributes[i], strlen(attributes[i]));
+        element->attributes[i] = pool_strdup(pool, attributes[i]);
     }
     return element;
 }

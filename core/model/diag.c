@@ -1,5 +1,7 @@
 #include "core/model/diag.h"
 
+#include "core/model/pool.h"
+
 #include <stdarg.h>
 #include <string.h>
 
@@ -14,6 +16,13 @@ static bool starts_character(char byte)
 static bool ends_line(char byte)
 {
     return byte == '\n' || byte == '\r' || byte == '\0';
+}
+
+struct span span_of_argument(struct pool *pool, const char *origin, const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    struct source source = {pool_strdup(pool, origin), .text = pool_strdup(pool, valid)};
+    return (struct span){pool_copy(pool, &source, sizeof source), 0, (uint32_t)strlen(valid)};
 }
 
 struct anchor span_position(struct span span)

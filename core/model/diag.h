@@ -26,6 +26,9 @@ struct span {
     uint32_t begin, end;
 };
 
+struct pool;
+/* All of a text that is no file, such as an argument; `origin` stands for the file in messages. */
+struct span span_of_argument(struct pool *pool, const char *origin, const char *text);
 /* The span's line and column. Columns count characters. */
 struct anchor span_position(struct span span);
 

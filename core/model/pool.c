@@ -49,6 +49,11 @@ char *pool_strndup(struct pool *pool, const char *text, size_t length)
     return memcpy(pool_alloc(pool, length + 1), text, length);
 }
 
+char *pool_strdup(struct pool *pool, const char *text)
+{
+    return text ? pool_strndup(pool, text, strlen(text)) : NULL;
+}
+
 char *pool_printf(struct pool *pool, const char *format, ...)
 {
     va_list arguments;

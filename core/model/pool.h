@@ -12,6 +12,8 @@ void pool_free(struct pool *pool);
 /* Zeroed, and aligned for any scalar. */
 void *pool_alloc(struct pool *pool, size_t bytes) __attribute__((returns_nonnull));
 void *pool_copy(struct pool *pool, const void *data, size_t bytes);
+/* NULL stays NULL. */
+char *pool_strdup(struct pool *pool, const char *text);
 char *pool_strndup(struct pool *pool, const char *text, size_t length);
 char *pool_printf(struct pool *pool, const char *format, ...) G_GNUC_PRINTF(2, 3);
 size_t pool_bytes(const struct pool *pool);

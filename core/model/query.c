@@ -8,7 +8,7 @@ void query_take_diagnostics(struct query *query, struct diag *diag, struct pool 
         *query = (struct query){.kind = QUERY_ERROR,
                                 .text = query->text,
                                 .where = query->where,
-                                .reason = pool_printf(pool, "%s", diag->first_error)};
+                                .reason = pool_strdup(pool, diag->first_error)};
     }
     if (diag->text) {
         query->diagnostics = pool_strndup(pool, diag->text->str, diag->text->len);

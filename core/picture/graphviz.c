@@ -185,8 +185,8 @@ static const char *answer_for(struct layout *layout, const struct sketch *sketch
         return NULL;
     }
     struct known_layout *known = POOL_APPEND(layout->pool, layout->known, layout->known_count);
-    *known = (struct known_layout){pool_printf(layout->pool, "%s", shape),
-                                   pool_printf(layout->pool, "%s", answer)};
+    *known =
+        (struct known_layout){pool_strdup(layout->pool, shape), pool_strdup(layout->pool, answer)};
     return known->answer;
 }
 

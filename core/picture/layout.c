@@ -17,7 +17,7 @@ static void fold_captions(struct pool *pool, struct captions *captions)
         if (caption->is_placed) {
             continue;
         }
-        char *text = g_strstrip(pool_printf(pool, "%s", caption->text));
+        char *text = g_strstrip(pool_strdup(pool, caption->text));
         for (char *at = text, *line = text; *at; at++) {
             if (*at == ' ' && at - line >= FOLD_COLUMN && strchr(",&|", at[-1])) {
                 *at = '\n';

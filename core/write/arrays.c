@@ -82,7 +82,7 @@ static struct array *array_new(struct draft *draft, uint32_t cell, const char *p
     }
     g_ptr_array_add(draft->arrays, array);
     if (indices->len) {
-        g_hash_table_insert(draft->open_arrays, pool_printf(draft->pool, "%s", pattern), array);
+        g_hash_table_insert(draft->open_arrays, pool_strdup(draft->pool, pattern), array);
     }
     return array;
 }

@@ -151,7 +151,7 @@ static inline bool plc_seeks_constant(const struct lowering *self)
     return self->frame->base == NO_CELL;
 }
 
-/* emit.c */
+/* names.c */
 
 /* One table holds all names, whatever their case, each under an owner and a number. */
 GHashTable *plc_names_new(void);
@@ -160,6 +160,7 @@ void *plc_find(const struct lowering *self, const void *owner, uint64_t number, 
 bool plc_enrol(struct lowering *self, const void *owner, uint64_t number, const char *name,
                const void *value);
 
+/* emit.c */
 uint32_t plc_add_cell(struct lowering *self, const struct plc_type *type, const char *name,
                       enum scan_cell_kind kind);
 /* A hidden cell of the frame's instance, the same one for the same two places in the file. */

@@ -5,11 +5,7 @@
 
 struct st_reader plc_open_option(struct lowering *self, const char *option, const char *text)
 {
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    struct source source = {option, .text = pool_strndup(self->pool, valid, strlen(valid))};
-    struct span span = {pool_copy(self->pool, &source, sizeof source), 0, (uint32_t)strlen(valid)};
-    g_clear_pointer(&valid, g_free);
-    return st_open(&self->context, span, true);
+    return st_open(&self->context, span_of_argument(self->pool, option, text), true);
 }
 
 static uint32_t predicate(struct lowering *self, struct phrase *phrase)

@@ -108,8 +108,8 @@ static struct phrase *read_type(struct plc_context *context, const struct elemen
     if (!element) {
         plc_fail(context, parent->where, "this <%s> has no %s", parent->tag, tag);
     }
-    struct phrase *type = phrase_new(context, PHRASE_NAME, element->where,
-                                     pool_printf(context->pool, "%s", element->tag));
+    struct phrase *type =
+        phrase_new(context, PHRASE_NAME, element->where, pool_strdup(context->pool, element->tag));
     if (element_is(element, "derived")) {
         const char *name = plcopen_required(context, element, "name");
         type->text = strrchr(name, '.') ? strrchr(name, '.') + 1 : name;

@@ -35,7 +35,7 @@ static const char *trimmed(struct plc_context *context, const char *text)
     if (!text || !text[strspn(text, blanks)]) {
         return NULL;
     }
-    return g_strstrip(pool_strndup(context->pool, text, strlen(text)));
+    return g_strstrip(pool_strdup(context->pool, text));
 }
 
 const char *plcopen_text(struct plc_context *context, const struct element *element)
