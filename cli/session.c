@@ -7,6 +7,7 @@
 #include "cli/resume.h"
 #include "core/campaign/sharing.h"
 #include "core/lang/file.h"
+#include "core/lang/plc/plc.h"
 #include "parallel/checkpoint.h"
 #include "parallel/machine.h"
 
@@ -69,6 +70,8 @@ static void compare_input_with_first_rank(struct session *session, const struct 
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA1);
     digest_text(digest, command->name);
     digest_text(digest, session->model->text);
+    const struct plc *plc = session->model->plc;
+    digest_text(digest, plc && plc->settings.plant ? plc->readings[0].plant->text : "");
     for (size_t i = 0; i < definitions->len; i++) {
         digest_text(digest, g_array_index(definitions, struct definition, i).name);
         digest_text(digest, g_array_index(definitions, struct definition, i).value);

@@ -52,10 +52,12 @@ static void a_lasso_crosses_ranks(void **state)
     run_expecting(0, "foliot simulate ring.xta --replay t.json");
 }
 
-static const struct run *run_in_two_folders(void)
+static const struct run *run_in_two_folders(const char *arguments)
 {
-    return run_expecting(2, MPIRUN " -n 1 -wdir \"$PWD\" foliot explore m.tck : "
-                                   "-n 2 -wdir \"$PWD/other\" foliot explore m.tck");
+    return run_expecting(2,
+                         MPIRUN " -n 1 -wdir \"$PWD\" foliot explore %s : "
+                                "-n 2 -wdir \"$PWD/other\" foliot explore %s",
+                         arguments, arguments);
 }
 
 /* A process can always enter, need never do so, and can always leave. */
@@ -72,12 +74,17 @@ static void ranks_must_all_read_the_same_model(void **state)
 {
     (void)state;
     run_expecting(0, "mkdir other && cp examples/press.tck m.tck");
-    const struct run *run = run_in_two_folders();
+    const struct run *run = run_in_two_folders("m.tck");
     assert_contains(run->err, "rank 1");
     assert_int_equal(occurrences(run->err, "cannot read"), 1);
 
     run_expecting(0, "sed 's/reach >= 6/reach >= 4/' m.tck > other/m.tck");
-    assert_int_equal(occurrences(run_in_two_folders()->err, "differ"), 1);
+    assert_int_equal(occurrences(run_in_two_folders("m.tck")->err, "differ"), 1);
+
+    scratch_write("p.st", "PROGRAM p VAR x AT %IX0.0 : BOOL; END_VAR END_PROGRAM");
+    scratch_write("plant.xta", "bool x; process P() { state a; init a; } system P;");
+    run_expecting(0, "cp p.st other && sed 's/bool x/bool x = true/' plant.xta > other/plant.xta");
+    assert_contains(run_in_two_folders("p.st --cycle 1s --plant plant.xta")->err, "differ");
 }
 
 static void sigusr1_stops_all_ranks_cleanly(void **state)

@@ -42,6 +42,14 @@ TEST(an_inverted_literal_has_the_width_of_what_it_meets)
           "((NOT 3) AND (NOT 12)) and w <> -16");
 }
 
+TEST(literals_are_not_cut_to_a_narrower_type)
+{
+    holds(PROGRAM("g AT %IX0.0 : BOOL; s : SINT := 1; m, n, k : INT; l : LWORD;",
+                  "m := MAX(SEL(g, 0, 1000), s); n := SEL(g, s, SEL(g, 0, 1000)); k := MUX(2 * "
+                  "BOOL_TO_INT(g), s, 0, 1000); l := SHR(16#1_0000_0000, 4);"),
+          "A[] m = 1 + 999 * BOOL_TO_INT(g) and n = m and k = m and l = 16#1000_0000");
+}
+
 TEST(a_var_in_out_takes_only_its_own_type)
 {
 #define BUMP(type)                                                                                 \
@@ -407,6 +415,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(integers_are_computed_wide_and_wrap_when_stored),
         cmocka_unit_test(an_inverted_literal_has_the_width_of_what_it_meets),
+        cmocka_unit_test(literals_are_not_cut_to_a_narrower_type),
         cmocka_unit_test(a_var_in_out_takes_only_its_own_type),
         cmocka_unit_test(reals_and_conversions_follow_the_dialect),
         cmocka_unit_test(loops_arrays_and_structures_run),

@@ -102,10 +102,10 @@ static uint32_t add_temporary(struct lowering *self, const struct plc_type *type
                                     : plc_add_cell(self, type, "temporary", SCAN_TEMPORARY);
 }
 
-static struct operand read_temporary(struct lowering *self, const struct plc_type *type,
-                                     uint32_t cell)
+static struct operand read_temporary(struct lowering *self, struct operand value, uint32_t cell)
 {
-    return plc_operand(type, term_cell(self->terms, cell, type->form));
+    return (struct operand){value.type, term_cell(self->terms, cell, value.type->form),
+                            .choices = value.choices};
 }
 
 struct operand plc_save(struct lowering *self, struct operand operand)
@@ -116,7 +116,7 @@ struct operand plc_save(struct lowering *self, struct operand operand)
     }
     uint32_t cell = add_temporary(self, operand.type);
     plc_write_cell(self, cell, operand.term);
-    return read_temporary(self, operand.type, cell);
+    return read_temporary(self, operand, cell);
 }
 
 struct operand plc_check(struct lowering *self, struct operand value, uint32_t failure,
@@ -129,7 +129,7 @@ struct operand plc_check(struct lowering *self, struct operand value, uint32_t f
     uint32_t cell = add_temporary(self, value.type);
     plc_emit(self, (struct scan_instruction){DO_CHECK, cell, value.term, .condition = failure,
                                              .reason = reason});
-    return read_temporary(self, value.type, cell);
+    return read_temporary(self, value, cell);
 }
 
 void plc_spoil_cell(struct lowering *self, uint32_t cell, struct span where, const char *reason)
@@ -144,7 +144,7 @@ struct operand plc_unknown(struct lowering *self, struct span where, const char 
     const struct plc_type *type = plc_opaque_type(self, reason, false);
     uint32_t cell = add_temporary(self, type);
     plc_spoil_cell(self, cell, where, reason);
-    return read_temporary(self, type, cell);
+    return read_temporary(self, plc_operand(type, 0), cell);
 }
 
 struct operand plc_spoil_all(struct lowering *self, struct span where, const char *reason)

@@ -66,7 +66,8 @@ struct operand {
     uint32_t count, position;
     const struct plc_type *word; /* if it is one bit of an integer of this type */
     unsigned bit;
-    bool is_mask; /* an inverted literal, which has the width of what it meets */
+    bool is_mask;         /* an inverted literal, which has the width of what it meets */
+    struct range choices; /* of a choice among literals: what they span */
 };
 
 struct binding {
@@ -311,6 +312,7 @@ uint32_t plc_term_of(struct lowering *self, struct phrase *phrase, const struct 
 
 /* lower_operator.c, lower_function.c */
 
+struct range plc_literal_values(const struct lowering *self, struct operand literal);
 /* The type that holds both values. */
 const struct plc_type *plc_common_type(struct lowering *self, struct operand first,
                                        struct operand second, struct span where);

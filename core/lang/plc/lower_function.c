@@ -97,8 +97,11 @@ static struct operand chosen(struct lowering *self, const struct application *ca
                                          term_constant(terms, (int64_t)i));
         uint32_t then = plc_term(self, choices[i], type, call->where);
         uint32_t otherwise = plc_term(self, result, type, call->where);
+        struct range both =
+            range_join(plc_literal_values(self, choices[i]), plc_literal_values(self, result));
         result = plc_save(
             self, plc_operand(type, term_if(terms, type->form, is_chosen, then, otherwise)));
+        result.choices = both;
     }
     uint32_t fits = term_and(
         terms, term_not(terms, term_binary(terms, TERM_LESS, FORM_I64, index, TERM_FALSE)),
@@ -116,7 +119,10 @@ static struct operand shifted(struct lowering *self, const struct application *c
             self, call->where,
             "rotating a value of no known width is not supported; give its type, as in BYTE#16#81");
     }
-    type = type == &literal_type ? plc_number_type(FORM_U32) : type;
+    if (type == &literal_type) {
+        bool is_long = plc_literal_values(self, call->operands[0]).high > UINT32_MAX;
+        type = plc_number_type(is_long ? FORM_U64 : FORM_U32);
+    }
     if (type->sort != SORT_INTEGER) {
         FAIL(self, call->where, "%s does not take %s", call->name, type->name);
     }

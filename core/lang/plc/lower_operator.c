@@ -15,6 +15,17 @@ static struct operand scalar(struct lowering *self, struct operand operand, stru
     return plc_value(self, operand);
 }
 
+struct range plc_literal_values(const struct lowering *self, struct operand literal)
+{
+    const struct term *term = &self->terms->items[literal.term];
+    return term->kind == TERM_CONSTANT ? (struct range){term->value, term->value} : literal.choices;
+}
+
+static bool form_holds(enum form form, struct range values)
+{
+    return range_holds(form_range(form), values.low) && range_holds(form_range(form), values.high);
+}
+
 /* A literal that does not fit the other type takes the first that it does. */
 static const struct plc_type *type_beside(struct lowering *self, struct operand operand,
                                           const struct plc_type *other)
@@ -22,13 +33,12 @@ static const struct plc_type *type_beside(struct lowering *self, struct operand 
     if (operand.type != &literal_type || other->is_literal) {
         return operand.type;
     }
-    const struct term *term = &self->terms->items[operand.term];
-    if (other->sort != SORT_INTEGER || term->kind != TERM_CONSTANT ||
-        range_holds(form_range(other->form), term->value)) {
+    struct range values = plc_literal_values(self, operand);
+    if (other->sort != SORT_INTEGER || form_holds(other->form, values)) {
         return other;
     }
     enum form form = FORM_I32;
-    while (!range_holds(form_range(form), term->value)) {
+    while (!form_holds(form, values)) {
         form++;
     }
     return plc_number_type(form);
