@@ -88,6 +88,24 @@ static bool is_function(CXType type)
     return kind == CXType_FunctionProto || kind == CXType_FunctionNoProto;
 }
 
+static enum CXVisitorResult find_volatile(CXCursor member, CXClientData is_found)
+{
+    *(bool *)is_found = type_holds_volatile(clang_getCursorType(member));
+    return *(bool *)is_found ? CXVisit_Break : CXVisit_Continue;
+}
+
+bool type_holds_volatile(CXType type)
+{
+    type = clang_getCanonicalType(type);
+    CXType element = clang_getArrayElementType(type);
+    bool is_found = clang_isVolatileQualifiedType(type) ||
+                    (element.kind != CXType_Invalid && type_holds_volatile(element));
+    if (!is_found && type.kind == CXType_Record) {
+        clang_Type_visitFields(type, find_volatile, &is_found);
+    }
+    return is_found;
+}
+
 CXType type_inner(CXType type)
 {
     CXType inner = clang_getPointeeType(type);

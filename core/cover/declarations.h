@@ -17,6 +17,8 @@ void type_reader_clear(struct type_reader *reader);
 const char *type_identity(CXType type);
 /* Also of an array, if its elements are. */
 bool type_is_constant(CXType type);
+/* Whether it, a member or an element is. */
+bool type_holds_volatile(CXType type);
 /* What a pointer or an array leads to, by the user's own name for it if possible. */
 CXType type_inner(CXType type);
 const struct type *type_read(struct type_reader *reader, CXType declared);

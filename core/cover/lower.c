@@ -139,6 +139,8 @@ static void lower_reachable(struct lowering *lowering, bool keeps_callees)
         program->defies_proof = "a variadic entry";
     } else if (unit->is_distorted) {
         program->defies_proof = "a macro that reaches from one file into another";
+    } else if (unit->copies_volatile) {
+        program->defies_proof = "a copy of a whole struct that has volatile parts";
     } else if (has_weak_undefined(lowering)) {
         program->defies_proof = "a weak symbol that the files do not define";
     }

@@ -162,12 +162,21 @@ static void note_variable(struct reading *reading, CXCursor declaration, const c
     add_variable(reading->unit, (struct variable){name, type, NULL, is_input, is_undefined, twin});
 }
 
+/* libclang does not expose the conversion that reads an object. */
+static bool is_read_of_volatile_struct(CXCursor cursor, CXCursor parent)
+{
+    return parent.kind == CXCursor_UnexposedExpr &&
+           clang_getCanonicalType(clang_getCursorType(parent)).kind == CXType_Record &&
+           type_holds_volatile(clang_getCursorType(cursor));
+}
+
 static enum CXChildVisitResult note_reference(CXCursor cursor, CXCursor parent, CXClientData data)
 {
     struct reading *reading = data;
     if (parent.kind == CXCursor_TranslationUnit && is_system_declaration(cursor)) {
         return CXChildVisit_Continue;
     }
+    reading->unit->copies_volatile |= is_read_of_volatile_struct(cursor, parent);
     CXCursor target = clang_getCursorReferenced(cursor);
     if (cursor.kind != CXCursor_DeclRefExpr ||
         clang_getCursorLinkage(target) <= CXLinkage_NoLinkage) {

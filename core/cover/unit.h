@@ -93,6 +93,7 @@ struct unit {
     size_t variable_count;
     bool has_constructors; /* or destructors; the tests run neither */
     bool is_distorted;     /* some definition is not what it is in its own file */
+    bool copies_volatile;  /* a whole struct, which clang may read as a plain one */
     bool has_threads;      /* so another one may call the entry too */
     GHashTable *names;     /* every name at file scope, macros included */
     GHashTable *macros;

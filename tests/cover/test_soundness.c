@@ -385,6 +385,22 @@ static void pointers_nans_and_wide_characters_keep_their_bits(void **state)
                        "");
 }
 
+static void two_copies_of_a_volatile_struct_may_differ(void **state)
+{
+    (void)state;
+    assert_not_refuted("struct pair { int a, b; };\nvolatile struct pair port;\n"
+                       "static int first(struct pair p) { return p.a; }\n"
+                       "int f(void) { int before = first(port);\n"
+                       "if (first(port) != before) return 1; /* yes */\n"
+                       "return 0; }\n",
+                       "");
+    assert_not_refuted("struct port { int id; struct { volatile int level[2]; } in; } port;\n"
+                       "int f(void) { struct port before = port, after = port;\n"
+                       "if (*(int *)&before.in != *(int *)&after.in) return 1; /* yes */\n"
+                       "return 0; }\n",
+                       "");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -407,6 +423,7 @@ int main(void)
         cmocka_unit_test(code_in_rom_or_in_a_plug_in_may_call_the_files),
         cmocka_unit_test(a_stubbed_callee_may_give_the_address_of_a_static),
         cmocka_unit_test(pointers_nans_and_wide_characters_keep_their_bits),
+        cmocka_unit_test(two_copies_of_a_volatile_struct_may_differ),
     };
     return cmocka_run_group_tests(tests, scratch_open, session_close);
 }
