@@ -129,13 +129,17 @@ static void unpack(struct archive *archive)
 
 bool archive_fill(struct archive *archive, size_t words)
 {
-    if (!reserve(archive, words)) {
+    if (!reserve(archive, 1)) {
         return false;
     }
     archive->length -= archive->position;
     memmove(archive->words, archive->words + archive->position, 8 * archive->length);
     archive->position = 0;
-    unpack(archive);
+    /* The count may come from a damaged file, so the buffer grows only with what is there. */
+    do {
+        unpack(archive);
+    } while (archive->length < words && !archive->has_ended &&
+             reserve(archive, 2 * archive->capacity));
     return archive->length >= words || (archive->length > 0 && archive_fail(archive, EBADMSG));
 }
 

@@ -126,6 +126,9 @@ static bool read_record(struct reader *self)
     }
     size_t length = vertex_length(self->graph, saved->signature_bytes);
     size_t value_length = *value;
+    if (value_length > REFERENCE_MASK) {
+        return bequest_fail(&self->values, EBADMSG);
+    }
     if (!(saved = bequest_peek_more(&self->vertices, length)) ||
         !(value = bequest_peek_more(&self->values, 1 + value_length))) {
         return false;

@@ -152,7 +152,9 @@ static void unpack_ledger(const struct journal *self, struct ledger **ledger, st
 {
     size_t length = parcel_get(in);
     const uint64_t *entries = parcel_take(in, length);
-    if (entries && length == 1 && entries[0] == entry_head(0, 0)) {
+    if (entries && !entries_are_sound(self->space, entries, length)) {
+        in->fault = EBADMSG;
+    } else if (entries && length == 1 && entries[0] == entry_head(0, 0)) {
         ledger_add(self->space, ledger, 0, NULL, 0); /* which takes no memory */
     } else if (entries && length && !ledger_append(self->space, ledger, entries, length)) {
         in->fault = ENOMEM;

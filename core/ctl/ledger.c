@@ -110,6 +110,23 @@ size_t ledger_take(struct ledger **ledger, uint64_t *out, size_t room)
     return length;
 }
 
+bool entries_are_sound(const struct zone_space *space, const uint64_t *entries, size_t length)
+{
+    for (size_t at = 0; at < length; at += entry_length(&entries[at])) {
+        if (entry_length(&entries[at]) >
+            MIN(length - at, entry_greatest_length(space->dimension))) {
+            return false;
+        }
+        for (size_t i = at + 1; i < at + entry_length(&entries[at]); i++) {
+            if (MAX(entries[i] >> CLOCK_BITS & CLOCK_MASK, entries[i] & CLOCK_MASK) >=
+                space->dimension) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
 bool entry_constrain(struct zone_space *space, const uint64_t *entry, struct zone *zone)
 {
     bool is_left = true;

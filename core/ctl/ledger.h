@@ -51,6 +51,9 @@ static inline size_t entry_greatest_length(size_t clock_count)
     return 1 + clock_count * clock_count;
 }
 
+/* Whether words from a file are whole entries, over the clocks of the space. */
+bool entries_are_sound(const struct zone_space *space, const uint64_t *entries, size_t length);
+
 /* False if nothing is left of the zone. */
 bool entry_constrain(struct zone_space *space, const uint64_t *entry, struct zone *zone);
 

@@ -32,7 +32,7 @@ bool standpoint_unpack(void *standpoint, struct archive *archive)
 {
     struct standpoint *self = standpoint;
     const uint64_t *words = archive_peek(archive, 2);
-    if (!words) {
+    if (!words || words[0] > INT32_MAX) {
         return false;
     }
     self->state_bytes = words[0];
