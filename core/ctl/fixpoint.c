@@ -130,6 +130,24 @@ static size_t read_inbox(struct canvas *canvas, const struct desk *desk)
     return first;
 }
 
+/* Goes back through the loops of the state, each from what the last one gave. Side by side, n loops
+ * that each set a clock would make a zone for every subset before one absorbs them all. */
+static void chain_loops(struct canvas *canvas, struct points *won, const struct points *barred)
+{
+    const struct scene *scene = canvas->scene;
+    struct points *before = points_new(canvas);
+    uint32_t first = scene_first_loop(scene);
+    for (uint32_t k = first; k != NO_EXIT && !won->is_all; k = scene->exits[k].next) {
+        points_set(before, false);
+        points_add_before_exit(canvas, before, &scene->exits[k], won);
+        points_subtract(canvas, before, barred);
+        points_unite(canvas, won, before);
+    }
+    if (first != NO_EXIT) {
+        points_before_delay(canvas, won, barred);
+    }
+}
+
 static void win(struct worker *self, struct vertex *vertex)
 {
     struct canvas *canvas = &self->evaluator.canvas;
@@ -144,11 +162,16 @@ static void win(struct worker *self, struct vertex *vertex)
             points_add_before_exit(canvas, won, &scene->exits[k], canvas->sets->pdata[heard + i]);
         }
     }
-    points_before_delay(
-        canvas, won,
+    const struct fixpoint *fixpoint = &self->run->fixpoint;
+    const struct points *barred =
         vertex->value.word & FLAG_UNRESTRICTED
             ? NO_POINTS
-            : evaluate_term(&self->evaluator, self->run->fixpoint.term->operands[0], false));
+            : evaluate_term(&self->evaluator, fixpoint->term->operands[0], false);
+    points_before_delay(canvas, won, barred);
+    /* A history must have each step. */
+    if (kind_of(self) == TERM_UNTIL && !fixpoint->history) {
+        chain_loops(canvas, won, barred);
+    }
     grow(self, vertex, known_points(self), won);
 }
 

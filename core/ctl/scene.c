@@ -341,6 +341,12 @@ void scene_list_exits(struct scene *scene)
     }
 }
 
+uint32_t scene_first_loop(const struct scene *scene)
+{
+    uint32_t destination = *slot_of(scene, scene->words);
+    return destination == NO_EXIT ? NO_EXIT : scene->destinations[destination].first_exit;
+}
+
 static const struct clock_assignment *assignments_of(const struct scene *self,
                                                      const struct exit *exit)
 {

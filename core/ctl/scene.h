@@ -74,6 +74,9 @@ bool scene_is_reached(struct scene *scene);
 void scene_survey(struct scene *scene);
 void scene_list_exits(struct scene *scene);
 
+/* Of the listed exits that lead back to the state; or NO_EXIT. */
+uint32_t scene_first_loop(const struct scene *scene);
+
 /* Writes a successor for each exit that has been listed, in their order. */
 void scene_repeat_exits(struct scene *scene, struct batch *out);
 

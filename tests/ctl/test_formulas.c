@@ -61,6 +61,20 @@ static void assert_trace(const char *text, const char *query, enum trace_ending 
     model_free(model);
 }
 
+static void the_points_between_two_loops_count(void **state)
+{
+    (void)state;
+    const char *model = "clock x, y, z; process P() { state a { x <= 2 && y <= 2 }, b; init a;"
+                        "trans a -> a { guard x == 2; assign x = 0; },"
+                        "a -> a { guard y == 2; assign y = 0; }, a -> b { guard z >= 9; }; }"
+                        "system P;";
+    assert_holds(model, "AG (EF P.b)");
+    assert_holds(model, "E(not (x == 0 and y == 2) U P.b)");
+    assert_holds(model, "E(not (x == 2 and y == 0) U P.b)");
+    assert_fails(model, "E(not (x == 0 and y == 2) and not (x == 2 and y == 0) U P.b)");
+    assert_fails(model, "EX (EX P.b)");
+}
+
 static void next_is_a_delay_and_one_action(void **state)
 {
     (void)state;
@@ -287,6 +301,7 @@ static void ragged_sets_are_avoided_by_finer_outlines(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_points_between_two_loops_count),
         cmocka_unit_test(next_is_a_delay_and_one_action),
         cmocka_unit_test(until_looks_at_every_instant),
         cmocka_unit_test(creeping_up_to_a_strict_invariant_is_no_maximal_run),
