@@ -53,7 +53,7 @@ static uint32_t temporary(struct compiler *self)
         uint32_t fresh = program_new_register(self->program, 0);
         g_array_append_val(self->temporaries, fresh);
     }
-    return g_array_index(self->temporaries, uint32_t, self->temporaries_used++);
+    return number_at(self->temporaries, self->temporaries_used++);
 }
 
 static label new_label(struct compiler *self)

@@ -5,23 +5,6 @@
 
 #include <string.h>
 
-mpq_t *rationals_new(size_t count)
-{
-    mpq_t *numbers = g_new(mpq_t, count);
-    for (size_t i = 0; i < count; i++) {
-        mpq_init(numbers[i]);
-    }
-    return numbers;
-}
-
-void rationals_free(mpq_t *numbers, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        mpq_clear(numbers[i]);
-    }
-    g_free(numbers);
-}
-
 static void list_processes(struct interpreter *self)
 {
     const struct network *network = self->network;

@@ -130,7 +130,3 @@ struct departures {
 
 struct departures interpreter_departures(const struct interpreter *interpreter, uint32_t process,
                                          enum side side);
-
-/* Arrays of numbers that start at 0. */
-mpq_t *rationals_new(size_t count);
-void rationals_free(mpq_t *numbers, size_t count);

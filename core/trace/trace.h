@@ -3,8 +3,7 @@
 #pragma once
 
 #include "core/model/network.h"
-
-#include <gmp.h>
+#include "core/trace/rational.h"
 
 struct party {
     uint32_t process, edge;
@@ -64,12 +63,3 @@ static inline bool trace_is_stuck(const struct trace *trace)
 
 /* Appends, for example, "Train(1): Safe -> Appr, Gate: Free -> Occ (e = 1)". */
 void action_describe(const struct network *network, struct action action, GString *out);
-
-/* Reducing a fraction takes more than linear time. */
-#define RATIONAL_MAX_LENGTH 100000
-#define RATIONAL_LIMIT_TEXT " may have at most " G_STRINGIFY(RATIONAL_MAX_LENGTH) " characters"
-
-/* Appends "3" or "7/2". */
-void rational_append(GString *out, const mpq_t number);
-/* Reads a number that is not negative: "3", "7/2" or "3.5". */
-bool rational_parse(mpq_t number, const char *text);
