@@ -24,7 +24,7 @@ struct checking {
 
 const char *foliot_verdict_name(enum foliot_verdict verdict)
 {
-    return verdict_name((enum verdict)verdict);
+    return (unsigned)verdict <= FOLIOT_ERROR ? verdict_name((enum verdict)verdict) : NULL;
 }
 
 static const char *delay_text(struct pool *pool, const mpq_t delay)

@@ -1,9 +1,10 @@
 /* foliot.h: verify timed automata and PLC programs from C. Build with `pkg-config --cflags --libs
  * foliot`.
  *
- * The library never prints or exits, and keeps no state between calls. Threads may work on distinct
- * models at once. Text is UTF-8. What a call gives is the caller's: it outlives the model, and is
- * released by one call of its own foliot_..._free, which also takes NULL. */
+ * The library has no global state, and never prints or exits; but like all that builds on GLib it
+ * aborts if malloc fails outside a search. Threads may work on distinct models at once. Text is
+ * UTF-8. What a call gives is the caller's: it outlives the model, and is released by one call of
+ * its own foliot_..._free, which also takes NULL. */
 #ifndef FOLIOT_H
 #define FOLIOT_H
 
@@ -61,7 +62,7 @@ struct foliot_plc_options {
 struct foliot_options {
     unsigned threads;
     double time_limit;     /* seconds for each query */
-    uint64_t memory_limit; /* resident bytes of the whole process */
+    uint64_t memory_limit; /* resident bytes of the whole process, at which a search stops */
     enum foliot_traces traces;
     bool non_zeno, without_reductions;
     /* Called on the caller's thread, ten times a second. False cancels: what is still open is then
@@ -81,7 +82,7 @@ enum foliot_verdict {
     FOLIOT_ERROR, /* in the model or in the query */
 };
 
-/* "satisfied", and so on. */
+/* "satisfied", and so on; NULL if it is no verdict. */
 const char *foliot_verdict_name(enum foliot_verdict verdict);
 
 /* Wait, then act. A delay is exact: "3" or "7/2". */
@@ -122,7 +123,8 @@ struct foliot_results {
 };
 
 /* Gives one result for each query, in order, or for each of the model's own if `queries` is NULL.
- * If the model has an error, so has each result; without queries there is then one. Never NULL. */
+ * If the model has an error, so has each result; without queries there is then one. Never NULL.
+ * The model keeps what it has parsed of each query, about 1 KB, until it is freed. */
 struct foliot_results *foliot_check(struct foliot_model *model, const char *const *queries,
                                     size_t query_count, const struct foliot_options *options);
 void foliot_results_free(struct foliot_results *results);
