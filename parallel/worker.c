@@ -19,7 +19,11 @@ static _Thread_local struct worker *at_work;
 
 bool space_work_goes_on(void)
 {
-    return !at_work || worker_heed_limits(at_work);
+    if (at_work && !worker_heed_limits(at_work)) {
+        at_work->has_given_up = true;
+        return false;
+    }
+    return true;
 }
 
 static void reach_goals(struct worker *worker, uint64_t state, size_t count)
@@ -48,7 +52,7 @@ void worker_test_goals(struct worker *worker, const struct candidate *candidate)
     size_t count =
         space->test(worker->generator, candidate->words, candidate->words + space->key_words,
                     candidate->is_new_key, worker->open_goals, worker->reached);
-    if (count) {
+    if (count && !worker->has_given_up) {
         reach_goals(worker, candidate->state, count);
     }
 }
@@ -120,6 +124,9 @@ static void route(struct worker *worker)
     const struct transport *transport =
         search_is_on_one_rank(worker->search) ? NULL : worker->search->settings.transport;
     size_t key_words = store->coding.key_words;
+    if (worker->has_given_up) {
+        worker->batch.next = worker->unrouted;
+    }
     for (char *next = worker->unrouted; next < worker->batch.next;) {
         const struct successor *successor = (const struct successor *)next;
         next += successor_bytes(successor, key_words);
@@ -299,6 +306,7 @@ void worker_run(struct worker *worker)
     unsigned pauses = 0;
     unsigned level = NO_LEVEL;
     at_work = worker;
+    worker->has_given_up = false;
     while (search_is_running(worker->search) && !needs_team(worker)) {
         bool may_expand = worker->is_active && !search_is_in_recess(worker->search);
         if ((may_expand && expand_stride(worker)) || seek_work(worker)) {

@@ -25,6 +25,7 @@ struct worker {
 
     uint64_t *open_goals;
     size_t struck_goal_count;
+    bool has_given_up; /* in the midst of a callback, whose results are therefore void */
     uint32_t *reached;
 
     enum profile_count activity;

@@ -3,6 +3,14 @@
 #include "parallel/checkpoint.h"
 #include "parallel/machine.h"
 
+static bool must_halt(const struct findings *findings)
+{
+    struct checkpoint *checkpoint = findings->is_in_series ? findings->limits->checkpoint : NULL;
+    return search_settings_halt(findings->limits, machine_seconds() - findings->start) !=
+               SEARCH_EXHAUSTED &&
+           !(checkpoint && checkpoint_is_patient(checkpoint));
+}
+
 static bool is_cancelled(const void *context)
 {
     struct findings *findings = (struct findings *)context;
@@ -10,10 +18,17 @@ static bool is_cancelled(const void *context)
         atomic_store(&findings->troubles[TROUBLE_RAGGED], 1);
         return true;
     }
-    struct checkpoint *checkpoint = findings->is_in_series ? findings->limits->checkpoint : NULL;
-    return search_settings_halt(findings->limits, machine_seconds() - findings->start) !=
-               SEARCH_EXHAUSTED &&
-           !(checkpoint && checkpoint_is_patient(checkpoint));
+    return must_halt(findings);
+}
+
+/* Code that is cut short spoils the results just as zones do. */
+static bool code_goes_on(void *context)
+{
+    struct zone_space *space = context;
+    if (must_halt(space->cancel_context)) {
+        space->fault = ZONE_FAULT_CANCELLED;
+    }
+    return space->fault != ZONE_FAULT_CANCELLED;
 }
 
 struct evaluator evaluator_new(struct findings *findings)
@@ -22,6 +37,8 @@ struct evaluator evaluator_new(struct findings *findings)
         canvas_new(findings->formula, findings->simd, findings->lane_bytes, findings->outlines);
     canvas.space->is_cancelled = is_cancelled;
     canvas.space->cancel_context = findings;
+    canvas.scene->expander->machine.goes_on = code_goes_on;
+    canvas.scene->expander->machine.context = canvas.space;
     return (struct evaluator){.findings = findings, .canvas = canvas};
 }
 

@@ -92,6 +92,9 @@ void fault_describe(const struct fault *fault, const struct network *network, GS
         g_string_append_printf(out, "the code has not ended after %d loop rounds and calls",
                                MACHINE_MAX_ROUNDS);
         break;
+    case FAULT_ABANDONED:
+        g_string_append(out, "the code was cut short");
+        break;
     case FAULT_STATED:
         g_string_append(out, fault->origin->reason);
         break;

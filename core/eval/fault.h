@@ -4,8 +4,9 @@
 #include "core/model/network.h"
 
 /* Loop rounds and calls in one evaluation of a guard or an update. Each MACHINE_ROUND_LENGTH
- * instructions of a body, or cells of a copy or comparison, count as one more. */
-enum { MACHINE_MAX_ROUNDS = 100 * 1000 * 1000, MACHINE_ROUND_LENGTH = 4 };
+ * instructions of a body count as one more, and so do MACHINE_ROUND_CELLS of a copy or comparison.
+ */
+enum { MACHINE_MAX_ROUNDS = 100 * 1000 * 1000, MACHINE_ROUND_LENGTH = 4, MACHINE_ROUND_CELLS = 2 };
 
 enum fault_kind {
     FAULT_NONE,
@@ -13,6 +14,7 @@ enum fault_kind {
     FAULT_INDEX,          /* the array's first cell, index */
     FAULT_ARITHMETIC,     /* left, right */
     FAULT_ENDLESS,        /* past MACHINE_MAX_ROUNDS */
+    FAULT_ABANDONED,      /* the machine was told not to go on; no fault of the model */
     FAULT_STATED,         /* the origin gives the reason */
     FAULT_CLOCK_VALUE,    /* clock, value */
     FAULT_CLOCK_BOUND,    /* clock, bound */

@@ -1,5 +1,7 @@
 #include "core/eval/machine.h"
 
+enum { ROUNDS_BETWEEN_POLLS = 1 << 20 };
+
 void machine_init(struct machine *machine, const struct program *program, size_t extra_assignments)
 {
     *machine = (struct machine){
@@ -203,6 +205,27 @@ calculate(struct machine *machine, int32_t *r, const struct instruction *at, enu
            fail(machine, FAULT_ARITHMETIC, left, right);
 }
 
+static bool may_go_on(struct machine *machine)
+{
+    return !machine->goes_on || machine->goes_on(machine->context) ||
+           fail(machine, FAULT_ABANDONED, 0, 0);
+}
+
+/* The count of rounds past which a run must next be looked at; or 0 after a fault. */
+__attribute__((cold)) static uint64_t extend_run(struct machine *machine, uint64_t rounds)
+{
+    bool goes_on =
+        rounds > machine->most_rounds ? fail(machine, FAULT_ENDLESS, 0, 0) : may_go_on(machine);
+    return goes_on ? MIN(machine->most_rounds, rounds + ROUNDS_BETWEEN_POLLS) : 0;
+}
+
+/* One state may need thousands of runs, each too short to be looked at. */
+static inline bool count_rounds(struct machine *machine, uint64_t rounds)
+{
+    machine->rounds += rounds;
+    return machine->rounds % ROUNDS_BETWEEN_POLLS >= rounds || may_go_on(machine);
+}
+
 /* Each handler jumps straight to the next, so that the processor predicts each pair on its own. */
 #define GO_TO(next)                                                                                \
     at = (next);                                                                                   \
@@ -253,6 +276,7 @@ int64_t machine_run(struct machine *machine, entry_point entry, uint64_t *state)
     const struct instruction *at = NULL;
     int32_t *r = machine->registers;
     uint64_t rounds = 0;
+    uint64_t allowed = MIN(machine->most_rounds, ROUNDS_BETWEEN_POLLS);
     machine->test_count = machine->stopped_count = 0;
     GO_TO(code + entry);
 add:
@@ -284,10 +308,10 @@ store_address:
 element:
     DO(index_array(machine, r, at));
 copy_cells:
-    rounds += at->c / MACHINE_ROUND_LENGTH;
+    rounds += at->c / MACHINE_ROUND_CELLS;
     DO(copy(machine, state, r[at->a], r[at->b], at->c));
 same_cells:
-    rounds += at->field.span / MACHINE_ROUND_LENGTH;
+    rounds += at->field.span / MACHINE_ROUND_CELLS;
     DO(compare(machine, state, at));
 if_field:
     BRANCH(field_bits(&at->field, state) - at->a <= at->b);
@@ -299,8 +323,7 @@ call:
     r[at->a] = (int32_t)(at + 1 - code);
 repeat:
     rounds += 1 + at->b;
-    if (rounds > machine->most_rounds) {
-        fail(machine, FAULT_ENDLESS, 0, 0);
+    if (rounds > allowed && !(allowed = extend_run(machine, rounds))) {
         goto fault;
     }
 jump:
@@ -315,6 +338,9 @@ clock_set:
 clock_rate:
     DO(set_rate(machine, r[at->a], r[at->b]));
 halt:
+    if (rounds && !count_rounds(machine, rounds)) {
+        goto fault;
+    }
     return r[at->a];
 failure:
     fail(machine, FAULT_STATED, 0, 0);

@@ -46,6 +46,11 @@ struct machine {
     uint64_t step;        /* raise it to end a step */
     struct fault fault;
 
+    uint64_t rounds; /* of all runs that gave a value */
+    /* Asked about once in a million rounds; or NULL. False ends the run with FAULT_ABANDONED. */
+    bool (*goes_on)(void *context);
+    void *context;
+
     /* Each run lists its own tests and stopped clocks, in the room that the program needs. */
     struct clock_test *tests;
     uint32_t *stopped;

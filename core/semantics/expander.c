@@ -18,6 +18,11 @@ void expander_borrow_stepper(struct expander *expander, struct stepper *stepper)
     expander->opposites = stepper->opposites;
 }
 
+static bool search_goes_on(void *context G_GNUC_UNUSED)
+{
+    return space_work_goes_on();
+}
+
 struct expander *expander_new(const struct system *system, enum simd simd)
 {
     const struct network *network = system->network;
@@ -44,6 +49,7 @@ struct expander *expander_new(const struct system *system, enum simd simd)
         self->no_opposites[side] = INT32_MAX;
     }
     machine_init(&self->machine, system->program, system->most_resets + 1);
+    self->machine.goes_on = search_goes_on;
     self->step = (struct clock_step){.assignments = self->machine.assignments,
                                      .changes = self->changes,
                                      .stopped = self->stopped};

@@ -172,6 +172,43 @@ static void a_limit_ends_the_work_on_one_state_of_a_specification(void **state)
     }
 }
 
+/* Each run of f is within the limit on rounds, but one state or goal needs thousands of them. */
+static void a_limit_ends_the_code_of_one_state(void **state)
+{
+    (void)state;
+#define SLOW                                                                                       \
+    "int v; int f(int i) { int[0, 1 << 30] k = 0; while (k < N + v) k++; return k % 2 + i; }"
+    static const char *const models[][2] = {
+        {SLOW PROCESS("select i : int[0, 5000]; guard f(i) >= 0;"), "v == 0"},
+        {SLOW PROCESS("select i : int[0, 5000]; assign v = f(i) % 1;"), "v == 0"},
+        {SLOW PROCESS("assign v = 1 - v;"), "(forall (i : int[0, 5000]) f(i) >= 0)"}};
+    static const char *const forms[][2] = {
+        {"A[] ", ""}, {"E[] ", ""}, {"AG (EF ", ")"}, {"sup{", "}: v"}};
+    static const int rounds[] = {200000, 20000000};
+    for (size_t i = 0; i < G_N_ELEMENTS(models); i++) {
+        for (size_t k = 0; k < G_N_ELEMENTS(forms); k++) {
+            g_autofree char *text =
+                g_strdup_printf("const int N = %d; %s", rounds[(i + k) % 2], models[i][0]);
+            scratch_write("in.xta", text);
+            const struct run *run = run_expecting(
+                3, "timeout -s KILL 60 foliot check in.xta -q '%s%s%s' --time-limit 0.1 --json",
+                forms[k][0], models[i][1], forms[k][1]);
+            assert_string_equal(verdicts(run), "unknown");
+            assert_contains(run->out, "the time limit");
+        }
+    }
+}
+
+static void constants_share_one_limit_on_their_rounds(void **state)
+{
+    (void)state;
+    assert_all_refused(
+        &(struct excess){"lint in.xta", "in.xta",
+                         "int f() { int[0, 1 << 30] k = 0; while (k < 900000) k++; return 1; }",
+                         "const int k@ = f();", 200, PROCESS(""), "100000000 loop rounds"},
+        1);
+}
+
 /* Its two million edges take some hundred MiB. */
 static void memory_that_runs_out_outside_a_search_gives_no_answer(void **state)
 {
@@ -245,6 +282,8 @@ int main(void)
         cmocka_unit_test(models_past_a_limit_are_refused_by_every_command),
         cmocka_unit_test(test_generation_past_a_limit_is_refused),
         cmocka_unit_test(a_limit_ends_the_work_on_one_state_of_a_specification),
+        cmocka_unit_test(a_limit_ends_the_code_of_one_state),
+        cmocka_unit_test(constants_share_one_limit_on_their_rounds),
         cmocka_unit_test(memory_that_runs_out_outside_a_search_gives_no_answer),
         cmocka_unit_test(large_models_are_refused_before_they_are_parsed),
         cmocka_unit_test(long_names_and_long_searches_are_refused),

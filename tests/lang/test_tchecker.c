@@ -86,7 +86,7 @@ static void assert_edge_refused(const char *key, const char *value, const char *
 
 static bool evaluate(const struct expr *expr, int32_t *value)
 {
-    return evaluate_constant(network, expr, 0, value, (struct span){0}, &diag);
+    return evaluate_constant(network, expr, 0, value, &(uint64_t){0}, (struct span){0}, &diag);
 }
 
 static bool holds(const char *guard)

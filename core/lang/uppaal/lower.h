@@ -34,6 +34,7 @@ struct lowering {
     GPtrArray *operands; /* a stack, for lists of expressions under construction */
     GString *text;       /* for a name under construction */
     size_t steps, edge_count;
+    uint64_t rounds;         /* that constants have taken */
     bool has_old_parameters; /* without `&`, they are references all the same */
 };
 

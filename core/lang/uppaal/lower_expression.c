@@ -204,7 +204,7 @@ void evaluate(struct lowering *lowering, const struct expr *expr, size_t cell_co
     }
     struct diag ignored = {0};
     bool succeeded =
-        evaluate_constant(lowering->network, expr, cell_count, values, where,
+        evaluate_constant(lowering->network, expr, cell_count, values, &lowering->rounds, where,
                           lowering->context.is_trial ? &ignored : lowering->reporter.diag);
     diag_clear(&ignored);
     if (!succeeded) {
