@@ -1,6 +1,7 @@
 #include "core/cover/child.h"
 
 #include "core/cover/clock.h"
+#include "core/cover/items.h"
 
 #include <fcntl.h>
 #include <ftw.h>
@@ -78,7 +79,42 @@ static int open_log(const char *scratch)
     return g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600);
 }
 
-struct child child_start(const char *const *command, const char *folder, const char *scratch)
+/* What AddressSanitizer reserves, and hardly uses, counts towards both. */
+static const struct {
+    int resource;
+    char option;
+} MAPPING_LIMITS[] = {{RLIMIT_AS, 'v'}, {RLIMIT_DATA, 'd'}};
+
+bool child_may_be_sanitized(struct diag *diag)
+{
+    const rlim_t reserved_bytes = (rlim_t)21 << 40;
+    EACH_ITEM (kind, MAPPING_LIMITS, G_N_ELEMENTS(MAPPING_LIMITS)) {
+        struct rlimit limit;
+        getrlimit(kind->resource, &limit);
+        if (limit.rlim_max < reserved_bytes) {
+            return diag_error(
+                diag, (struct span){0},
+                "tests are confirmed under AddressSanitizer, which cannot start under "
+                "a hard `ulimit -%c`; use a soft limit (`ulimit -S -%c`) or a cgroup",
+                kind->option, kind->option);
+        }
+    }
+    return true;
+}
+
+/* Its resident memory is limited by ASAN_OPTIONS instead. */
+static void limit_sanitized_child(void *unused)
+{
+    limit_child(unused);
+    EACH_ITEM (kind, MAPPING_LIMITS, G_N_ELEMENTS(MAPPING_LIMITS)) {
+        struct rlimit limit;
+        getrlimit(kind->resource, &limit);
+        setrlimit(kind->resource, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+    }
+}
+
+static struct child spawn(const char *const *command, const char *folder, const char *scratch,
+                          GSpawnChildSetupFunc set_limits)
 {
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "TMPDIR", scratch, TRUE);
     /* With its gap open, AddressSanitizer lets tests map registers such as 0xE000E000. */
@@ -91,12 +127,17 @@ struct child child_start(const char *const *command, const char *folder, const c
     struct child child = {.input = -1, .log = open_log(scratch)};
     if (!g_spawn_async_with_pipes_and_fds(folder, command, (const char *const *)environment,
                                           G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES,
-                                          limit_child, NULL, -1, child.log, child.log, NULL, NULL,
-                                          0, &child.id, &child.input, NULL, NULL, &error)) {
+                                          set_limits, NULL, -1, child.log, child.log, NULL, NULL, 0,
+                                          &child.id, &child.input, NULL, NULL, &error)) {
         child.id = -1;
         dprintf(child.log, "%s\n", error->message);
     }
     return child;
+}
+
+struct child child_start(const char *const *command, const char *folder, const char *scratch)
+{
+    return spawn(command, folder, scratch, limit_child);
 }
 
 bool child_finish(struct child *child, double deadline, GString *output)
@@ -116,6 +157,13 @@ bool child_finish(struct child *child, double deadline, GString *output)
 bool child_run(const char *const *command, const char *scratch, double deadline, GString *output)
 {
     struct child child = child_start(command, scratch, scratch);
+    return child_finish(&child, deadline, output);
+}
+
+bool child_run_sanitized(const char *program, const char *scratch, double deadline, GString *output)
+{
+    struct child child =
+        spawn((const char *[]){program, NULL}, scratch, scratch, limit_sanitized_child);
     return child_finish(&child, deadline, output);
 }
 

@@ -30,3 +30,9 @@ bool child_run(const char *const *command, const char *scratch, double deadline,
 /* The same for a function, in a copy of this process. */
 bool child_call(bool (*work)(void *), void *data, const char *scratch, double deadline,
                 GString *output);
+
+/* Whether the hard limits leave AddressSanitizer its address space. False after reporting. */
+bool child_may_be_sanitized(struct diag *diag);
+/* Like `child_run`, for a program that has it: the soft limits on address space are lifted. */
+bool child_run_sanitized(const char *program, const char *scratch, double deadline,
+                         GString *output);

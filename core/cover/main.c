@@ -112,7 +112,7 @@ int main(int argc, char **argv)
     const double shortest_compilation = 30;
     struct pool *pool = pool_new();
     struct job job = {cover_options_parse(pool, argc, argv), .start = machine_seconds()};
-    char *scratch = scratch_new(&job.diag);
+    char *scratch = child_may_be_sanitized(&job.diag) ? scratch_new(&job.diag) : NULL;
     job.build =
         (struct build){&job.options, scratch, LLVMContextCreate(),
                        .deadline = job.start + MAX(job.options.time_limit, shortest_compilation)};

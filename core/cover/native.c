@@ -99,7 +99,7 @@ bool native_run(struct build *build, const struct program *program, const char *
         !scratch_put(runner, runner_begin, (size_t)(runner_end - runner_begin))) {
         return false;
     }
-    child_run((const char *[]){runner, NULL}, build->scratch, build->deadline, messages);
+    child_run_sanitized(runner, build->scratch, build->deadline, messages);
     g_autofree char *filled = NULL;
     size_t length = 0;
     if (g_file_get_contents(rows_path, &filled, &length, NULL) && length == size) {

@@ -94,6 +94,25 @@ static void bad_input_gets_status_2_and_its_cause(void **state)
     run_expecting(0, "test ! -e no");
 }
 
+static void a_soft_limit_on_address_space_is_lifted_and_a_hard_one_refused(void **state)
+{
+    (void)state;
+#ifdef SANITIZED /* which maps terabytes */
+    skip();
+#endif
+    scratch_write("sign.c", "int f(int x) { if (x < 0) return -1; return 1; }\n");
+    const char *command = "foliot cover sign.c --function f --json -o";
+    for (const char *option = "vd"; *option; option++) {
+        assert_counts(run_expecting(0, "ulimit -S -%c 4000000; %s soft", *option, command)->json, 2,
+                      0, 0);
+        /* On standard error, the sanitizer's name would count as its report. */
+        g_autofree char *cause = g_strdup_printf("a hard `ulimit -%c`", *option);
+        assert_contains(run_expecting(2, "ulimit -%c 4000000; %s hard 2>&1", *option, command)->out,
+                        cause);
+        run_expecting(0, "test ! -e hard");
+    }
+}
+
 static void a_file_of_the_user_is_never_replaced(void **state)
 {
     (void)state;
@@ -254,6 +273,7 @@ int main(void)
         cmocka_unit_test(assumptions_and_initial_globals_narrow_the_inputs),
         cmocka_unit_test(files_with_clashing_names_and_flags_become_one_program),
         cmocka_unit_test(bad_input_gets_status_2_and_its_cause),
+        cmocka_unit_test(a_soft_limit_on_address_space_is_lifted_and_a_hard_one_refused),
         cmocka_unit_test(a_file_of_the_user_is_never_replaced),
         cmocka_unit_test(without_the_companion_the_command_says_what_to_install),
         cmocka_unit_test(the_code_may_have_its_own_integer_types_and_the_names_of_cmocka),
