@@ -70,6 +70,36 @@ static void add_restricted(struct completion *self, struct flat_location *source
     add_edge_on_pieces(self, source, *edge, edge->target);
 }
 
+static int by_letter(const void *left, const void *right)
+{
+    uint32_t a = ((const struct flat_edge *)left)->letter;
+    uint32_t b = ((const struct flat_edge *)right)->letter;
+    return (a > b) - (a < b);
+}
+
+/* An output without any edge fails too. Spelling that out would take an edge for each pair of a
+ * location and an output. */
+static void fail_untimely_outputs(struct completion *self, struct flat_location *location,
+                                  const struct flat_location *original)
+{
+    g_autoptr(GArray) edges = g_array_new(FALSE, FALSE, sizeof *original->edges);
+    g_array_sort(g_array_append_vals(edges, original->edges, (guint)original->edge_count),
+                 by_letter);
+    for (size_t next = 0; next < edges->len;) {
+        struct flat_location part = {.invariant = original->invariant,
+                                     .edges = &g_array_index(edges, struct flat_edge, next)};
+        uint32_t letter = part.edges->letter;
+        for (; next < edges->len && part.edges[part.edge_count].letter == letter; next++) {
+            part.edge_count++;
+        }
+        if (self->test->letters[letter].kind == LETTER_OUTPUT) {
+            guards_find_rest(&self->guards, &part, letter, &self->pieces);
+            add_edge_on_pieces(self, location, (struct flat_edge){.letter = letter},
+                               origin_of_sink(self, SINK_FAIL));
+        }
+    }
+}
+
 static void complete(struct completion *self, struct flat_location *location, uint32_t origin)
 {
     const struct flat_location *original = self->aimed->automaton->locations[origin];
@@ -82,13 +112,7 @@ static void complete(struct completion *self, struct flat_location *location, ui
             add_restricted(self, location, &original->edges[i]);
         }
     }
-    for (uint32_t letter = 0; letter < self->test->letter_count; letter++) {
-        if (self->test->letters[letter].kind == LETTER_OUTPUT) {
-            guards_find_rest(&self->guards, original, letter, &self->pieces);
-            add_edge_on_pieces(self, location, (struct flat_edge){.letter = letter},
-                               origin_of_sink(self, SINK_FAIL));
-        }
-    }
+    fail_untimely_outputs(self, location, original);
     if (hopeful->count) {
         guards_find_rest(&self->guards, original, NO_LETTER, &self->pieces);
         federation_subtract(self->guards.space, &self->pieces, hopeful);

@@ -348,6 +348,26 @@ static void a_deadline_behind_many_silent_edges_is_tested(void **state)
     }
 }
 
+static void a_test_has_no_edge_for_an_output_that_is_never_allowed(void **state)
+{
+    (void)state;
+    enum { PAIRS = 30 };
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "clock x; chan i[%d], o[%d]; int n;", PAIRS, PAIRS);
+    g_string_append_printf(
+        text,
+        "process P() { state idle, busy { x <= 3 }; init idle; trans"
+        " idle -> busy { select k : int[0, %d]; sync i[k]?; assign n = k, x = 0; },"
+        " busy -> idle { guard x >= 1; sync o[n]!; assign n = 0; }; } system P;",
+        PAIRS - 1);
+    scratch_write("wide.xta", text->str);
+    run_expecting(0, "foliot testgen wide.xta -o wide");
+    /* Each response may come too early, and that is all. */
+    run_expecting(0, "test $(cat wide/busy-*.tck | grep -c '^edge:.*:fail:') = %d", PAIRS);
+    assert_contains(run_expecting(1, "foliot testrun wide -- sh tea.sh 'echo output o[0] 2'")->out,
+                    "is not allowed");
+}
+
 static void tests_are_models(void **state)
 {
     (void)state;
@@ -500,6 +520,7 @@ int main(void)
         cmocka_unit_test(unreachable_edges_are_listed),
         cmocka_unit_test(a_run_time_error_of_the_specification_is_reported),
         cmocka_unit_test(a_deadline_behind_many_silent_edges_is_tested),
+        cmocka_unit_test(a_test_has_no_edge_for_an_output_that_is_never_allowed),
         cmocka_unit_test(tests_are_models),
         cmocka_unit_test(the_protocol_has_the_specifications_names),
         cmocka_unit_test(a_new_suite_replaces_only_the_old_ones_own_files),
