@@ -25,7 +25,7 @@ static enum membership judge_word(struct hearing *self, struct estimate *estimat
         diag_error(diag, mishap->where, "%s, for the word on line %u of %s", mishap->cause,
                    span_position(word).line, word.source->path);
     } else if (!self->reason) {
-        g_autofree char *why = report_stop_text(&self->pace);
+        g_autofree char *why = pace_stop_text(&self->pace);
         self->reason =
             g_strdup_printf("%s:%u: %s", word.source->path, span_position(word).line, why);
     }

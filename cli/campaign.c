@@ -2,6 +2,7 @@
 
 #include "core/campaign/campaign.h"
 #include "core/campaign/rows.h"
+#include "core/model/json_text.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -65,7 +66,7 @@ static enum status conclude(struct session *session, struct campaign *campaign)
 {
     json_auto_t *document = campaign_export(campaign);
     if (session->options.json) {
-        console_report(&session->console, report_document(json_incref(document)));
+        console_report(&session->console, document_text(json_incref(document)));
     } else {
         g_autofree char *page = g_build_filename(session->options.output, "report.html", NULL);
         console_report(&session->console, rows_text(document));

@@ -2,9 +2,9 @@
 
 #include "cli/plc.h"
 #include "cli/trace_output.h"
-#include "core/lang/plc/verify.h"
 #include "core/report/html.h"
 #include "core/report/scans.h"
+#include "core/scan/verify.h"
 
 /* Prints answers in the order of their queries, each as soon as those before it are out. */
 struct printer {

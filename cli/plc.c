@@ -2,10 +2,10 @@
 
 #include "cli/trace_output.h"
 #include "core/lang/json_file.h"
-#include "core/lang/plc/verify.h"
-#include "core/report/language.h"
 #include "core/report/scans.h"
 #include "core/scan/audit.h"
+#include "core/scan/convert.h"
+#include "core/scan/verify.h"
 
 #include <string.h>
 
@@ -31,7 +31,7 @@ bool plc_prepare(struct session *session, const struct command *command, struct 
                      options->definitions->len, list->queries, list->count, diag)) {
         return false;
     }
-    session->program = plc_describe(model->plc);
+    session->program = report_program_json(model->plc);
     plc_warn_of_stuck_outputs(model->plc, diag);
     if (command == &lint_command) {
         plc_warn_of_gaps(model->plc, diag);
@@ -135,7 +135,7 @@ enum status plc_replay(struct session *session)
         status = fault ? STATUS_VIOLATED : status;
     }
     if (pace_has_stopped(&pace)) {
-        g_autofree char *reason = report_stop_text(&pace);
+        g_autofree char *reason = pace_stop_text(&pace);
         console_report(&session->console,
                        session->options.json
                            ? report_failure_json(session->options.model, VERDICT_UNKNOWN, reason)

@@ -1,7 +1,6 @@
 #include "cli/session.h"
 #include "cli/testing_options.h"
 #include "core/game/flat.h"
-#include "core/report/language.h"
 #include "core/report/testing.h"
 #include "core/testgen/generate.h"
 #include "core/testgen/survey.h"
@@ -45,7 +44,7 @@ static enum status conclude(struct session *session, const struct suite *suite,
 {
     const struct options *options = &session->options;
     if (!suite) {
-        g_autofree char *reason = report_stop_text(pace);
+        g_autofree char *reason = pace_stop_text(pace);
         console_report(&session->console,
                        options->json
                            ? report_no_suite_json(reason)

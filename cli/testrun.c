@@ -1,6 +1,5 @@
 #include "cli/destination.h"
 #include "cli/testing_options.h"
-#include "core/report/language.h"
 #include "core/report/testing.h"
 #include "core/testgen/generate.h"
 #include "core/testgen/survey.h"
@@ -158,7 +157,7 @@ static struct test_result run_script(struct sitting *self, const struct suite_te
                                self->trial.simd, &self->pace, &diag);
     if (!is_read) {
         result.trouble = diag.errors ? TROUBLE_ERROR : TROUBLE_NO_ANSWER;
-        result.reason = diag.errors ? g_strdup(diag.first_error) : report_stop_text(&self->pace);
+        result.reason = diag.errors ? g_strdup(diag.first_error) : pace_stop_text(&self->pace);
     }
     console_take_messages(&self->session->console, &diag);
     if (is_read) {

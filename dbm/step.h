@@ -9,7 +9,7 @@
  *             = the least lane value but one                  otherwise: the column is dead
  *
  * Z lies in aLU(Z') exactly when T <= T' in every lane (Herbreteau, Srivathsan and Walukiewicz,
- * 2012). A step gives exactly the signature of the true successor zone: docs/architecture.md says
+ * 2012). A step gives exactly the signature of the true successor zone: docs/zones.md says
  * why capped entries may stand in for true ones, and why no lane overflows. */
 #pragma once
 

@@ -1,8 +1,8 @@
 #include "library/call.h"
 
-#include "core/lang/plc/verify.h"
 #include "core/report/scans.h"
 #include "core/report/trace_text.h"
+#include "core/scan/verify.h"
 #include "core/trace/trace_file.h"
 #include "library/program.h"
 

@@ -44,7 +44,7 @@ static void play(void *context, const struct check_settings *settings)
         export_automaton(self, &made, &diag);
     }
     if (!self->result->text) {
-        self->result->reason = diag.errors ? g_strdup(diag.first_error) : report_stop_text(&pace);
+        self->result->reason = diag.errors ? g_strdup(diag.first_error) : pace_stop_text(&pace);
     }
     determinized_clear(&made);
     automaton_free(model);

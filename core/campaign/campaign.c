@@ -3,6 +3,7 @@
 #include "core/campaign/database.h"
 #include "core/campaign/rows.h"
 #include "core/lang/file.h"
+#include "core/model/json_text.h"
 #include "core/report/report.h"
 #include "parallel/machine.h"
 
@@ -144,7 +145,7 @@ const struct plan *campaign_plan(const struct campaign *self)
 static json_t *export_files(struct campaign *self, struct diag *diag)
 {
     json_t *document = rows_document(self->settings.file, &self->plan, self->earlier);
-    char *const files[][2] = {{"results.json", report_document(json_incref(document))},
+    char *const files[][2] = {{"results.json", document_text(json_incref(document))},
                               {"results.csv", rows_csv(document)},
                               {"junit.xml", rows_junit(document)},
                               {"report.html", rows_html(document)}};

@@ -34,8 +34,7 @@ static const struct yaml_member *find_member(const GArray *members, const char *
 
 static const char *kept_text(struct reading *self, const yaml_node_t *node, const char *what)
 {
-    const char *text = yaml_file_text(self->file, node, what);
-    return text ? pool_strndup(self->reader->pool, text, strlen(text)) : NULL;
+    return pool_strdup(self->reader->pool, yaml_file_text(self->file, node, what));
 }
 
 static bool is_filled(struct reading *self, const struct yaml_member *member)

@@ -1,7 +1,7 @@
 #include "core/campaign/outcome.h"
 
+#include "core/model/json_text.h"
 #include "core/reach/answer.h"
-#include "core/report/page.h"
 #include "core/report/report.h"
 
 #include <stdlib.h>

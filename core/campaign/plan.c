@@ -23,7 +23,7 @@ struct expansion {
 
 static const char *keep(struct expansion *self, const char *text)
 {
-    return pool_strndup(self->plan->pool, text, strlen(text));
+    return pool_strdup(self->plan->pool, text);
 }
 
 static const char *hash_of(struct expansion *self, const char *bytes, size_t length)

@@ -1,6 +1,6 @@
 #include "core/campaign/rows.h"
 
-#include "core/report/page.h"
+#include "core/model/json_text.h"
 #include "core/report/report.h"
 
 #include <string.h>
@@ -27,7 +27,7 @@ json_t *row_heading(const struct job *job)
                                  ? g_strdup(job->query)
                                  : g_strdup_printf("--%s %s", job->query_option, job->query);
     return json_pack("{ss so so so? so}", "command", job->command, "model", text_json(job->model),
-                     "define", define, "query", query ? text_json(query) : NULL, "options",
+                     "define", define, "query", optional_text_json(query), "options",
                      text_json(options));
 }
 

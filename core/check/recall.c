@@ -46,7 +46,7 @@ static struct trace *trace_of_note(const struct network *network, json_t *entry)
     struct saved_trace saved = trace_file_get(file, 0, network);
     const char *remark = json_string_value(json_object_get(entry, "remark"));
     if (remark) {
-        saved.trace->remark = pool_strndup(saved.trace->pool, remark, strlen(remark));
+        saved.trace->remark = pool_strdup(saved.trace->pool, remark);
     }
     g_free(saved.mismatch);
     return saved.trace;

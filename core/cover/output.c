@@ -42,7 +42,7 @@ const char *output_prepare(const struct unit *unit, struct diag *diag)
         is_ready = is_ready &&
                    (!file->is_copied || is_free(unit, folder, harness_copy_name(unit, file), diag));
     }
-    return is_ready ? pool_printf(unit->pool, "%s", folder) : NULL;
+    return is_ready ? pool_strdup(unit->pool, folder) : NULL;
 }
 
 static bool write_file(const char *folder, const char *name, const char *text, struct diag *diag)

@@ -1,5 +1,7 @@
 #include "core/cover/range.h"
 
+#include "core/eval/numbers.h"
+
 #include <glib.h>
 #include <math.h>
 
@@ -35,11 +37,6 @@ struct range range_of(uint64_t value, unsigned width)
                           is_nan ? -INFINITY : real,
                           is_nan,
                           width};
-}
-
-static uint64_t common_divisor(uint64_t a, uint64_t b)
-{
-    return b == 0 ? a : common_divisor(b, a % b);
 }
 
 bool range_holds(const struct range *range, uint64_t value)

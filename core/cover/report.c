@@ -1,14 +1,9 @@
 #include "core/cover/report.h"
 
 #include "core/cover/harness.h"
+#include "core/model/json_text.h"
 
 #include <string.h>
-
-static json_t *json_text(const char *text)
-{
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    return json_string(valid);
-}
 
 /* As the user gave it, if they did. */
 static const char *shown_file(const struct unit *unit, struct position position)
@@ -25,7 +20,7 @@ static const char *shown_file(const struct unit *unit, struct position position)
 
 static json_t *describe_position(const struct suite *suite, struct position position)
 {
-    return json_pack("{so si si}", "file", json_text(shown_file(suite->unit, position)), "line",
+    return json_pack("{so si si}", "file", text_json(shown_file(suite->unit, position)), "line",
                      position.line, "column", position.column);
 }
 
@@ -57,13 +52,13 @@ static json_t *describe_goal(const struct suite *suite, const struct goal *goal,
     bool is_decided = is_covered || verdict->status == GOAL_INFEASIBLE;
     json_t *entry = describe_position(suite, goal->position);
     json_object_update_new(entry,
-                           json_pack("{so ss ss}", "function", json_text(goal->function->name),
+                           json_pack("{so ss ss}", "function", text_json(goal->function->name),
                                      "outcome", goal->outcome, "status",
                                      is_covered   ? "covered"
                                      : is_decided ? "infeasible"
                                                   : "unknown"));
     json_object_set_new(entry, is_decided ? "layer" : "reason",
-                        json_text(is_decided ? verdict->layer : reason_for(suite, verdict)));
+                        text_json(is_decided ? verdict->layer : reason_for(suite, verdict)));
     if (is_covered) {
         json_object_set_new(entry, "test",
                             json_sprintf("test_%s_%zu", suite->unit->entry.name, verdict->test));
@@ -73,7 +68,7 @@ static json_t *describe_goal(const struct suite *suite, const struct goal *goal,
         }
     } else if (verdict->blame) {
         json_object_update_new(
-            entry, json_pack("{sb so}", "stub_only", true, "callee", json_text(verdict->blame)));
+            entry, json_pack("{sb so}", "stub_only", true, "callee", text_json(verdict->blame)));
     } else if (!is_decided && verdict->finding) {
         json_object_set_new(entry, "finding", json_integer((json_int_t)verdict->finding));
     }
@@ -112,16 +107,16 @@ json_t *cover_report(struct suite *suite)
         json_t *entry = describe_position(suite, finding->position);
         json_object_update_new(entry, json_pack("{ss sb so}", "kind", fault_text(finding->fault),
                                                 "confirmed", finding->is_confirmed, "inputs",
-                                                json_text(finding->statements)));
+                                                text_json(finding->statements)));
         json_array_append_new(findings, entry);
     }
     EACH_ITEM (assumption, options->assumptions, options->assumption_count) {
-        json_array_append_new(assumptions, json_text(*assumption));
+        json_array_append_new(assumptions, text_json(*assumption));
     }
     json_int_t covered = (json_int_t)suite_count(suite, GOAL_COVERED);
     json_int_t infeasible = (json_int_t)suite_count(suite, GOAL_INFEASIBLE);
     return json_pack("{so ss ss sI sI sI sI si sf sI sI so so so}", "function",
-                     json_text(options->function), "mode",
+                     text_json(options->function), "mode",
                      options->is_unit ? "unit" : "integration", "granularity",
                      granularity_names[options->granularity], "branches",
                      (json_int_t)program->goal_count, "covered", covered, "infeasible", infeasible,

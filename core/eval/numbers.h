@@ -1,4 +1,4 @@
-/* numbers.h: lists and classes of the numbers of cells, locations and their like. */
+/* numbers.h: lists and classes of the numbers of cells, locations and their like, and divisors. */
 #pragma once
 
 #include <glib.h>
@@ -40,4 +40,10 @@ static inline void classes_unite(uint32_t *leaders, uint32_t first, uint32_t sec
     first = class_of(leaders, first);
     second = class_of(leaders, second);
     leaders[MAX(first, second)] = MIN(first, second);
+}
+
+/* The greatest; 0 if both are 0. */
+static inline uint64_t common_divisor(uint64_t a, uint64_t b)
+{
+    return b ? common_divisor(b, a % b) : a;
 }

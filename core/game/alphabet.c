@@ -68,9 +68,8 @@ static struct network *with_environment(const struct network *network, const uin
 
 static uint32_t add_letter(struct automaton *automaton, const char *name, enum letter_kind kind)
 {
-    *POOL_APPEND(automaton->pool, automaton->letters, automaton->letter_count) =
-        (struct letter){pool_strndup(automaton->pool, name, strlen(name)),
-                        g_str_equal(name, SILENT_NAME) ? LETTER_SILENT : kind};
+    *POOL_APPEND(automaton->pool, automaton->letters, automaton->letter_count) = (struct letter){
+        pool_strdup(automaton->pool, name), g_str_equal(name, SILENT_NAME) ? LETTER_SILENT : kind};
     return (uint32_t)automaton->letter_count - 1;
 }
 

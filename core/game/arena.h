@@ -6,7 +6,7 @@
 #pragma once
 
 #include "core/game/game.h"
-#include "core/game/pace.h"
+#include "core/reach/pace.h"
 
 #define ENDLESS_WORK UINT64_MAX
 

@@ -1,5 +1,6 @@
 #include "core/game/board.h"
 
+#include "core/eval/numbers.h"
 #include "core/model/grouping.h"
 
 struct arc {
@@ -94,11 +95,7 @@ static bool pull_maxima(struct maker *self, const struct arc *arc)
 static void note_constant(struct board *board, int32_t constant)
 {
     board->largest_constant = MAX(board->largest_constant, constant);
-    for (int32_t rest = constant; rest;) {
-        int32_t next = board->common_divisor % rest;
-        board->common_divisor = rest;
-        rest = next;
-    }
+    board->common_divisor = (int32_t)common_divisor(board->common_divisor, constant);
 }
 
 static void note_tests(struct maker *self, uint32_t location, struct conjunction conjunction)

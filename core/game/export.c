@@ -25,7 +25,7 @@ static const struct expr *declare(struct network *network, enum variable_kind ki
 static const char *unlike_channels(const struct exporter *self, const char *wish)
 {
     struct pool *pool = self->network->pool;
-    const char *name = pool_printf(pool, "%s", wish);
+    const char *name = pool_strdup(pool, wish);
     while (self->has_channels && automaton_find_letter(self->automaton, name) != NO_LETTER) {
         name = pool_printf(pool, "%s_", name);
     }
@@ -39,19 +39,19 @@ static const char *name_of_letter(const struct exporter *self, const char *wish,
     g_autoptr(GString) name = legal_name(wish);
     size_t legal_length = name->len;
     if (g_str_equal(name->str, wish) || !(self->has_channels || strpbrk(wish, "[("))) {
-        return pool_printf(pool, "%s", wish);
+        return pool_strdup(pool, wish);
     }
     while (g_hash_table_contains(taken, name->str)) {
         g_string_append_c(name, '_');
     }
-    char *claimed = pool_printf(pool, "%s", name->str);
+    char *claimed = pool_strdup(pool, name->str);
     g_hash_table_add(taken, claimed);
     if (name->len > legal_length && self->diag) {
         diag_warning(self->diag, (struct span){0},
                      "another action is written as '%.*s', so '%s' becomes '%s'", (int)legal_length,
                      claimed, wish, claimed);
     }
-    return name->len > legal_length || self->has_channels ? claimed : pool_printf(pool, "%s", wish);
+    return name->len > legal_length || self->has_channels ? claimed : pool_strdup(pool, wish);
 }
 
 static void declare_all(struct exporter *self)

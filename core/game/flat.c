@@ -3,7 +3,7 @@
 #include "core/game/flat.h"
 
 #include "core/game/catalogue.h"
-#include "core/game/pace.h"
+#include "core/reach/pace.h"
 #include "core/semantics/system.h"
 #include "core/trace/rules.h"
 #include "dbm/zone.h"

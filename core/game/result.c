@@ -94,14 +94,13 @@ static void name_things(struct automaton *automaton, const struct game *game)
     struct pool *pool = automaton->pool;
     for (uint32_t i = 0; i < game->clock_count; i++) {
         *POOL_APPEND(pool, automaton->clocks, automaton->clock_count) =
-            game->skeleton && game->skeleton->clocks
-                ? pool_printf(pool, "%s", game->skeleton->clocks[i])
-            : game->clock_count == 1 ? "y"
-                                     : pool_printf(pool, "y%u", i + 1);
+            game->skeleton && game->skeleton->clocks ? pool_strdup(pool, game->skeleton->clocks[i])
+            : game->clock_count == 1                 ? "y"
+                                                     : pool_printf(pool, "y%u", i + 1);
     }
     for (size_t i = 0; i < model->letter_count; i++) {
-        *POOL_APPEND(pool, automaton->letters, automaton->letter_count) = (struct letter){
-            pool_printf(pool, "%s", model->letters[i].name), model->letters[i].kind};
+        *POOL_APPEND(pool, automaton->letters, automaton->letter_count) =
+            (struct letter){pool_strdup(pool, model->letters[i].name), model->letters[i].kind};
     }
 }
 

@@ -1,8 +1,8 @@
 #include "core/game/skeleton.h"
 
 #include "core/game/flat.h"
-#include "core/game/pace.h"
 #include "core/lang/model.h"
+#include "core/reach/pace.h"
 #include "core/trace/interpreter.h"
 
 /* Every letter stays and resets nothing. */
@@ -101,7 +101,7 @@ static const struct skeleton *skeleton_of(const struct reading *self)
         skeleton_new(self->model, flat->location_count, (uint32_t)flat->clock_count - 1);
     skeleton->clocks = POOL_NEW(pool, const char *, flat->clock_count);
     for (size_t i = 0; i < skeleton->clock_count; i++) {
-        skeleton->clocks[i] = pool_printf(pool, "%s", flat->clocks[i + 1]);
+        skeleton->clocks[i] = pool_strdup(pool, flat->clocks[i + 1]);
     }
     for (size_t i = 0; i < flat->location_count; i++) {
         g_autofree bool *is_taken = g_new0(bool, skeleton->letter_count);

@@ -5,8 +5,8 @@
 #pragma once
 
 #include "core/game/automaton.h"
-#include "core/game/pace.h"
 #include "core/game/stretch.h"
+#include "core/reach/pace.h"
 #include "dbm/zone.h"
 
 /* No constant, in ticks, may be above this. */

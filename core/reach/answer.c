@@ -129,3 +129,13 @@ void spend_time(struct search_settings *settings, const struct answer *answer)
 {
     search_settings_spend(settings, answer->statistics.seconds);
 }
+
+const char *verdict_name(enum verdict verdict)
+{
+    static const char *const names[] = {
+        [VERDICT_SATISFIED] = "satisfied", [VERDICT_VIOLATED] = "violated",
+        [VERDICT_UNKNOWN] = "unknown",     [VERDICT_UNSUPPORTED] = "unsupported",
+        [VERDICT_ERROR] = "error",
+    };
+    return names[verdict];
+}

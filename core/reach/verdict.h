@@ -43,4 +43,5 @@ struct answer {
     struct trace *trace; /* it has been replayed; or NULL */
 };
 
+const char *verdict_name(enum verdict verdict);
 void answer_clear(struct answer *answer);

@@ -43,6 +43,17 @@ static bool asks_deadlock(const struct reach_question *question)
     return question->goal->traits & TRAIT_DEADLOCK;
 }
 
+static void hiker_free(struct hiker *hiker)
+{
+    if (hiker) {
+        atomic_fetch_add(&hiker->walks->steps, hiker->steps);
+        trace_free(hiker->trace);
+        tester_free(hiker->tester);
+        rambler_free(hiker->rambler);
+        g_free(hiker);
+    }
+}
+
 struct walks *walks_new(const struct system *system, const struct goal *const *goals,
                         struct reach_question *const *questions, size_t count,
                         const struct check_settings *settings)
@@ -84,17 +95,6 @@ struct hiker *hiker_new(struct walks *walks)
         .number = rank << HIKER_BITS | atomic_fetch_add(&walks->hikers, 1) % (1 << HIKER_BITS)};
     rambler_lend_ray(self->rambler, tester_expander(self->tester));
     return self;
-}
-
-void hiker_free(struct hiker *hiker)
-{
-    if (hiker) {
-        atomic_fetch_add(&hiker->walks->steps, hiker->steps);
-        trace_free(hiker->trace);
-        tester_free(hiker->tester);
-        rambler_free(hiker->rambler);
-        g_free(hiker);
-    }
 }
 
 void hiker_rest(struct hiker *hiker)

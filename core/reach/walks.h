@@ -31,7 +31,6 @@ void walks_free(struct walks *walks);
 struct hiker;
 
 struct hiker *hiker_new(struct walks *walks);
-void hiker_free(struct hiker *hiker);
 /* Keeps a hiker, which may be NULL, for a later search to go on with. */
 void hiker_rest(struct hiker *hiker);
 /* NULL if none rests. */

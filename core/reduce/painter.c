@@ -16,7 +16,7 @@ uint32_t sort_of_cell(struct painter *self, uint32_t cell)
 }
 
 /* `second` may be any use. The lower sort stands for both, so a plain one stays plain. */
-void unite_sorts(struct painter *self, uint32_t first, uint32_t second)
+static void unite_sorts(struct painter *self, uint32_t first, uint32_t second)
 {
     first = class_of(self->sorts, first);
     second = class_of(self->sorts, second);

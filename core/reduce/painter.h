@@ -80,7 +80,6 @@ uint32_t paint_value(struct painter *self, uint32_t sort, int32_t value);
 uint32_t paint_tree(struct painter *self, const struct expr *tree, uint32_t use);
 
 uint32_t sort_of_cell(struct painter *self, uint32_t cell);
-void unite_sorts(struct painter *self, uint32_t first, uint32_t second);
 
 /* Things that run in a row get stages, counted from 1, such that their order within a stage does
  * not matter. The painter's footprint must be that of the next one. */

@@ -1,6 +1,7 @@
 /* core/report/page/data.js describes the data that this file writes. */
 #include "core/report/html.h"
 
+#include "core/model/json_text.h"
 #include "core/picture/svg.h"
 #include "core/report/gallery.h"
 #include "core/report/page.h"

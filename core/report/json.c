@@ -1,8 +1,8 @@
 #include "core/report/report.h"
 
+#include "core/model/json_text.h"
 #include "core/report/figures.h"
 #include "core/report/language.h"
-#include "core/report/page.h"
 #include "core/trace/trace_file.h"
 
 #include <stdlib.h>
@@ -79,15 +79,6 @@ static json_t *document_new(const char *model)
     return document;
 }
 
-char *report_document(json_t *document)
-{
-    char *dump = json_dumps(document, JSON_INDENT(2) | JSON_REAL_PRECISION(12));
-    char *text = g_strconcat(dump, "\n", NULL);
-    free(dump);
-    json_decref(document);
-    return text;
-}
-
 /* Adds "results", with an entry that names each query, and gives that array. */
 static json_t *add_results(json_t *document, const struct query_list *list)
 {
@@ -119,7 +110,7 @@ char *report_check_json(const struct run_facts *run, const struct query_list *li
         }
     }
     set_run(document, run);
-    return report_document(document);
+    return document_text(document);
 }
 
 char *report_exploration_json(const struct run_facts *run, const struct answer *answer)
@@ -133,7 +124,7 @@ char *report_exploration_json(const struct run_facts *run, const struct answer *
     set_statistics(document, &answer->statistics);
     set_trace(document, answer->trace);
     set_run(document, run);
-    return report_document(document);
+    return document_text(document);
 }
 
 char *report_lint_json(const char *model, const struct network *network, const json_t *program,
@@ -157,7 +148,7 @@ char *report_lint_json(const char *model, const struct network *network, const j
             set_verdict(json_array_get(results, i), lint_verdict(query), query->reason);
         }
     }
-    return report_document(document);
+    return document_text(document);
 }
 
 char *report_replay_json(const char *model, const struct replay_result *results, size_t count)
@@ -171,7 +162,7 @@ char *report_replay_json(const char *model, const struct replay_result *results,
         json_array_append_new(entries, entry);
     }
     json_object_set_new(document, "traces", entries);
-    return report_document(document);
+    return document_text(document);
 }
 
 char *report_run_json(const char *model, const struct trace *trace, const char *error)
@@ -181,7 +172,7 @@ char *report_run_json(const char *model, const struct trace *trace, const char *
         set_verdict(document, VERDICT_ERROR, error);
     }
     set_trace(document, trace);
-    return report_document(document);
+    return document_text(document);
 }
 
 char *report_files_json(const char *model, const GPtrArray *paths)
@@ -189,7 +180,7 @@ char *report_files_json(const char *model, const GPtrArray *paths)
     json_t *document = document_new(model);
     set_text(document, "output", paths->pdata[0]);
     set_text(document, "queries", paths->len > 1 ? paths->pdata[1] : NULL);
-    return report_document(document);
+    return document_text(document);
 }
 
 char *report_failure_json(const char *model, enum verdict verdict, const char *reason)
@@ -197,7 +188,7 @@ char *report_failure_json(const char *model, enum verdict verdict, const char *r
     json_t *document = document_new(model);
     set_verdict(document, verdict, reason);
     add_results(document, &(struct query_list){0});
-    return report_document(document);
+    return document_text(document);
 }
 
 static void set_excess(json_t *document, const struct excess *excess)
@@ -221,7 +212,7 @@ char *report_determinized_json(const struct run_facts *run, const struct determi
     const struct determinized *result = report->result;
     json_t *document = document_new(run->model);
     if (pace_has_stopped(report->pace)) {
-        g_autofree char *reason = report_stop_text(report->pace);
+        g_autofree char *reason = pace_stop_text(report->pace);
         set_verdict(document, VERDICT_UNKNOWN, reason);
     } else {
         json_object_set_new(document, "exact", json_boolean(result->is_exact));
@@ -238,7 +229,7 @@ char *report_determinized_json(const struct run_facts *run, const struct determi
     set_count(document, "arena_bytes", report->pace->done.bytes);
     set_seconds(document, pace_seconds(report->pace));
     set_run(document, run);
-    return report_document(document);
+    return document_text(document);
 }
 
 char *report_memberships_json(const char *model, const GArray *answers, const char *reason)
@@ -251,5 +242,5 @@ char *report_memberships_json(const char *model, const GArray *answers, const ch
     }
     json_object_set_new(document, "results", results);
     set_text(document, "reason", reason);
-    return report_document(document);
+    return document_text(document);
 }

@@ -1,6 +1,5 @@
 #include "core/report/language.h"
 
-#include "core/reach/answer.h"
 #include "core/report/figures.h"
 
 #include <inttypes.h>
@@ -10,13 +9,6 @@ const char *membership_name(enum membership membership)
     static const char *const names[] = {
         [MEMBERSHIP_NO] = "no", [MEMBERSHIP_YES] = "yes", [MEMBERSHIP_UNKNOWN] = "unknown"};
     return names[membership];
-}
-
-char *report_stop_text(const struct pace *pace)
-{
-    return pace->end == SEARCH_FAULT
-               ? g_strdup("the times are too fine or too large for exact 64-bit arithmetic")
-               : answer_of_limit(pace->end, &pace->settings).reason;
 }
 
 static void append_excess(GString *out, const struct excess *excess)
@@ -42,7 +34,7 @@ char *report_determinized_text(const struct determinize_report *report)
     const struct determinized *result = report->result;
     GString *out = g_string_new(NULL);
     if (pace_has_stopped(report->pace)) {
-        g_autofree char *reason = report_stop_text(report->pace);
+        g_autofree char *reason = pace_stop_text(report->pace);
         g_string_append_printf(out, "unknown: %s; nothing was written\n", reason);
     } else {
         g_string_append_printf(out, "%s, with %u clock%s and constants up to %d%s\n",

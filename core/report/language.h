@@ -14,8 +14,6 @@ struct determinize_report {
 enum membership { MEMBERSHIP_NO, MEMBERSHIP_YES, MEMBERSHIP_UNKNOWN };
 
 const char *membership_name(enum membership membership);
-/* Why a pace has stopped, without a line end. */
-char *report_stop_text(const struct pace *pace);
 
 char *report_determinized_text(const struct determinize_report *report);
 char *report_determinized_json(const struct run_facts *run,

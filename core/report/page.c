@@ -6,12 +6,6 @@
 
 extern const char page_style[];
 
-json_t *text_json(const char *text)
-{
-    g_autofree char *valid = g_utf8_make_valid(text ? text : "", -1);
-    return json_string(valid);
-}
-
 GString *page_begin(const char *title, const char *style, const char *body)
 {
     GString *page =

@@ -4,9 +4,6 @@
 #include <glib.h>
 #include <jansson.h>
 
-/* Any bytes as a JSON string. NULL gives an empty one. */
-json_t *text_json(const char *text);
-
 /* `style` follows the common rules of page/style.css. */
 GString *page_begin(const char *title, const char *style, const char *body);
 /* Takes `data`, which the script finds as the text of the element "data". */

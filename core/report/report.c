@@ -1,15 +1,5 @@
 #include "core/report/report.h"
 
-const char *verdict_name(enum verdict verdict)
-{
-    static const char *const names[] = {
-        [VERDICT_SATISFIED] = "satisfied", [VERDICT_VIOLATED] = "violated",
-        [VERDICT_UNKNOWN] = "unknown",     [VERDICT_UNSUPPORTED] = "unsupported",
-        [VERDICT_ERROR] = "error",
-    };
-    return names[verdict];
-}
-
 enum verdict lint_verdict(const struct query *query)
 {
     switch (query->kind) {

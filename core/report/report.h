@@ -42,7 +42,6 @@ struct replay_result {
     const char *fault; /* NULL if the trace is legal */
 };
 
-const char *verdict_name(enum verdict verdict);
 /* VERDICT_SATISFIED if the query can be asked. */
 enum verdict lint_verdict(const struct query *query);
 struct network_size network_size(const struct network *network);
@@ -57,8 +56,6 @@ char *report_usage_text(const struct run_facts *run);
 /* Without a line end. */
 char *report_progress_text(const struct search_statistics *statistics);
 
-/* Takes the document. */
-char *report_document(json_t *document);
 /* The "stats" member of a document. */
 json_t *report_usage_json(const struct run_facts *run);
 char *report_check_json(const struct run_facts *run, const struct query_list *list,

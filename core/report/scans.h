@@ -1,9 +1,13 @@
-/* scans.h: PLC programs and their scan tables, from the JSON of docs/plc.md. Each function gives a
- * string to release with g_free. */
+/* scans.h: PLC programs and their scan tables, from the JSON of docs/plc.md. Release each string
+ * with g_free. */
 #pragma once
 
 #include "core/report/report.h"
 
+struct plc;
+
+/* What runs, how, and with which inputs. */
+json_t *report_program_json(const struct plc *plc);
 char *report_program_text(const json_t *program);
 /* What follows a verdict: its notes and tables. */
 char *report_details_text(const json_t *details, bool may_shorten);

@@ -1,8 +1,8 @@
 /* JSON, CSV (RFC 4180) and the value change dump (IEEE 1364). */
 #include "core/report/scans.h"
 
+#include "core/model/json_text.h"
 #include "core/report/csv.h"
-#include "core/report/page.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -28,7 +28,7 @@ json_t *report_scan_tables(const struct query_list *list)
 
 char *report_scans_json(const char *model, const struct query_list *list)
 {
-    return report_document(
+    return document_text(
         json_pack("{so so}", "model", text_json(model), "results", report_scan_tables(list)));
 }
 

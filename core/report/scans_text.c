@@ -1,6 +1,6 @@
+#include "core/model/scan/program.h"
 #include "core/report/figures.h"
 #include "core/report/scans.h"
-#include "core/scan/program.h"
 
 #include <inttypes.h>
 #include <string.h>

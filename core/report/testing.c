@@ -1,8 +1,8 @@
 #include "core/report/testing.h"
 
+#include "core/model/json_text.h"
 #include "core/report/figures.h"
 #include "core/report/junit.h"
-#include "core/report/page.h"
 #include "core/report/report.h"
 
 #include <inttypes.h>
@@ -53,13 +53,13 @@ char *report_suite_json(const struct suite *suite, const char *folder, double se
     json_t *document = suite_json(suite, "");
     json_object_set_new(document, "folder", suite->test_count ? text_json(folder) : json_null());
     json_object_set_new(document, "seconds", seconds_json(seconds));
-    return report_document(document);
+    return document_text(document);
 }
 
 char *report_no_suite_json(const char *reason)
 {
-    return report_document(json_pack("{ss so}", "verdict", verdict_name(VERDICT_UNKNOWN), "reason",
-                                     text_json(reason)));
+    return document_text(json_pack("{ss so}", "verdict", verdict_name(VERDICT_UNKNOWN), "reason",
+                                   text_json(reason)));
 }
 
 static const char *verdict_word(enum test_verdict verdict)
@@ -144,9 +144,8 @@ static json_t *test_json(const struct test_report *test)
     return json_pack("{so ss so so so* so* so* sI sI sI so}", "name", text_json(test->name),
                      "verdict", verdict_word(result->verdict), "trace", text_json(result->trace),
                      "reason", text_json(result->reason), "allowed",
-                     result->allowed ? text_json(result->allowed) : NULL, "goal",
-                     test->goal ? text_json(test->goal) : NULL, "stderr",
-                     result->log && *result->log ? text_json(result->log) : NULL, "steps",
+                     optional_text_json(result->allowed), "goal", optional_text_json(test->goal),
+                     "stderr", result->log && *result->log ? text_json(result->log) : NULL, "steps",
                      (json_int_t)result->steps, "starts", (json_int_t)result->starts, "passes",
                      (json_int_t)result->passes, "seconds", seconds_json(result->seconds));
 }
@@ -163,8 +162,8 @@ char *report_tests_json(const struct run_report *run)
     /* Jansson has no integer that large. */
     json_t *seed =
         run->seed > INT64_MAX ? json_string(digits) : json_integer((json_int_t)run->seed);
-    return report_document(json_pack("{so so so*}", "tests", tests, "seed", seed, "error",
-                                     error ? text_json(error) : NULL));
+    return document_text(
+        json_pack("{so so so*}", "tests", tests, "seed", seed, "error", optional_text_json(error)));
 }
 
 char *report_tests_junit(const struct run_report *run)

@@ -1,8 +1,8 @@
 /* audit.h: checks a saved scan table against a program, scan by scan. */
 #pragma once
 
-#include "core/game/pace.h"
-#include "core/scan/program.h"
+#include "core/model/scan/program.h"
+#include "core/reach/pace.h"
 
 #include <jansson.h>
 

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "core/scan/program.h"
+#include "core/model/scan/program.h"
 
 enum { CIRCUIT_FIRST_TURNS = 64, CIRCUIT_TURNS_GROWTH = 8, CIRCUIT_MAX_TURNS = 4096 };
 

@@ -1,7 +1,7 @@
 /* controller.h: runs a scan program on plain values, one scan at a time. */
 #pragma once
 
-#include "core/scan/program.h"
+#include "core/model/scan/program.h"
 
 #define NO_INSTRUCTION UINT32_MAX
 

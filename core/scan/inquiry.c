@@ -2,7 +2,7 @@
 
 #include "core/reach/answer.h"
 #include "core/scan/probe.h"
-#include "core/scan/ramble.h"
+#include "core/scan/random_runs.h"
 #include "parallel/checkpoint.h"
 #include "parallel/machine.h"
 
@@ -372,7 +372,7 @@ static bool try_other_ways(struct inquiry *self, const struct view *view, struct
 {
     if (!self->aim.is_endless && !self->is_limited &&
         !(self->settings.forgone & TECHNIQUE_RANDOM_WALKS)) {
-        sighting->replay = ramble(self->cone, self->question, self->settings.search.seed);
+        sighting->replay = try_random_runs(self->cone, self->question, self->settings.search.seed);
     }
     if (sighting->replay.table) {
         sighting->answer = answer_of_replay(self->program, &sighting->replay);

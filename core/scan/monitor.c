@@ -245,19 +245,9 @@ static const struct expr *flag_of(struct building *self, uint32_t cell)
     return load_of(self->network, self->result.cells[cell]);
 }
 
-const struct channel *monitor_scan_channel(const struct network *network)
-{
-    for (size_t i = 0; i < network->channel_count; i++) {
-        if (g_ascii_strcasecmp(network->channels[i].name, "scan") == 0) {
-            return &network->channels[i];
-        }
-    }
-    return NULL;
-}
-
 static void announce(struct building *self, struct edge *edge)
 {
-    const struct channel *channel = monitor_scan_channel(self->network);
+    const struct channel *channel = plant_scan_channel(self->network);
     if (channel) {
         edge->kind = EDGE_SEND;
         edge->channel = number(self, channel - self->network->channels);
@@ -373,7 +363,7 @@ struct monitor monitor_add(const struct monitor_request *request, struct network
     monitor_find_cone(&self);
     self.translation = (struct translation){
         network, self.cone, POOL_NEW(pool, const struct expr *, self.circuit->terms.count),
-        self.cone->unsupported ? pool_printf(pool, "%s", self.cone->unsupported) : NULL};
+        pool_strdup(pool, self.cone->unsupported)};
     if (!self.translation.refusal) {
         build(&self);
     }

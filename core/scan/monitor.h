@@ -6,7 +6,7 @@
 
 #include "core/model/network.h"
 #include "core/model/query.h"
-#include "core/scan/plant.h"
+#include "core/model/scan/plant.h"
 
 struct monitor_request {
     const struct scan_program *program;
@@ -26,9 +26,6 @@ struct monitor {
     const char *refusal; /* why a network cannot say it; or NULL */
     const char *overrun; /* the cause of the network's error where a loop is cut short */
 };
-
-/* The plant's channel that each scan signals, which must be a broadcast; or NULL. */
-const struct channel *monitor_scan_channel(const struct network *network);
 
 /* `network` holds the plant, if there is one. The result is in its pool. */
 struct monitor monitor_add(const struct monitor_request *request, struct network *network);

@@ -99,7 +99,7 @@ static void refuse(struct query *query, const char *reason, struct pool *pool)
 {
     if (reason && query->kind != QUERY_ERROR) {
         query->kind = QUERY_UNSUPPORTED;
-        query->reason = pool_printf(pool, "%s", reason);
+        query->reason = pool_strdup(pool, reason);
     }
 }
 

@@ -3,11 +3,6 @@
 #include "core/eval/numbers.h"
 #include "dbm/bound.h"
 
-static int64_t common_divisor(int64_t a, int64_t b)
-{
-    return b ? common_divisor(b, a % b) : a;
-}
-
 /* A divisor of every value of the tree, such as 1000 for `1000 * n`; 0 if all are 0. */
 static int64_t stride_of(const struct expr *tree)
 {
@@ -20,8 +15,8 @@ static int64_t stride_of(const struct expr *tree)
     }
     bool adds = tree->kind == EXPR_BINARY && (tree->op == OP_ADD || tree->op == OP_SUBTRACT);
     if (adds || tree->kind == EXPR_CONDITIONAL) {
-        return common_divisor(stride_of(tree->operands[tree->count - 2]),
-                              stride_of(tree->operands[tree->count - 1]));
+        return (int64_t)common_divisor(stride_of(tree->operands[tree->count - 2]),
+                                       stride_of(tree->operands[tree->count - 1]));
     }
     return 1;
 }

@@ -92,7 +92,7 @@ static void describe_goal(const struct generator *generator, struct goal *goal,
     if (edge->where.source) {
         g_string_append_printf(text, ", line %u", line_of(lines, edge->where));
     }
-    goal->description = pool_printf(generator->suite->pool, "%s", text->str);
+    goal->description = pool_strdup(generator->suite->pool, text->str);
     goal->name = pool_printf(
         generator->suite->pool, "%s%s%s-%s-%s", network->process_count > 1 ? process->name : "",
         network->process_count > 1 ? "-" : "", process->locations[edge->source].name,

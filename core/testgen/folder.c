@@ -3,7 +3,7 @@
 #include "core/testgen/suite.h"
 
 #include "core/lang/file.h"
-#include "core/report/report.h"
+#include "core/model/json_text.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -28,7 +28,7 @@ static bool exists(const char *path)
 static const char *path_of(const struct writer *self, const char *prefix, const char *file)
 {
     g_autofree char *path = g_build_filename(self->folder, prefix, file, NULL);
-    return pool_printf(self->suite->pool, "%s", path);
+    return pool_strdup(self->suite->pool, path);
 }
 
 /* Leaves `*old` NULL if there is none. */
@@ -90,7 +90,7 @@ static void name_files(const struct writer *self)
     for (size_t i = 0; i < self->suite->test_count; i++) {
         struct suite_test *test = &self->suite->tests[i];
         g_autofree char *digest = g_compute_checksum_for_string(DIGEST_KIND, test->text, -1);
-        test->digest = pool_printf(pool, "%s", digest);
+        test->digest = pool_strdup(pool, digest);
         test->file = pool_printf(pool, "%s.tck", test->name);
         for (unsigned number = 2; !is_usable(self, test); number++) {
             test->file = pool_printf(pool, "%s.%u.tck", test->name, number);
@@ -110,7 +110,7 @@ static bool write_tests(const struct writer *self, const char *prefix)
 
 static bool write_manifest(const struct writer *self, const char *prefix)
 {
-    g_autofree char *text = report_document(suite_json(self->suite, prefix));
+    g_autofree char *text = document_text(suite_json(self->suite, prefix));
     return file_write(path_of(self, "", MANIFEST_NAME), text, self->diag);
 }
 

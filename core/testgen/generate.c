@@ -115,7 +115,7 @@ static const char *claim_name(const struct generator *self, const char *wish)
          number++) {
         g_string_append_printf(g_string_truncate(name, length), "-%u", number);
     }
-    return pool_printf(self->suite->pool, "%s", name->str);
+    return pool_strdup(self->suite->pool, name->str);
 }
 
 bool generator_add_test(const struct generator *self, const struct determinized *determinized,

@@ -2,7 +2,7 @@
 
 #include "core/lang/file.h"
 #include "core/lang/json_file.h"
-#include "core/report/page.h"
+#include "core/model/json_text.h"
 
 #include <string.h>
 
@@ -25,7 +25,7 @@ void suite_free(struct suite *suite)
 
 void names_add(struct pool *pool, struct names *names, const char *name)
 {
-    *POOL_APPEND(pool, names->items, names->count) = pool_strndup(pool, name, strlen(name));
+    *POOL_APPEND(pool, names->items, names->count) = pool_strdup(pool, name);
 }
 
 static json_t *names_json(struct names names)
@@ -65,7 +65,7 @@ const char *suite_digest_of_file(struct pool *pool, const char *path)
         source ? g_compute_checksum_for_string(DIGEST_KIND, source->text, -1) : NULL;
     pool_free(scratch);
     diag_clear(&ignored);
-    return digest ? pool_printf(pool, "%s", digest) : NULL;
+    return pool_strdup(pool, digest);
 }
 
 struct reading {
@@ -114,10 +114,10 @@ static bool read_test(const struct reading *self, json_t *entry)
                                test.file);
     }
     *POOL_APPEND(suite->pool, suite->tests, suite->test_count) =
-        (struct suite_test){pool_printf(suite->pool, "%s", test.name),
-                            pool_printf(suite->pool, "%s", test.goal),
-                            pool_printf(suite->pool, "%s", test.file),
-                            pool_printf(suite->pool, "%s", test.digest),
+        (struct suite_test){pool_strdup(suite->pool, test.name),
+                            pool_strdup(suite->pool, test.goal),
+                            pool_strdup(suite->pool, test.file),
+                            pool_strdup(suite->pool, test.digest),
                             .is_exact = is_exact,
                             .is_approximate = is_approximate,
                             .goes_on = goes_on};

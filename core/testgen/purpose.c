@@ -94,7 +94,7 @@ static void match_clocks(struct product *self)
             warn_of_local_twin(self, name);
             self->clocks[i] = (uint32_t)result->clock_count;
             *POOL_APPEND(result->pool, result->clocks, result->clock_count) =
-                pool_printf(result->pool, "%s", name);
+                pool_strdup(result->pool, name);
         }
     }
 }

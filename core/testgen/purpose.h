@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/game/automaton.h"
-#include "core/game/pace.h"
+#include "core/reach/pace.h"
 
 /* The product of a specification with the purpose in a file: it has the traces of the first, and
  * accepts from when the second does. The specification's reachable locations must be built, and it

@@ -5,7 +5,7 @@
  * ranked state can get to a lower rank: surely, or else if the implementation cooperates. */
 #pragma once
 
-#include "core/game/pace.h"
+#include "core/reach/pace.h"
 #include "core/testgen/guards.h"
 
 #define NO_RANK UINT32_MAX

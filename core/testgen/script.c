@@ -87,8 +87,7 @@ bool script_read(struct script *script, const char *folder, const struct suite *
                  struct diag *diag)
 {
     g_autofree char *path = g_build_filename(folder, test->file, NULL);
-    *script =
-        (struct script){.file = model_read(pool_printf(suite->pool, "%s", path), NULL, 0, diag)};
+    *script = (struct script){.file = model_read(pool_strdup(suite->pool, path), NULL, 0, diag)};
     if (!script->file || !flatten(script, suite, diag) ||
         !automaton_build_reachable(script->automaton, simd, pace, diag)) {
         return false;

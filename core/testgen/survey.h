@@ -1,7 +1,7 @@
 /* survey.h: what the exact runs of a specification reach. It is not collective. */
 #pragma once
 
-#include "core/game/pace.h"
+#include "core/reach/pace.h"
 #include "core/testgen/guards.h"
 
 /* Sets `is_taken[mark]` for each edge that some run takes, unless the pace stops. */

@@ -1,7 +1,5 @@
 #include "core/testgen/tester.h"
 
-#include "core/report/language.h"
-
 enum {
     MOST_IDLE_WAITS = 4,       /* in a row, before nothing more is expected */
     STEPS_BEFORE_DETOURS = 12, /* without a lower rank */
@@ -176,7 +174,7 @@ static void follow_up_last_input(struct tester *self)
 static void note_stop(struct tester *self)
 {
     self->result.mishap = estimate_mishap(self->dialogue.estimate);
-    g_autofree char *limit = self->result.mishap ? NULL : report_stop_text(self->trial->pace);
+    g_autofree char *limit = self->result.mishap ? NULL : pace_stop_text(self->trial->pace);
     keep_run(self, TEST_INCONC, self->result.mishap ? self->result.mishap->cause : limit);
     self->result.trouble = self->result.mishap ? TROUBLE_ERROR : TROUBLE_NO_ANSWER;
 }

@@ -92,7 +92,7 @@ int64_t interpreter_run(struct interpreter *interpreter, const struct expr *tree
     return machine_run(&interpreter->machine, entry, interpreter_words(interpreter, side));
 }
 
-bool interpreter_decide(struct interpreter *interpreter, struct clock_test test)
+static bool interpreter_decide(struct interpreter *interpreter, struct clock_test test)
 {
     if (interpreter->decide) {
         return interpreter->decide(interpreter->watch_context, test);

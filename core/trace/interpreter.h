@@ -94,7 +94,6 @@ int64_t interpreter_run(struct interpreter *interpreter, const struct expr *tree
 /* For a guard, an invariant or a part of one. Code behind a failing clock test is not at fault. */
 enum evaluation interpreter_evaluate(struct interpreter *interpreter, const struct expr *tree,
                                      enum side side);
-bool interpreter_decide(struct interpreter *interpreter, struct clock_test test);
 void interpreter_read_clock(const struct interpreter *interpreter, uint32_t clock, enum side side,
                             mpq_t value);
 

@@ -35,7 +35,7 @@ struct trace *trace_copy(const struct trace *trace)
     mpq_set(copy->final_delay, trace->final_delay);
     copy->ending = trace->ending;
     copy->loop_start = trace->loop_start;
-    copy->remark = trace->remark ? pool_printf(copy->pool, "%s", trace->remark) : NULL;
+    copy->remark = pool_strdup(copy->pool, trace->remark);
     return copy;
 }
 

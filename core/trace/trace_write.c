@@ -1,6 +1,7 @@
 #include "core/trace/trace_file.h"
 
 #include "core/eval/numbers.h"
+#include "core/model/json_text.h"
 #include "core/trace/cursor.h"
 #include "core/trace/edge_names.h"
 
@@ -13,13 +14,6 @@ const char *trace_ending_name(enum trace_ending ending)
         [ENDING_IDLE] = "idle",   [ENDING_LOOP] = "loop",         [ENDING_ERROR] = "error",
     };
     return names[ending];
-}
-
-/* A path or an argument may hold any bytes. NULL stays NULL. */
-static json_t *text_to_json(const char *text)
-{
-    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
-    return json_string(valid);
 }
 
 static json_t *rational_to_json(const mpq_t number)
@@ -121,8 +115,8 @@ json_t *trace_to_json(const struct trace *trace)
         json_pack("{so so so ss so* so so* so*}", "start", locations_to_json(network, trace->start),
                   "steps", steps, "final_delay", rational_to_json(trace->final_delay), "ending",
                   trace_ending_name(trace->ending), "loop_start", loop_start, "end",
-                  state_to_json(network, cursor), "explanation", text_to_json(explanation),
-                  "remark", text_to_json(trace->remark));
+                  state_to_json(network, cursor), "explanation", optional_text_json(explanation),
+                  "remark", optional_text_json(trace->remark));
     trace_cursor_free(cursor);
     edge_names_free(names);
     return object;
@@ -132,16 +126,16 @@ json_t *trace_file_new(const char *model, const struct definition *definitions, 
 {
     json_t *define = json_object();
     for (size_t i = 0; i < count; i++) {
-        json_object_set_new(define, definitions[i].name, text_to_json(definitions[i].value));
+        json_object_set_new(define, definitions[i].name, optional_text_json(definitions[i].value));
     }
     return json_pack("{ss si so so s[]}", "format", TRACE_FORMAT, "version", TRACE_VERSION, "model",
-                     text_to_json(model), "define", define, "traces");
+                     optional_text_json(model), "define", define, "traces");
 }
 
 void trace_file_add(json_t *file, const struct trace *trace, size_t index, const char *query)
 {
     json_t *entry =
-        query ? json_pack("{sI so}", "index", (json_int_t)index, "query", text_to_json(query))
+        query ? json_pack("{sI so}", "index", (json_int_t)index, "query", optional_text_json(query))
               : json_object();
     json_object_update_new(entry, trace_to_json(trace));
     json_array_append_new(json_object_get(file, "traces"), entry);

@@ -35,7 +35,7 @@ static void assert_each(const char *pattern, int turn, enum verdict before, enum
             g_autoptr(GString) formula = g_string_new(pattern);
             g_autofree char *number = g_strdup_printf("%d", i);
             g_string_replace(formula, "@", number, 0);
-            queries[i] = query_of(model, pool_printf(model->network->pool, "%s", formula->str));
+            queries[i] = query_of(model, pool_strdup(model->network->pool, formula->str));
             assert_null(queries[i].diagnostics);
         }
         struct check_settings settings = {

@@ -1,6 +1,7 @@
 #include "tests/plc/support.h"
 
 #include "core/report/report.h"
+#include "core/scan/convert.h"
 
 #include <glib/gstdio.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* support.h: asks one query of a PLC program. */
 #pragma once
 
-#include "core/lang/plc/verify.h"
+#include "core/scan/verify.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,6 +1,5 @@
 #include "core/lang/plc/lower.h"
 #include "core/lang/plc/plcopen.h"
-#include "core/scan/monitor.h"
 
 struct parsing {
     struct plc_context context;
@@ -40,7 +39,7 @@ void plc_clear(struct plc *plc)
 /* A plant that waits for a signal that never comes would satisfy too much. */
 static bool can_hear_scans(const struct network *plant)
 {
-    const struct channel *channel = monitor_scan_channel(plant);
+    const struct channel *channel = plant_scan_channel(plant);
     return !channel || channel->is_broadcast;
 }
 

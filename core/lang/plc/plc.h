@@ -3,7 +3,7 @@
 
 #include "core/lang/model.h"
 #include "core/lang/plc/syntax.h"
-#include "core/scan/plant.h"
+#include "core/model/scan/plant.h"
 
 struct plc_input {
     const char *name, *rule;

@@ -1,3 +1,4 @@
+#include "core/eval/numbers.h"
 #include "core/lang/plc/plcopen.h"
 
 static const char chart_tags[] =
@@ -202,20 +203,12 @@ static void join_links(const struct sheet *sheet)
     }
 }
 
-static uint32_t root_of(uint32_t *parents, uint32_t index)
-{
-    while (parents[index] != index) {
-        index = parents[index] = parents[parents[index]];
-    }
-    return index;
-}
-
-static void unite(uint32_t *parents, const struct box *box, const struct pin *pins)
+static void unite(uint32_t *leaders, const struct box *box, const struct pin *pins)
 {
     for (const struct pin *pin = pins; pin; pin = pin->next) {
         for (const struct wire *wire = pin->wires; wire; wire = wire->next) {
             if (wire->from->kind != BOX_RAIL) {
-                parents[root_of(parents, wire->from->index)] = root_of(parents, box->index);
+                classes_unite(leaders, wire->from->index, box->index);
             }
         }
     }
@@ -229,21 +222,21 @@ static int compare_heights(const void *first, const void *second)
 /* A rung is what hangs together without the rails. They count from the top. */
 static void number_rungs(const struct diagram *diagram)
 {
-    g_autofree uint32_t *parents = SCRATCH_NEW(uint32_t, diagram->count);
+    g_autofree uint32_t *leaders = SCRATCH_NEW(uint32_t, diagram->count);
     g_autofree uint32_t *numbers = SCRATCH_NEW(uint32_t, diagram->count);
     g_autoptr(GPtrArray) boxes = g_ptr_array_new();
     for (uint32_t i = 0; i < diagram->count; i++) {
-        parents[i] = i;
+        leaders[i] = i;
         g_ptr_array_add(boxes, diagram->boxes[i]);
     }
     for (size_t i = 0; i < diagram->count; i++) {
-        unite(parents, diagram->boxes[i], &diagram->boxes[i]->input);
-        unite(parents, diagram->boxes[i], diagram->boxes[i]->inputs);
+        unite(leaders, diagram->boxes[i], &diagram->boxes[i]->input);
+        unite(leaders, diagram->boxes[i], diagram->boxes[i]->inputs);
     }
     g_ptr_array_sort(boxes, compare_heights);
     for (uint32_t i = 0, count = 0; i < boxes->len; i++) {
         struct box *box = boxes->pdata[i];
-        uint32_t *number = &numbers[root_of(parents, box->index)];
+        uint32_t *number = &numbers[class_of(leaders, box->index)];
         *number = *number || box->kind == BOX_RAIL || box->kind == BOX_LABEL ? *number : ++count;
         box->rung = *number ? *number : count + 1;
     }

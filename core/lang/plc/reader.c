@@ -1,7 +1,7 @@
 #include "core/lang/plc/reader.h"
 
 #include "core/model/network.h"
-#include "core/scan/program.h"
+#include "core/model/scan/program.h"
 
 #include <math.h>
 #include <string.h>

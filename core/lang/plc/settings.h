@@ -7,6 +7,11 @@
 enum dialect { DIALECT_OF_FILE, DIALECT_MATIEC, DIALECT_CODESYS };
 enum rung_order { RUNGS_OF_FILE, RUNGS_BY_POSITION, RUNGS_BY_DOCUMENT };
 
+static inline const char *rung_order_name(enum rung_order order)
+{
+    return order == RUNGS_BY_POSITION ? "position" : "document";
+}
+
 struct plc_settings {
     const char *pou, *cycle, *plant;
     GPtrArray *assumptions, *inputs; /* of texts, which may be lists with commas; or NULL */

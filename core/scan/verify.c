@@ -1,19 +1,14 @@
-#include "core/lang/plc/verify.h"
+#include "core/scan/verify.h"
 
+#include "core/model/json_text.h"
 #include "core/reach/answer.h"
-#include "core/report/page.h"
-#include "core/report/report.h"
+#include "core/scan/convert.h"
 #include "core/scan/decide.h"
 #include "parallel/checkpoint.h"
 
 #define NOTE_FORM "{si si s[I I I f] so so so}"
 
 enum { NOTE_VERSION = 1 };
-
-static const char *order_name(enum rung_order order)
-{
-    return order == RUNGS_BY_POSITION ? "position" : "document";
-}
 
 static bool is_definite(const struct scan_answer *answer)
 {
@@ -46,8 +41,9 @@ static json_t *reconcile(const struct plc *plc, struct scan_answer *answers, str
         const char *reasons[2];
         for (size_t i = 0; i < 2; i++) {
             const struct answer *answer = &answers[i].answer;
-            json_t *entry = json_pack("{ss ss}", "rung_order", order_name(plc->readings[i].order),
-                                      "verdict", verdict_name(answer->verdict));
+            json_t *entry =
+                json_pack("{ss ss}", "rung_order", rung_order_name(plc->readings[i].order),
+                          "verdict", verdict_name(answer->verdict));
             json_object_update_new(entry, details_of(&answers[i]));
             json_array_append_new(orders, entry);
             reasons[i] = answer->reason ? pool_printf(plc->pool, " (%s)", answer->reason) : "";
@@ -154,15 +150,6 @@ static json_t *answer_query(const struct plc *plc, const struct query *queries, 
     return details;
 }
 
-static struct monitor_request request_of(const struct plc_reading *reading,
-                                         const struct query *queries, size_t count, bool is_sliced)
-{
-    return (struct monitor_request){
-        reading->program,   reading->links,          reading->link_count,
-        reading->questions, (struct query *)queries, count,
-        is_sliced};
-}
-
 static void check_with_plant(struct plc *plc, const struct query *queries, size_t count,
                              const struct check_settings *settings, struct answer *answers,
                              json_t **details)
@@ -170,7 +157,7 @@ static void check_with_plant(struct plc *plc, const struct query *queries, size_
     g_autofree struct scan_answer *found = SCRATCH_NEW(struct scan_answer, 2 * count);
     struct check_settings own = *settings;
     for (size_t i = 0; i < plc->reading_count; i++) {
-        scan_decide_with_plant(request_of(&plc->readings[i], queries, count, true),
+        scan_decide_with_plant(plc_monitor_request(&plc->readings[i], queries, count, true),
                                plc->readings[i].plant->network, &own, found + i * count);
         own.search.checkpoint = NULL; /* its steps are the first reading's */
     }
@@ -208,51 +195,4 @@ void plc_warn_of_assumptions(const struct plc *plc, const struct check_settings 
         diag_warning(diag, (struct span){0},
                      "the assumptions cut every run short, so the verdicts say little");
     }
-}
-
-bool plc_convert(const struct plc *plc, struct network *network, struct query *queries,
-                 size_t count, struct diag *diag)
-{
-    const char *path = plc->project.source->path;
-    if (!plc_require_cycle(plc, diag)) {
-        return false;
-    }
-    if (plc->reading_count > 1) {
-        diag_warning(diag, (struct span){0},
-                     "the header suggests that the rungs run in document order, and the "
-                     "network follows that guess; say so or otherwise with --rung-order");
-    }
-    struct monitor_request request = request_of(&plc->readings[0], queries, count, false);
-    const char *refusal = monitor_add(&request, network).refusal;
-    return !refusal || diag_file_error(diag, path, "unsupported: %s", refusal);
-}
-
-json_t *plc_describe(const struct plc *plc)
-{
-    const struct plc_reading *reading = &plc->readings[0];
-    const struct scan_program *program = reading->program;
-    json_t *units = json_array();
-    json_t *inputs = json_array();
-    for (size_t i = 0; i < reading->unit_count; i++) {
-        json_array_append_new(units, text_json(reading->units[i]));
-    }
-    for (size_t i = 0; i < reading->input_count; i++) {
-        const struct plc_input *input = &reading->inputs[i];
-        bool is_linked = false;
-        for (size_t k = 0; k < reading->link_count; k++) {
-            is_linked |= program->cells[reading->links[k].cell].name == input->name;
-        }
-        json_array_append_new(inputs, json_pack("{so ss}", "name", text_json(input->name), "rule",
-                                                is_linked ? "read from the plant" : input->rule));
-    }
-    g_autoptr(GString) cycle = g_string_new(NULL);
-    scan_append_time(cycle, program->cycle.low * program->tick);
-    if (!range_is_point(program->cycle)) {
-        scan_append_time(g_string_append(cycle, ".."), program->cycle.high * program->tick);
-    }
-    return json_pack("{so ss? ss ss sb so}", "pous", units, "cycle",
-                     reading->has_cycle ? cycle->str : NULL, "dialect",
-                     plc->dialect == DIALECT_CODESYS ? "codesys" : "matiec", "rung_order",
-                     order_name(reading->order), "rung_order_is_guessed", plc->reading_count > 1,
-                     "inputs", inputs);
 }

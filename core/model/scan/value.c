@@ -1,4 +1,4 @@
-#include "core/scan/value.h"
+#include "core/model/scan/value.h"
 
 #include <glib.h>
 #include <math.h>

@@ -15,11 +15,3 @@ void plc_verify(struct plc *plc, const struct query *queries, size_t count,
 /* If a short search shows that they cut every run. */
 void plc_warn_of_assumptions(const struct plc *plc, const struct check_settings *settings,
                              struct diag *diag);
-
-/* Adds the whole program to the network, which holds the plant if there is one, and translates the
- * queries. False after reporting to `diag`. */
-bool plc_convert(const struct plc *plc, struct network *network, struct query *queries,
-                 size_t count, struct diag *diag);
-
-/* What runs, how, and with which inputs. */
-json_t *plc_describe(const struct plc *plc);

@@ -1,5 +1,6 @@
-#include "core/game/pace.h"
+#include "core/reach/pace.h"
 
+#include "core/reach/answer.h"
 #include "parallel/machine.h"
 #include "parallel/transport.h"
 
@@ -95,4 +96,11 @@ void pace_count(struct pace *pace, struct search_statistics search)
     uint64_t most_bytes = search.bytes > pace->done.bytes ? search.bytes : pace->done.bytes;
     pace->done = totals_with(pace, search);
     pace->done.bytes = most_bytes;
+}
+
+char *pace_stop_text(const struct pace *pace)
+{
+    return pace->end == SEARCH_FAULT
+               ? g_strdup("the times are too fine or too large for exact 64-bit arithmetic")
+               : answer_of_limit(pace->end, &pace->settings).reason;
 }

@@ -1,4 +1,4 @@
-#include "core/scan/terms.h"
+#include "core/model/scan/terms.h"
 
 #include "parallel/hash.h"
 

@@ -1,4 +1,4 @@
-#include "core/scan/ramble.h"
+#include "core/scan/random_runs.h"
 
 /* Short runs come first, since they make better traces. */
 enum { FIRST_PASSAGES = 8, MAX_PASSAGES = 256, RUNS_OF_ONE_LENGTH = 24, FEW = 4 };
@@ -64,7 +64,8 @@ static struct passage invent(const struct rambling *self, bool is_first, struct 
     return (struct passage){choices, count, is_first ? 0 : delay, repeats, repeats * delay};
 }
 
-struct replay ramble(const struct cone *cone, const struct scan_question *question, uint64_t seed)
+struct replay try_random_runs(const struct cone *cone, const struct scan_question *question,
+                              uint64_t seed)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed((guint32)seed);
     g_autoptr(GArray) inputs = g_array_new(FALSE, FALSE, sizeof(int64_t));

@@ -2,7 +2,7 @@
  * An operand's number is below its user's, so one pass in either direction visits a whole graph. */
 #pragma once
 
-#include "core/scan/value.h"
+#include "core/model/scan/value.h"
 
 #include <stddef.h>
 

@@ -1,4 +1,4 @@
-#include "core/scan/program.h"
+#include "core/model/scan/program.h"
 
 #include <inttypes.h>
 

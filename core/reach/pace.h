@@ -28,6 +28,9 @@ static inline bool pace_has_stopped(const struct pace *pace)
     return pace->end != SEARCH_EXHAUSTED;
 }
 
+/* Why it has stopped, without a line end. Release it with g_free. */
+char *pace_stop_text(const struct pace *pace);
+
 /* pace_goes_on for a tight loop, whose step works on about this many bytes. */
 static inline bool pace_affords(struct pace *pace, size_t bytes)
 {

@@ -4,7 +4,7 @@
 
 #include "core/model/diag.h"
 #include "core/model/pool.h"
-#include "core/scan/terms.h"
+#include "core/model/scan/terms.h"
 
 enum { SCAN_MAX_TURNS = 1000 * 1000 }; /* backward jumps in one scan */
 
