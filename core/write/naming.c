@@ -93,7 +93,8 @@ const char *scope_claim_event(struct scope *scope, const char *wish)
 {
     g_autofree char *word = g_strconcat(" ", wish, " ", NULL);
     if (strstr(DECLARATION_WORDS, word) || g_hash_table_contains(scope->taken, wish) ||
-        !g_regex_match_simple("^[A-Za-z_][A-Za-z0-9_.]*$", wish, 0, 0)) {
+        !(g_ascii_isalpha(*wish) || *wish == '_') ||
+        wish[strspn(wish, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_.")]) {
         return scope_claim(scope, wish);
     }
     scope_reserve(scope, wish);
