@@ -25,12 +25,14 @@ struct naming {
     state_id name;
 };
 
-/* Marks a name, since only vertices may have edges. */
+/* Marks on a name, since only vertices may have edges, and the way from a parent may be one. */
 #define NAME_IS_VERTEX (UINT64_C(1) << 63)
+#define NAME_FOLLOWS_PARENT (UINT64_C(1) << 62)
+#define NAME_MARKS (NAME_IS_VERTEX | NAME_FOLLOWS_PARENT)
 
 struct loose_link {
-    state_id target, source;
-    uint64_t label; /* or LINK_IS_PARENT */
+    state_id target, source; /* until it is renamed, the source is marked if it must be a vertex */
+    uint64_t label;          /* or LINK_IS_PARENT */
 };
 
 enum { NAMING_WORDS = sizeof(struct naming) / 8, LINK_WORDS = sizeof(struct loose_link) / 8 };
@@ -146,6 +148,12 @@ static struct candidate candidate_of(const struct naming *naming)
                               .level = saved->level};
 }
 
+static uint64_t name_marks(const struct saved_state *saved)
+{
+    bool follows = saved->flags >> SAVED_CONTROL_SHIFT & VERTEX_FOLLOWS_PARENT;
+    return saved->flags & SAVED_VERTEX ? NAME_IS_VERTEX | (follows ? NAME_FOLLOWS_PARENT : 0) : 0;
+}
+
 /* `state` is 0 if there was no memory. */
 static void settle(struct reader *self, unsigned heir, const struct naming *naming, uint64_t state)
 {
@@ -166,9 +174,8 @@ static void settle(struct reader *self, unsigned heir, const struct naming *nami
         store_mark(&worker->storer, state, STATE_EXPANDED);
         keeper_note_expansion(worker, state);
     }
-    *(struct naming *)shuffle_add(&self->shuffle, heir, NAMING_WORDS) =
-        (struct naming){naming->number, state_id_of(search_rank(worker->search), state) |
-                                            (saved->flags & SAVED_VERTEX ? NAME_IS_VERTEX : 0)};
+    *(struct naming *)shuffle_add(&self->shuffle, heir, NAMING_WORDS) = (struct naming){
+        naming->number, state_id_of(search_rank(worker->search), state) | name_marks(saved)};
 }
 
 static uint64_t add_vertex(struct reader *self, struct candidate *candidate,
@@ -253,10 +260,11 @@ static bool send_links(struct reader *self)
         if (number >= self->count || !(word = bequest_peek_more(&self->files, words))) {
             return fail(self, EBADMSG);
         }
-        struct loose_link link = {self->names[number] & ~NAME_IS_VERTEX, *word % LINK_HAS_LABEL,
+        struct loose_link link = {self->names[number] & ~NAME_MARKS, *word % LINK_HAS_LABEL,
                                   words == 2 ? word[1] : *word & LINK_IS_PARENT};
+        bool is_edge = !is_parent || (self->names[number] & NAME_FOLLOWS_PARENT);
         if (is_parent != (link.label == LINK_IS_PARENT) ||
-            !(is_parent || (self->names[number] & NAME_IS_VERTEX))) {
+            (is_edge && (!(self->names[number] & NAME_IS_VERTEX) || link.source == NO_STATE))) {
             return fail(self, EBADMSG);
         }
         unsigned heir = (unsigned)(link.source >> REFERENCE_BITS) % shuffle->ranks;
@@ -265,13 +273,14 @@ static bool send_links(struct reader *self)
             return true;
         }
         if (link.source != NO_STATE) {
+            link.source |= is_edge ? NAME_IS_VERTEX : 0;
             *(struct loose_link *)shuffle_add(shuffle, heir, LINK_WORDS) = link;
             *due += LINK_WORDS;
         }
         self->linked_count += is_parent;
         archive_skip(&self->files.archive, words);
     }
-    return false;
+    return self->linked_count < self->count && !self->fault && fail(self, EBADMSG);
 }
 
 static const struct loose_link *first_link(const struct reader *self, unsigned rank)
@@ -304,9 +313,9 @@ static void rename_sources(struct reader *self, unsigned rank)
 {
     for (size_t i = 0; i < link_count(self, rank); i++) {
         struct loose_link link = first_link(self, rank)[i];
-        state_id source = new_name(self, link.source);
-        bool fits = link.label == LINK_IS_PARENT || (source & NAME_IS_VERTEX);
-        link.source = fits ? source & ~NAME_IS_VERTEX : NO_STATE;
+        state_id source = new_name(self, link.source & ~NAME_MARKS);
+        bool fits = !(link.source & NAME_IS_VERTEX) || (source & NAME_IS_VERTEX);
+        link.source = fits ? source & ~NAME_MARKS : NO_STATE;
         *(struct loose_link *)shuffle_add(&self->shuffle, rank, LINK_WORDS) = link;
     }
 }

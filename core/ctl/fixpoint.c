@@ -125,6 +125,10 @@ static size_t read_inbox(struct canvas *canvas, const struct desk *desk)
         points_new(canvas);
     }
     EACH_ENTRY (entry, desk->inbox) {
+        if (entry_mark(entry) >= canvas->scene->destination_count) {
+            canvas->space->fault = ZONE_FAULT_CANCELLED; /* it comes from a falsified checkpoint */
+            break;
+        }
         points_read_foreign(canvas, canvas->sets->pdata[first + entry_mark(entry)], entry);
     }
     return first;
