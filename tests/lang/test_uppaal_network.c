@@ -214,6 +214,20 @@ static void long_lists_do_not_count_as_nesting(void **state)
     model_free(model);
 }
 
+/* A search through the locations would count as more operators than a query may have. */
+static void a_location_is_found_at_once_among_many(void **state)
+{
+    (void)state;
+    g_autoptr(GString) text = g_string_new("process P() { state l0");
+    for (int i = 1; i <= 50000; i++) {
+        g_string_append_printf(text, ", l%d", i);
+    }
+    struct model *model = read_model(g_string_append(text, "; init l0; } system P;")->str);
+    assert_int_equal(query_of(model, "E<> P.l49999").formula->operands[0]->at.location, 49999);
+    assert_null(query_of(model, "E<> forall (i : int[1, 30000]) P.l50000").diagnostics);
+    model_free(model);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -230,6 +244,7 @@ int main(void)
         cmocka_unit_test(extensions_are_read_but_unsupported),
         cmocka_unit_test(unused_templates_and_charts_leave_no_trace),
         cmocka_unit_test(long_lists_do_not_count_as_nesting),
+        cmocka_unit_test(a_location_is_found_at_once_among_many),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

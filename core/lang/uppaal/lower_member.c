@@ -32,6 +32,25 @@ static noreturn void reject_member(struct lowering *lowering, const struct proce
            member->name->text, spelling_hint(&spelling, lowering->pool));
 }
 
+/* Its number, or NO_LOCATION. The processes of a family have the same locations. */
+static uint32_t find_location(struct lowering *lowering, const struct family *family,
+                              const struct name *name)
+{
+    const struct process *process = &lowering->network->processes[family->first_process];
+    GHashTable *by_name = g_hash_table_lookup(lowering->scope->locations, family);
+    if (!by_name) {
+        /* The texts come from the table of names, so their addresses tell them apart. */
+        by_name = g_hash_table_new(NULL, NULL);
+        g_hash_table_insert(lowering->scope->locations, (void *)family, by_name);
+        for (size_t i = process->location_count; i-- > 0;) {
+            g_hash_table_insert(by_name, (char *)process->locations[i].name,
+                                GSIZE_TO_POINTER(i + 1));
+        }
+    }
+    uint32_t found = GPOINTER_TO_UINT(g_hash_table_lookup(by_name, name->text));
+    return found ? found - 1 : NO_LOCATION;
+}
+
 static struct value access_one(struct lowering *lowering, struct access access, uint32_t index)
 {
     const struct family *family = access.process->family;
@@ -43,13 +62,9 @@ static struct value access_one(struct lowering *lowering, struct access access, 
     for (; symbol != members.end && symbol->name != name; passed++) {
         symbol = symbol->older;
     }
-    uint32_t location = 0;
-    /* Both texts come from the table of names. */
-    while (location < process->location_count && process->locations[location].name != name->text) {
-        location++;
-    }
-    count_search(lowering, passed + location, access.member->where);
-    bool is_location = location < process->location_count && !access.call;
+    count_search(lowering, passed, access.member->where);
+    uint32_t location = find_location(lowering, family, name);
+    bool is_location = location != NO_LOCATION && !access.call;
     if (symbol == members.end && !is_location) {
         reject_member(lowering, process, members, access.member);
     }

@@ -99,6 +99,7 @@ enum { GLOBAL_LEVEL = 1 };
 /* Symbols live in the pool of the names. */
 struct query_scope {
     struct names names;
+    GHashTable *locations; /* by family, once a query looks into it: their numbers by name */
     struct symbol *newest;
     unsigned level;
     size_t hint_work; /* names that unknown ones have been compared with */

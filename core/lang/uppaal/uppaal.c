@@ -8,6 +8,7 @@ static struct query_scope *new_scope(struct network *network)
 {
     struct query_scope *scope = POOL_NEW(network->pool, struct query_scope, 1);
     names_init(&scope->names, network->pool);
+    scope->locations = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
     declare_builtins(scope, network);
     return scope;
 }
@@ -16,6 +17,7 @@ void uppaal_free_scope(struct query_scope *scope)
 {
     if (scope) {
         names_clear(&scope->names);
+        g_hash_table_unref(scope->locations);
     }
 }
 
