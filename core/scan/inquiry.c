@@ -157,7 +157,8 @@ struct answer answer_of_replay(const struct scan_program *program, const struct 
     const struct scan_instruction *instruction = &program->code[replay->failure];
     struct diag diag = {0};
     diag_error(&diag, instruction->where, "%s, in scan %" PRId64 " (%s)",
-               instruction->kind == DO_JUMP ? "loops take 1000000 turns" : instruction->reason,
+               instruction->kind == DO_JUMP ? "loops reach the limit of 1000000 turns"
+                                            : instruction->reason,
                replay->scans, instruction->origin);
     struct answer answer = answer_with_reason(VERDICT_ERROR, "%s", diag.first_error);
     answer.diagnostics = g_strdup(diag.text->str);

@@ -58,7 +58,7 @@ static void plc_programs_past_a_limit_are_refused(void **state)
         {CHECK_ST, "in.st", PROGRAM "a : ARRAY[1..30000] OF INT; END_VAR ", "a[n] := @;", 200,
          "END_PROGRAM", "4194304 elements"},
         {CHECK_ST, "in.st", PROGRAM "END_VAR WHILE TRUE DO y := NOT y; END_WHILE; ", "", 0,
-         "END_PROGRAM", "1000000 turns"},
+         "END_PROGRAM", "limit of 1000000 turns"},
         {"lint in.xml", "in.xml", PLCOPEN, "<types>", 201, "", "nested too deeply"},
         {"lint in.xml", "in.xml", "<!DOCTYPE project [<!ATTLIST pou name CDATA 'p'>]>" PLCOPEN, "",
          0, "", "default values"},
