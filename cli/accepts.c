@@ -81,6 +81,11 @@ const struct command accepts_command = {
     .arguments = "MODEL WORDSFILE",
     .summary = "Say for each timed word of a file whether the model accepts it.",
     .example = "foliot accepts modem.tck modem.words",
+    .success = "every word got an answer",
     .groups = OPTIONS_WORDS | OPTIONS_HIDE,
+    .common_options =
+        (const char *const[]){"define", "json", "time-limit", "memory-limit", "simd", NULL},
+    .idle_options = (const char *const[]){"threads", "checkpoint", "checkpoint-every", "reduce",
+                                          "order", "seed", "stats", NULL},
     .run = run_accepts,
 };

@@ -102,14 +102,16 @@ static enum status run_campaign(struct session *session)
 }
 
 /* The limits are for the jobs that have none in the file. */
-static const char *const common_options[] = {
-    "json", "checkpoint-every", "threads", "time-limit", "memory-limit", "help", NULL};
+static const char *const common_options[] = {"json",       "checkpoint-every", "threads",
+                                             "time-limit", "memory-limit",     NULL};
 
 const struct command campaign_command = {
     .name = "campaign",
     .arguments = "FILE -o DIR",
     .summary = "Run many models, parameters and queries as one resumable batch.",
     .example = "foliot campaign night.yaml -o results",
+    .success = "every verdict is the expected one",
+    .failure = "a verdict differs from the expected one",
     .groups = OPTIONS_CAMPAIGN,
     .common_options = common_options,
     .run = run_campaign,

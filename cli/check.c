@@ -121,6 +121,8 @@ const struct command check_command = {
     .arguments = "MODEL [QUERYFILE]",
     .summary = "Decide queries: those given, or else those in the model.",
     .example = "foliot check fischer.xta -q 'A[] not (P(1).cs and P(2).cs)'",
+    .success = "every query is satisfied",
+    .failure = "a query is violated",
     .groups = OPTIONS_QUERIES | OPTIONS_TRACE | OPTIONS_TRACE_FILE | OPTIONS_REPORT | OPTIONS_PLC,
     .run = run_check,
 };

@@ -10,6 +10,9 @@ static const struct command *const commands[] = {
     &testrun_command,  &campaign_command,    &cover_command,   &verifyta_command,
     &tck_reach_command};
 
+/* The usual word for `check`, which would otherwise be taken for a mistyped `verifyta`. */
+static const char other_word_for_check[] = "verify";
+
 const struct command *command_find(const char *name, struct diag *diag)
 {
     struct spelling spelling = {.word = name};
@@ -19,8 +22,11 @@ const struct command *command_find(const char *name, struct diag *diag)
         }
         spelling_offer(&spelling, commands[i]->name);
     }
+    spelling_offer(&spelling, other_word_for_check);
+    spelling_offer(&spelling, "--version");
+    const char *likely = spelling.best == other_word_for_check ? check_command.name : spelling.best;
     diag_error(diag, (struct span){0}, "'%s' is not a command; try 'foliot %s'", name,
-               spelling.best ? spelling.best : "--help");
+               likely ? likely : "--help");
     return NULL;
 }
 
@@ -42,12 +48,15 @@ char *command_overview(void)
         "Verify timed automata for UPPAAL (.xml, .xta) or TChecker (.tck), and PLC\nprograms. Put "
         "'mpirun -n N' in front to use several machines.\n\nCommands:\n");
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-        g_string_append_printf(out, "  %-11s %s\n  %-11s   %s\n", commands[i]->name,
+        g_string_append_printf(out, "  %-11s  %s\n  %-11s    %s\n", commands[i]->name,
                                commands[i]->summary, "", commands[i]->example);
     }
-    g_string_append(out, "\nExit status: 0 all satisfied, 1 a query is violated, 2 an error or "
-                         "something\nunsupported, 3 a limit was reached or the run was "
-                         "interrupted.\n\n'foliot COMMAND --help' lists the options, and 'foliot "
-                         "--version' the version.\n");
+    g_string_append(
+        out, "\n'foliot COMMAND --help' lists the options, and 'foliot --version' the version.\n\n"
+             "Exit status:\n"
+             "  0  every query is satisfied, and every test passed\n"
+             "  1  a query is violated, or a test failed\n"
+             "  2  " MEANING_OF_ERROR "\n"
+             "  3  " MEANING_OF_UNKNOWN "\n");
     return g_string_free(out, FALSE);
 }

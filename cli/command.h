@@ -7,7 +7,10 @@
 struct option_entry;
 struct session;
 
-/* A command takes the common options, and those of the groups that it names. */
+#define MEANING_OF_ERROR "bad usage or input, a run-time error, or something unsupported"
+#define MEANING_OF_UNKNOWN "no answer: a limit was reached, or the run was interrupted"
+
+/* A command takes the options of the groups that it names, and the common ones that it lists. */
 enum option_group {
     OPTIONS_COMMON = 0,
     OPTIONS_QUERIES = 1,
@@ -31,14 +34,17 @@ enum option_group {
 
 struct command {
     const char *name, *arguments, *summary, *example;
-    unsigned groups; /* enum option_group */
+    const char *success, *failure; /* what the statuses 0 and 1 mean; the second may be NULL */
+    unsigned groups;               /* enum option_group */
     /* If it stands in for another tool: that tool's flags, up to one without a letter or a name.
      * Its exit status is then 0 if every query got a verdict, and otherwise 1. */
     const struct option_entry *peer_flags;
     /* Options that it alone has, up to one without a name; or NULL. */
     const struct option_entry *own_options;
-    /* The only common options that it takes, up to NULL; or NULL for all. */
+    /* The common options that have an effect, up to NULL; or NULL for all. */
     const char *const *common_options;
+    /* Those that it accepts and ignores, so that a script may pass them anywhere; or NULL. */
+    const char *const *idle_options;
     /* Runs on every rank, once the model and its queries are read. */
     enum status (*run)(struct session *session);
     /* If another program does the job: becomes that program, or reports to `diag` and returns. */
@@ -49,6 +55,9 @@ extern const struct command check_command, explore_command, lint_command, simula
 extern const struct command convert_command, verifyta_command, tck_reach_command;
 extern const struct command campaign_command, determinize_command, accepts_command;
 extern const struct command cover_command, testgen_command, testrun_command;
+
+/* For the commands that only read a model. */
+extern const char *const reading_options[], *const reading_idle_options[];
 
 /* The command that stands in for the program of this file name, or NULL. */
 const struct command *command_for_program(const char *path);

@@ -67,6 +67,9 @@ const struct command convert_command = {
     .arguments = "MODEL [QUERYFILE] -o OUT",
     .summary = "Write a model as .xml, .xta or .tck, or draw it as .svg or .dot.",
     .example = "foliot convert train-gate.xml -o train-gate.svg",
+    .success = "the model was written",
     .groups = OPTIONS_QUERIES | OPTIONS_LINT | OPTIONS_OUTPUT | OPTIONS_PLC,
+    .common_options = reading_options,
+    .idle_options = reading_idle_options,
     .run = run_convert,
 };

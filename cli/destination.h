@@ -3,5 +3,10 @@
 
 #include "cli/session.h"
 
+/* Whether two paths, which need not exist yet, lead to one file. */
+bool destination_is_same(const char *one, const char *other);
+/* Whether no output would replace another. False after reporting to `diag`. */
+bool destinations_are_distinct(const struct options *options, struct diag *diag);
+
 /* Whether session_write is likely to succeed. False after reporting to `diag`. */
 bool destination_is_usable(const struct session *session, const char *path, struct diag *diag);

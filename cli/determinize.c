@@ -94,7 +94,9 @@ const struct command determinize_command = {
     .arguments = "MODEL -o OUT",
     .summary = "Write a deterministic automaton with the model's timed words.",
     .example = "foliot determinize modem.tck -o modem.svg --clocks 1",
+    .success = "the automaton was written",
     .groups =
         OPTIONS_OUTPUT | OPTIONS_HIDE | OPTIONS_DIRECTIONS | OPTIONS_RESOURCES | OPTIONS_STRATEGY,
+    .idle_options = (const char *const[]){"reduce", "order", NULL},
     .run = run_determinize,
 };

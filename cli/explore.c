@@ -20,6 +20,8 @@ const struct command explore_command = {
     .arguments = "MODEL",
     .summary = "Visit the whole state space and count it.",
     .example = "foliot explore fischer.xta -D N=8 --json",
+    .success = "every state was visited",
     .groups = OPTIONS_TRACE | OPTIONS_TRACE_FILE | OPTIONS_PLC,
+    .idle_options = (const char *const[]){"reduce", NULL},
     .run = run_explore,
 };

@@ -25,6 +25,9 @@ const struct command lint_command = {
     .arguments = "MODEL [QUERYFILE]",
     .summary = "Read and type-check a model and its queries; explore nothing.",
     .example = "foliot lint train-gate.xml",
+    .success = "the model and its queries are well formed",
     .groups = OPTIONS_QUERIES | OPTIONS_LINT | OPTIONS_PLC,
+    .common_options = reading_options,
+    .idle_options = reading_idle_options,
     .run = run_lint,
 };

@@ -303,7 +303,7 @@ static const struct option_entry entries[] = {
     {OPTIONS_COMMON, 0, "stats", NULL, "Show where the time and the memory went", NULL, take_stats},
     {OPTIONS_COMMON, 0, "threads", "N", "Threads on each rank (default: the usable cores)",
      "a number from 1 to 1024", take_threads},
-    {OPTIONS_COMMON, 0, "time-limit", "SECONDS", "Give up on a query after this long",
+    {OPTIONS_COMMON, 0, "time-limit", "SECONDS", "Give up after this long; each query has its own",
      "a positive number of seconds", take_time_limit},
     {OPTIONS_COMMON, 0, "memory-limit", "SIZE",
      "Give up when a rank needs more than this, such as 4G (default: what is free)",
@@ -313,20 +313,33 @@ static const struct option_entry entries[] = {
     {OPTIONS_COMMON, 0, "checkpoint-every", "SECONDS",
      "Save this often (default: 300, or less often if saving is slow)",
      "a positive number of seconds", take_checkpoint_every},
-    {OPTIONS_COMMON, 0, "order", "auto|bfs|dfs|random|walk", "The order of the search", NULL,
-     take_order},
-    {OPTIONS_COMMON, 0, "seed", "N", "The seed of a random order or run (default: 0)",
-     "a whole number", take_seed},
+    {OPTIONS_COMMON, 0, "order", "auto|bfs|dfs|random|walk",
+     "The order of the search; only check walks", NULL, take_order},
+    {OPTIONS_COMMON, 0, "seed", "N", "The seed of random choices (default: 0)", "a whole number",
+     take_seed},
     {OPTIONS_COMMON, 0, "reduce", "auto|none", "Whether sound reductions may be applied", NULL,
      take_reduce},
     {OPTIONS_COMMON, 0, "simd", "auto|avx512|avx2|portable", "The instruction set", NULL,
      take_simd},
-    {OPTIONS_COMMON, 'h', "help", NULL, "Print this help", NULL, take_help},
 };
 
+static const struct option_entry help_entry = {OPTIONS_COMMON,    'h',  "help",   NULL,
+                                               "Print this help", NULL, take_help};
+
 /* Beside a peer's flags, these keep their meaning. */
-static const char *const kept_for_peers[] = {"trace-file", "threads", "time-limit", "memory-limit",
-                                             "simd",       "help",    NULL};
+static const char *const kept_for_peers[] = {"trace-file",   "threads", "time-limit",
+                                             "memory-limit", "simd",    NULL};
+
+const char *const reading_options[] = {"define", "json", "memory-limit", NULL};
+const char *const reading_idle_options[] = {
+    "threads", "time-limit", "checkpoint", "checkpoint-every", "reduce", "simd",
+    "order",   "seed",       "stats",      "non-zeno",         NULL};
+
+bool option_is_idle(const struct command *command, const struct option_entry *entry)
+{
+    return command->idle_options && entry->name &&
+           g_strv_contains(command->idle_options, entry->name);
+}
 
 static bool takes(const struct command *command, const struct option_entry *entry)
 {
@@ -334,7 +347,8 @@ static bool takes(const struct command *command, const struct option_entry *entr
         return false;
     }
     if (command->common_options) {
-        return entry->group || g_strv_contains(command->common_options, entry->name);
+        return entry->group || g_strv_contains(command->common_options, entry->name) ||
+               option_is_idle(command, entry);
     }
     return !command->peer_flags || g_strv_contains(kept_for_peers, entry->name);
 }
@@ -347,16 +361,17 @@ GPtrArray *option_entries(const struct command *command)
          flag && (flag->letter || flag->name); flag++) {
         g_ptr_array_add(own, (void *)flag);
     }
-    for (const struct option_entry *entry = plc_option_entries; entry->name; entry++) {
-        if (takes(command, entry)) {
-            g_ptr_array_add(own, (void *)entry);
-        }
-    }
     for (size_t i = 0; i < G_N_ELEMENTS(entries); i++) {
         if (takes(command, &entries[i])) {
             g_ptr_array_add(own, (void *)&entries[i]);
         }
     }
+    for (const struct option_entry *entry = plc_option_entries; entry->name; entry++) {
+        if (takes(command, entry)) {
+            g_ptr_array_add(own, (void *)entry);
+        }
+    }
+    g_ptr_array_add(own, (void *)&help_entry);
     return own;
 }
 

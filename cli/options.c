@@ -1,9 +1,8 @@
 #include "cli/options.h"
 
 #include "cli/plc_options.h"
+#include "core/lang/command_line.h"
 
-#include <argp.h>
-#include <errno.h>
 #include <string.h>
 
 /* Keys for argp, where there is no letter. */
@@ -15,16 +14,18 @@ static int entry_key(const GPtrArray *own, size_t index)
     return entry->letter ? entry->letter : KEY_ENTRIES + (int)index;
 }
 
-static struct argp_option *argp_options_new(const GPtrArray *own)
+static struct argp_option *argp_options_new(const struct command *command, const GPtrArray *own)
 {
     GArray *all = g_array_new(TRUE, TRUE, sizeof(struct argp_option));
     for (size_t i = 0; i < own->len; i++) {
         const struct option_entry *entry = own->pdata[i];
+        int idle_flags = option_is_idle(command, entry) ? OPTION_HIDDEN : 0;
         /* A group each keeps the table's order in the help. */
         struct argp_option option = {.name = entry->name,
                                      .key = entry_key(own, i),
                                      .arg = entry->value,
-                                     .flags = entry->take ? 0 : OPTION_HIDDEN | OPTION_ARG_OPTIONAL,
+                                     .flags = entry->take ? idle_flags
+                                                          : OPTION_HIDDEN | OPTION_ARG_OPTIONAL,
                                      .doc = entry->help,
                                      .group = (int)i + 1};
         g_array_append_val(all, option);
@@ -45,6 +46,14 @@ static const char *const not_decisive[] = {
     "threads", "time-limit", "memory-limit",     "simd",  "trace", "trace-file", "report",
     "output",  "checkpoint", "checkpoint-every", NULL};
 
+static bool is_well_formed(const struct option_entry *entry, const char *value)
+{
+    struct options ignored = options_new();
+    bool is_taken = entry->take(&ignored, value);
+    options_clear(&ignored);
+    return is_taken;
+}
+
 static bool take_option(const struct parsing *parsing, const struct option_entry *entry,
                         const char *value)
 {
@@ -56,7 +65,8 @@ static bool take_option(const struct parsing *parsing, const struct option_entry
         g_string_append_printf(parsing->options->decisive, "--%s=%s\n", entry->name,
                                value ? value : "");
     }
-    if (entry->take(parsing->options, value)) {
+    if (option_is_idle(parsing->command, entry) ? is_well_formed(entry, value)
+                                                : entry->take(parsing->options, value)) {
         return true;
     }
     return diag_error(parsing->diag, (struct span){0}, "--%s takes %s, not '%s'", entry->name,
@@ -81,36 +91,30 @@ static bool take_file(const struct parsing *parsing, const char *path)
     return true;
 }
 
-static void suggest_option(const struct parsing *parsing, const char *argument)
+static bool take_key(void *context, int key, const char *value)
 {
-    if (!g_str_has_prefix(argument, "--")) {
-        return;
-    }
-    g_autofree char *name = g_strndup(argument + 2, strcspn(argument + 2, "="));
-    struct spelling spelling = {.word = name};
-    if (!option_find(parsing->command, name, &spelling) && spelling.best) {
-        diag_error(parsing->diag, (struct span){0}, "bad usage; did you mean '--%s'?",
-                   spelling.best);
-    }
-}
-
-static error_t take_key(int key, char *value, struct argp_state *state)
-{
-    const struct parsing *parsing = state->input;
-    /* Otherwise argp would recommend --usage, which does not exist. */
-    state->err_stream = NULL;
-    if (key == ARGP_KEY_ARG) {
-        return take_file(parsing, value) ? 0 : EINVAL;
-    }
-    if (key == ARGP_KEY_ERROR && !parsing->diag->errors) {
-        suggest_option(parsing, state->argv[state->next - 1]);
-    }
+    const struct parsing *parsing = context;
     for (size_t i = 0; i < parsing->entries->len; i++) {
         if (key == entry_key(parsing->entries, i)) {
-            return take_option(parsing, parsing->entries->pdata[i], value) ? 0 : EINVAL;
+            return take_option(parsing, parsing->entries->pdata[i], value);
         }
     }
-    return ARGP_ERR_UNKNOWN;
+    return take_file(parsing, value);
+}
+
+static struct command_line line_of(const struct command *command, const struct argp_option *table)
+{
+    struct command_line line = {command->name,
+                                command->arguments,
+                                command->summary,
+                                command->example,
+                                table,
+                                {command->success, command->failure}};
+    if (!command->peer_flags) {
+        line.statuses[STATUS_ERROR] = MEANING_OF_ERROR;
+        line.statuses[STATUS_UNKNOWN] = MEANING_OF_UNKNOWN;
+    }
+    return line;
 }
 
 static bool check_consistency(const struct options *options, const struct command *command,
@@ -148,23 +152,21 @@ struct options options_new(void)
 }
 
 bool options_parse(struct options *options, const struct command *command, int argc, char **argv,
-                   bool may_print, struct diag *diag)
+                   struct diag *diag)
 {
     *options = options_new();
     g_autoptr(GPtrArray) own = option_entries(command);
-    g_autofree struct argp_option *table = argp_options_new(own);
-    unsigned flags = ARGP_IN_ORDER | ARGP_NO_HELP | ARGP_NO_EXIT | (may_print ? 0 : ARGP_NO_ERRS);
+    g_autofree struct argp_option *table = argp_options_new(command, own);
+    struct command_line line = line_of(command, table);
     for (int i = 1; (command->groups & OPTIONS_PROGRAM) && i < argc; i++) {
         if (strcmp(argv[i], "--") == 0) {
             options->program = argv + i + 1;
             argc = i;
         }
     }
-    argv[0] = "foliot"; /* which starts getopt's messages */
-    if (argp_parse(&(struct argp){.options = table, .parser = take_key}, argc, argv, flags, NULL,
-                   &(struct parsing){options, command, own, diag}) != 0) {
-        return !diag->errors && diag_error(diag, (struct span){0},
-                                           "bad usage; try 'foliot %s --help'", command->name);
+    if (!command_line_read(&line, argc, argv, take_key,
+                           &(struct parsing){options, command, own, diag}, diag)) {
+        return false;
     }
     if (!options->model && (command->groups & OPTIONS_ONE_FILE)) {
         options->model = "/dev/stdin";
@@ -188,9 +190,7 @@ void options_clear(struct options *options)
 void options_print_help(const struct command *command, FILE *stream)
 {
     g_autoptr(GPtrArray) own = option_entries(command);
-    g_autofree struct argp_option *table = argp_options_new(own);
-    g_autofree char *name = g_strconcat("foliot ", command->name, NULL);
-    g_autofree char *about = g_strdup_printf("%s\vExample: %s", command->summary, command->example);
-    argp_help(&(struct argp){.options = table, .args_doc = command->arguments, .doc = about},
-              stream, ARGP_HELP_SHORT_USAGE | ARGP_HELP_LONG | ARGP_HELP_DOC, name);
+    g_autofree struct argp_option *table = argp_options_new(command, own);
+    struct command_line line = line_of(command, table);
+    command_line_print_help(&line, stream);
 }

@@ -64,14 +64,15 @@ bool take_seed(struct options *options, const char *value);
 
 /* A new array of the command's entries, in the order of its help. */
 GPtrArray *option_entries(const struct command *command);
+/* Whether the command accepts it only to ignore it. */
+bool option_is_idle(const struct command *command, const struct option_entry *entry);
 /* NULL if the command has no such long option; `spelling` is offered those that it has. */
 const struct option_entry *option_find(const struct command *command, const char *name,
                                        struct spelling *spelling);
 
 struct options options_new(void);
-/* False after reporting to `diag`. With `may_print`, getopt first names a misused option on
- * standard error. Call options_clear either way. */
+/* False after reporting to `diag`. Call options_clear either way. */
 bool options_parse(struct options *options, const struct command *command, int argc, char **argv,
-                   bool may_print, struct diag *diag);
+                   struct diag *diag);
 void options_clear(struct options *options);
 void options_print_help(const struct command *command, FILE *stream);

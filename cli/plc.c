@@ -1,5 +1,6 @@
 #include "cli/plc.h"
 
+#include "cli/destination.h"
 #include "cli/trace_output.h"
 #include "core/lang/json_file.h"
 #include "core/report/scans.h"
@@ -78,7 +79,11 @@ static void save_each(struct session *session, const json_t *tables, struct diag
                                      order ? order : "", extension);
         g_autofree char *text = (has_extension(path, ".vcd") ? report_scans_vcd : report_scans_csv)(
             json_object_get(entry, "scan_table"));
-        session_write(session, own, text, diag);
+        if (destination_is_same(own, session->options.report)) {
+            diag_file_error(diag, own, "cannot write a scan table here, since --report is");
+        } else {
+            session_write(session, own, text, diag);
+        }
     }
 }
 

@@ -38,8 +38,9 @@ static bool take_rung_order(struct options *options, const char *value)
 const struct option_entry plc_option_entries[] = {
     {OPTIONS_PLC, 0, "pou", "NAME", "PLC: run only this program or function block", "a name",
      take_pou},
-    {OPTIONS_PLC, 0, "cycle", "100ms|5ms..20ms",
-     "PLC: the time between scans (default: the task's interval)", NULL, take_cycle},
+    {OPTIONS_PLC, 0, "cycle", "TIME[..TIME]",
+     "PLC: the time between scans, such as 100ms or 5ms..20ms (default: the task's interval)", NULL,
+     take_cycle},
     {OPTIONS_PLC, 0, "assume", "EXPR", "PLC: count only the runs on which this holds",
      "an expression", take_assumption},
     {OPTIONS_PLC, 0, "plant", "MODEL", "PLC: an UPPAAL network that drives the inputs",

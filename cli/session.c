@@ -198,7 +198,10 @@ enum status session_run(struct session *session, int argc, char **argv)
     struct diag diag = {0};
     const struct command *command = command_find(argv[0], &diag);
     if (command) {
-        options_parse(&session->options, command, argc, argv, session->console.is_open, &diag);
+        options_parse(&session->options, command, argc, argv, &diag);
+    }
+    if (!diag.errors && session->console.is_open) {
+        destinations_are_distinct(&session->options, &diag);
     }
     bool may_run = session_agree(session, &diag) && command;
     enum status status = may_run ? run_command(session, command) : STATUS_ERROR;

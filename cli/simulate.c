@@ -142,8 +142,14 @@ static enum status run_simulate(struct session *session)
 const struct command simulate_command = {
     .name = "simulate",
     .arguments = "MODEL",
-    .summary = "Step through a model by hand or at random, or replay a saved trace.",
+    .summary = "Step through a model by hand or at random, or replay a trace.",
     .example = "foliot simulate fischer.xta --replay trace.json",
+    .success = "the run has ended, or every replayed step is legal",
+    .failure = "a replayed step is not legal",
     .groups = OPTIONS_SIMULATE | OPTIONS_TRACE_FILE | OPTIONS_PLC,
+    .common_options =
+        (const char *const[]){"define", "json", "time-limit", "memory-limit", "seed", NULL},
+    .idle_options = (const char *const[]){"threads", "checkpoint", "checkpoint-every", "reduce",
+                                          "simd", "order", "stats", NULL},
     .run = run_simulate,
 };

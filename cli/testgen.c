@@ -92,8 +92,12 @@ const struct command testgen_command = {
     .arguments = "SPEC -o DIR",
     .summary = "Write a suite of timed tests for a specification.",
     .example = "foliot testgen lift.xta --purpose arrive.tck -o suite",
+    .success = "the suite was written",
+    .failure = "a purpose cannot be reached, or there is no test",
     .groups = OPTIONS_HIDE | OPTIONS_DIRECTIONS | OPTIONS_RESOURCES,
     .own_options = testgen_options,
-    .common_options = testing_common_options,
+    .common_options = (const char *const[]){"define", "json", "threads", "time-limit",
+                                            "memory-limit", "simd", NULL},
+    .idle_options = (const char *const[]){"seed", "reduce", NULL},
     .run = run_testgen,
 };

@@ -122,7 +122,3 @@ const struct option_entry testrun_options[] = {
      take_timeout},
     {0},
 };
-
-const char *const testing_common_options[] = {"define",       "json", "threads", "time-limit",
-                                              "memory-limit", "seed", "reduce",  "simd",
-                                              "help",         NULL};

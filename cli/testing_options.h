@@ -4,4 +4,3 @@
 #include "cli/options.h"
 
 extern const struct option_entry testgen_options[], testrun_options[];
-extern const char *const testing_common_options[];

@@ -237,10 +237,14 @@ static enum status run_testrun(struct session *session)
 const struct command testrun_command = {
     .name = "testrun",
     .arguments = "(DIR | --online SPEC) -- COMMAND...",
-    .summary = "Test a program against a suite, or on-line against a specification.",
+    .summary = "Test a program against a suite, or on-line against a model.",
     .example = "foliot testrun suite --junit results.xml -- ./lift",
+    .success = "no test failed",
+    .failure = "a test failed",
     .groups = OPTIONS_HIDE | OPTIONS_DIRECTIONS | OPTIONS_PROGRAM,
     .own_options = testrun_options,
-    .common_options = testing_common_options,
+    .common_options =
+        (const char *const[]){"define", "json", "time-limit", "memory-limit", "seed", "simd", NULL},
+    .idle_options = (const char *const[]){"threads", "reduce", NULL},
     .run = run_testrun,
 };

@@ -179,7 +179,16 @@ static void print_answer(struct session *session, size_t query, const struct ans
 
 static enum status run_verifyta(struct session *session)
 {
-    return session->queries.count ? check_and_print(session, print_answer) : STATUS_OK;
+    if (session->queries.count) {
+        return check_and_print(session, print_answer);
+    }
+    struct diag diag = {0};
+    const char *file = session->options.query_file;
+    diag_warning(&diag, (struct span){0}, "%s has no query, so nothing was checked%s",
+                 file ? file : session->options.model,
+                 file ? "" : "; name a query file after the model");
+    console_take_messages(&session->console, &diag);
+    return STATUS_OK;
 }
 
 const struct command verifyta_command = {
@@ -187,6 +196,8 @@ const struct command verifyta_command = {
     .arguments = "MODEL [QUERYFILE]",
     .summary = "Check with the flags and the output of UPPAAL's verifyta.",
     .example = "foliot verifyta -squ fischer.xta fischer.q",
+    .success = "every query got a verdict, satisfied or not",
+    .failure = "some query got none, or there was an error",
     .groups = OPTIONS_QUERIES | OPTIONS_TRACE_FILE,
     .peer_flags = flags,
     .run = run_verifyta,

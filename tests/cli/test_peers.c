@@ -35,7 +35,10 @@ static void verifyta_reads_the_models_own_queries(void **state)
     assert_contains(run->out, "Verifying formula 2 at /nta/queries/query[2]/formula\n");
     assert_int_equal(occurrences(run->out, " -- States explored : "),
                      occurrences(run->out, "Verifying"));
-    assert_string_equal(run_expecting(0, "verifyta door.xta")->out, "");
+    run = run_expecting(0, "verifyta door.xta");
+    assert_string_equal(run->out, "");
+    assert_contains(run->err, "warning: door.xta has no query");
+    assert_contains(run_expecting(0, "verifyta door.xta /dev/null")->err, "/dev/null has no query");
 }
 
 static void verifyta_shows_traces_on_standard_error(void **state)
@@ -80,7 +83,7 @@ static void flags_that_cannot_be_honoured_are_refused_by_name(void **state)
         {"verifyta -y door.xta door.q", "'-y' is unsupported"},
         {"verifyta -t3 door.xta door.q", "not '3'"},
         {"verifyta --exploration 1 door.xta door.q", "--exploration"},
-        {"verifyta -E 0.01 door.xta door.q", "'E'"},
+        {"verifyta -E 0.01 door.xta door.q", "'-E'"},
         {"tck-reach -a reach -C graph examples/press.tck", "not 'graph'"},
         {"tck-reach -a reach -C symbolic examples/press.tck", "not 'symbolic'"},
         {"tck-reach -a ndfs examples/press.tck", "not 'ndfs'"},

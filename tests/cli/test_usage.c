@@ -1,5 +1,7 @@
 #include "tests/cli/program.h"
 
+#include <string.h>
+
 static void assert_refused(const char *arguments, const char *cause)
 {
     const struct run *run = run_expecting(2, "foliot %s", arguments);
@@ -25,6 +27,9 @@ static void a_mistyped_command_gets_a_suggestion(void **state)
     (void)state;
     assert_refused("chekc m.xml", "'foliot check'");
     assert_refused("EXPLORE m.xml", "'foliot explore'");
+    assert_refused("verify m.xml", "'foliot check'");
+    assert_refused("verifyat m.xml", "'foliot verifyta'");
+    assert_refused("--verison", "'foliot --version'");
     assert_refused("model.xml", "'foliot --help'");
     assert_refused("", "Usage:");
 }
@@ -94,6 +99,78 @@ static void a_mistyped_option_gets_a_suggestion(void **state)
     assert_refused("explore m --zzzzzz", "'foliot explore --help'");
 }
 
+static void a_misused_option_gets_one_line(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"check m -query 'E<> true'",
+         "'-query' is not an option of check; did you mean '--query'?"},
+        {"check m -thraeds 2", "'-thraeds' is not an option of check; did you mean '--threads'?"},
+        {"check m -trace=some", "'-trace' is not an option of check; did you mean '--trace'?"},
+        {"check m --tra some", "did you mean '--trace' or '--trace-file'?"},
+        {"check m -hx", "'-x' is not an option of check; try 'foliot check --help'"},
+        {"check m --=", "'--' is not an option of check; try"},
+        {"check m --json=yes", "--json takes no value"},
+        {"check m --threads", "--threads needs a value: N"},
+        {"check m -q", "--query needs a value: QUERY"},
+        {"check -q -query -- -json", "-json: error: cannot read the file"},
+        {"lint m --thraeds 2", "try 'foliot lint --help'"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const struct run *run = run_expecting(2, "foliot %s", cases[i][0]);
+        assert_contains(run->err, cases[i][1]);
+        assert_int_equal(occurrences(run->err, "\n"), 1);
+    }
+}
+
+static void a_command_ignores_the_common_options_that_it_does_not_list(void **state)
+{
+    (void)state;
+    static const char *const commands[] = {"lint examples/fischer.xta",
+                                           "convert examples/fischer.xta -o f.xml",
+                                           "simulate examples/fischer.xta --steps 1",
+                                           "accepts examples/modem.tck examples/modem.words"};
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        run_expecting(0,
+                      "foliot %s --checkpoint idle --checkpoint-every 1 --threads 2 --reduce none "
+                      "--order walk --stats --seed 1 --simd auto --time-limit 600 --memory-limit "
+                      "4G && test ! -e idle",
+                      commands[i]);
+        assert_null(strstr(run_expecting(0, "foliot %s --help", commands[i])->out, "--checkpoint"));
+        assert_contains(run_expecting(2, "foliot %s --threads 0", commands[i])->err, " takes ");
+    }
+    assert_refused("testgen m --checkpoint saved", "is not an option of");
+    const char *help = run_expecting(0, "foliot check --help")->out;
+    assert_contains(strstr(help, "--query"), "--pou");
+    assert_contains(help, "1  a query is violated");
+}
+
+static void two_outputs_never_share_a_file(void **state)
+{
+    (void)state;
+    static const char *const commands[] = {
+        "check endless.tck -l never --report same --trace-file same",
+        "check endless.tck -l never --report here/same --trace-file ./same",
+        "check endless.tck -l never --report to-same --trace-file \"$PWD/same\"",
+        "check endless.tck -l never --report same --checkpoint same",
+        "explore endless.tck --trace-file same --checkpoint same/",
+        "determinize examples/modem.tck -o same --checkpoint same",
+        "convert examples/modem.tck -o shown.tck --json > shown.tck",
+        "testrun suite --junit shown.tck -- true > shown.tck",
+    };
+    run_expecting(0, "ln -s . here && ln -s same to-same");
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        assert_refused(commands[i], "would both be written here");
+    }
+    run_expecting(0, "test ! -e same && foliot check examples/train-gate.xml --report one "
+                     "--trace-file other > log 2>&1 && test -s one -a -s other");
+    scratch_write("lamp.st", "PROGRAM Main VAR_INPUT a : BOOL; END_VAR END_PROGRAM");
+    assert_contains(run_expecting(2, "foliot check lamp.st --cycle 1s -q 'A[] a' -q 'A[] not a' "
+                                     "--trace-file t.csv --report t-2.csv")
+                        ->err,
+                    "t-2.csv: error: cannot write a scan table");
+}
+
 static void lost_output_is_not_success(void **state)
 {
     (void)state;
@@ -109,6 +186,8 @@ static void files_that_are_not_models_are_named(void **state)
     assert_refused("lint missing.tck", "missing.tck: error: cannot read the file: No such file");
     assert_refused("lint folder.tck", "Is a directory");
     assert_refused("lint binary.tck", "not a text file");
+    run_expecting(0, "iconv -f UTF-8 -t UTF-16LE examples/train-gate.xml > unmarked.xml");
+    assert_refused("lint unmarked.xml", "save it as UTF-8");
     assert_refused("lint empty.tck", "empty.tck:");
     assert_refused("lint /dev/zero", "larger than the limit");
     assert_refused("check examples/fischer.xta missing.q", "missing.q: error:");
@@ -143,6 +222,9 @@ int main(void)
         cmocka_unit_test(malformed_values_are_refused),
         cmocka_unit_test(values_may_be_spelt_in_the_usual_ways),
         cmocka_unit_test(a_mistyped_option_gets_a_suggestion),
+        cmocka_unit_test(a_misused_option_gets_one_line),
+        cmocka_unit_test(a_command_ignores_the_common_options_that_it_does_not_list),
+        cmocka_unit_test(two_outputs_never_share_a_file),
         cmocka_unit_test(lost_output_is_not_success),
         cmocka_unit_test(files_that_are_not_models_are_named),
         cmocka_unit_test(too_many_small_things_are_refused_before_they_fill_the_memory),

@@ -90,6 +90,9 @@ static void bad_input_gets_status_2_and_its_cause(void **state)
         "--assume:1:1");
     assert_contains(run_expecting(2, "foliot cover good.c --function f -o no --models some")->err,
                     "callsite");
+    assert_string_equal(
+        run_expecting(2, "foliot cover good.c --functon f")->err,
+        "foliot: error: '--functon' is not an option of cover; did you mean '--function'?\n");
     run_expecting(2, "foliot cover good.c -o no");
     run_expecting(0, "test ! -e no");
 }
