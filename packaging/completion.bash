@@ -10,7 +10,7 @@ _foliot() {
     elif [[ $before == = ]]; then
         before=${COMP_WORDS[COMP_CWORD - 2]}
     fi
-    if ((COMP_CWORD == 1)); then
+    if ((COMP_CWORD == 1)) || [[ $COMP_CWORD == 2 && $before == help ]]; then
         words="--help --version $("$program" --help | sed -n 's/^  \([a-z][-a-z]*\) .*/\1/p')"
     else
         local options
