@@ -126,9 +126,10 @@ const struct listing *manifest_find(const struct manifest *manifest, uint64_t st
 
 static bool is_plausible(const struct snapshot *snapshot)
 {
-    return snapshot->serial == 0 ? !snapshot->parts && !snapshot->has_luggage
-                                 : (snapshot->ranks > 0 && snapshot->ranks <= 1 << RANK_BITS &&
-                                    snapshot->parts <= UINT32_MAX && snapshot->has_luggage <= 1);
+    return snapshot->serial == 0
+               ? !snapshot->parts && !snapshot->has_luggage
+               : (snapshot->ranks > 0 && snapshot->ranks <= 1 << RANK_BITS && snapshot->parts > 0 &&
+                  snapshot->parts <= UINT32_MAX && snapshot->has_luggage <= 1);
 }
 
 static int parse(struct manifest *manifest, const struct section *file)
