@@ -101,6 +101,11 @@ bool call_run(const struct foliot_options *options,
     return thread != NULL;
 }
 
+const char *given_text(const char *text)
+{
+    return text ? text : "";
+}
+
 const char *adopt_text(struct pool *pool, char *text)
 {
     const char *kept = pool_strdup(pool, text);

@@ -23,5 +23,7 @@ bool call_run(const struct foliot_options *options,
 
 #define CALL_FAILURE "no thread could be started"
 
+/* What the caller gave, or "" for NULL. */
+const char *given_text(const char *text);
 /* Moves a text from g_malloc into the pool. */
 const char *adopt_text(struct pool *pool, char *text);

@@ -91,9 +91,9 @@ static void fail_all(struct checking *self, const char *reason)
 {
     reason = pool_strdup(self->pool, reason);
     for (size_t i = 0; i < self->results.count; i++) {
-        self->items[i] =
-            (struct foliot_result){pool_strdup(self->pool, self->texts ? self->texts[i] : ""),
-                                   FOLIOT_ERROR, .reason = reason};
+        self->items[i] = (struct foliot_result){
+            pool_strdup(self->pool, self->texts ? given_text(self->texts[i]) : ""), FOLIOT_ERROR,
+            .reason = reason};
     }
 }
 
@@ -107,9 +107,9 @@ static void check(void *context, const struct check_settings *settings)
     g_autofree json_t **details = SCRATCH_NEW(json_t *, count + 1);
     struct diag diag = {0};
     for (size_t i = 0; i < count; i++) {
-        queries[i] =
-            model_parse_query(model, self->texts ? model_query_text(model, "query", self->texts[i])
-                                                 : model->embedded_queries[i]);
+        queries[i] = model_parse_query(
+            model, self->texts ? model_query_text(model, "query", given_text(self->texts[i]))
+                               : model->embedded_queries[i]);
     }
     if (!program_prepare(self->model, &self->plc, queries, count, &diag)) {
         fail_all(self, diag.first_error);

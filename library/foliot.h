@@ -3,8 +3,9 @@
  *
  * The library has no global state, and never prints or exits; but like all that builds on GLib it
  * aborts if malloc fails outside a search. Threads may work on distinct models at once. Text is
- * UTF-8. What a call gives is the caller's: it outlives the model, and is released by one call of
- * its own foliot_..._free, which also takes NULL. */
+ * UTF-8, and a NULL path, definition or query counts as "". What a call gives is the caller's: it
+ * outlives the model, and is released by one call of its own foliot_..._free, which also takes
+ * NULL. */
 #ifndef FOLIOT_H
 #define FOLIOT_H
 

@@ -21,6 +21,7 @@ static void load(void *context, const struct check_settings *settings G_GNUC_UNU
 struct foliot_model *foliot_load(const char *path, const struct foliot_definition *definitions,
                                  size_t definition_count)
 {
+    path = given_text(path);
     struct pool *pool = pool_new();
     struct foliot_model *self = POOL_NEW(pool, struct foliot_model, 1);
     *self =
@@ -28,8 +29,9 @@ struct foliot_model *foliot_load(const char *path, const struct foliot_definitio
                               .definitions = POOL_NEW(pool, struct definition, definition_count),
                               .definition_count = definition_count};
     for (size_t i = 0; i < definition_count; i++) {
-        self->definitions[i] = (struct definition){pool_strdup(pool, definitions[i].name),
-                                                   pool_strdup(pool, definitions[i].value)};
+        self->definitions[i] =
+            (struct definition){pool_strdup(pool, given_text(definitions[i].name)),
+                                pool_strdup(pool, given_text(definitions[i].value))};
     }
     if (!call_run(NULL, load, &(struct loading){self, path})) {
         diag_file_error(&self->diag, path, CALL_FAILURE);

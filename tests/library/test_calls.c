@@ -92,6 +92,21 @@ static void a_model_with_an_error_passes_nothing(void **state)
     foliot_model_free(model);
 }
 
+static void a_null_text_is_an_error(void **state)
+{
+    (void)state;
+    static const struct foliot_definition definitions[] = {{"N", "2"}, {"N", NULL}, {NULL, "2"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(definitions); i++) {
+        struct foliot_model *model =
+            foliot_load(i ? "examples/fischer.xta" : NULL, &definitions[i], 1);
+        assert_non_null(foliot_model_error(model));
+        foliot_model_free(model);
+    }
+    struct foliot_model *model = load_fischer("N", "2");
+    foliot_results_free(check_one(model, NULL, NULL, FOLIOT_ERROR));
+    foliot_model_free(model);
+}
+
 static bool goes_on_until_states_are_seen(void *caller, const struct foliot_progress *progress)
 {
     assert_ptr_equal(g_thread_self(), caller);
@@ -273,6 +288,7 @@ int main(void)
         cmocka_unit_test(a_models_own_queries_are_the_default),
         cmocka_unit_test(a_trace_outlives_its_model_and_replays),
         cmocka_unit_test(a_model_with_an_error_passes_nothing),
+        cmocka_unit_test(a_null_text_is_an_error),
         cmocka_unit_test(a_callback_or_a_limit_ends_an_endless_search),
         cmocka_unit_test(threads_check_models_side_by_side),
         cmocka_unit_test(a_deterministic_model_is_determinized_exactly),
