@@ -2,6 +2,7 @@
 #include "cli/session.h"
 
 #include <string.h>
+#include <unistd.h>
 
 static enum status run_command(struct session *session, int argc, char **argv)
 {
@@ -11,8 +12,13 @@ static enum status run_command(struct session *session, int argc, char **argv)
     if (!command || !command->hand_over) {
         return session_run(session, argc, argv);
     }
+    /* The other program knows nothing of ranks, so the first runs it alone. */
+    cluster_leave(session->cluster);
+    if (!session->console.is_open) {
+        _exit(STATUS_OK);
+    }
     command->hand_over(argc, argv, &diag);
-    return session_fail(session, &diag);
+    _exit(session_fail(session, &diag));
 }
 
 static enum status dispatch(struct session *session, int argc, char **argv)

@@ -20,6 +20,14 @@ static void the_example_is_decided_and_gives_the_same_files_twice(void **state)
                     "^ true: infeasible");
 }
 
+static void under_mpirun_one_rank_does_the_job(void **state)
+{
+    (void)state;
+    const struct run *run = run_expecting(
+        0, MPIRUN " -n 2 foliot cover examples/charger.c --function charger_step -o ranks");
+    assert_int_equal(occurrences(run->out, "16 branches"), 1);
+}
+
 static void integration_names_the_callee_whose_stub_alone_reaches_a_branch(void **state)
 {
     (void)state;
@@ -271,6 +279,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_flags_may_change_the_size_of_wide_characters),
         cmocka_unit_test(the_example_is_decided_and_gives_the_same_files_twice),
+        cmocka_unit_test(under_mpirun_one_rank_does_the_job),
         cmocka_unit_test(integration_names_the_callee_whose_stub_alone_reaches_a_branch),
         cmocka_unit_test(unit_mode_flags_a_stub_that_the_callee_cannot_match),
         cmocka_unit_test(assumptions_and_initial_globals_narrow_the_inputs),
