@@ -83,9 +83,9 @@ const struct command accepts_command = {
     .example = "foliot accepts modem.tck modem.words",
     .success = "every word got an answer",
     .groups = OPTIONS_WORDS | OPTIONS_HIDE,
-    .common_options =
-        (const char *const[]){"define", "json", "time-limit", "memory-limit", "simd", NULL},
+    .common_options = (const char *const[]){"define", "json", "stats", "time-limit", "memory-limit",
+                                            "simd", NULL},
     .idle_options = (const char *const[]){"threads", "checkpoint", "checkpoint-every", "reduce",
-                                          "order", "seed", "stats", NULL},
+                                          "order", "seed", NULL},
     .run = run_accepts,
 };

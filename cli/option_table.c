@@ -278,8 +278,8 @@ static const struct option_entry entries[] = {
     {OPTIONS_STRATEGY, 0, "search", NULL,
      "Find the fewest clocks, then the least constant, that are exact", NULL, take_search},
     {OPTIONS_HIDE, 0, "hide", "A,B", "Make these actions silent", NULL, take_hidden},
-    {OPTIONS_DIRECTIONS, 0, "inputs", "A,B", "These actions are inputs; conformance is preserved",
-     NULL, take_inputs},
+    {OPTIONS_DIRECTIONS, 0, "inputs", "A,B", "These actions are inputs; preserve conformance", NULL,
+     take_inputs},
     {OPTIONS_DIRECTIONS, 0, "outputs", "A,B", "These actions are outputs", NULL, take_outputs},
     {OPTIONS_STRATEGY, 0, "conformance", NULL,
      "Preserve conformance, with the directions of UPPAAL's channels", NULL, take_conformance},
@@ -330,10 +330,10 @@ static const struct option_entry help_entry = {OPTIONS_COMMON,    'h',  "help", 
 static const char *const kept_for_peers[] = {"trace-file",   "threads", "time-limit",
                                              "memory-limit", "simd",    NULL};
 
-const char *const reading_options[] = {"define", "json", "memory-limit", NULL};
+const char *const reading_options[] = {"define", "json", "stats", "memory-limit", NULL};
 const char *const reading_idle_options[] = {
-    "threads", "time-limit", "checkpoint", "checkpoint-every", "reduce", "simd",
-    "order",   "seed",       "stats",      "non-zeno",         NULL};
+    "threads", "time-limit", "checkpoint", "checkpoint-every", "reduce",
+    "simd",    "order",      "seed",       "non-zeno",         NULL};
 
 bool option_is_idle(const struct command *command, const struct option_entry *entry)
 {

@@ -147,9 +147,9 @@ const struct command simulate_command = {
     .success = "the run has ended, or every replayed step is legal",
     .failure = "a replayed step is not legal",
     .groups = OPTIONS_SIMULATE | OPTIONS_TRACE_FILE | OPTIONS_PLC,
-    .common_options =
-        (const char *const[]){"define", "json", "time-limit", "memory-limit", "seed", NULL},
+    .common_options = (const char *const[]){"define", "json", "stats", "time-limit", "memory-limit",
+                                            "seed", NULL},
     .idle_options = (const char *const[]){"threads", "checkpoint", "checkpoint-every", "reduce",
-                                          "simd", "order", "stats", NULL},
+                                          "simd", "order", NULL},
     .run = run_simulate,
 };
