@@ -1,9 +1,45 @@
 #include "cli/destination.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+/* These two may lead to a regular file or a socket, which must not be opened again. */
+static FILE *standard_stream(const char *path)
+{
+    return g_str_equal(path, "/dev/stdout")   ? stdout
+           : g_str_equal(path, "/dev/stderr") ? stderr
+                                              : NULL;
+}
+
+bool destination_is_stream(const char *path)
+{
+    struct stat about;
+    return standard_stream(path) ||
+           (stat(path, &about) == 0 && (S_ISCHR(about.st_mode) || S_ISFIFO(about.st_mode)));
+}
+
+/* Does not wait for a pipe to get a reader, since one may never come. */
+static FILE *open_stream(const char *path)
+{
+    int descriptor = open(path, O_WRONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    return descriptor >= 0 && fcntl(descriptor, F_SETFL, 0) == 0 ? fdopen(descriptor, "w") : NULL;
+}
+
+bool destination_write_stream(const char *path, const char *text, struct diag *diag)
+{
+    FILE *stream = standard_stream(path) ? standard_stream(path) : open_stream(path);
+    int fault = stream && fputs(text, stream) >= 0 && fflush(stream) == 0 ? 0 : errno;
+    if (stream && !standard_stream(path)) {
+        fclose(stream);
+    }
+    return !fault || diag_file_error(diag, path, "cannot write the file: %s",
+                                     fault == ENXIO ? "nothing reads it" : g_strerror(fault));
+}
 
 /* realpath alone fails on a file that is still to be written, and on a link to one. */
 static char *final_name(const char *path, unsigned links)
@@ -25,7 +61,7 @@ static char *final_name(const char *path, unsigned links)
 
 bool destination_is_same(const char *one, const char *other)
 {
-    if (!one || !other) {
+    if (!one || !other || (destination_is_stream(one) && destination_is_stream(other))) {
         return false;
     }
     g_autofree char *first = final_name(one, 0);
@@ -33,14 +69,8 @@ bool destination_is_same(const char *one, const char *other)
     return g_str_equal(first, second);
 }
 
-static const char *if_regular(const char *stream)
-{
-    return g_file_test(stream, G_FILE_TEST_IS_REGULAR) ? stream : NULL;
-}
-
 bool destinations_are_distinct(const struct options *options, struct diag *diag)
 {
-    enum { STREAMS = 2 }; /* the last ones, which may share a file */
     const struct {
         const char *name, *path;
     } outputs[] = {{"--trace-file", options->trace_file},
@@ -48,9 +78,9 @@ bool destinations_are_distinct(const struct options *options, struct diag *diag)
                    {"--output", options->output},
                    {"--junit", options->game.testing.junit},
                    {"--checkpoint", options->checkpoint_folder},
-                   {"standard output", if_regular("/dev/stdout")},
-                   {"standard error", if_regular("/dev/stderr")}};
-    for (size_t i = 0; i < G_N_ELEMENTS(outputs) - STREAMS; i++) {
+                   {"standard output", "/dev/stdout"},
+                   {"standard error", "/dev/stderr"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(outputs); i++) {
         for (size_t j = i + 1; j < G_N_ELEMENTS(outputs); j++) {
             if (destination_is_same(outputs[i].path, outputs[j].path)) {
                 return diag_file_error(diag, outputs[i].path,
@@ -74,8 +104,9 @@ static const char *obstacle(const char *path)
 
 bool destination_is_usable(const struct session *session, const char *path, struct diag *diag)
 {
-    const char *cause = session_reads(session, path) ? "it is one of the inputs"
-                        : session->console.is_open   ? obstacle(path)
-                                                     : NULL;
+    const char *cause = destination_is_stream(path)    ? NULL
+                        : session_reads(session, path) ? "it is one of the inputs"
+                        : session->console.is_open     ? obstacle(path)
+                                                       : NULL;
     return !cause || diag_file_error(diag, path, "cannot write the file: %s", cause);
 }

@@ -3,7 +3,12 @@
 
 #include "cli/session.h"
 
-/* Whether two paths, which need not exist yet, lead to one file. */
+/* A pipe, a device such as /dev/null, or a standard stream. It is written to, never replaced. */
+bool destination_is_stream(const char *path);
+/* False after reporting to `diag`. */
+bool destination_write_stream(const char *path, const char *text, struct diag *diag);
+
+/* Whether two paths, which need not exist yet, lead to one file. Streams may be shared. */
 bool destination_is_same(const char *one, const char *other);
 /* Whether no output would replace another. False after reporting to `diag`. */
 bool destinations_are_distinct(const struct options *options, struct diag *diag);

@@ -25,11 +25,19 @@ static void on_signal(int number)
     atomic_store(&interrupted, number);
 }
 
+/* Unlike SIG_IGN, this is not passed on to a program under test. */
+static void overlook(int number)
+{
+    (void)number;
+}
+
 const atomic_int *interrupt_listen(void)
 {
     struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
     sigaction(SIGUSR1, &action, NULL);
+    action.sa_handler = overlook;
+    sigaction(SIGXFSZ, &action, NULL);
     return &interrupted;
 }

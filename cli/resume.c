@@ -3,7 +3,6 @@
 #include "core/campaign/host.h"
 #include "parallel/checkpoint.h"
 
-#include <signal.h>
 #include <string.h>
 
 static uint64_t text_identity(const char *text)
@@ -73,8 +72,6 @@ bool resume_open(struct session *session, const struct command *command)
     if (!options->checkpoint_folder) {
         return true;
     }
-    /* A file that grows past `ulimit -f` is then a failed save, like one on a full disk. */
-    signal(SIGXFSZ, SIG_IGN);
     options->settings.search.checkpoint = checkpoint_open(&(struct checkpoint_settings){
         options->checkpoint_folder,
         options->checkpoint_seconds,

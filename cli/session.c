@@ -263,6 +263,9 @@ bool session_reads(const struct session *session, const char *path)
 bool session_write(const struct session *session, const char *path, const char *text,
                    struct diag *diag)
 {
+    if (destination_is_stream(path)) {
+        return destination_write_stream(path, text, diag);
+    }
     return session_reads(session, path)
                ? diag_file_error(diag, path, "cannot write the file: it is one of the inputs")
                : file_write(path, text, diag);

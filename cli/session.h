@@ -33,6 +33,6 @@ struct run_facts session_facts(struct session *session);
 
 /* These two are not collective. Whether the file is the model, or another that the run reads. */
 bool session_reads(const struct session *session, const char *path);
-/* Like file_write, but never over an input. */
+/* Like file_write, but also to a stream, and never over an input. */
 bool session_write(const struct session *session, const char *path, const char *text,
                    struct diag *diag);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #define UTF8_MARK "\xEF\xBB\xBF"
 #define REPLACEMENT "\uFFFD"
@@ -133,11 +134,14 @@ bool file_write(const char *path, const char *text, struct diag *diag)
 {
     /* The new file takes the place of the old, which must not happen to a link or a device. */
     g_autofree char *resolved = realpath(path, NULL);
-    if (g_file_test(path, G_FILE_TEST_EXISTS) &&
-        (!resolved || !g_file_test(resolved, G_FILE_TEST_IS_REGULAR))) {
+    struct stat old = {.st_mode = DEFFILEMODE};
+    if (stat(path, &old) == 0 && (!resolved || !S_ISREG(old.st_mode))) {
         return diag_file_error(diag, path, "cannot write the file: it is not a regular file");
     }
     g_autoptr(GError) error = NULL;
-    return g_file_set_contents(resolved ? resolved : path, text, -1, &error) ||
+    return g_file_set_contents_full(resolved ? resolved : path, text, -1,
+                                    G_FILE_SET_CONTENTS_CONSISTENT |
+                                        G_FILE_SET_CONTENTS_ONLY_EXISTING,
+                                    (int)(old.st_mode & DEFFILEMODE), &error) ||
            diag_file_error(diag, path, "cannot write the file: %s", error->message);
 }

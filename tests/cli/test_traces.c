@@ -44,7 +44,8 @@ static void a_file_that_cannot_be_written_is_an_error(void **state)
     (void)state;
     const char *check = "foliot check " FISCHER " -q 'E<> P(1).cs' --trace-file";
     assert_contains(run_expecting(2, "%s missing/t.json", check)->err, "cannot write");
-    assert_contains(run_expecting(2, "mkfifo pipe; %s pipe", check)->err, "not a regular file");
+    assert_contains(run_expecting(2, "mkfifo pipe; %s pipe", check)->err, "nothing reads it");
+    assert_contains(run_expecting(2, "%s /dev/full", check)->err, "No space left");
 }
 
 static void explore_shows_the_way_to_an_error(void **state)

@@ -136,6 +136,7 @@ static void a_command_ignores_the_common_options_that_it_does_not_list(void **st
                       "--order walk --stats --seed 1 --simd auto --time-limit 600 --memory-limit "
                       "4G && test ! -e idle",
                       commands[i]);
+        assert_contains(run_expecting(0, "foliot %s --stats", commands[i])->out, "  reading ");
         assert_null(strstr(run_expecting(0, "foliot %s --help", commands[i])->out, "--checkpoint"));
         assert_contains(run_expecting(2, "foliot %s --threads 0", commands[i])->err, " takes ");
     }
@@ -169,6 +170,31 @@ static void two_outputs_never_share_a_file(void **state)
                                      "--trace-file t.csv --report t-2.csv")
                         ->err,
                     "t-2.csv: error: cannot write a scan table");
+}
+
+static void an_output_may_be_a_stream(void **state)
+{
+    (void)state;
+    const char *check = "foliot check examples/fischer.xta -q 'E<> P(1).cs'";
+    run_expecting(0, "%s --trace-file /dev/null --report /dev/null > /dev/null", check);
+    run_expecting(0, "%s --trace-file file.json > verdict", check);
+    run_expecting(0, "%s --trace-file /dev/fd/3 3>&1 > /dev/null | cmp - file.json", check);
+    run_expecting(0, "%s --trace-file /dev/stdout > both", check);
+    run_expecting(0, "head -1 both | grep -q '^1. E<>' && sed -n '/^{/,$p' both | cmp - file.json");
+    assert_contains(
+        run_expecting(0, "foliot tck-reach -C concrete -o /dev/stdout -l moving examples/press.tck")
+            ->out,
+        "digraph run");
+}
+
+static void a_file_is_replaced_whole_and_stays_private(void **state)
+{
+    (void)state;
+    const char *check = "foliot check examples/train-gate.xml --report private/r.html > /dev/null";
+    run_expecting(0, "mkdir private && echo old > private/r.html && chmod 600 private/r.html");
+    assert_contains(run_expecting(2, "ulimit -f 8; %s", check)->err, "File too large");
+    assert_string_equal(run_expecting(0, "ls private; cat private/*")->out, "r.html\nold\n");
+    assert_string_equal(run_expecting(0, "%s && stat -c %%a private/r.html", check)->out, "600\n");
 }
 
 static void lost_output_is_not_success(void **state)
@@ -225,6 +251,8 @@ int main(void)
         cmocka_unit_test(a_misused_option_gets_one_line),
         cmocka_unit_test(a_command_ignores_the_common_options_that_it_does_not_list),
         cmocka_unit_test(two_outputs_never_share_a_file),
+        cmocka_unit_test(an_output_may_be_a_stream),
+        cmocka_unit_test(a_file_is_replaced_whole_and_stays_private),
         cmocka_unit_test(lost_output_is_not_success),
         cmocka_unit_test(files_that_are_not_models_are_named),
         cmocka_unit_test(too_many_small_things_are_refused_before_they_fill_the_memory),
