@@ -59,6 +59,23 @@ static void structs_are_copied_and_compared_whole(void **state)
                         "s[0].n == 5 && s[1].n == 4 && s[0].b == s[1].b && s[0].b[0]");
 }
 
+static void a_later_operand_does_not_change_an_earlier_struct(void **state)
+{
+    (void)state;
+    const char *queue = "typedef struct { int n; } S; S q[2] = {{1}, {2}}; int r;"
+                        "S pop() { S head = q[0]; q[0] = q[1]; return head; }"
+                        "int bump(S &s) { return s.n++; }"
+                        "int pair(S a, int b) { return 10 * a.n + b; }"
+                        "int shared(const S &a, int b) { return 10 * a.n + b; }"
+                        "int local() { S s = {3}; return pair(s, bump(s)); }";
+    assert_update_gives(queue, "r = pair(q[0], pop().n)", "r == 11");
+    assert_update_gives(queue, "r = pair(q[r], q[0].n = 5)", "r == 15");
+    assert_update_gives(queue, "r = local()", "r == 33");
+    assert_update_gives(queue, "r = q[0] == pop()", "r == 1");
+    assert_update_gives(queue, "r = shared(q[0], pop().n)", "r == 21");
+    assert_update_gives("int[1, 3] a[2], b[2][2]; int i; bool same;", "same = a == b[i++]", "same");
+}
+
 static void functions_set_clocks_through_references(void **state)
 {
     (void)state;
@@ -186,6 +203,7 @@ int main(void)
         cmocka_unit_test(updates_run_from_left_to_right),
         cmocka_unit_test(references_may_alias),
         cmocka_unit_test(structs_are_copied_and_compared_whole),
+        cmocka_unit_test(a_later_operand_does_not_change_an_earlier_struct),
         cmocka_unit_test(functions_set_clocks_through_references),
         cmocka_unit_test(faults_are_errors_and_never_wrap),
         cmocka_unit_test(a_range_without_zero_is_still_checked),

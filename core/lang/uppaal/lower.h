@@ -34,6 +34,7 @@ struct lowering {
     GPtrArray *operands; /* a stack, for lists of expressions under construction */
     GString *text;       /* for a name under construction */
     size_t steps, edge_count;
+    size_t write_count;      /* of assignments, and of calls that change more than their locals */
     uint64_t rounds;         /* that constants have taken */
     bool has_old_parameters; /* without `&`, they are references all the same */
 };
@@ -197,6 +198,8 @@ const struct type *lower_range(struct lowering *lowering, const struct declarati
 /* A new place, with cells of `kind` unless its type says otherwise. All of it starts at zero. */
 struct value allocate(struct lowering *lowering, const struct type *type, enum cell_kind kind,
                       const char *name, struct span where);
+/* An array or a struct is named by its address. This one keeps the values that it has now. */
+struct value snapshot(struct lowering *lowering, struct value value);
 /* With the name of the enclosing process or function in front. */
 const char *qualified_name(struct lowering *lowering, const struct name *name);
 /* Declares a variable or a constant outside functions. `initial` may be NULL. */

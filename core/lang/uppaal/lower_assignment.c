@@ -24,6 +24,7 @@ static struct value lower_target(struct lowering *lowering, struct node *assignm
     }
     if (target.type->cells > 0) {
         note_write(lowering, target.owners, assignment->where);
+        lowering->write_count++;
     }
     return target;
 }

@@ -50,6 +50,32 @@ static const struct expr *pass(struct lowering *lowering, struct value argument,
     return convert(lowering, argument, type);
 }
 
+/* The callee copies an array or a struct, which is too late if a later argument changes it. */
+static void push_arguments(struct lowering *lowering, const struct signature *signature,
+                           const struct node *call)
+{
+    size_t base = lowering->operands->len;
+    size_t index = 0;
+    size_t last_writer = 0;
+    for (struct node *given = call->first->next; given; given = given->next, index++) {
+        size_t write_count = lowering->write_count;
+        struct value argument = lower(lowering, given);
+        last_writer = lowering->write_count != write_count ? index : last_writer;
+        push_operand(lowering, pass(lowering, argument, signature->parameters[index]));
+        if (signature->usage.writes & OWNER_PARAMETER(index)) {
+            note_write(lowering, argument.owners, call->where);
+        }
+    }
+    for (size_t i = 0; i < last_writer; i++) {
+        struct parameter parameter = signature->parameters[i];
+        void **operand = &lowering->operands->pdata[base + i];
+        if (!parameter.is_reference) {
+            struct value argument = plain_value(parameter.type, *operand, call->where);
+            *operand = (void *)snapshot(lowering, argument).expr;
+        }
+    }
+}
+
 static void note_call(struct lowering *lowering, const struct signature *signature,
                       const struct node *call)
 {
@@ -63,6 +89,7 @@ static void note_call(struct lowering *lowering, const struct signature *signatu
     }
     usage->depth = MAX(usage->depth, signature->usage.depth);
     note_write(lowering, signature->usage.writes & OWNER_STATE, call->where);
+    lowering->write_count += signature->usage.writes != 0;
 }
 
 /* The next call would overwrite the function's own result, so each call site keeps a copy. */
@@ -85,14 +112,7 @@ static struct value call_function(struct lowering *lowering, const struct signat
     }
     check_argument_count(lowering, node, signature->parameter_count);
     size_t base = lowering->operands->len;
-    size_t index = 0;
-    for (struct node *given = node->first->next; given; given = given->next, index++) {
-        struct value argument = lower(lowering, given);
-        push_operand(lowering, pass(lowering, argument, signature->parameters[index]));
-        if (signature->usage.writes & OWNER_PARAMETER(index)) {
-            note_write(lowering, argument.owners, node->where);
-        }
-    }
+    push_arguments(lowering, signature, node);
     note_call(lowering, signature, node);
     struct expr model = {.kind = EXPR_CALL, .function = signature->function, .where = node->where};
     const struct type *result = signature->result;

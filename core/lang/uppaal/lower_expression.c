@@ -78,7 +78,12 @@ static struct value lower_rate(struct lowering *lowering, struct node *node)
 static struct value lower_binary(struct lowering *lowering, struct node *node)
 {
     struct value left = lower(lowering, node->first);
-    return apply_operator(lowering, node->op, left, lower(lowering, node->last), node->where);
+    size_t write_count = lowering->write_count;
+    struct value right = lower(lowering, node->last);
+    if (lowering->write_count != write_count) {
+        left = snapshot(lowering, left);
+    }
+    return apply_operator(lowering, node->op, left, right, node->where);
 }
 
 static struct value lower_xor(struct lowering *lowering, struct node *node)

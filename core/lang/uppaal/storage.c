@@ -85,6 +85,23 @@ struct value allocate(struct lowering *lowering, const struct type *type, enum c
     return place;
 }
 
+struct value snapshot(struct lowering *lowering, struct value value)
+{
+    const struct type *type = value.type;
+    if (!type_is_aggregate(type) || type->holds_handles || type->cells == 0) {
+        return value;
+    }
+    struct value copy = allocate(lowering, type, CELL_LOCAL, "a copy", value.where);
+    /* The variable behind a reference may have a wider range than its type. */
+    for (size_t i = 0; i < type->cells; i++) {
+        struct cell *cell = &lowering->network->cells[(size_t)copy.expr->value + i];
+        cell->min = cell->is_boolean ? cell->min : INT32_MIN;
+        cell->max = cell->is_boolean ? cell->max : INT32_MAX;
+    }
+    value.expr = sequence(lowering, assign(lowering, copy, value, value.where), copy.expr);
+    return value;
+}
+
 const char *qualified_name(struct lowering *lowering, const struct name *name)
 {
     const char *owner = lowering->context.owner;
