@@ -5,17 +5,20 @@
 static const char query_heading[] =
     "// Written by foliot convert, which may replace this file.\n\n";
 
+static bool is_free(const struct session *session, const char *path)
+{
+    g_autofree char *old = NULL;
+    return !g_file_test(path, G_FILE_TEST_EXISTS) ||
+           (g_file_test(path, G_FILE_TEST_IS_REGULAR) && !session_reads(session, path) &&
+            g_file_get_contents(path, &old, NULL, NULL) && g_str_has_prefix(old, query_heading));
+}
+
 /* The usual name may belong to the user's own queries, which are about other names. */
 static char *choose_query_path(const struct session *session, const char *model_path)
 {
     g_autofree char *path =
         g_strdup_printf("%.*s.q", (int)(strrchr(model_path, '.') - model_path), model_path);
-    g_autofree char *old = NULL;
-    bool is_free =
-        !g_file_test(path, G_FILE_TEST_EXISTS) ||
-        (g_file_test(path, G_FILE_TEST_IS_REGULAR) && !session_reads(session, path) &&
-         g_file_get_contents(path, &old, NULL, NULL) && g_str_has_prefix(old, query_heading));
-    return is_free ? g_steal_pointer(&path) : g_strconcat(model_path, ".q", NULL);
+    return is_free(session, path) ? g_steal_pointer(&path) : g_strconcat(model_path, ".q", NULL);
 }
 
 /* Gives the paths of the files that it wrote. */
@@ -29,14 +32,20 @@ static GPtrArray *convert(const struct session *session, struct diag *diag)
     }
     g_autofree char *model = written.model;
     g_autofree char *queries = written.queries;
+    g_autofree char *query_path = queries ? choose_query_path(session, path) : NULL;
+    if (queries && !is_free(session, query_path)) {
+        diag_file_error(
+            diag, query_path,
+            "will not replace this file: it is an input, or foliot convert did not write it");
+        return paths;
+    }
     if (!session_write(session, path, model, diag)) {
         return paths;
     }
     g_ptr_array_add(paths, g_strdup(path));
     if (queries) {
         g_autofree char *text = g_strconcat(query_heading, queries, NULL);
-        char *query_path = choose_query_path(session, path);
-        g_ptr_array_add(paths, query_path);
+        g_ptr_array_add(paths, g_strdup(query_path));
         session_write(session, query_path, text, diag);
     }
     return paths;

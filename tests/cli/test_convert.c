@@ -121,6 +121,10 @@ static void the_users_files_are_not_replaced(void **state)
     assert_string_equal(text_member(run->json, "queries"), "fischer.tck.q");
     assert_contains(run_expecting(2, "foliot convert fischer.xta -o ./fischer.xta")->err, "input");
     run_expecting(0, "cmp fischer.q examples/fischer.q && cmp fischer.xta examples/fischer.xta");
+    run_expecting(0, "cp fischer.q mine.q && cp fischer.q mine.tck.q");
+    assert_contains(run_expecting(2, "foliot convert fischer.xta -q 'E<> true' -o mine.tck")->err,
+                    "mine.tck.q");
+    run_expecting(0, "cmp fischer.q mine.q && cmp fischer.q mine.tck.q && [ ! -e mine.tck ]");
     assert_contains(run_expecting(2, "foliot convert fischer.xta -o f.pdf")->err, ".svg");
     assert_contains(run_expecting(2, "foliot convert fischer.xta")->err, "no output");
 }
