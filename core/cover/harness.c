@@ -78,7 +78,8 @@ void harness_write_edited(GString *out, const struct source_file *file, const ch
             g_string_append(out, edit->text);
         }
         for (done = edit->begin; done < edit->end; done++) {
-            g_string_append(out, file->text[done] == '\n' ? "\n" : "");
+            g_string_append_len(out, file->text + done,
+                                file->text[done] == '\n' || file->text[done] == '\r');
         }
     }
     g_string_append(out, file->text + done);

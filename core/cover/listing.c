@@ -71,10 +71,23 @@ char *cover_summary(const json_t *report)
     return g_string_free(out, FALSE);
 }
 
+/* Blanks as wide as the first bytes of the line, which may be in UTF-8 or an old encoding. */
+static void write_indent(GString *out, const char *line, long long bytes)
+{
+    bool is_utf8 = g_utf8_validate(line, -1, NULL);
+    for (const char *at = line; *at && at - line < bytes;
+         at = is_utf8 ? g_utf8_next_char(at) : at + 1) {
+        gunichar character = is_utf8 ? g_utf8_get_char(at) : ' ';
+        if (!g_unichar_iszerowidth(character)) {
+            g_string_append(out, *at == '\t' ? "\t" : g_unichar_iswide(character) ? "  " : " ");
+        }
+    }
+}
+
 static void list_file(GString *out, const json_t *goals, const struct source_file *file)
 {
     g_autofree char *name = g_utf8_make_valid(file->given, -1);
-    g_auto(GStrv) lines = g_strsplit(file->original, "\n", -1);
+    g_auto(GStrv) lines = g_regex_split_simple("\\r\\n?|\\n", file->original, G_REGEX_RAW, 0);
     size_t next = 0;
     while (next < json_array_size(goals) &&
            strcmp(text_in(json_array_get(goals, next), "file"), name) != 0) {
@@ -88,9 +101,9 @@ static void list_file(GString *out, const json_t *goals, const struct source_fil
                strcmp(text_in(goal, "file"), name) == 0;
              next++) {
             const char *mark = text_in(goal, "test") ? "+" : text_in(goal, "reason") ? "?" : "-";
-            g_string_append_printf(out, "%5s | %*s^ ", mark,
-                                   (int)MAX(number_in(goal, "column") - 1, 0), "");
-            write_verdict(out, goal);
+            g_string_append_printf(out, "%5s | ", mark);
+            write_indent(out, lines[line - 1], number_in(goal, "column") - 1);
+            write_verdict(g_string_append(out, "^ "), goal);
         }
     }
 }

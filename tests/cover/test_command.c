@@ -274,6 +274,26 @@ static void the_flags_may_change_the_size_of_wide_characters(void **state)
                   2, 0, 0);
 }
 
+static void marks_stand_under_their_conditions_in_any_layout(void **state)
+{
+    (void)state;
+    static const char *const variants[][3] = {
+        {"\uFEFF", "\r\n", "\u00e9t\u00e9"}, {"", "\r", "\u6e29x"}, {"", "\n", "\xE9t\xE9"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(variants); i++) {
+        g_autoptr(GString) code = g_string_new(variants[i][0]);
+        g_string_append_printf(code,
+                               "static int g(void) {\nreturn 1; }\nint f(int x) {\n"
+                               "\t/*%s*/ if (x > 3) return g();\nreturn 0; }\n",
+                               variants[i][2]);
+        g_string_replace(code, "\n", variants[i][1], 0);
+        assert_non_null(goal_at(cover_code(0, code->str, "--mode unit"), 4, "true"));
+        /* Each comment is seven columns wide, and the mark is for the operator. */
+        assert_contains(run_expecting(0, "cat out/listing.txt")->out,
+                        "*/ if (x > 3) return g();\n"
+                        "    + | \t              ^ true");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -296,6 +316,7 @@ int main(void)
         cmocka_unit_test(calls_with_equal_contexts_share_a_model),
         cmocka_unit_test(the_tests_include_what_the_flags_do),
         cmocka_unit_test(a_library_may_have_inline_functions_and_macros_named_like_functions),
+        cmocka_unit_test(marks_stand_under_their_conditions_in_any_layout),
     };
     return cmocka_run_group_tests(tests, scratch_open, session_close);
 }
