@@ -54,7 +54,8 @@ static bool select_offers(GArray *offers, const GArray *only, struct diag *diag)
         uint64_t number = g_array_index(only, uint64_t, i);
         if (number > offers->len) {
             return diag_error(diag, (struct span){0},
-                              "--only asks for query %" PRIu64 ", but the number of queries is %u",
+                              "there is no query %" PRIu64
+                              ", counted from 1: the number of queries is %u",
                               number, offers->len);
         }
         g_array_index(offers, struct offer, number - 1).is_selected = true;

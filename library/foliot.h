@@ -106,8 +106,8 @@ struct foliot_trace {
 struct foliot_result {
     const char *query;
     enum foliot_verdict verdict;
-    const char *reason;               /* for the last three verdicts; else NULL */
-    const char *value;                /* of sup, inf or bounds; else NULL */
+    const char *reason; /* for the last three verdicts, and a missing value; else NULL */
+    const char *value;  /* of sup, inf or bounds; else NULL */
     const struct foliot_trace *trace; /* or NULL */
     uint64_t explored, stored;
     double seconds;
