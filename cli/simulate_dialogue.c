@@ -2,6 +2,7 @@
 #include "cli/simulate.h"
 
 #include "cli/trace_output.h"
+#include "core/lang/file.h"
 #include "core/report/trace_text.h"
 #include "core/trace/edge_names.h"
 #include "core/trace/explain.h"
@@ -222,8 +223,9 @@ static bool obey(struct dialogue *self, const struct verb *verb, char **words)
     return verb->run(self, words) && (!verb->moves || list(self, words));
 }
 
-static bool obey_line(struct dialogue *self, char *line)
+static bool obey_line(struct dialogue *self, const char *text)
 {
+    g_autofree char *line = g_strdup(text_past_mark(text));
     g_auto(GStrv) words = NULL;
     if (*g_strstrip(line) == '\0' || *line == '#') {
         return true;

@@ -7,7 +7,6 @@
 #include <sys/stat.h>
 
 #define UTF8_MARK "\xEF\xBB\xBF"
-#define REPLACEMENT "\uFFFD"
 
 /* Stops just past the limit, since a pipe or a device has no size to ask for. */
 static int read_stream(FILE *stream, GString *contents)
@@ -40,6 +39,11 @@ const char *file_read(struct pool *pool, const char *path, size_t *length, struc
     bool is_read = read_bytes(path, contents, diag);
     *length = contents->len;
     return is_read ? pool_strndup(pool, contents->str, contents->len) : NULL;
+}
+
+const char *text_past_mark(const char *text)
+{
+    return g_str_has_prefix(text, UTF8_MARK) ? text + strlen(UTF8_MARK) : text;
 }
 
 static char *copy_with_plain_line_ends(struct pool *pool, const char *text)
@@ -94,7 +98,7 @@ static void convert_to_utf8(GString *bytes)
 /* Nothing tells Latin-1 from the other old encodings, so none is guessed. */
 static void warn_of_stray_bytes(const struct source *source, struct diag *diag)
 {
-    uint32_t at = (uint32_t)(strstr(source->text, REPLACEMENT) - source->text);
+    uint32_t at = (uint32_t)(strstr(source->text, LOST_CHARACTER) - source->text);
     diag_warning(diag, (struct span){source, at, at},
                  "the file is not in UTF-8, so this character and others like it are lost; save it "
                  "as UTF-8");
@@ -112,11 +116,10 @@ static const struct source *decode(struct pool *pool, const char *path, GString 
         return NULL;
     }
     g_autofree char *text = g_utf8_make_valid(bytes->str, (gssize)bytes->len);
-    size_t mark = g_str_has_prefix(text, UTF8_MARK) ? strlen(UTF8_MARK) : 0;
 
     struct source *source = POOL_NEW(pool, struct source, 1);
     source->path = pool_strdup(pool, path);
-    source->text = copy_with_plain_line_ends(pool, text + mark);
+    source->text = copy_with_plain_line_ends(pool, text_past_mark(text));
     add_anchors(pool, source);
     if (strcmp(text, bytes->str) != 0) {
         warn_of_stray_bytes(source, diag);

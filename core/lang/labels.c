@@ -1,5 +1,6 @@
 #include "core/lang/labels.h"
 
+#include "core/lang/file.h"
 #include "core/lang/model.h"
 #include "core/lang/spelling.h"
 
@@ -53,7 +54,11 @@ static void add_terms(struct network *network, struct query *query, struct diag 
         struct span where = {source, begin, begin + (uint32_t)strcspn(source->text + begin, ",")};
         const char *label = g_strstrip(pool_strndup(pool, source->text + begin, where.end - begin));
         const struct expr *predicate = g_hash_table_lookup(predicates, label);
-        if (!predicate) {
+        if (strstr(label, LOST_CHARACTER)) {
+            diag_error(diag, where,
+                       "this label is not in UTF-8, so it cannot be told from others; "
+                       "give it and the model in UTF-8");
+        } else if (!predicate) {
             struct spelling spelling = {.word = label};
             g_hash_table_foreach(predicates, offer_label, &spelling);
             diag_error(diag, where, "no location has the label '%s'%s", label,

@@ -1,10 +1,11 @@
 #include "core/testgen/protocol.h"
 
+#include "core/lang/file.h"
+
 #include <stdarg.h>
 #include <string.h>
 
 #define BLANKS " \t\r"
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 enum {
     POLL_MICROSECONDS = 50 * 1000,
@@ -105,9 +106,8 @@ bool protocol_refuse(struct dialogue *self, const char *expected)
 
 static void split(struct dialogue *self, struct utterance *heard)
 {
-    char *text = g_string_assign(self->words, self->line->str)->str;
+    char *text = g_string_assign(self->words, text_past_mark(self->line->str))->str;
     char *rest = NULL;
-    text += g_str_has_prefix(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
     heard->count = 0;
     for (char *word = strtok_r(text, BLANKS, &rest); word && heard->count <= MOST_WORDS;
          word = strtok_r(NULL, BLANKS, &rest)) {

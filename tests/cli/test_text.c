@@ -168,6 +168,20 @@ static void every_reader_takes_files_as_windows_saves_them(void **state)
     run_expecting(0, "foliot convert examples/fischer.xta -o OUT.XML && grep -q '<nta>' OUT.XML");
 }
 
+/* Both labels lose their accents, but no location has both "caf\xE9" and "end". */
+static void labels_in_an_old_encoding_are_not_confused(void **state)
+{
+    (void)state;
+    scratch_write("old.tck",
+                  "system:s\nevent:e\nprocess:P\nlocation:P:a{initial: : labels: caf\xE9}\n"
+                  "location:P:b{labels: caf\xE8,end}\nedge:P:a:b:e{}\n");
+    assert_contains(run_expecting(2, "foliot check old.tck -l caf\xE9,end")->err,
+                    "told from others");
+    run_expecting(0, "foliot check old.tck -l end");
+    run_expecting(
+        1, "iconv -f ISO-8859-1 -t UTF-8 old.tck | foliot check /dev/stdin -l caf\u00e9,end");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -175,6 +189,7 @@ int main(void)
         cmocka_unit_test(names_of_a_plc_program_stay_text),
         cmocka_unit_test(xml_reaches_no_other_file),
         cmocka_unit_test(every_reader_takes_files_as_windows_saves_them),
+        cmocka_unit_test(labels_in_an_old_encoding_are_not_confused),
     };
     return cmocka_run_group_tests(tests, scratch_open, scratch_close);
 }

@@ -92,7 +92,7 @@ static void a_seed_fixes_a_random_run(void **state)
 static void commands_may_come_from_a_pipe(void **state)
 {
     (void)state;
-    scratch_write("script", "1\ntake 1 1/2\r\n\nwait 1\nwhy\nsave 'my run.json'\nback 9\n"
+    scratch_write("script", "\uFEFF1\ntake 1 1/2\r\n\nwait 1\nwhy\nsave 'my run.json'\nback 9\n"
                             "load 'my run.json'\nrandom 3\nquit\nnonsense\n");
     const struct run *run = run_expecting(0, "foliot simulate " FISCHER " -D N=1 < script");
     assert_contains(run->out, "1) after [0, 2]: P(1): asking -> waiting");
