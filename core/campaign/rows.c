@@ -1,5 +1,6 @@
 #include "core/campaign/rows.h"
 
+#include "core/lang/command_line.h"
 #include "core/model/json_text.h"
 #include "core/report/report.h"
 
@@ -61,9 +62,7 @@ static json_t *command_line_json(const struct job *job)
     }
     g_autoptr(GString) line = g_string_new("foliot");
     for (size_t i = 0; i < arguments->len; i++) {
-        const char *word = arguments->pdata[i];
-        bool is_plain = !word[strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_=./,")];
-        g_autofree char *quoted = is_plain ? g_strdup(word) : g_shell_quote(word);
+        g_autofree char *quoted = command_line_quote(arguments->pdata[i]);
         g_string_append_printf(line, " %s", quoted);
     }
     return text_json(line->str);

@@ -2,6 +2,7 @@
 
 #include "core/cover/harness.h"
 #include "core/cover/scene.h"
+#include "core/lang/command_line.h"
 
 #include <string.h>
 
@@ -47,6 +48,38 @@ static const char isolation[] =
     "    foliot_wait(&foliot_status);\n"
     "    if (foliot_status != 0)\n        _fail(__FILE__, __LINE__);\n}\n";
 
+/* The start of a flag that gives a macro or a folder of headers; or NULL. */
+static const char *known_flag(const char *flag)
+{
+    static const char *const names[] = {"-D", "-U", "-I", "-isystem", "-iquote", "-idirafter"};
+    EACH_ITEM (name, names, G_N_ELEMENTS(names)) {
+        if (g_str_has_prefix(flag, *name)) {
+            return *name;
+        }
+    }
+    return NULL;
+}
+
+static void write_word(GString *out, const char *prefix, const char *word)
+{
+    g_autofree char *quoted = command_line_quote(word);
+    g_string_append_printf(out, " %s", prefix);
+    write_commented(out, quoted);
+}
+
+static void write_macro(GString *out, const char *value, bool defines)
+{
+    g_auto(GStrv) parts = g_strsplit(value, "=", 2);
+    if (parts[0]) {
+        g_string_append_printf(out, "#undef %.*s\n", (int)strcspn(parts[0], "(\r\n"), parts[0]);
+    }
+    if (parts[0] && defines) {
+        g_autofree char *line =
+            g_strdup_printf("#define %s %s", parts[0], parts[1] ? parts[1] : "1");
+        g_string_append_printf(out, "%.*s\n", (int)strcspn(line, "\r\n"), line);
+    }
+}
+
 static void write_heading(GString *out, const struct unit *unit)
 {
     const struct cover_options *options = unit->options;
@@ -59,28 +92,18 @@ static void write_heading(GString *out, const struct unit *unit)
         options->is_unit ? "unit" : "integration", unit->entry.name);
     for (size_t i = 0; i < options->flag_count; i++) {
         const char *flag = options->flags[i];
-        if (!g_str_has_prefix(flag, "-D") && !g_str_has_prefix(flag, "-U") &&
-            !g_str_has_prefix(flag, "-I")) {
-            g_string_append_c(out, ' ');
-            write_commented(out, flag);
+        const char *name = known_flag(flag);
+        if (!name) {
+            write_word(out, "", flag);
             continue;
         }
-        const char *value =
-            flag[2] || i + 1 == options->flag_count ? flag + 2 : options->flags[++i];
-        g_auto(GStrv) parts = g_strsplit(value, "=", 2);
-        if (flag[1] == 'I') {
+        const char *value = flag + strlen(name);
+        value = *value || i + 1 == options->flag_count ? value : options->flags[++i];
+        if (name[1] == 'D' || name[1] == 'U') {
+            write_macro(macros, value, name[1] == 'D');
+        } else {
             g_autofree char *folder = g_canonicalize_filename(value, NULL);
-            g_autofree char *quoted = g_shell_quote(folder);
-            g_string_append(out, " -I");
-            write_commented(out, quoted);
-        } else if (parts[0]) {
-            g_string_append_printf(macros, "#undef %.*s\n", (int)strcspn(parts[0], "(\r\n"),
-                                   parts[0]);
-        }
-        if (flag[1] == 'D' && parts[0]) {
-            g_autofree char *line =
-                g_strdup_printf("#define %s %s", parts[0], parts[1] ? parts[1] : "1");
-            g_string_append_printf(macros, "%.*s\n", (int)strcspn(line, "\r\n"), line);
+            write_word(out, name, folder);
         }
     }
     EACH_ITEM (assumption, options->assumptions, options->assumption_count) {

@@ -140,3 +140,9 @@ void command_line_print_help(const struct command_line *line, FILE *stream)
         }
     }
 }
+
+char *command_line_quote(const char *word)
+{
+    bool is_plain = *word && !word[strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_=./,")];
+    return is_plain ? g_strdup(word) : g_shell_quote(word);
+}

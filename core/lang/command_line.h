@@ -22,3 +22,6 @@ typedef bool (*argument_taker)(void *context, int key, const char *value);
 bool command_line_read(const struct command_line *line, int argc, char **argv, argument_taker take,
                        void *context, struct diag *diag);
 void command_line_print_help(const struct command_line *line, FILE *stream);
+
+/* The word as a shell must be given it, in quotes only if it needs them. */
+char *command_line_quote(const char *word);

@@ -294,6 +294,20 @@ static void marks_stand_under_their_conditions_in_any_layout(void **state)
     }
 }
 
+static void the_stated_command_builds_the_tests_in_their_folder(void **state)
+{
+    (void)state;
+    scratch_write("spaced.c", "#include <a.h>\n#include \"b.h\"\n#include <c.h>\n"
+                              "int f(int x) { return x > A + B + C ? 1 : 2; }\n");
+    run_expecting(0, "for x in a b c; do mkdir \"$x \u00e9\" && "
+                     "echo \"#define $x 1\" | tr abc ABC > \"$x \u00e9/$x.h\"; done");
+    run_expecting(
+        0, "foliot cover spaced.c --function f -o spaced -- -I 'a \u00e9' -iquote 'b \u00e9' "
+           "'-isystemc \u00e9' '-fdebug-prefix-map=old name=new'");
+    run_expecting(0,
+                  "cd spaced && sed -n 's/^ . Build: \\(.*\\) ..$/\\1/p' tests.c | sh && ./a.out");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -317,6 +331,7 @@ int main(void)
         cmocka_unit_test(the_tests_include_what_the_flags_do),
         cmocka_unit_test(a_library_may_have_inline_functions_and_macros_named_like_functions),
         cmocka_unit_test(marks_stand_under_their_conditions_in_any_layout),
+        cmocka_unit_test(the_stated_command_builds_the_tests_in_their_folder),
     };
     return cmocka_run_group_tests(tests, scratch_open, session_close);
 }
