@@ -44,7 +44,7 @@ struct reach_question extrema_begin(struct network *network, const struct query 
                                     struct growth **common)
 {
     size_t count = query->term_count;
-    g_autofree const struct expr **trees = g_new(const struct expr *, count + 1);
+    const struct expr **trees = g_new(const struct expr *, count + 1);
     for (size_t i = 0; i < count; i++) {
         const struct expr *term = query->terms[i];
         trees[i] =
@@ -66,6 +66,7 @@ struct reach_question extrema_begin(struct network *network, const struct query 
         self->gauge.dials[i] = (struct dial){
             trees[i], query->terms[i]->kind == EXPR_CLOCK_READ ? limit : 0, .seen = spectrum_new()};
     }
+    g_free((void *)trees);
     return (struct reach_question){
         .goal = self->gauge.predicate, .where = query->where, .gauge = &self->gauge};
 }

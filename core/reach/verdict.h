@@ -32,14 +32,14 @@ enum verdict {
 
 struct answer {
     enum verdict verdict;
-    char *reason;      /* one line; NULL where the verdict says it all */
-    char *diagnostics; /* an error in full, for standard error; or NULL */
+    unsigned techniques; /* those that had an effect */
+    char *reason;        /* one line; NULL where the verdict says it all */
+    char *diagnostics;   /* an error in full, for standard error; or NULL */
     /* Of a satisfied sup, inf or bounds, which is violated if no state has its predicate. Terms are
      * joined by ", ". An integer is "5", and a clock "<= 5", "< 5", "unbounded", ">= 5" or "> 5".
      * Bounds are maximal intervals: "[0,2] (3,inf)", or for an integer "[0,2] [5,5]". */
     char *value;
     struct search_statistics statistics;
-    unsigned techniques; /* those that had an effect */
     struct trace *trace; /* it has been replayed; or NULL */
 };
 

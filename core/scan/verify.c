@@ -108,11 +108,12 @@ static json_t *recall(const char *text, struct answer *answer)
         numbers[0] != NOTE_VERSION) {
         return NULL;
     }
-    *answer = (struct answer){numbers[1], text_of(parts[0]), text_of(parts[1]),
-                              .statistics = {.stored = counts[0],
-                                             .explored = counts[1],
-                                             .transitions = counts[2],
-                                             .seconds = seconds}};
+    *answer =
+        (struct answer){numbers[1], .reason = text_of(parts[0]), .diagnostics = text_of(parts[1]),
+                        .statistics = {.stored = counts[0],
+                                       .explored = counts[1],
+                                       .transitions = counts[2],
+                                       .seconds = seconds}};
     return json_incref(parts[2]);
 }
 
