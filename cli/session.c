@@ -254,6 +254,11 @@ static bool is_same_file(const char *one, const char *other)
 
 bool session_reads(const struct session *session, const char *path)
 {
+    for (char **word = session->options.program; word && *word; word++) {
+        if (is_same_file(path, *word)) {
+            return true;
+        }
+    }
     return is_same_file(path, session->options.model) ||
            is_same_file(path, session->options.query_file) ||
            is_same_file(path, session->options.plc.plant) ||

@@ -286,11 +286,12 @@ static void junit_never_replaces_what_the_run_reads(void **state)
     static const char *const cases[][2] = {
         {"tea --junit tea/manifest.json", "part of the suite"},
         {"tea --junit ./tea/../tea/busy-tea-idle.tck", "part of the suite"},
+        {"tea --junit ./tea.sh", "one of the inputs"},
         {"tea --junit tea", "not a regular file"},
         {"--online " TEA " --junit tea.tck", "one of the inputs"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        const struct run *run = run_expecting(2, "foliot testrun %s -- true", cases[i][0]);
+        const struct run *run = run_expecting(2, "foliot testrun %s -- sh tea.sh", cases[i][0]);
         assert_contains(run->err, cases[i][1]);
         assert_string_equal(run->out, "");
     }
