@@ -85,6 +85,20 @@ static void a_finished_query_is_recalled_from_its_checkpoint(void **state G_GNUC
     }
 }
 
+static void a_query_file_may_have_the_comments_of_st(void **state G_GNUC_UNUSED)
+{
+    scratch_write("st.q", "(* the pump's // note *)\n"
+                          "E<> L1_pump (* one\nmore *)\n"
+                          "(*\nA[] L1_pump\n*)\n"
+                          "E<> L1_pump (* it's // so *) and not L1_pump\n");
+    scratch_write("st.yaml",
+                  "jobs: [{model: examples/plc/water.xml, cycle: 100ms, query-file: st.q}]\n");
+    assert_string_equal(verdicts(run_expecting(1, "foliot check " WATER " st.q --json")),
+                        "satisfied violated");
+    assert_string_equal(verdicts(run_expecting(1, "foliot campaign st.yaml -o st --json")),
+                        "satisfied violated");
+}
+
 static void a_campaign_takes_the_options(void **state G_GNUC_UNUSED)
 {
     scratch_write("plc.yaml", "jobs:\n"
@@ -158,6 +172,7 @@ int main(void)
         cmocka_unit_test(a_trace_is_saved_in_each_form),
         cmocka_unit_test(a_limit_ends_the_replay_of_a_long_table),
         cmocka_unit_test(a_finished_query_is_recalled_from_its_checkpoint),
+        cmocka_unit_test(a_query_file_may_have_the_comments_of_st),
         cmocka_unit_test(a_campaign_takes_the_options),
         cmocka_unit_test(elements_keep_their_own_ranges_in_the_network),
         cmocka_unit_test(a_trace_with_a_plant_shows_what_drove_it),

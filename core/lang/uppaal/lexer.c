@@ -115,6 +115,10 @@ static bool skip_gap(struct lexer *lexer, struct token *token)
             if (!skip_past(lexer, "*/")) {
                 return false;
             }
+        } else if (lexer->has_st_comments && accept_text(lexer, "(*")) {
+            if (!skip_past(lexer, "*)")) {
+                return false;
+            }
         } else if (!skip_continuation(lexer) && !accept_text(lexer, NO_BREAK_SPACE)) {
             return true;
         }

@@ -37,6 +37,7 @@ struct lexer {
     uint32_t position, end;
     bool in_query;        /* only there is --> one token */
     bool names_have_dots; /* as TChecker's may */
+    bool has_st_comments; /* (* these *), as a PLC's queries may */
 };
 
 struct lexer lexer_for(struct span text);

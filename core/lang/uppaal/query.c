@@ -2,9 +2,17 @@
 #include "core/lang/uppaal/parser.h"
 #include "core/lang/uppaal/uppaal.h"
 
+/* A query file is split before its model's language is known, and no UPPAAL query holds "(*". */
+static struct lexer query_file_lexer(struct span text)
+{
+    struct lexer lexer = lexer_for(text);
+    lexer.has_st_comments = true;
+    return lexer;
+}
+
 struct span *uppaal_split_queries(struct pool *pool, const struct source *file, size_t *count)
 {
-    struct lexer lexer = lexer_for((struct span){file, 0, (uint32_t)strlen(file->text)});
+    struct lexer lexer = query_file_lexer((struct span){file, 0, (uint32_t)strlen(file->text)});
     struct span *texts = NULL;
     *count = 0;
     for (struct token token;
@@ -19,7 +27,7 @@ struct span *uppaal_split_queries(struct pool *pool, const struct source *file, 
 
 const char *uppaal_query_line(struct pool *pool, struct span *text)
 {
-    struct lexer lexer = lexer_for(*text);
+    struct lexer lexer = query_file_lexer(*text);
     g_autoptr(GString) line = g_string_new(NULL);
     for (struct token token; (token = lexer_next(&lexer)).kind != TOKEN_END;) {
         if (line->len == 0) {
