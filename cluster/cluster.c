@@ -80,15 +80,22 @@ static const char *join_job(struct cluster *cluster)
     return NULL;
 }
 
+/* A rank must not count this early: LLVM's OpenMP keeps the count from before a wider binding. */
+static const char *stay_alone(struct cluster *cluster)
+{
+    cluster->processors = machine_processors();
+    return NULL;
+}
+
 struct cluster *cluster_join(const char **why_not)
 {
     struct cluster *cluster = malloc(sizeof *cluster);
     *why_not = "there is no memory";
     if (cluster) {
-        *cluster = (struct cluster){.local_ranks = 1, .processors = machine_processors()};
+        *cluster = (struct cluster){.local_ranks = 1};
         *why_not = getenv(RELAY_VARIABLE)                   ? relayed_join(cluster)
                    : any_is_set(cluster_launcher_variables) ? join_job(cluster)
-                                                            : NULL;
+                                                            : stay_alone(cluster);
     }
     if (*why_not) {
         free(cluster);
