@@ -157,8 +157,11 @@ static void write_word(uint8_t *bytes, uint64_t mask, uint64_t value)
 static void note_read(struct machine *machine, struct access access, size_t size, size_t step,
                       bool is_pointer)
 {
+    if (!access.slot->place) {
+        return;
+    }
     uint8_t *uses = access.slot->uses + access.offset;
-    for (size_t i = 0; access.slot->place && i < size; i++) {
+    for (size_t i = 0; i < size; i++) {
         if (!uses[i] && i % step == 0 && machine->input->cells->len < MOST_CELLS) {
             struct cell cell = {access.slot->place, (uint32_t)(access.offset + i), is_pointer};
             g_array_append_val(machine->input->cells, cell);

@@ -145,7 +145,8 @@ static void stand_at(struct charting *self, const struct step_run *step)
 static void move_on(struct charting *self)
 {
     struct lowering *lowering = self->lowering;
-    for (struct step_run *step = self->steps; step < self->steps + self->step_count; step++) {
+    for (size_t i = 0; i < self->step_count; i++) {
+        struct step_run *step = &self->steps[i];
         stand_at(self, step);
         uint32_t age = step->cell + STEP_AGE;
         uint32_t is_next = plc_read_cell(lowering, step->cell + STEP_IS_NEXT);
@@ -402,7 +403,8 @@ static void run_actions(struct charting *self, bool are_active)
 static void run_step_actions(struct charting *self, enum step_action kind)
 {
     struct lowering *lowering = self->lowering;
-    for (const struct step_run *step = self->steps; step < self->steps + self->step_count; step++) {
+    for (size_t i = 0; i < self->step_count; i++) {
+        const struct step_run *step = &self->steps[i];
         const char *name = step->step->actions[kind];
         const struct routine *routine =
             plc_find_routine(lowering, lowering->frame->type->unit->actions, name);
@@ -462,7 +464,8 @@ static void run_as_codesys(struct charting *self)
 
 static void run_as_matiec(struct charting *self)
 {
-    for (const struct step_run *step = self->steps; step < self->steps + self->step_count; step++) {
+    for (size_t i = 0; i < self->step_count; i++) {
+        const struct step_run *step = &self->steps[i];
         uint32_t age = step->cell + STEP_AGE;
         if (step->step->is_initial) {
             plc_start_age(self->lowering, age,
