@@ -1,0 +1,1 @@
+../../../plc/cases/order_codesys.xml

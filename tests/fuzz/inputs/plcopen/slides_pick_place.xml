@@ -1,0 +1,1 @@
+../../../plc/cases/slides_pick_place.xml

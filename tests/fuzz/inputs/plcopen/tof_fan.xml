@@ -1,0 +1,1 @@
+../../../plc/cases/tof_fan.xml
