@@ -219,6 +219,8 @@ void search_launch(struct search *search)
     search->start = machine_seconds();
     search->result = (struct search_result){SEARCH_MEMORY_LIMIT, .goals = search->goal_results};
     atomic_store(&search->stop, 0);
+    /* A thread may have woken just as the last launch ended, and then never rested. */
+    atomic_store(&search->active, 0);
     atomic_store(&search->placement, NULL);
     struct worker *first = open_shared_parts(search) ? worker_open(search, 0) : NULL;
     if (all_are_ready(search, first) && first) {
